@@ -1,0 +1,93 @@
+# The binary and the libraries.
+
+VERSION := $(shell sed -n 's/.*define IMGPRE_VERSION "\(.*\)"/\1/p' include/imgpre.h)
+SONAME := libimgpre.so.$(firstword $(subst ., ,$(VERSION)))
+
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+OBJCOPY ?= objcopy
+OPENMP ?= -fopenmp
+
+# pkg-config names. `make WITHOUT="libtiff-4 libisal"` leaves optional ones out.
+REQUIRED := libjpeg libpng zlib libcjson
+OPTIONAL := libisal libwebp libwebpmux libwebpdemux libtiff-4 libarchive kissfft-float
+FOUND := $(shell for name in $(REQUIRED) $(filter-out $(WITHOUT),$(OPTIONAL)); do \
+	$(PKG_CONFIG) --exists $$name 2>/dev/null && echo $$name; done)
+
+# $(call feature,MACRO,LIBRARIES) defines the macro if all the libraries were found.
+feature = $(if $(filter-out $(FOUND),$(2)),,-D$(1))
+FEATURES := $(call feature,HAVE_ISAL,libisal) \
+	$(call feature,HAVE_WEBP,libwebp libwebpmux libwebpdemux) \
+	$(call feature,HAVE_TIFF,libtiff-4) \
+	$(call feature,HAVE_ARCHIVE,libarchive) \
+	$(call feature,HAVE_KISSFFT,kissfft-float)
+
+DEPENDENCY_CFLAGS := $(patsubst -I%,-isystem %,$(if $(FOUND),$(shell $(PKG_CONFIG) --cflags $(FOUND))))
+DEPENDENCY_LIBS := $(if $(FOUND),$(shell $(PKG_CONFIG) --libs $(FOUND))) -lm
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 \
+	-Wno-format-nonliteral -Wno-missing-field-initializers
+ALL_CPPFLAGS := -Iinclude -Isrc -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -D_FILE_OFFSET_BITS=64 \
+	$(FEATURES) $(DEPENDENCY_CFLAGS) $(CPPFLAGS)
+# The flags after CFLAGS keep the pixels exact, whatever the user's own flags say.
+ALL_CFLAGS := -std=c11 $(WARNINGS) $(OPENMP) -pthread -fPIC -fvisibility=hidden $(CFLAGS) \
+	-fno-fast-math -ffp-contract=off -fno-math-errno
+LINK = $(CC) $(ALL_CFLAGS) -Wl,--as-needed $(LDFLAGS)
+
+MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
+SIMD_FOLDER_x86_64 := kernels/x86
+SIMD_FOLDER_aarch64 := kernels/arm
+SIMD_FOLDER_arm64 := kernels/arm
+AVX2_FLAGS := -mavx2 -mf16c
+
+objects_in = $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard $(patsubst %,src/%/*.c,$(1)))))
+KERNEL_OBJECTS := $(call objects_in,base kernels $(SIMD_FOLDER_$(MACHINE)))
+LIBRARY_OBJECTS := $(KERNEL_OBJECTS) $(call objects_in,tensor ops formats chain)
+BATCH_OBJECTS := $(call objects_in,batch)
+CLI_OBJECTS := $(call objects_in,cli)
+
+.PHONY: all clean
+all: $(BUILD)/imgpre $(BUILD)/libimgpre.a $(BUILD)/libimgpre.so
+
+$(BUILD)/imgpre: $(CLI_OBJECTS) $(BATCH_OBJECTS) $(LIBRARY_OBJECTS)
+	$(LINK) -o $@ $^ $(DEPENDENCY_LIBS) $(LDLIBS)
+
+$(BUILD)/$(SONAME): $(LIBRARY_OBJECTS)
+	$(LINK) -shared -Wl,-soname,$(SONAME) -o $@ $^ $(DEPENDENCY_LIBS) $(LDLIBS)
+
+$(BUILD)/libimgpre.so: $(BUILD)/$(SONAME)
+	ln -sf $(SONAME) $@
+
+# One object with its internal names made local, so that they cannot clash with a program's.
+$(BUILD)/libimgpre.a: $(LIBRARY_OBJECTS)
+	$(CC) -r -nostdlib -o $(BUILD)/libimgpre.o $^
+	$(OBJCOPY) --localize-hidden $(BUILD)/libimgpre.o
+	rm -f $@
+	$(AR) rcs $@ $(BUILD)/libimgpre.o
+
+# Portable kernels are plain loops, written for the vectoriser.
+$(BUILD)/src/kernels/%.o: FOLDER_FLAGS := -O3
+$(BUILD)/src/kernels/x86/%.o: FOLDER_FLAGS := -O3 $(AVX2_FLAGS)
+
+$(BUILD)/%.o: %.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	@echo "  CC  $<"
+	@$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(FOLDER_FLAGS) -MMD -MP -c -o $@ $<
+
+# Rewritten only when the compiler, its flags or the libraries change, which rebuilds everything.
+FLAGS := $(subst ','\'',$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(LDFLAGS))
+MISSING := $(if $(MACHINE),,a-C-compiler) $(filter-out $(FOUND),$(REQUIRED))
+.PHONY: always
+$(BUILD)/flags: always
+	@test -z "$(strip $(MISSING))" || { \
+		echo "imgpre needs, through $(PKG_CONFIG): $(strip $(MISSING))."; \
+		echo "'make setup' installs what is missing."; exit 1; } >&2
+	@mkdir -p $(@D)
+	@echo '$(FLAGS)' | cmp -s - $@ || { echo '$(FLAGS)' > $@; \
+		for name in $(filter-out $(FOUND),$(OPTIONAL)); do \
+			echo "note: building without the optional $$name"; done; }
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD)/src $(BUILD)/tests -name '*.d' 2>/dev/null)

@@ -1,0 +1,36 @@
+# Linters and type checks. `make lint-c FILES="src/a.c src/a.h"` checks only those files.
+
+FILES ?= $(shell find include samples src tests -name '*.[ch]' -o -name '*.cc' 2>/dev/null | sort)
+SHELL_FILES = $(shell find .ci .make samples tests -name '*.sh' -o -name '*.sbatch') .ci/run
+TIDY_TARGETS := $(addprefix tidy/,$(filter %.c,$(FILES)))
+
+.PHONY: lint lint-c lint-format lint-types lint-python lint-shell format $(TIDY_TARGETS)
+lint: lint-c lint-types lint-python lint-shell
+
+lint-c: lint-format $(TIDY_TARGETS)
+
+lint-format:
+	@clang-format --dry-run --Werror $(FILES)
+
+tidy/src/kernels/x86/%: TIDY_FLAGS := --target=x86_64-linux-gnu $(AVX2_FLAGS)
+tidy/src/kernels/arm/%: TIDY_FLAGS := --target=aarch64-linux-gnu
+$(TIDY_TARGETS): tidy/%:
+	@echo "  TIDY  $*"
+	@clang-tidy --quiet $* -- -std=c11 $(OPENMP) $(WARNINGS) $(ALL_CPPFLAGS) $(TIDY_FLAGS) \
+		-fno-caret-diagnostics
+
+lint-types:
+	$(MAKE) all BUILD=$(BUILD)/gcc CC=gcc CFLAGS="-O2 -Werror"
+	$(MAKE) all BUILD=$(BUILD)/clang CC=clang CFLAGS="-O2 -Werror"
+	$(MAKE) all BUILD=$(BUILD)/minimal CC=gcc CFLAGS="-O2 -Werror" OPTIONAL=
+
+lint-python: peers
+	$(PEERS)/bin/ruff check .
+	$(PEERS)/bin/ruff format --check .
+	$(PEERS)/bin/mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy samples
+
+lint-shell:
+	shellcheck $(SHELL_FILES)
+
+format:
+	clang-format -i $(FILES)

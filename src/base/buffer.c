@@ -1,0 +1,94 @@
+#include "base/buffer.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/size.h"
+
+enum { SMALLEST_CAPACITY = 256 };
+
+static bool reserve(struct buffer *buffer, size_t needed)
+{
+    if (needed <= buffer->capacity)
+        return true;
+
+    size_t grown = max_size(buffer->capacity + buffer->capacity / 2, SMALLEST_CAPACITY);
+    size_t capacity = max_size(needed, grown);
+    void *data = capacity <= PTRDIFF_MAX ? realloc(buffer->data, capacity) : NULL;
+
+    if (!data)
+        return false;
+    buffer->data = data;
+    buffer->capacity = capacity;
+    return true;
+}
+
+void *buffer_extend(struct buffer *buffer, size_t size)
+{
+    if (buffer->failed || !reserve(buffer, size_add(buffer->size + 1, size))) {
+        buffer->failed = true;
+        return NULL;
+    }
+
+    char *added = (char *)buffer->data + buffer->size;
+
+    buffer->size += size;
+    added[size] = '\0';
+    return added;
+}
+
+void buffer_add(struct buffer *buffer, const void *data, size_t size)
+{
+    void *added = buffer_extend(buffer, size);
+
+    if (added && size)
+        memcpy(added, data, size);
+}
+
+void buffer_add_text(struct buffer *buffer, const char *text)
+{
+    buffer_add(buffer, text, strlen(text));
+}
+
+void buffer_add_char(struct buffer *buffer, char character)
+{
+    buffer_add(buffer, &character, 1);
+}
+
+void buffer_printf(struct buffer *buffer, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    int length = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+
+    char *added = buffer_extend(buffer, length < 0 ? SIZE_MAX : (size_t)length);
+
+    if (added) {
+        va_start(arguments, format);
+        vsnprintf(added, (size_t)length + 1, format, arguments);
+        va_end(arguments);
+    }
+}
+
+void buffer_truncate(struct buffer *buffer, size_t size)
+{
+    if (size < buffer->size) {
+        buffer->size = size;
+        ((char *)buffer->data)[size] = '\0';
+    }
+}
+
+void buffer_clear(struct buffer *buffer)
+{
+    buffer_truncate(buffer, 0);
+    buffer->failed = false;
+}
+
+void buffer_free(struct buffer *buffer)
+{
+    free(buffer->data);
+    *buffer = (struct buffer){ 0 };
+}

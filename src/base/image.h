@@ -1,0 +1,154 @@
+/* The vocabulary of images: sample types, shapes, rectangles and views of pixels. */
+#ifndef BASE_IMAGE_H
+#define BASE_IMAGE_H
+
+#include <stdbool.h>
+
+#include "base/arena.h"
+#include "base/size.h"
+#include "imgpre.h"
+
+enum {
+    MAX_CHANNELS = 4,
+    /* With this bound a row's sample count, and a coordinate plus a side, fit an int. */
+    MAX_SIDE = 1 << 28,
+};
+
+enum sample_type { SAMPLE_U8, SAMPLE_U16, SAMPLE_F32 };
+
+struct extent {
+    int width, height;
+};
+
+/* Channels are interleaved: gray, gray + alpha, RGB or RGBA. Alpha is not premultiplied. */
+struct shape {
+    int width, height, channels;
+    enum sample_type type;
+};
+
+struct rect {
+    int x, y, width, height;
+};
+
+/* Some of an image's pixels, addressed by their place in the whole image. */
+struct view {
+    uint8_t *data;    /* the pixel at (rect.x, rect.y) */
+    ptrdiff_t stride; /* bytes from a row to the next */
+    size_t pixel_size;
+    struct rect rect;
+};
+
+/* A whole image in memory. */
+struct image {
+    struct shape shape;
+    struct view view;
+};
+
+static inline size_t sample_size(enum sample_type type)
+{
+    return (size_t)1 << type;
+}
+
+/* The value of white, and of opaque. */
+static inline double sample_max(enum sample_type type)
+{
+    if (type == SAMPLE_F32)
+        return 1;
+    return type == SAMPLE_U8 ? 255 : 65535;
+}
+
+enum imgpre_dtype sample_dtype(enum sample_type type);
+const char *sample_name(enum sample_type type);
+
+/* False if images cannot have this dtype. */
+bool sample_from_dtype(enum imgpre_dtype dtype, enum sample_type *type);
+
+static inline bool shape_has_alpha(struct shape shape)
+{
+    return shape.channels % 2 == 0;
+}
+
+/* The channels that are not alpha. */
+static inline int shape_colours(struct shape shape)
+{
+    return shape.channels < 3 ? 1 : 3;
+}
+
+static inline size_t shape_pixel_size(struct shape shape)
+{
+    return (size_t)shape.channels * sample_size(shape.type);
+}
+
+static inline size_t shape_row_size(struct shape shape)
+{
+    return (size_t)shape.width * shape_pixel_size(shape);
+}
+
+static inline struct rect shape_rect(struct shape shape)
+{
+    return (struct rect){ 0, 0, shape.width, shape.height };
+}
+
+/* One past the last column, and one past the last row. */
+static inline int rect_right(struct rect rect)
+{
+    return rect.x + rect.width;
+}
+
+static inline int rect_bottom(struct rect rect)
+{
+    return rect.y + rect.height;
+}
+
+/* The same columns, in rows `top` up to `bottom`. */
+static inline struct rect rect_rows(struct rect rect, int top, int bottom)
+{
+    return (struct rect){ rect.x, top, rect.width, bottom - top };
+}
+
+static inline struct rect rect_grow(struct rect rect, int columns, int rows)
+{
+    return (struct rect){ rect.x - columns, rect.y - rows, rect.width + 2 * columns,
+                          rect.height + 2 * rows };
+}
+
+/* The part of `rect` inside the image; if there is none, the nearest pixels. Never empty. */
+struct rect rect_clamp(struct rect rect, struct shape shape);
+
+static inline void *view_at(const struct view *view, int x, int y)
+{
+    return view->data + (y - view->rect.y) * view->stride +
+           (x - view->rect.x) * (ptrdiff_t)view->pixel_size;
+}
+
+/* The view's first pixel in row y. */
+static inline void *view_row(const struct view *view, int y)
+{
+    return view->data + (y - view->rect.y) * view->stride;
+}
+
+/* `rect` must lie inside the view. */
+static inline struct view view_part(const struct view *view, struct rect rect)
+{
+    return (struct view){ view_at(view, rect.x, rect.y), view->stride, view->pixel_size, rect };
+}
+
+/* A whole image whose rows follow each other with no gap. */
+static inline struct view view_packed(void *data, struct shape shape)
+{
+    return (struct view){ data, (ptrdiff_t)shape_row_size(shape), shape_pixel_size(shape),
+                          shape_rect(shape) };
+}
+
+/* Allocates uninitialised pixels for `rect`, with aligned rows. */
+enum imgpre_status view_alloc(struct view *view, struct arena *arena, struct rect rect,
+                              size_t pixel_size, struct imgpre_error *error);
+
+/* Fills `dst` from the same place in `src`, which must cover it. */
+void view_copy(const struct view *dst, const struct view *src);
+
+/* Refuses an empty image, a side past MAX_SIDE, and more pixels than --max-pixels. */
+enum imgpre_status check_image_size(int64_t width, int64_t height, uint64_t max_pixels,
+                                    struct imgpre_error *error);
+
+#endif

@@ -1,0 +1,9 @@
+#include <stdio.h>
+
+#include "imgpre.h"
+
+int main(void)
+{
+    puts("imgpre " IMGPRE_VERSION);
+    return 0;
+}

@@ -1,0 +1,22 @@
+/* The eight ways to mirror an image and turn it by quarters. */
+#ifndef OPS_ORIENT_H
+#define OPS_ORIENT_H
+
+#include "ops/plan.h"
+
+/* By their EXIF numbers, and named for what makes such an image upright. */
+enum orientation {
+    ORIENT_UPRIGHT = 1,
+    ORIENT_FLIP_HORIZONTAL = 2,
+    ORIENT_HALF_TURN = 3,
+    ORIENT_FLIP_VERTICAL = 4,
+    ORIENT_TRANSPOSE = 5,
+    ORIENT_TURN_CLOCKWISE = 6,
+    ORIENT_TRANSVERSE = 7,
+    ORIENT_TURN_ANTICLOCKWISE = 8,
+};
+
+/* Moves the pixels, and records the move in plan->transform. */
+void plan_orient(struct plan *plan, enum orientation orientation);
+
+#endif
