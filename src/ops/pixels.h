@@ -2,13 +2,28 @@
 #ifndef OPS_PIXELS_H
 #define OPS_PIXELS_H
 
+#include "kernels/pixel.h"
 #include "ops/plan.h"
 
-/* Changes the depth, so that white stays white: u16 narrows as round(v / 257). */
+/* Changes the depth, so that white stays white: u16 narrows as round(v / 257). Signed f32 fails. */
 void plan_depth(struct plan *plan, enum sample_type type);
 
 /* Changes the channel count. Alpha goes by --alpha, and colour by Pillow's gray weights. */
 void plan_channels(struct plan *plan, int channels);
+
+/* Picks, repeats and reorders channels; map->in must be the image's count. */
+void plan_channel_map(struct plan *plan, const struct channel_map *map);
+
+/* A weighted mean of red, green and blue. */
+struct gray_weights {
+    double real[3];    /* for u16 and f32; they sum to 1 */
+    uint32_t fixed[3]; /* for u8 */
+};
+
+extern const struct gray_weights pillow_gray_weights;
+
+/* RGB becomes gray, and alpha stays. */
+void plan_gray(struct plan *plan, const struct gray_weights *weights);
 
 /*
  * The general form of a step runs between these two. Samples become f32 but keep their range
@@ -27,5 +42,9 @@ struct byte_tables {
 
 /* Looks each channel of a u8 image up in its table. Neighbouring look-ups fold into one. */
 void plan_byte_tables(struct plan *plan, const struct byte_tables *tables);
+
+/* The same look-up for one row, for stages whose tables depend on the image. */
+void byte_tables_apply(const struct dsp *dsp, uint8_t *dst, const uint8_t *src, size_t pixels,
+                       const struct byte_tables *tables, int channels);
 
 #endif

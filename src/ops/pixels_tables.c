@@ -1,0 +1,62 @@
+/* Look-up tables for u8 images. */
+#include <string.h>
+
+#include "kernels/dsp.h"
+#include "ops/pixels.h"
+#include "ops/point.h"
+
+static bool channels_share_a_table(const struct byte_tables *tables, int channels)
+{
+    for (int c = 1; c < channels; c++) {
+        if (memcmp(tables->channel[c], tables->channel[0], sizeof tables->channel[0]) != 0)
+            return false;
+    }
+    return true;
+}
+
+static inline void look_up_pixels(uint8_t *restrict dst, const uint8_t *restrict src, size_t pixels,
+                                  const struct byte_tables *tables, int channels)
+{
+    for (size_t i = 0; i < pixels; i++, dst += channels, src += channels) {
+#pragma GCC unroll 4
+        for (int c = 0; c < channels; c++)
+            dst[c] = tables->channel[c][src[c]];
+    }
+}
+
+void byte_tables_apply(const struct dsp *dsp, uint8_t *dst, const uint8_t *src, size_t pixels,
+                       const struct byte_tables *tables, int channels)
+{
+    /* Constant channel counts let the inner loop unroll. */
+    if (channels_share_a_table(tables, channels))
+        dsp->pixel.look_up(dst, src, pixels * (size_t)channels, tables->channel[0]);
+    else if (channels == 2)
+        look_up_pixels(dst, src, pixels, tables, 2);
+    else if (channels == 3)
+        look_up_pixels(dst, src, pixels, tables, 3);
+    else
+        look_up_pixels(dst, src, pixels, tables, 4);
+}
+
+static void byte_tables_row(const struct point_row *row)
+{
+    byte_tables_apply(row->dsp, row->dst, row->src, row->pixels, row->state, row->in.channels);
+}
+
+void plan_byte_tables(struct plan *plan, const struct byte_tables *tables)
+{
+    struct byte_tables *earlier = plan_last_point_state(plan, byte_tables_row);
+
+    if (!earlier) {
+        plan_points(plan, &(struct point_stage){
+                              .map = byte_tables_row,
+                              .state = tables,
+                              .state_size = sizeof *tables,
+                          });
+        return;
+    }
+    for (int c = 0; c < plan->shape.channels; c++) {
+        for (int level = 0; level < 256; level++)
+            earlier->channel[c][level] = tables->channel[c][earlier->channel[c][level]];
+    }
+}

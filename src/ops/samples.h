@@ -1,0 +1,36 @@
+/* Single samples of any type, for loops that are not worth a form for each. */
+#ifndef OPS_SAMPLES_H
+#define OPS_SAMPLES_H
+
+#include <math.h>
+
+#include "base/image.h"
+
+static inline double sample_load(const void *samples, size_t index, enum sample_type type)
+{
+    if (type == SAMPLE_U8)
+        return ((const uint8_t *)samples)[index];
+    if (type == SAMPLE_U16)
+        return ((const uint16_t *)samples)[index];
+    return ((const float *)samples)[index];
+}
+
+/* Into 0..max; NaN becomes 0. */
+static inline double sample_clamp(double value, double max)
+{
+    value = value > 0 ? value : 0;
+    return value < max ? value : max;
+}
+
+/* Integers are clamped and rounded half to even. */
+static inline void sample_store(void *samples, size_t index, enum sample_type type, double value)
+{
+    if (type == SAMPLE_U8)
+        ((uint8_t *)samples)[index] = (uint8_t)lrint(sample_clamp(value, UINT8_MAX));
+    else if (type == SAMPLE_U16)
+        ((uint16_t *)samples)[index] = (uint16_t)lrint(sample_clamp(value, UINT16_MAX));
+    else
+        ((float *)samples)[index] = (float)value;
+}
+
+#endif
