@@ -33,7 +33,8 @@ struct tensor_file {
     struct tensor_shape shape;
     uint64_t data_offset;
     bool is_fortran_order, is_big_endian;
-    bool is_f64; /* stored as float64, and read as f32 */
+    bool is_f64;  /* stored as float64, and read as f32 */
+    bool is_bool; /* read as u8: 0 or 1 */
 };
 
 /*
@@ -43,9 +44,18 @@ struct tensor_file {
 enum imgpre_status tensor_file_open(struct tensor_file *file, struct source *source,
                                     const char *key, struct imgpre_error *error);
 
-/* Reads `count` samples (indices of the first axis), in C order and the machine's byte order. */
+/*
+ * Reads `count` samples (indices of the first axis), in C order and the machine's byte order.
+ * Threads may call this at once.
+ */
 enum imgpre_status tensor_file_read(const struct tensor_file *file, int64_t first, int64_t count,
                                     void *out, struct imgpre_error *error);
+
+/*
+ * How many samples to read at a time, at least 1: those that fill `bytes`, but many more of a file
+ * in Fortran order, where every read crosses the whole file.
+ */
+int64_t tensor_file_batch(const struct tensor_file *file, size_t bytes);
 
 /* What a new file holds. The data follow the header, and then any labels (one int64 a sample). */
 struct tensor_header {
