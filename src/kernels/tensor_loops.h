@@ -1,0 +1,81 @@
+/* The loops that define the tensor kernels. SIMD forms use them for the ends of their rows. */
+#ifndef KERNELS_TENSOR_LOOPS_H
+#define KERNELS_TENSOR_LOOPS_H
+
+#include "kernels/half.h"
+#include "kernels/tensor.h"
+
+/* For a loop that is called with each dtype as a constant, and so is compiled once for each. */
+#define FOR_EACH_DTYPE static inline __attribute__((always_inline))
+
+enum { CAREFUL_SUM_LANES = 8 };
+
+FOR_EACH_DTYPE void convert_range(void *dst, enum imgpre_dtype to, const void *src,
+                                  enum imgpre_dtype from, size_t begin, size_t end)
+{
+    for (size_t i = begin; i < end; i++)
+        float_store(dst, i, float_load(src, i, from), to);
+}
+
+FOR_EACH_DTYPE void normalise_range(void *dst, const void *src, size_t begin, size_t end,
+                                    struct normalisation how, enum imgpre_dtype dtype)
+{
+    for (size_t i = begin; i < end; i++)
+        float_store(dst, i, (float_load(src, i, dtype) - how.centre) * how.scale + how.bias, dtype);
+}
+
+/* Adds the upper half of the lanes to the lower until one is left: the order that SIMD likes. */
+static inline float fold_lanes(float *lanes, int count)
+{
+    for (int half = count / 2; half > 0; half /= 2) {
+        for (int i = 0; i < half; i++)
+            lanes[i] += lanes[i + half];
+    }
+    return lanes[0];
+}
+
+/* Adds up the lanes, and then the elements from `begin` on, which did not fill them. */
+static inline struct sums finish_careful_sums(const double *values, const double *squares,
+                                              const float *src, size_t begin, size_t end,
+                                              double centre)
+{
+    struct sums sums = { 0 };
+
+    for (int lane = 0; lane < CAREFUL_SUM_LANES; lane++) {
+        sums.values += values[lane];
+        sums.squares += squares[lane];
+    }
+    for (size_t i = begin; i < end; i++) {
+        double value = src[i] - centre;
+
+        sums.values += value;
+        sums.squares += value * value;
+    }
+    return sums;
+}
+
+/* In pairs, as horizontal additions do it. */
+static inline float cubic_sum(float a, float b, float c, float d, const float *weights)
+{
+    return (a * weights[0] + b * weights[1]) + (c * weights[2] + d * weights[3]);
+}
+
+static inline void cubic_plane_from(float *dst, const float *src, const struct cubic_taps *taps,
+                                    size_t begin)
+{
+    for (size_t i = begin; i < taps->count; i++) {
+        const float *at = src + taps->first[i];
+
+        dst[i] = cubic_sum(at[0], at[1], at[2], at[3], taps->weights + i * CUBIC_TAPS);
+    }
+}
+
+/* The compiler vectorises this one well. */
+static inline void cubic_blend_loop(float *restrict dst, const float *const rows[CUBIC_TAPS],
+                                    const float weights[CUBIC_TAPS], size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        dst[i] = cubic_sum(rows[0][i], rows[1][i], rows[2][i], rows[3][i], weights);
+}
+
+#endif
