@@ -27,4 +27,8 @@ enum imgpre_status path_list_read(const char *path, bool nul_separated, path_vis
 /* The caller frees *root with cJSON_Delete. */
 enum imgpre_status json_read(const char *path, struct cJSON **root, struct imgpre_error *error);
 
+/* The same for text that is already read. */
+enum imgpre_status json_parse(const char *path, const char *text, struct cJSON **root,
+                              struct imgpre_error *error);
+
 #endif

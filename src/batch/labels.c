@@ -1,0 +1,224 @@
+#include "batch/labels.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "batch/class_list.h"
+#include "batch/label_file.h"
+#include "batch/label_table.h"
+#include "formats/csv.h"
+#include "formats/text_file.h"
+
+struct labels {
+    struct label_table table; /* without a path, classes come from folders */
+    struct class_list classes;
+    struct name_set used; /* the class names that the folders or the table hold */
+    bool are_integers;    /* the table's labels are, gaps aside */
+    bool are_ids;
+    bool has_notes;
+    struct arena paths;
+};
+
+/* "NA" can be a class among names, but not among integers. */
+static bool is_gap(const char *label, bool among_integers)
+{
+    return *label == '\0' || csv_is_word(label, "n/a") ||
+           (among_integers &&
+            (*label == '#' || strcmp(label, "-") == 0 || csv_is_word(label, "na nan null none ?")));
+}
+
+/* One stray word must not quietly turn a table's ids into class names. */
+static enum imgpre_status judge_labels(struct labels *labels, struct imgpre_error *error)
+{
+    const struct label_table *table = &labels->table;
+    const size_t *lines = table->label_lines.data;
+    size_t integers = 0, words = 0, last_word = 0;
+
+    for (size_t i = 0; i < table->labels.count; i++) {
+        const char *label = name_set_at(&table->labels, i);
+        int64_t value;
+
+        if (label_as_integer(label, &value)) {
+            integers++;
+        } else if (!is_gap(label, true)) {
+            words++;
+            last_word = i;
+        }
+    }
+    if (words == 1 && integers > 1 && !labels->classes.path)
+        return fail_at_line(error, table->path, lines[last_word],
+                            "'%.60s' is the only label that is not an integer; correct it, or "
+                            "give --classes to make all labels class names",
+                            name_set_at(&table->labels, last_word));
+    labels->are_integers = integers > 0 && words == 0;
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status read_table(struct labels *labels, const char *path,
+                                     struct imgpre_error *error)
+{
+    TRY(label_table_read(&labels->table, path, error));
+    TRY(judge_labels(labels, error));
+
+    labels->are_ids = labels->are_integers;
+    for (size_t i = 0; i < labels->table.labels.count; i++) {
+        const char *label = name_set_at(&labels->table.labels, i);
+        size_t number;
+
+        if (is_gap(label, labels->are_integers))
+            continue;
+        TRY(name_set_add(&labels->used, label, strlen(label), &number, error));
+        /* Classes may be named by numbers, as folders often are. */
+        if (name_set_find(&labels->classes.names, label, strlen(label), &number))
+            labels->are_ids = false;
+    }
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status read_files(struct labels *labels, const char *source,
+                                     const char *class_file, struct imgpre_error *error)
+{
+    if (class_file) {
+        class_file = arena_text(&labels->paths, class_file, strlen(class_file));
+        TRY(class_file ? class_list_read(&labels->classes, class_file, error) : fail_memory(error));
+    }
+    if (strcmp(source, "dirs") == 0)
+        return IMGPRE_OK;
+    source = arena_text(&labels->paths, source, strlen(source));
+    return source ? read_table(labels, source, error) : fail_memory(error);
+}
+
+enum imgpre_status labels_open(struct labels **labels, const char *source, const char *class_file,
+                               struct imgpre_error *error)
+{
+    *labels = calloc(1, sizeof **labels);
+    if (!*labels)
+        return fail_memory(error);
+
+    enum imgpre_status status = read_files(*labels, source, class_file, error);
+
+    if (status != IMGPRE_OK) {
+        labels_free(*labels);
+        *labels = NULL;
+    }
+    return status;
+}
+
+void labels_free(struct labels *labels)
+{
+    if (!labels)
+        return;
+    label_table_free(&labels->table);
+    class_list_free(&labels->classes);
+    name_set_free(&labels->used);
+    arena_free(&labels->paths);
+    free(labels);
+}
+
+bool labels_need_list(const struct labels *labels)
+{
+    return !labels->table.path && !labels->classes.path;
+}
+
+/* 0 if the name has no folder. */
+static size_t first_folder_length(const char *name)
+{
+    const char *slash = strchr(name, '/');
+
+    return slash && strncmp(name, "../", 3) != 0 ? (size_t)(slash - name) : 0;
+}
+
+enum imgpre_status labels_note(struct labels *labels, const char *name, struct imgpre_error *error)
+{
+    size_t length = first_folder_length(name);
+    size_t number;
+
+    labels->has_notes = true;
+    if (labels->table.path)
+        label_table_note(&labels->table, name);
+    else if (length > 0)
+        TRY(name_set_add(&labels->used, name, length, &number, error));
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status refuse_few_classes(const struct labels *labels,
+                                             struct imgpre_error *error)
+{
+    const char *table = labels->table.path;
+    const char *only = labels->used.count ? name_set_at(&labels->used, 0) : NULL;
+
+    if (table && !only)
+        return fail(error, IMGPRE_ERR_DATA, "%s: every label is empty", table);
+    if (table)
+        return fail(error, IMGPRE_ERR_DATA,
+                    "%s: every label is '%.200s'; give --classes to say which id that has", table,
+                    only);
+    if (!only)
+        return fail(error, IMGPRE_ERR_DATA,
+                    "--labels dirs found no class folders; give the folder that holds them, as "
+                    "the input or as --root");
+    return fail(error, IMGPRE_ERR_DATA,
+                "--labels dirs found only the class '%.200s'; give the folder that holds the "
+                "class folders as --root, or give --classes",
+                only);
+}
+
+enum imgpre_status labels_settle(struct labels *labels, struct imgpre_error *error)
+{
+    if (labels->classes.path) {
+        class_list_confirm_heading(&labels->classes, &labels->used);
+        return IMGPRE_OK;
+    }
+    if (labels->are_ids)
+        return IMGPRE_OK;
+    if (labels->has_notes)
+        TRY(label_table_check_first_row(&labels->table, error));
+    if (labels->used.count < 2)
+        return refuse_few_classes(labels, error);
+    return class_list_sort(&labels->classes, &labels->used, error);
+}
+
+static enum imgpre_status label_to_id(const struct labels *labels, const char *label, int64_t *id,
+                                      struct imgpre_error *error)
+{
+    size_t count = class_list_count(&labels->classes);
+
+    if (is_gap(label, labels->are_integers))
+        return fail(error, IMGPRE_ERR_DATA, "it has no label");
+    if (!labels->are_ids || !label_as_integer(label, id))
+        return class_list_find(&labels->classes, label, strlen(label), id, error);
+    if (count > 0 && (uint64_t)*id >= count)
+        return fail(error, IMGPRE_ERR_DATA, "its label is %s, but the ids in %s are 0 to %zu",
+                    label, labels->classes.path, count - 1);
+    return IMGPRE_OK;
+}
+
+enum imgpre_status labels_find(const struct labels *labels, const char *name, int64_t *id,
+                               struct imgpre_error *error)
+{
+    const struct label_table *table = &labels->table;
+    const struct label_row *row;
+
+    if (!table->path && first_folder_length(name) == 0)
+        return fail(error, IMGPRE_ERR_DATA, "it has no label, as it is in no class folder");
+    if (!table->path)
+        return class_list_find(&labels->classes, name, first_folder_length(name), id, error);
+    TRY(label_table_find(table, name, &row, error));
+
+    enum imgpre_status status =
+        label_to_id(labels, name_set_at(&table->labels, row->label), id, error);
+
+    if (status != IMGPRE_OK)
+        error_at_line(error, table->path, row->line);
+    return status;
+}
+
+size_t labels_class_count(const struct labels *labels)
+{
+    return class_list_count(&labels->classes);
+}
+
+const char *labels_class_name(const struct labels *labels, size_t id)
+{
+    return class_list_name(&labels->classes, id);
+}
