@@ -1,25 +1,21 @@
 #include "kernels/tensor.h"
 
-#include "kernels/tensor_loops.h"
+#include "kernels/tensor_forms.h"
 
-static void widen(float *dst, const void *src, size_t count, enum imgpre_dtype dtype)
+FOR_EACH_DTYPE void convert(void *dst, enum imgpre_dtype to, const void *src,
+                            enum imgpre_dtype from, size_t count)
 {
-    if (dtype == IMGPRE_F16)
-        convert_range(dst, IMGPRE_F32, src, IMGPRE_F16, 0, count);
-    else if (dtype == IMGPRE_BF16)
-        convert_range(dst, IMGPRE_F32, src, IMGPRE_BF16, 0, count);
-    else
-        memcpy(dst, src, count * sizeof *dst);
+    convert_range(dst, to, src, from, 0, count);
 }
 
-static void narrow(void *dst, const float *src, size_t count, enum imgpre_dtype dtype)
+/* Adds the upper half of the lanes to the lower until one is left: the order that SIMD likes. */
+static float fold_lanes(float lanes[QUICK_SUM_LANES])
 {
-    if (dtype == IMGPRE_F16)
-        convert_range(dst, IMGPRE_F16, src, IMGPRE_F32, 0, count);
-    else if (dtype == IMGPRE_BF16)
-        convert_range(dst, IMGPRE_BF16, src, IMGPRE_F32, 0, count);
-    else
-        memcpy(dst, src, count * sizeof *src);
+    for (int half = QUICK_SUM_LANES / 2; half > 0; half /= 2) {
+        for (int i = 0; i < half; i++)
+            lanes[i] += lanes[i + half];
+    }
+    return lanes[0];
 }
 
 FOR_EACH_DTYPE struct sums quick_sums_of(const void *src, size_t count, enum imgpre_dtype dtype)
@@ -35,17 +31,7 @@ FOR_EACH_DTYPE struct sums quick_sums_of(const void *src, size_t count, enum img
             squares[lane] += value * value;
         }
     }
-    return (struct sums){ fold_lanes(values, QUICK_SUM_LANES),
-                          fold_lanes(squares, QUICK_SUM_LANES) };
-}
-
-static struct sums quick_sums(const void *src, size_t count, enum imgpre_dtype dtype)
-{
-    if (dtype == IMGPRE_F16)
-        return quick_sums_of(src, count, IMGPRE_F16);
-    if (dtype == IMGPRE_BF16)
-        return quick_sums_of(src, count, IMGPRE_BF16);
-    return quick_sums_of(src, count, IMGPRE_F32);
+    return (struct sums){ fold_lanes(values), fold_lanes(squares) };
 }
 
 static struct sums careful_sums(const float *src, size_t count, double centre)
@@ -65,15 +51,10 @@ static struct sums careful_sums(const float *src, size_t count, double centre)
     return finish_careful_sums(values, squares, src, i, count, centre);
 }
 
-static void normalise(void *dst, const void *src, size_t count, const struct normalisation *how,
-                      enum imgpre_dtype dtype)
+FOR_EACH_DTYPE void normalise_as(void *dst, const void *src, size_t count, struct normalisation how,
+                                 enum imgpre_dtype dtype)
 {
-    if (dtype == IMGPRE_F16)
-        normalise_range(dst, src, 0, count, *how, IMGPRE_F16);
-    else if (dtype == IMGPRE_BF16)
-        normalise_range(dst, src, 0, count, *how, IMGPRE_BF16);
-    else
-        normalise_range(dst, src, 0, count, *how, IMGPRE_F32);
+    normalise_range(dst, src, 0, count, how, dtype);
 }
 
 static void cubic_plane(float *dst, const float *src, const struct cubic_taps *taps)
@@ -96,15 +77,18 @@ static void cubic_pixels(float *dst, const float *src, const struct cubic_taps *
 
 void tensor_kernels_init(struct tensor_kernels *kernels, enum cpu cpu)
 {
-    *kernels = (struct tensor_kernels){
-        .widen = widen,
-        .narrow = narrow,
-        .quick_sums = quick_sums,
-        .careful_sums = careful_sums,
-        .normalise = normalise,
-        .cubic_plane = cubic_plane,
-        .cubic_pixels = cubic_pixels,
-        .cubic_blend = cubic_blend_loop,
-    };
+    use_typed_forms(kernels);
+    kernels->careful_sums = careful_sums;
+    kernels->cubic_plane = cubic_plane;
+    kernels->cubic_pixels = cubic_pixels;
+    kernels->cubic_blend = cubic_blend_loop;
+#if defined(__x86_64__)
+    if (cpu == CPU_AVX2)
+        tensor_kernels_avx2(kernels);
+#elif defined(__aarch64__)
+    if (cpu == CPU_NEON)
+        tensor_kernels_neon(kernels);
+#else
     (void)cpu;
+#endif
 }

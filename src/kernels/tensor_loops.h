@@ -24,16 +24,6 @@ FOR_EACH_DTYPE void normalise_range(void *dst, const void *src, size_t begin, si
         float_store(dst, i, (float_load(src, i, dtype) - how.centre) * how.scale + how.bias, dtype);
 }
 
-/* Adds the upper half of the lanes to the lower until one is left: the order that SIMD likes. */
-static inline float fold_lanes(float *lanes, int count)
-{
-    for (int half = count / 2; half > 0; half /= 2) {
-        for (int i = 0; i < half; i++)
-            lanes[i] += lanes[i + half];
-    }
-    return lanes[0];
-}
-
 /* Adds up the lanes, and then the elements from `begin` on, which did not fill them. */
 static inline struct sums finish_careful_sums(const double *values, const double *squares,
                                               const float *src, size_t begin, size_t end,

@@ -53,7 +53,9 @@ static void prepare(struct stage *stage, struct plan *plan)
     if (!table)
         return;
     cubic_prepare(resizer, table);
-    stage->scratch_size = cubic_scratch_size(resizer);
+    stage->scratch_size =
+        size_add(cubic_scratch_size(resizer),
+                 size_mul(resizer->taps.count * resizer->channels, sizeof(float)));
 }
 
 struct strip {
@@ -64,19 +66,34 @@ struct strip {
 static void read_row(const void *source, float *dst, int y)
 {
     const struct strip *strip = source;
-    const struct cubic_resizer *resizer = strip->stage->state;
+    const struct stage *stage = strip->stage;
+    const struct cubic_resizer *resizer = stage->state;
+    const void *row = view_at(strip->src, resizer->source_columns.first, y);
+    size_t count = resizer->source_columns.count * resizer->channels;
 
-    memcpy(dst, view_at(strip->src, resizer->source_columns.first, y),
-           resizer->source_columns.count * strip->src->pixel_size);
+    if (stage->in.type == SAMPLE_U8)
+        stage->dsp->pixel.u8_to_float(dst, row, count, 1);
+    else
+        memcpy(dst, row, count * sizeof *dst);
 }
 
+/* On f32, or on u8, which is converted a row at a time while that row is in the first cache. */
 static void run(const struct stage *stage, const struct view *dst, const struct view *src,
                 void *scratch)
 {
+    const struct cubic_resizer *resizer = stage->state;
+    float *floats = (float *)((char *)scratch + cubic_scratch_size(resizer));
     struct strip strip = { stage, src };
 
-    for (int y = dst->rect.y; y < rect_bottom(dst->rect); y++)
-        cubic_row(stage->state, view_row(dst, y), y, read_row, &strip, scratch);
+    for (int y = dst->rect.y; y < rect_bottom(dst->rect); y++) {
+        if (stage->out.type == SAMPLE_U8) {
+            cubic_row(resizer, floats, y, read_row, &strip, scratch);
+            stage->dsp->pixel.float_to_u8(view_row(dst, y), floats,
+                                          dst->rect.width * resizer->channels, 1);
+        } else {
+            cubic_row(resizer, view_row(dst, y), y, read_row, &strip, scratch);
+        }
+    }
 }
 
 static void run_mask(const struct stage *stage, const struct view *dst, const struct view *src,
@@ -204,7 +221,7 @@ static void plan_step(struct plan *plan, const void *args)
     struct shape in = plan->shape;
     struct imgpre_bicubic resize = resize_bicubic_resolve(args, in.width, in.height);
 
-    if (plan->options->mask) {
+    if (plan->options->mask || (in.type == SAMPLE_U8 && !shape_has_alpha(in))) {
         add_stage(plan, &resize);
         return;
     }

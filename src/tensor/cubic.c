@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/size.h"
+#include "kernels/cubic.h"
 
 enum {
     ALIGNMENT = 64,
@@ -40,21 +41,13 @@ static int first_tap(const struct cubic_axis *axis, int index)
     return clamp_int((int)floor(position(axis, index)), -1, axis->in - 1) - 1;
 }
 
-/* Keys' cubic convolution, for a distance of 0 to 2. */
-static double cubic(double x)
-{
-    const double a = -0.75;
-
-    return x <= 1 ? ((a + 2) * x - (a + 3)) * x * x + 1 : a * (((x - 5) * x + 8) * x - 4);
-}
-
 /* Returns the first tap. */
 static int find_taps(const struct cubic_axis *axis, int index, float weights[CUBIC_TAPS])
 {
     int first = first_tap(axis, index);
 
     for (int tap = 0; tap < CUBIC_TAPS; tap++)
-        weights[tap] = (float)cubic(fabs(position(axis, index) - (first + tap)));
+        weights[tap] = (float)cubic_weight(position(axis, index) - (first + tap), -0.75);
     return first;
 }
 

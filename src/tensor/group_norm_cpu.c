@@ -18,6 +18,8 @@ enum {
     TASKS_PER_THREAD = 4,
     /* With its input, an output of this many bytes outgrows the last cache of most CPUs. */
     UNCACHED_OUTPUT = 16 << 20,
+    /* Writing past the cache ends with a wait, which shorter channels do not earn back. */
+    LEAST_UNCACHED_CHANNEL = 16 << 10,
 };
 
 /* A task takes neighbouring groups of one sample. */
@@ -74,6 +76,7 @@ static struct job plan_job(const struct call *call)
         job.gathers = !tensor_is_packed_from(job.x, AXIS_C);
         job.scatters = !tensor_is_packed_from(job.out, AXIS_C);
         job.bypasses_cache = !job.scatters && !tensor_same_view(job.x, job.out) &&
+                             job.channel_bytes >= LEAST_UNCACHED_CHANNEL &&
                              job.args.n * job.args.groups * job.group_bytes >= UNCACHED_OUTPUT;
     }
     job.task_groups = choose_task_groups(&job);
