@@ -116,8 +116,9 @@ static void limit_scans(j_common_ptr codec)
     struct decoder *decoder = (struct decoder *)codec;
 
     if (decoder->codec.input_scan_number > MOST_SCANS)
-        jpeg_trap_spring(&decoder->trap, fail(decoder->trap.error, IMGPRE_ERR_LIMIT,
-                                              "the JPEG is past the limit of %d scans", MOST_SCANS));
+        jpeg_trap_spring(&decoder->trap,
+                         fail(decoder->trap.error, IMGPRE_ERR_LIMIT,
+                              "the JPEG is past the limit of %d scans", MOST_SCANS));
 }
 
 static enum imgpre_status read_metadata(struct reader *reader)
