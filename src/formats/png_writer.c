@@ -8,7 +8,7 @@
 #include "formats/png_deflater.h"
 #include "formats/png_format.h"
 #include "formats/raster.h"
-#include "kernels/dsp.h"
+#include "kernels/png.h"
 
 enum { BATCH_SIZE = 256 << 10 };
 enum { COLOUR_TYPE_PALETTE = 3, COLOUR_TYPE_HAS_RGB = 2, COLOUR_TYPE_HAS_ALPHA = 4 };
@@ -153,7 +153,8 @@ static enum row_filter best_filter(const struct writer *writer, uint8_t *trial, 
     uint64_t least = UINT64_MAX;
 
     for (enum row_filter filter = ROW_FILTER_NONE; filter < ROW_FILTER_COUNT; filter++) {
-        writer->dsp->png.filter(filter, trial, row, above, size, shape_pixel_size(writer->shape));
+        png_kernels_of(writer->dsp)
+            ->filter(filter, trial, row, above, size, shape_pixel_size(writer->shape));
 
         uint64_t cost = sum_of_magnitudes(trial, size);
 
@@ -177,8 +178,9 @@ static enum imgpre_status add_row(struct writer *writer, const uint8_t *row, con
     else if (writer->options.compression == COMPRESS_SMALL)
         filter = best_filter(writer, stored + 1, row, above);
     stored[0] = (uint8_t)filter;
-    writer->dsp->png.filter(filter, stored + 1, row, above, encoder->row_size,
-                            shape_pixel_size(writer->shape));
+    png_kernels_of(writer->dsp)
+        ->filter(filter, stored + 1, row, above, encoder->row_size,
+                 shape_pixel_size(writer->shape));
     encoder->batch_size += 1 + encoder->row_size;
     encoder->rows_left--;
     if (encoder->batch_size < BATCH_SIZE && encoder->rows_left > 0)

@@ -1,6 +1,7 @@
 #include "kernels/png.h"
 
 #include "base/size.h"
+#include "kernels/dsp.h"
 #include "kernels/png_loops.h"
 
 enum { LARGEST_PIXEL = 4 };
@@ -77,6 +78,11 @@ void png_unfilter_c(enum row_filter filter, uint8_t *dst, const uint8_t *src, co
     default:
         memcpy(dst, src, size);
     }
+}
+
+const struct png_kernels *png_kernels_of(const struct dsp *dsp)
+{
+    return &dsp->png;
 }
 
 void png_kernels_init(struct png_kernels *kernels, enum cpu cpu)
