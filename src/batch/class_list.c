@@ -6,6 +6,7 @@
 
 #include "base/escape.h"
 #include "base/number.h"
+#include "base/path.h"
 #include "base/size.h"
 #include "formats/csv.h"
 #include "formats/text_file.h"
@@ -79,7 +80,7 @@ static enum imgpre_status read_json(struct class_list *list, const struct buffer
     return status;
 }
 
-/* "[UNK]" is a class, and so is a lone bracket with others after it. */
+/* A pipe has no extension. "[UNK]" is a class, and so is a lone bracket. */
 static bool is_json(const char *text)
 {
     const char *opening = text + strspn(text, " \t\n");
@@ -171,7 +172,7 @@ static enum imgpre_status read_any(struct class_list *list, struct csv *csv,
                                    struct imgpre_error *error)
 {
     TRY(text_file_read(list->path, TEXT_SMALL_LIMIT, &csv->text, error));
-    if (is_json(buffer_text(&csv->text)))
+    if (path_ends_with(list->path, ".json") || is_json(buffer_text(&csv->text)))
         return read_json(list, &csv->text, error);
     TRY(csv_begin(csv, list->path, error));
     if (csv_find_header(csv, is_table_header))

@@ -1,5 +1,7 @@
 #include "batch/label_file.h"
 
+#include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/number.h"
@@ -32,8 +34,22 @@ struct sheet {
     struct buffer name, label;
 };
 
+/* As numpy.savetxt writes: 2.000e+00. Without its sign, "2e5" is more likely a code. */
+static bool exponent_as_integer(const char *label, int64_t *value)
+{
+    double number;
+
+    if (!number_parse(label, &number) || fabs(number) > 0x1p53 || number != floor(number))
+        return false;
+    *value = (int64_t)number;
+    return true;
+}
+
 bool label_as_integer(const char *label, int64_t *value)
 {
+    if (strchr(label, '+'))
+        return exponent_as_integer(label, value);
+
     bool is_negative = *label == '-';
     uint64_t size;
 
@@ -235,7 +251,7 @@ static enum row_kind judge_row(struct sheet *sheet)
 {
     struct label_line row;
     bool fits = take_row(sheet, &row);
-    char label[256] = "";
+    char label[256];
 
     if (find_image_column(&sheet->csv) != CSV_NO_COLUMN)
         return ROW_DATA;
@@ -246,7 +262,7 @@ static enum row_kind judge_row(struct sheet *sheet)
          (!sheet->has_header && csv_is_word(row.label, "label labels class"))))
         return ROW_HEADING;
 
-    strncat(label, row.label, sizeof label - 1);
+    snprintf(label, sizeof label, "%s", row.label);
 
     enum row_kind kind = compare_with_later_rows(sheet, label);
 

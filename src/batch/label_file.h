@@ -19,7 +19,7 @@ typedef enum imgpre_status label_visitor(void *context, const struct label_line 
 enum imgpre_status label_file_read(const char *path, label_visitor *visit, void *context,
                                    struct imgpre_error *error);
 
-/* Takes "3" and "-1", and also "3.0" and "3,0", as a column with gaps is often written. */
+/* Takes "3" and "-1", and also "3.0", "3,0" and "3e+00", as a column of floats is written. */
 bool label_as_integer(const char *label, int64_t *value);
 
 #endif

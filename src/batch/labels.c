@@ -54,11 +54,61 @@ static enum imgpre_status judge_labels(struct labels *labels, struct imgpre_erro
     return IMGPRE_OK;
 }
 
+/* Without letter case or a closing full stop. Single letters stay, as in a set of characters. */
+static void fold_label(struct buffer *folded, const char *label)
+{
+    size_t length = strlen(label);
+    size_t kept = length > 1 && label[length - 1] == '.' ? length - 1 : length;
+
+    buffer_truncate(folded, 0);
+    for (size_t i = 0; i < kept; i++) {
+        bool is_capital = length > 1 && label[i] >= 'A' && label[i] <= 'Z';
+
+        buffer_add_char(folded, is_capital ? label[i] - 'A' + 'a' : label[i]);
+    }
+}
+
+/* "Cat" among many "cat" is more likely a slip than a class, and would shift every id. */
+static enum imgpre_status refuse_lookalikes(const struct label_table *table, struct name_set *seen,
+                                            struct buffer *folded, struct imgpre_error *error)
+{
+    const size_t *lines = table->label_lines.data;
+
+    for (size_t i = 0; i < table->labels.count; i++) {
+        size_t first;
+
+        fold_label(folded, name_set_at(&table->labels, i));
+        TRY(buffer_status(folded, error));
+        TRY(name_set_add(seen, buffer_text(folded), folded->size, &first, error));
+        if (first != i)
+            return fail_at_line(error, table->path, lines[i],
+                                "'%.60s' looks like '%.60s' on line %zu; spell them alike, or "
+                                "give --classes if they are two classes",
+                                name_set_at(&table->labels, i), name_set_at(&table->labels, first),
+                                lines[first]);
+    }
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status check_spellings(const struct label_table *table,
+                                          struct imgpre_error *error)
+{
+    struct name_set seen = { 0 };
+    struct buffer folded = { 0 };
+    enum imgpre_status status = refuse_lookalikes(table, &seen, &folded, error);
+
+    name_set_free(&seen);
+    buffer_free(&folded);
+    return status;
+}
+
 static enum imgpre_status read_table(struct labels *labels, const char *path,
                                      struct imgpre_error *error)
 {
     TRY(label_table_read(&labels->table, path, error));
     TRY(judge_labels(labels, error));
+    if (!labels->are_integers && !labels->classes.path)
+        TRY(check_spellings(&labels->table, error));
 
     labels->are_ids = labels->are_integers;
     for (size_t i = 0; i < labels->table.labels.count; i++) {

@@ -238,7 +238,7 @@ static enum imgpre_status add_channels(struct buffer *chain, const char *option,
     const cJSON *item = get(config, key);
     int count = item ? 1 : 3;
 
-    if (cJSON_IsArray(item)) {
+    if (item && cJSON_IsArray(item)) {
         count = cJSON_GetArraySize(item);
         item = item->child;
     }

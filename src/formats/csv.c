@@ -162,6 +162,8 @@ static bool says_nothing(const char *line)
 {
     size_t length = strcspn(line, "\n");
 
+    if (strncmp(line, "```", 3) == 0)
+        return true;
     if (strncmp(line, "# ", 2) == 0)
         return strspn(line + 1, " ") < length - 1;
     if (length > 1 && strspn(line, ",;\t ") == length)

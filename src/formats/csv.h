@@ -1,7 +1,8 @@
 /*
  * Rows of cells, in the dialects that spreadsheets, scripts and people write.
  * Cells lose their quotes and the spaces around them. Rows that say nothing are passed over: blank
- * ones, rules of dashes, and comments after "# ". A failure ends the rows: ask csv_status then.
+ * ones, rules of dashes, code fences, and comments after "# ".
+ * A failure ends the rows: ask csv_status then.
  */
 #ifndef FORMATS_CSV_H
 #define FORMATS_CSV_H

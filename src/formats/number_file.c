@@ -19,6 +19,8 @@ static const char *const layouts[][MOST_NAMED + 1] = {
     { "in input x from old", "out output y to new" },
 };
 
+static const char value_words[] = "value values out output level";
+
 struct sheet {
     struct csv csv;
     size_t named[MOST_NAMED]; /* the columns that a header picked */
@@ -59,8 +61,10 @@ static bool is_number(const char *cell)
 /* A number, or an attempt at one, which must not be passed over as a title. */
 static bool is_like_number(const char *cell)
 {
-    return (*cell && strchr(DIGITS "+-.", *cell) && !strchr(cell, ' ')) || is_number(cell) ||
-           csv_is_word(cell, "nan inf infinity na n/a null");
+    bool starts_as_number = strspn(cell + strspn(cell, "+-."), DIGITS) > 0;
+
+    return (starts_as_number && !strchr(cell, ' ')) || is_number(cell) ||
+           csv_is_word(cell, "nan inf infinity na n/a null div/0! value! ref! num!");
 }
 
 static size_t count_cells(const struct csv *csv, bool (*is_wanted)(const char *cell))
@@ -133,7 +137,7 @@ static bool is_one_column_of_decimal_commas(struct csv *csv)
         if (!is_number(cell)) {
             if (has_numbers || (comma && is_like_number(cell)))
                 return false;
-            heading_line = csv_is_word(cell, "value values out output level") ? csv->row.line : 0;
+            heading_line = csv_is_word(cell, value_words) ? csv->row.line : 0;
             continue;
         }
         has_one_heading |= csv->row.line == heading_line + 1 && heading_line > 0;
@@ -160,6 +164,44 @@ static char choose_separator(struct csv *csv)
         }
     }
     return best == ',' && is_one_column_of_decimal_commas(csv) ? CSV_ONE_COLUMN : best;
+}
+
+static bool has_value_column(const struct csv *csv)
+{
+    return csv->separator != ' ' && csv_find_word(csv, 0, value_words) != CSV_NO_COLUMN;
+}
+
+static bool is_unit(const char *cell)
+{
+    return *cell == '(' || *cell == '[' || strcmp(cell, "-") == 0;
+}
+
+/* Notes the columns of the current row, a header, and moves past any row of units below it. */
+static void take_header(struct sheet *sheet)
+{
+    struct csv *csv = &sheet->csv;
+
+    sheet->columns = csv->count;
+    sheet->named_count = find_named_columns(csv, sheet->named);
+    if (sheet->named_count == 0)
+        sheet->named[sheet->named_count++] = csv_find_word(csv, 0, value_words);
+    if (csv_next(csv) && count_cells(csv, is_unit) < csv_filled_count(csv))
+        csv->next = csv->row;
+}
+
+/* Makes a header the current row if it names the only column of numbers. */
+static bool find_value_header(struct csv *csv)
+{
+    if (!csv_find_header(csv, has_value_column)) {
+        csv_rewind(csv, CSV_ONE_COLUMN);
+        return csv_next(csv) && has_value_column(csv);
+    }
+
+    struct csv_place header = csv->row;
+    bool has_one_number = csv_next(csv) && count_cells(csv, is_number) == 1;
+
+    csv->next = header;
+    return csv_next(csv) && has_one_number;
 }
 
 /* Moves to just before the data. A flawed row directly above the first good one is data too. */
@@ -232,8 +274,7 @@ static enum imgpre_status read_row(struct sheet *sheet, struct imgpre_error *err
     for (size_t column = min_size(sheet->first_column, csv_filled_from(csv, 0));
          column < csv->count; column++)
         TRY(read_number(sheet, column, error));
-    if (csv_filled_count(csv) != sheet->columns || *csv_cell(csv, sheet->first_column) == '\0' ||
-        csv->count != sheet->first_column + sheet->columns)
+    if (csv_filled_count(csv) != sheet->columns)
         return fail_at_line(error, csv->path, csv->row.line,
                             "the count of numbers is %zu here, and %zu in the rows above",
                             csv_filled_count(csv), sheet->columns);
@@ -259,9 +300,8 @@ static enum imgpre_status read_table(struct sheet *sheet, struct arena *arena,
 {
     struct csv *csv = &sheet->csv;
 
-    if (csv_find_header(csv, is_known_header)) {
-        sheet->named_count = find_named_columns(csv, sheet->named);
-        sheet->columns = csv->count;
+    if (csv_find_header(csv, is_known_header) || find_value_header(csv)) {
+        take_header(sheet);
     } else {
         csv_rewind(csv, choose_separator(csv));
         skip_heading(csv);

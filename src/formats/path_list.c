@@ -73,6 +73,15 @@ static enum imgpre_status visit_existing(struct list *list, const char *at, cons
     return IMGPRE_OK;
 }
 
+/* A list from Windows has backslashes for slashes. */
+static const char *with_slashes(struct list *list, const char *path)
+{
+    copy_line(list, path);
+    for (char *at = list->line.data; (at = strchr(at, '\\'));)
+        *at = '/';
+    return exists(buffer_text(&list->line)) ? buffer_text(&list->line) : path;
+}
+
 static enum imgpre_status visit_rows(struct list *list, struct imgpre_error *error)
 {
     struct csv *csv = &list->csv;
@@ -88,6 +97,8 @@ static enum imgpre_status visit_rows(struct list *list, struct imgpre_error *err
         TRY(buffer_status(&list->line, error));
         if (strcmp(line, path) != 0 && exists(line))
             path = line;
+        else if (strchr(path, '\\') && !exists(path))
+            path = with_slashes(list, path);
         if (*path == '\0')
             return fail_at_line(error, csv->path, csv->row.line, "the row has no path");
         TRY(list->visit(list->context, path, error));
