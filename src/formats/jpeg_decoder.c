@@ -194,7 +194,8 @@ static enum imgpre_status check_unread_rows(struct reader *reader)
         return IMGPRE_OK;
 
     /* Asked to skip to the very end, libjpeg would not look at the data. */
-    jpeg_skip_scanlines(codec, codec->output_height - codec->output_scanline - 1);
+    if (codec->output_scanline + 1 < codec->output_height)
+        jpeg_skip_scanlines(codec, codec->output_height - codec->output_scanline - 1);
     jpeg_read_scanlines(codec, &decoder->spare_row, 1);
     return IMGPRE_OK;
 }

@@ -84,13 +84,7 @@ static void crop_columns(struct jpeg_decompress_struct *codec, struct rect *regi
     JDIMENSION width =
         (JDIMENSION)min_int(rect_right(*region) + CROP_MARGIN, (int)codec->output_width) - left;
 
-    /* libjpeg-turbo 2 misplaces the edge of other samplings' chroma when it also reduces. */
-    if (codec->scale_denom == 1 || has_usual_sampling(codec)) {
-        jpeg_crop_scanline(codec, &left, &width);
-    } else {
-        left = 0;
-        width = codec->output_width;
-    }
+    jpeg_crop_scanline(codec, &left, &width);
     region->x = (int)left;
     region->width = (int)width;
 }
@@ -106,11 +100,17 @@ static enum imgpre_status start_jpeg(struct reader *reader, struct rect *region)
     if (!decoder->spare_row)
         return fail_memory(reader->error);
 
+    /* With other samplings, libjpeg-turbo 2 can crop to wrong pixels and skip to a wrong row. */
+    if (!has_usual_sampling(codec)) {
+        *region = shape_rect(reader->info.shape);
+        return IMGPRE_OK;
+    }
     if (setjmp(decoder->trap.landing))
         return decoder->trap.status;
 
     crop_columns(codec, region);
-    jpeg_skip_scanlines(codec, (JDIMENSION)region->y);
+    if (region->y > 0)
+        jpeg_skip_scanlines(codec, (JDIMENSION)region->y);
     return IMGPRE_OK;
 }
 
