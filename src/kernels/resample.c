@@ -18,12 +18,6 @@ static void across_u8(struct rows dst, struct rows src, int height, int channels
     }
 }
 
-static void down_u8(uint8_t *dst, struct rows src, size_t count, const int32_t *weights, int taps)
-{
-    for (size_t i = 0; i < count; i++)
-        dst[i] = weighted_byte(src.data + i, src.stride, weights, taps);
-}
-
 static inline void across_f32_loop(float *restrict dst, const float *src, int channels,
                                    const struct filter_bank *bank)
 {
@@ -77,14 +71,23 @@ void resample_kernels_init(struct resample_kernels *kernels, enum cpu cpu)
 {
     *kernels = (struct resample_kernels){
         .across_u8 = across_u8,
-        .down_u8 = down_u8,
+        .down_u8 = down_u8_loop,
         .across_f32 = across_f32,
         .down_f32 = down_f32_loop,
         .across_s16 = across_s16,
         .down_linear = down_linear,
         .down_cubic = down_cubic,
+        .halve = halve_loop,
         .premultiply = premultiply_row,
         .unpremultiply = unpremultiply_row,
     };
+#if defined(__x86_64__)
+    if (cpu == CPU_AVX2)
+        resample_kernels_avx2(kernels);
+#elif defined(__aarch64__)
+    if (cpu == CPU_NEON)
+        resample_kernels_neon(kernels);
+#else
     (void)cpu;
+#endif
 }

@@ -18,6 +18,13 @@ static inline uint8_t weighted_byte(const uint8_t *src, ptrdiff_t step, const in
     return (uint8_t)clamp_int((int32_t)sum >> RESAMPLE_BITS, 0, 255);
 }
 
+static inline void down_u8_loop(uint8_t *dst, struct rows src, size_t count, const int32_t *weights,
+                                int taps)
+{
+    for (size_t i = 0; i < count; i++)
+        dst[i] = weighted_byte(src.data + i, src.stride, weights, taps);
+}
+
 static inline void down_f32_loop(float *restrict dst, struct rows src, size_t count,
                                  const float *weights, int taps)
 {
@@ -76,6 +83,19 @@ static inline void down_cubic_from(size_t start, uint8_t *restrict dst,
         for (int tap = 0; tap < 4; tap++)
             sum += weights[tap] * rows[tap][i];
         dst[i] = (uint8_t)clamp_int(sum >> CUBIC_SUM_BITS, 0, 255);
+    }
+}
+
+static inline void halve_loop(uint8_t *restrict dst, struct rows src, size_t pixels, int channels)
+{
+    const uint8_t *upper = src.data;
+    const uint8_t *lower = src.data + src.stride;
+
+    for (size_t x = 0; x < pixels; x++, upper += 2 * channels, lower += 2 * channels) {
+        for (int i = 0; i < channels; i++)
+            *dst++ =
+                (uint8_t)((upper[i] + upper[i + channels] + lower[i] + lower[i + channels] + 2) >>
+                          2);
     }
 }
 

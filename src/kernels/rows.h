@@ -4,6 +4,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* For a loop that each caller specialises, by passing constants. */
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
 /* Rows of any type, for the kernels that read or write more than one. */
 struct rows {
     uint8_t *data;

@@ -1,31 +1,41 @@
-#include "kernels/warp.h"
+#include "kernels/cubic.h"
+#include "kernels/warp_forms.h"
 
-#include <string.h>
-
-static void mirror(uint8_t *dst, const uint8_t *src, size_t count, size_t pixel_size)
+void warp_phases(struct phase phases[PHASES], int taps)
 {
-    for (size_t x = 0; x < count; x++)
-        memcpy(dst + x * pixel_size, src + (count - 1 - x) * pixel_size, pixel_size);
-}
+    for (int i = 0; i < PHASES; i++) {
+        struct phase phase = { .real = { 0 } };
+        int before = taps / 2 - 1;
+        int sum = 0;
 
-static void transpose(struct rows dst, struct rows src, int width, int height, size_t pixel_size)
-{
-    for (int y = 0; y < height; y++)
-        for (int x = 0; x < width; x++)
-            memcpy(rows_at(dst, y * pixel_size, x).data, rows_at(src, x * pixel_size, y).data,
-                   pixel_size);
-}
+        for (int tap = 0; tap < taps; tap++) {
+            double distance = tap - before - (double)i / PHASES;
+            double weight = taps == 2 ? 1 - fabs(distance) : cubic_weight(distance, -0.75);
 
-static void pick(uint8_t *dst, const uint8_t *src, const int32_t *columns, size_t count,
-                 size_t pixel_size)
-{
-    for (size_t x = 0; x < count; x++)
-        memcpy(dst + x * pixel_size, src + (size_t)(columns[x] - columns[0]) * pixel_size,
-               pixel_size);
+            phase.real[tap] = (float)weight;
+            phase.fixed[tap] = (int16_t)lrint(weight * PHASE_WEIGHT_ONE);
+            sum += phase.fixed[tap];
+        }
+        phase.fixed[before] += PHASE_WEIGHT_ONE - sum;
+        phases[i] = phase;
+    }
 }
 
 void warp_kernels_init(struct warp_kernels *kernels, enum cpu cpu)
 {
-    *kernels = (struct warp_kernels){ .mirror = mirror, .transpose = transpose, .pick = pick };
+    *kernels = (struct warp_kernels){
+        .mirror = warp_mirror_c,
+        .transpose = warp_transpose_c,
+        .pick = warp_pick_c,
+        .project = project_loop,
+        .sample = warp_sample_c,
+    };
+#if defined(__x86_64__)
+    if (cpu == CPU_AVX2) {
+        warp_move_kernels_avx2(kernels);
+        warp_sample_kernels_avx2(kernels);
+    }
+#else
     (void)cpu;
+#endif
 }

@@ -109,6 +109,29 @@ static void run_cubic(const struct stage *stage, const struct view *dst, const s
     }
 }
 
+static bool is_halved(const struct axis *axis)
+{
+    return axis->filter == AXIS_CV_LINEAR && axis->step == 2 && axis->inputs == 2 * axis->outputs;
+}
+
+static struct rect halving_needs(const struct stage *stage, struct rect out)
+{
+    (void)stage;
+    return (struct rect){ 2 * out.x, 2 * out.y, 2 * out.width, 2 * out.height };
+}
+
+static void run_halving(const struct stage *stage, const struct view *dst, const struct view *src,
+                        void *scratch)
+{
+    (void)scratch;
+    for (int y = dst->rect.y; y < rect_bottom(dst->rect); y++) {
+        struct rows from = { view_at(src, 2 * dst->rect.x, 2 * y), src->stride };
+
+        stage->dsp->resample.halve(view_row(dst, y), from, (size_t)dst->rect.width,
+                                   stage->in.channels);
+    }
+}
+
 void plan_resize_short_taps(struct plan *plan, const struct axes *axes)
 {
     bool is_cubic = axes->x.filter == AXIS_CV_CUBIC;
@@ -123,5 +146,10 @@ void plan_resize_short_taps(struct plan *plan, const struct axes *axes)
         .run = is_cubic ? run_cubic : run_linear,
     };
 
+    if (is_halved(&axes->x) && is_halved(&axes->y)) {
+        stage.needs = halving_needs;
+        stage.prepare = NULL;
+        stage.run = run_halving;
+    }
     plan_add(plan, &stage);
 }
