@@ -9,7 +9,7 @@ static void across_u8(struct rows dst, struct rows src, int height, int channels
         const int32_t *weights = bank->weights;
 
         for (int x = 0; x < bank->outputs; x++, weights += bank->taps) {
-            struct span span = bank->spans[x];
+            struct tap_span span = bank->spans[x];
             const uint8_t *pixel = src.data + y * src.stride + span.first * channels;
 
             for (int channel = 0; channel < channels; channel++)

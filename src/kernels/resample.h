@@ -19,7 +19,7 @@ enum {
 };
 
 /* The inputs that make one output. */
-struct span {
+struct tap_span {
     int first, count;
 };
 
@@ -27,7 +27,7 @@ struct span {
 struct filter_bank {
     int inputs, outputs;
     int taps; /* no span is longer */
-    const struct span *spans;
+    const struct tap_span *spans;
     const void *weights; /* `taps` for each output; zero past the end of its span */
 };
 

@@ -70,7 +70,7 @@ static double widening(const struct axis *axis)
     return axis->step > 1 ? axis->step : 1;
 }
 
-static inline struct span span_of(const struct axis *axis, int output)
+static inline struct tap_span span_of(const struct axis *axis, int output)
 {
     int first;
     int end;
@@ -92,18 +92,19 @@ static inline struct span span_of(const struct axis *axis, int output)
         end = first + 2 * radius;
     }
     first = clamp_int(first, 0, axis->inputs - 1);
-    return (struct span){ first, clamp_int(end, first + 1, axis->inputs) - first };
+    return (struct tap_span){ first, clamp_int(end, first + 1, axis->inputs) - first };
 }
 
-struct span axis_needs(const struct axis *axis, int first, int count)
+struct tap_span axis_needs(const struct axis *axis, int first, int count)
 {
-    struct span head = span_of(axis, first);
-    struct span tail = span_of(axis, first + count - 1);
+    struct tap_span head = span_of(axis, first);
+    struct tap_span tail = span_of(axis, first + count - 1);
 
-    return (struct span){ head.first, tail.first + tail.count - head.first };
+    return (struct tap_span){ head.first, tail.first + tail.count - head.first };
 }
 
-static void weigh_widened(double *weights, const struct axis *axis, int output, struct span span)
+static void weigh_widened(double *weights, const struct axis *axis, int output,
+                          struct tap_span span)
 {
     double centre = (output + 0.5) * axis->step;
     double narrowing = 1 / widening(axis);
@@ -112,7 +113,8 @@ static void weigh_widened(double *weights, const struct axis *axis, int output, 
         weights[tap] = kernel_weight(axis->filter, (span.first + tap - centre + 0.5) * narrowing);
 }
 
-static void weigh_overlaps(double *weights, const struct axis *axis, int output, struct span span)
+static void weigh_overlaps(double *weights, const struct axis *axis, int output,
+                           struct tap_span span)
 {
     for (int tap = 0; tap < span.count; tap++) {
         int input = span.first + tap;
@@ -122,7 +124,8 @@ static void weigh_overlaps(double *weights, const struct axis *axis, int output,
     }
 }
 
-static void weigh_clamped(double *weights, const struct axis *axis, int output, struct span span)
+static void weigh_clamped(double *weights, const struct axis *axis, int output,
+                          struct tap_span span)
 {
     struct axis_position position = axis_position(axis, output);
     int radius = (int)radii[axis->filter];
@@ -137,7 +140,8 @@ static void weigh_clamped(double *weights, const struct axis *axis, int output, 
 }
 
 /* Fills `taps` weights that sum to 1. */
-static void weigh(double *weights, int taps, const struct axis *axis, int output, struct span span)
+static void weigh(double *weights, int taps, const struct axis *axis, int output,
+                  struct tap_span span)
 {
     double sum = 0;
 
@@ -178,8 +182,8 @@ struct filter_bank axis_bank(struct plan *plan, const struct axis *axis, int fir
 {
     bool is_short = format == WEIGHTS_LINEAR || format == WEIGHTS_CUBIC;
     int taps = is_short ? 2 * (int)radii[axis->filter] : 1;
-    struct span needs = axis_needs(axis, first, count);
-    struct span *spans = plan_alloc(plan, (size_t)count, sizeof *spans);
+    struct tap_span needs = axis_needs(axis, first, count);
+    struct tap_span *spans = plan_alloc(plan, (size_t)count, sizeof *spans);
 
     for (int i = 0; spans && i < count; i++) {
         spans[i] = span_of(axis, first + i);

@@ -42,7 +42,7 @@ static inline bool axis_is_unchanged(const struct axis *axis)
 /* The rest is not for the nearest filters. */
 
 /* The inputs that `count` outputs read, from output `first` on. */
-struct span axis_needs(const struct axis *axis, int first, int count);
+struct tap_span axis_needs(const struct axis *axis, int first, int count);
 
 /* Where OpenCV's interpolating filters sample an output. `index` may lie outside the image. */
 struct axis_position {

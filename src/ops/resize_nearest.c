@@ -15,7 +15,7 @@ static int inside(const struct axis *axis, double position)
     return clamp_int((int)position, 0, axis->inputs - 1);
 }
 
-static struct span picked_span(const struct axis *axis, int first, int count)
+static struct tap_span picked_span(const struct axis *axis, int first, int count)
 {
     bool is_pillows = axis->filter == AXIS_NEAREST;
     double offset = is_pillows ? 0.5 : 0;
@@ -24,7 +24,7 @@ static struct span picked_span(const struct axis *axis, int first, int count)
     int low = inside(axis, (first + offset) * axis->step - drift);
     int high = inside(axis, (first + count - 1 + offset) * axis->step + drift);
 
-    return (struct span){ low, high - low + 1 };
+    return (struct tap_span){ low, high - low + 1 };
 }
 
 static const int32_t *pick_inputs(struct plan *plan, const struct axis *axis, int first, int count)
@@ -43,8 +43,8 @@ static const int32_t *pick_inputs(struct plan *plan, const struct axis *axis, in
 static struct rect needs(const struct stage *stage, struct rect out)
 {
     const struct nearest *nearest = stage->state;
-    struct span columns = picked_span(&nearest->axes.x, out.x, out.width);
-    struct span rows = picked_span(&nearest->axes.y, out.y, out.height);
+    struct tap_span columns = picked_span(&nearest->axes.x, out.x, out.width);
+    struct tap_span rows = picked_span(&nearest->axes.y, out.y, out.height);
 
     return (struct rect){ columns.first, rows.first, columns.count, rows.count };
 }

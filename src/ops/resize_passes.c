@@ -21,7 +21,7 @@ static void prepare_bank(struct stage *stage, struct plan *plan, int first, int 
 static struct rect across_needs(const struct stage *stage, struct rect out)
 {
     const struct pass *pass = stage->state;
-    struct span columns = axis_needs(&pass->axis, out.x, out.width);
+    struct tap_span columns = axis_needs(&pass->axis, out.x, out.width);
 
     return (struct rect){ columns.first, out.y, columns.count, out.height };
 }
@@ -56,7 +56,7 @@ static void across_run(const struct stage *stage, const struct view *dst, const 
 static struct rect down_needs(const struct stage *stage, struct rect out)
 {
     const struct pass *pass = stage->state;
-    struct span rows = axis_needs(&pass->axis, out.y, out.height);
+    struct tap_span rows = axis_needs(&pass->axis, out.y, out.height);
 
     return (struct rect){ out.x, rows.first, out.width, rows.count };
 }
@@ -76,7 +76,7 @@ static void down_run(const struct stage *stage, const struct view *dst, const st
 
     (void)scratch;
     for (int y = dst->rect.y; y < rect_bottom(dst->rect); y++) {
-        struct span span = bank->spans[y - stage->region.y];
+        struct tap_span span = bank->spans[y - stage->region.y];
         ptrdiff_t first_weight = (ptrdiff_t)(y - stage->region.y) * bank->taps;
         struct rows from = { view_at(src, dst->rect.x, pass->origin + span.first), src->stride };
 

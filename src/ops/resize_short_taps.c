@@ -28,8 +28,8 @@ static size_t slot_samples(const struct stage *stage)
 static struct rect needs(const struct stage *stage, struct rect out)
 {
     const struct short_taps *resize = stage->state;
-    struct span columns = axis_needs(&resize->axes.x, out.x, out.width);
-    struct span rows = axis_needs(&resize->axes.y, out.y, out.height);
+    struct tap_span columns = axis_needs(&resize->axes.x, out.x, out.width);
+    struct tap_span rows = axis_needs(&resize->axes.y, out.y, out.height);
 
     return (struct rect){ columns.first, rows.first, columns.count, rows.count };
 }
@@ -96,7 +96,7 @@ static void run_cubic(const struct stage *stage, const struct view *dst, const s
 
     for (int y = dst->rect.y; y < rect_bottom(dst->rect); y++) {
         ptrdiff_t output = y - stage->region.y;
-        struct span span = resize->rows.spans[output];
+        struct tap_span span = resize->rows.spans[output];
         const int16_t *rows[4];
 
         for (int tap = 0; tap < 4; tap++) {

@@ -70,7 +70,7 @@ bool warp_invert(const struct matrix *matrix, struct matrix *inverse)
 }
 
 /* The inputs along one axis that `out` reads, given that axis's row of the matrix. */
-static struct span reach(const double row[3], struct rect out, int taps)
+static struct tap_span reach(const double row[3], struct rect out, int taps)
 {
     double start = row[0] * out.x + row[1] * out.y + row[2];
     double across = row[0] * (out.width - 1);
@@ -79,7 +79,7 @@ static struct span reach(const double row[3], struct rect out, int taps)
     int first = (int)floor(start + fmin(across, 0) + fmin(down, 0)) - taps / 2;
     int last = (int)floor(start + fmax(across, 0) + fmax(down, 0)) + taps / 2 + 1;
 
-    return (struct span){ first, last - first + 1 };
+    return (struct tap_span){ first, last - first + 1 };
 }
 
 static struct rect needs(const struct stage *stage, struct rect out)
@@ -89,8 +89,8 @@ static struct rect needs(const struct stage *stage, struct rect out)
     if (!warp->has_terms)
         return shape_rect(stage->in);
 
-    struct span columns = reach(warp->inverse.at[0], out, warp->taps);
-    struct span rows = reach(warp->inverse.at[1], out, warp->taps);
+    struct tap_span columns = reach(warp->inverse.at[0], out, warp->taps);
+    struct tap_span rows = reach(warp->inverse.at[1], out, warp->taps);
     struct rect in = { columns.first, rows.first, columns.count, rows.count };
     bool leaves = in.x < 0 || in.y < 0 || rect_right(in) > stage->in.width ||
                   rect_bottom(in) > stage->in.height;

@@ -10,13 +10,13 @@ static int random_weight(int bits, int taps)
 static struct filter_bank random_bank(int taps)
 {
     struct filter_bank bank = { random_length(1), random_length(1), taps };
-    struct span *spans = random_bytes((size_t)bank.outputs * sizeof *spans);
+    struct tap_span *spans = random_bytes((size_t)bank.outputs * sizeof *spans);
 
     for (int x = 0; x < bank.outputs; x++) {
         int start = x * bank.inputs / bank.outputs - (taps - 1) / 2;
         int first = max_int(start, 0);
 
-        spans[x] = (struct span){ first, min_int(start + taps, bank.inputs) - first };
+        spans[x] = (struct tap_span){ first, min_int(start + taps, bank.inputs) - first };
     }
     bank.spans = spans;
     return bank;

@@ -53,11 +53,11 @@ static ALWAYS_INLINE void weigh_loop(uint8_t *dst, const uint8_t *src, int chann
                                      const struct filter_bank *bank)
 {
     const __m256i join_lanes = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
-    const struct span *end = bank->spans + bank->outputs;
+    const struct tap_span *end = bank->spans + bank->outputs;
     const int32_t *weights = bank->weights;
     ptrdiff_t step = RESAMPLE_BATCH * channels;
 
-    for (const struct span *span = bank->spans; span < end; span++, dst += step) {
+    for (const struct tap_span *span = bank->spans; span < end; span++, dst += step) {
         const uint8_t *pixel = src + span->first * step;
         __m256i sums[4];
 

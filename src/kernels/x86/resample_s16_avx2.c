@@ -23,7 +23,7 @@ static ALWAYS_INLINE int across_gray(int16_t *dst, const uint8_t *src, int taps,
 {
     const __m256i first_two =
         both_lanes((const int8_t[]){ 0, -1, 1, -1, 4, -1, 5, -1, 8, -1, 9, -1, 12, -1, 13, -1 });
-    const struct span *spans = bank->spans;
+    const struct tap_span *spans = bank->spans;
     const int16_t *weights = bank->weights;
     int end = outputs_with_room(bank, 1, 4);
     int x = 0;
@@ -62,7 +62,7 @@ static ALWAYS_INLINE int across_colour(int16_t *dst, const uint8_t *src, int cha
         { 0, 1, 2, 3, 8, 9, 10, 11 },
         { 0, 1, 2, 3, 4, 5, 8, 9, 10, 11, 12, 13 },
     };
-    const struct span *spans = bank->spans;
+    const struct tap_span *spans = bank->spans;
     const int16_t *weights = bank->weights;
     /* The last store runs up to two pixels over. */
     int end =
