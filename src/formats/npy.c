@@ -43,16 +43,11 @@ static enum imgpre_status npy_open(struct reader *reader)
         return fail(reader->error, IMGPRE_ERR_UNSUPPORTED,
                     "an image cannot have dtype %s; save the array as uint8, uint16 or float32",
                     dtype_name(shape->dtype));
-    if (reader->options.mask && channels > 1)
-        return refuse_colour_mask(reader);
-    TRY(check_image_size(shape->sizes[1], shape->sizes[0], UINT64_MAX, reader->error));
 
-    reader->info.shape =
-        (struct shape){ (int)shape->sizes[1], (int)shape->sizes[0], (int)channels, type };
     reader->info.stored_bits = npy->file.is_f64 ? 64 : 8 * (int)dtype_size(shape->dtype);
     if (npy->file.is_bool)
         reader->info.stored_bits = 1;
-    return IMGPRE_OK;
+    return raster_set_shape(reader, shape->sizes[1], shape->sizes[0], (int)channels, type);
 }
 
 /* Rows that lie in memory without a gap. */

@@ -7,6 +7,28 @@
 /* Reverses the bytes of `count` items of 1, 2, 4 or 8 bytes. `dst` may equal `src`. */
 void swap_bytes(void *dst, const void *src, size_t count, size_t size);
 
+/* Where a file keeps its uncompressed rows. */
+struct stored_rows {
+    uint64_t offset;
+    size_t size;   /* of one row */
+    size_t stride; /* with its padding */
+    bool is_bottom_up;
+};
+
+/* One past the last row's last sample. Saturates. */
+uint64_t stored_rows_end(const struct stored_rows *rows, int height);
+
+/* Fails as "cut short" unless the file is at least that long. */
+enum imgpre_status raster_need_size(struct reader *reader, uint64_t size);
+
+/* Row y of the image. It stays valid until the next call on the source. */
+enum imgpre_status stored_rows_get(const struct stored_rows *rows, struct reader *reader, int y,
+                                   const uint8_t **row);
+
+/* Checks a header's size and channels, and makes them the reader's shape. */
+enum imgpre_status raster_set_shape(struct reader *reader, int64_t width, int64_t height,
+                                    int channels, enum sample_type type);
+
 /* A `start` for formats that can skip rows but not columns. */
 enum imgpre_status raster_start_at_any_row(struct reader *reader, struct rect *region);
 

@@ -1,0 +1,22 @@
+#include "formats/webp.h"
+
+#include <string.h>
+
+static bool webp_recognise(struct span head)
+{
+    return head.size >= 12 && memcmp(head.data, "RIFF", 4) == 0 &&
+           memcmp(head.data + 8, "WEBP", 4) == 0;
+}
+
+const struct image_format format_webp = {
+    .name = "webp",
+    .title = "WebP",
+    .extensions = (const char *const[]){ "webp", NULL },
+    .recognise = webp_recognise,
+    .is_lossy = true,
+#ifdef HAVE_WEBP
+    .reading = &webp_reading,
+    .writing = &webp_writing,
+#endif
+    .library = "libwebp",
+};

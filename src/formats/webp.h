@@ -1,0 +1,11 @@
+/* WebP, through libwebp. */
+#ifndef FORMATS_WEBP_H
+#define FORMATS_WEBP_H
+
+#include "formats/image_format.h"
+
+/* Only with HAVE_WEBP. */
+extern const struct image_reading webp_reading;
+extern const struct image_writing webp_writing;
+
+#endif
