@@ -1,7 +1,11 @@
 /* Images as NumPy arrays of HxW or HxWxC. */
+#include <string.h>
+
+#include "base/bytes.h"
 #include "base/dtype.h"
 #include "formats/raster.h"
 #include "formats/tensor_headers.h"
+#include "kernels/half.h"
 
 struct npy_reader {
     struct tensor_file file;
@@ -27,7 +31,7 @@ static enum imgpre_status refuse_shape(const struct tensor_shape *shape, struct 
 static enum imgpre_status npy_open(struct reader *reader)
 {
     struct npy_reader *npy = arena_zalloc(reader->arena, 1, sizeof *npy);
-    enum sample_type type;
+    enum sample_type type = SAMPLE_F32;
 
     if (!npy)
         return fail_memory(reader->error);
@@ -39,7 +43,7 @@ static enum imgpre_status npy_open(struct reader *reader)
 
     if (shape->rank < 2 || shape->rank > 3 || channels < 1 || channels > MAX_CHANNELS)
         return refuse_shape(shape, reader->error);
-    if (!sample_from_dtype(shape->dtype, &type))
+    if (shape->dtype != IMGPRE_F16 && !sample_from_dtype(shape->dtype, &type))
         return fail(reader->error, IMGPRE_ERR_UNSUPPORTED,
                     "an image cannot have dtype %s; save the array as uint8, uint16 or float32",
                     dtype_name(shape->dtype));
@@ -50,6 +54,16 @@ static enum imgpre_status npy_open(struct reader *reader)
     return raster_set_shape(reader, shape->sizes[1], shape->sizes[0], (int)channels, type);
 }
 
+/* In place, and so from the end. */
+static void widen_halves(uint8_t *samples, size_t count)
+{
+    for (size_t i = count; i-- > 0;) {
+        float value = f16_to_float(load_le16(samples + 2 * i));
+
+        memcpy(samples + i * sizeof value, &value, sizeof value);
+    }
+}
+
 /* Rows that lie in memory without a gap. */
 static enum imgpre_status read_packed(struct reader *reader, int top, int count, uint8_t *out)
 {
@@ -57,6 +71,8 @@ static enum imgpre_status read_packed(struct reader *reader, int top, int count,
     size_t size = shape_row_size(reader->info.shape) * count;
 
     TRY(tensor_file_read(&npy->file, top, count, out, reader->error));
+    if (npy->file.shape.dtype == IMGPRE_F16)
+        widen_halves(out, size / sizeof(float));
     if (npy->file.is_bool && !reader->options.mask) {
         for (size_t i = 0; i < size; i++)
             out[i] *= UINT8_MAX;
