@@ -4,6 +4,7 @@
 #include "formats/pnm.h"
 #include "formats/raster.h"
 #include "formats/stored_samples.h"
+#include "kernels/dsp.h"
 #include "ops/samples.h"
 
 struct pnm_reader {
@@ -14,7 +15,7 @@ struct pnm_reader {
     size_t row_samples;
     struct stored_rows rows; /* of text, only the offset counts: that of the next sample */
     struct levels levels;
-    void *inks; /* a row of CMYK */
+    void *wide_row; /* for samples that outnumber the channels: CMYK, or a mask with alpha */
 };
 
 static enum imgpre_status read_pnm_header(struct pnm_reader *pnm, struct cursor *cursor, int kind)
@@ -71,6 +72,8 @@ static enum imgpre_status describe_image(struct reader *reader, const struct pnm
     if (channels < (is_cmyk ? 3 : 1) || channels > MAX_CHANNELS)
         return fail(reader->error, IMGPRE_ERR_UNSUPPORTED, "a PAM depth of %u is not supported",
                     pnm->depth);
+    if (reader->options.mask && channels == 2)
+        channels = 1;
     reader->info.stored_bits = 32 - __builtin_clz(pnm->max);
     return raster_set_shape(reader, pnm->width, pnm->height, (int)channels,
                             sample_type_for_bits(reader->info.stored_bits));
@@ -133,9 +136,9 @@ static enum imgpre_status pnm_start(struct reader *reader, struct rect *region)
 
     if (pnm->is_text)
         *region = shape_rect(reader->info.shape);
-    if (reader->info.is_cmyk) {
-        pnm->inks = arena_alloc(reader->arena, pnm->row_samples, sizeof(uint16_t));
-        if (!pnm->inks)
+    if (pnm->depth > (uint32_t)reader->info.shape.channels) {
+        pnm->wide_row = arena_alloc(reader->arena, pnm->row_samples, sizeof(uint16_t));
+        if (!pnm->wide_row)
             return fail_memory(reader->error);
     }
     TRY(levels_make(&pnm->levels, reader, pnm->max, pnm->is_bitmap));
@@ -195,16 +198,21 @@ static enum imgpre_status read_binary_row(struct reader *reader, const struct pn
 
 static enum imgpre_status pnm_read(struct reader *reader, const struct view *rows)
 {
+    static const struct channel_map drop_alpha = { .in = 2, .out = 1 };
     struct pnm_reader *pnm = reader->state;
+    struct shape shape = reader->info.shape;
 
     for (int y = rows->rect.y; y < rect_bottom(rows->rect); y++) {
-        void *samples = pnm->inks ? pnm->inks : view_row(rows, y);
+        void *samples = pnm->wide_row ? pnm->wide_row : view_row(rows, y);
 
         TRY(pnm->is_text ? read_text_row(reader, pnm, samples)
                          : read_binary_row(reader, pnm, y, samples));
         levels_apply(&pnm->levels, samples, pnm->row_samples);
-        if (pnm->inks)
-            inks_to_rgb(view_row(rows, y), pnm->inks, reader->info.shape);
+        if (reader->info.is_cmyk)
+            inks_to_rgb(view_row(rows, y), samples, shape);
+        else if (pnm->wide_row)
+            reader->dsp->pixel.map_channels(view_row(rows, y), samples, pnm->width, &drop_alpha,
+                                            shape.type);
     }
     return IMGPRE_OK;
 }

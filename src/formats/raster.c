@@ -105,5 +105,5 @@ enum imgpre_status raster_write_header(struct writer *writer, struct buffer *hea
 enum imgpre_status refuse_colour_mask(struct reader *reader)
 {
     return fail(reader->error, IMGPRE_ERR_SHAPE,
-                "a mask must hold palette indices or gray values, not colour or alpha");
+                "a mask must hold palette indices or gray values, but this image is in colour");
 }

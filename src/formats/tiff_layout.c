@@ -38,20 +38,39 @@ static bool is_preview(TIFF *tiff)
     return (tag32(tiff, TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) != 0;
 }
 
+static bool has_children(TIFF *tiff)
+{
+    uint16_t count;
+    uint64_t *offsets;
+
+    return TIFFGetField(tiff, TIFFTAG_SUBIFD, &count, &offsets) && count > 0;
+}
+
+/* Most raw files are TIFFs whose first image is only a preview. Canon's have a mark. */
+static enum imgpre_status refuse_camera_raw(TIFF *tiff, struct reader *reader)
+{
+    uint8_t *dng_version;
+    char mark[3];
+
+    TRY(source_read(reader->source, 8, mark, sizeof mark, reader->error));
+
+    bool is_canon = memcmp(mark, "CR\2", sizeof mark) == 0 &&
+                    tag16(tiff, TIFFTAG_COMPRESSION) == COMPRESSION_OJPEG;
+
+    if (is_canon || TIFFGetField(tiff, TIFFTAG_DNGVERSION, &dng_version) ||
+        (has_children(tiff) && is_preview(tiff)))
+        return fail(reader->error, IMGPRE_ERR_UNSUPPORTED,
+                    "a camera raw image, which imgpre does not read; convert it first");
+    return IMGPRE_OK;
+}
+
 /* The smaller levels of a pyramid are more frames, but not more pages. */
 static enum imgpre_status look_for_pages(struct tiff_handle *handle, struct reader *reader)
 {
     TIFF *tiff = handle->tiff;
     struct image_info *info = &reader->info;
-    uint16_t children = 0;
-    uint64_t *child_offsets;
-    uint8_t *dng_version;
 
-    TIFFGetField(tiff, TIFFTAG_SUBIFD, &children, &child_offsets);
-    if (TIFFGetField(tiff, TIFFTAG_DNGVERSION, &dng_version) || (children > 0 && is_preview(tiff)))
-        return fail(reader->error, IMGPRE_ERR_UNSUPPORTED,
-                    "a camera's raw file; develop it into TIFF, PNG or JPEG first");
-    info->has_more_frames = children > 0 || !TIFFLastDirectory(tiff);
+    info->has_more_frames = has_children(tiff) || !TIFFLastDirectory(tiff);
     if (TIFFLastDirectory(tiff))
         return IMGPRE_OK;
 
@@ -161,11 +180,12 @@ static enum imgpre_status choose_samples(const struct tiff_handle *handle,
     bool is_single = layout->model == TIFF_MODEL_GRAY ||
                      (layout->model == TIFF_MODEL_PALETTE && reader->options.mask);
 
-    layout->is_premultiplied = extra == EXTRASAMPLE_ASSOCALPHA;
+    if (layout->samples > colours + has_alpha)
+        snprintf(reader->warning, sizeof reader->warning, "reading only %d of its %d channels",
+                 colours + has_alpha, layout->samples);
+    has_alpha = has_alpha && !reader->options.mask;
+    layout->is_premultiplied = has_alpha && extra == EXTRASAMPLE_ASSOCALPHA;
     layout->kept_samples = colours + has_alpha;
-    if (layout->samples > layout->kept_samples)
-        snprintf(reader->warning, sizeof reader->warning, "only %d of its %d channels %s read",
-                 layout->kept_samples, layout->samples, layout->kept_samples == 1 ? "is" : "are");
     *channels = (is_single ? 1 : 3) + has_alpha;
     return IMGPRE_OK;
 }
@@ -240,7 +260,7 @@ static enum imgpre_status measure_blocks(TIFF *tiff, struct tiff_layout *layout,
 }
 
 /* A bound on the bytes that one stored byte decodes to; 0 if there is none. */
-static uint64_t highest_ratio(unsigned compression)
+static uint64_t highest_ratio(TIFF *tiff, unsigned compression)
 {
     switch (compression) {
     case COMPRESSION_PACKBITS:
@@ -251,6 +271,14 @@ static uint64_t highest_ratio(unsigned compression)
     case COMPRESSION_LZW:
     case COMPRESSION_JPEG:
         return 4096;
+    case COMPRESSION_LZMA:
+    case COMPRESSION_ZSTD:
+        return 65536;
+    case COMPRESSION_CCITTRLE:
+    case COMPRESSION_CCITTFAX3:
+    case COMPRESSION_CCITTFAX4:
+        /* A row takes one bit or more. */
+        return 8 * (TIFFIsTiled(tiff) ? TIFFTileRowSize64(tiff) : TIFFScanlineSize64(tiff));
     default:
         return 0;
     }
@@ -273,7 +301,7 @@ static enum imgpre_status check_blocks(TIFF *tiff, const struct tiff_layout *lay
                                        struct reader *reader)
 {
     unsigned compression = tag16(tiff, TIFFTAG_COMPRESSION);
-    uint64_t ratio = highest_ratio(compression);
+    uint64_t ratio = highest_ratio(tiff, compression);
     uint32_t count = layout->is_tiled ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
 
     /* The first JPEG scheme keeps its data wherever each writer saw fit. */
@@ -325,6 +353,7 @@ enum imgpre_status tiff_layout_read(struct tiff_layout *layout, struct tiff_hand
 {
     TIFF *tiff = handle->tiff;
 
+    TRY(refuse_camera_raw(tiff, reader));
     TRY(look_for_pages(handle, reader));
     TRY(check_compression(tiff, reader->error));
     layout->bits = (int)tag16(tiff, TIFFTAG_BITSPERSAMPLE);

@@ -51,6 +51,7 @@ static enum imgpre_status tiff_open(struct reader *reader)
 static enum imgpre_status start_rgba(struct reader *reader, struct tiff_reader *tiff)
 {
     struct tiff_layout *layout = &tiff->layout;
+    struct shape shape = reader->info.shape;
     char cause[1024];
 
     tiff->has_rgba = TIFFRGBAImageBegin(&tiff->rgba, tiff->handle.tiff, 1, cause);
@@ -63,7 +64,7 @@ static enum imgpre_status start_rgba(struct reader *reader, struct tiff_reader *
         .bits = 8,
         .samples = 4,
         .kept_samples = 3,
-        .block = { reader->info.shape.width, layout->block.height },
+        .block = { shape.width, min_int(layout->block.height, shape.height) },
     };
     return IMGPRE_OK;
 }
@@ -91,7 +92,9 @@ static enum imgpre_status allocate_band(struct reader *reader, struct tiff_reade
     size_t size = sample_size(reader->info.shape.type);
     size_t row_samples = size_mul((size_t)tiff->block.width, (size_t)tiff->block_samples);
     size_t pixel_size = size * layout->kept_samples;
-    struct rect rect = { region.x, region.y, region.width, tiff->block.height };
+    int height = min_int(tiff->block.height, reader->info.shape.height);
+    /* Decoding can only begin at the top of a strip or tile. */
+    struct rect rect = { region.x, region.y - region.y % layout->block.height, region.width, height };
     bool needs_unpacking = (size_t)layout->bits != 8 * size;
 
     tiff->block_stride = size_round_up(size_mul(row_samples, (size_t)layout->bits), 8) / 8;
@@ -133,8 +136,7 @@ static enum imgpre_status tiff_start(struct reader *reader, struct rect *region)
     tiff->block_samples = layout->is_planar ? 1 : layout->samples;
     if (shape.type != SAMPLE_F32 && layout->model != TIFF_MODEL_PALETTE)
         TRY(levels_make(&tiff->levels, reader, (1U << layout->bits) - 1, false));
-    /* Decoding can only begin at the top of a block. */
-    return allocate_band(reader, tiff, rect_rows(*region, region->y - region->y % block.height, 0));
+    return allocate_band(reader, tiff, *region);
 }
 
 static enum imgpre_status decode_block(struct reader *reader, struct rect block, int plane)
