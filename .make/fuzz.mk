@@ -1,0 +1,35 @@
+# libFuzzer targets, under ASan and UBSan. `make fuzz` runs each for FUZZ_SECONDS, and
+# `make fuzz-png` one. Each keeps its corpus, and any input that fails, in $(BUILD)/fuzz/NAME.
+
+FUZZ_SECONDS ?= 3
+FUZZ_BUILD := $(abspath $(BUILD))/fuzz
+FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined,float-cast-overflow \
+	-fno-sanitize-recover=all
+FUZZ_FLAGS ?= -max_len=16384 -timeout=25 -verbosity=0 -print_final_stats=1
+
+# Targets that share a driver in tests/fuzz differ only in their seeds.
+FUZZ_IMAGES := bmp jpeg npy-image png pnm tiff webp
+FUZZ_TENSORS := npy safetensors
+FUZZ_TARGETS := $(addprefix fuzz-,chain exif labels tables $(FUZZ_IMAGES) $(FUZZ_TENSORS))
+fuzz_driver = $(if $(filter $(1),$(FUZZ_IMAGES)),image,$(if $(filter $(1),$(FUZZ_TENSORS)),tensor,$(1)))
+
+FUZZ_DRIVERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*_fuzz.c))
+
+$(FUZZ_DRIVERS): %: %.o $(BUILD)/tests/fuzz/fuzz.o $(BATCH_OBJECTS) $(LIBRARY_OBJECTS)
+	@$(LINK) -fsanitize=fuzzer -o $@ $^ $(DEPENDENCY_LIBS)
+
+.PHONY: fuzz fuzz-drivers fuzz-setup $(FUZZ_TARGETS)
+fuzz: $(FUZZ_TARGETS)
+
+fuzz-drivers: $(FUZZ_DRIVERS)
+
+fuzz-setup: $(BUILD)/imgpre
+	$(MAKE) fuzz-drivers BUILD=$(BUILD)/fuzz CC=clang CFLAGS="$(FUZZ_CFLAGS)"
+	IMGPRE_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests $(PYTHON) tests/fuzz/seeds.py $(FUZZ_BUILD)
+
+$(FUZZ_TARGETS): fuzz-%: fuzz-setup
+	@echo "  FUZZ  $*"
+	@mkdir -p $(FUZZ_BUILD)/$*/corpus $(FUZZ_BUILD)/$*/scratch
+	@cd $(FUZZ_BUILD)/$*/scratch && $(FUZZ_BUILD)/tests/fuzz/$(call fuzz_driver,$*)_fuzz \
+		-max_total_time=$(FUZZ_SECONDS) -artifact_prefix=$(FUZZ_BUILD)/$*/ $(FUZZ_FLAGS) \
+		$(FUZZ_BUILD)/$*/corpus $(FUZZ_BUILD)/$*/seeds < /dev/null

@@ -1,0 +1,103 @@
+/* Every image reader: as an image and as a mask, whole and in part. A part must equal the whole. */
+#include <string.h>
+#include <zlib.h>
+
+#include "base/bytes.h"
+#include "formats/image_format.h"
+#include "fuzz.h"
+#include "kernels/dsp.h"
+
+enum { MAX_PIXELS = 1 << 18, STRIP_ROWS = 3 };
+
+/* Without this, nearly every mutation of a PNG would end at a checksum. */
+static void mend_png_checksums(uint8_t *file, size_t size)
+{
+    enum { SIGNATURE_SIZE = 8, FRAME_SIZE = 12 };
+
+    if (size < SIGNATURE_SIZE || memcmp(file, "\x89PNG", 4) != 0)
+        return;
+    for (size_t at = SIGNATURE_SIZE; size - at >= FRAME_SIZE;) {
+        uint32_t length = load_be32(file + at);
+
+        if (length > size - at - FRAME_SIZE)
+            return;
+        store_be32(file + at + 8 + length, (uint32_t)crc32(0, file + at + 4, length + 4));
+        at += FRAME_SIZE + length;
+    }
+}
+
+static void compare_rows(const struct view *rows, const struct image *whole)
+{
+    for (int y = rows->rect.y; y < rect_bottom(rows->rect); y++)
+        require(memcmp(view_row(rows, y), view_at(&whole->view, rows->rect.x, y),
+                       rows->pixel_size * rows->rect.width) == 0);
+}
+
+/* `whole` may be NULL. */
+static enum imgpre_status read_part(struct reader *reader, const struct image *whole)
+{
+    const struct image_reading *reading = reader->format->reading;
+    struct shape shape = reader->info.shape;
+    struct rect region = { shape.width / 2, shape.height / 2, divide_up(shape.width, 3),
+                           divide_up(shape.height, 3) };
+    struct view rows;
+
+    TRY(reading->start(reader, &region));
+    TRY(view_alloc(&rows, reader->arena, rect_rows(region, 0, STRIP_ROWS), shape_pixel_size(shape),
+                   reader->error));
+    for (int y = region.y; y < rect_bottom(region); y += STRIP_ROWS) {
+        rows.rect = rect_rows(region, y, min_int(y + STRIP_ROWS, rect_bottom(region)));
+        TRY(reading->read(reader, &rows));
+        if (whole)
+            compare_rows(&rows, whole);
+    }
+    return reading->finish ? reading->finish(reader) : IMGPRE_OK;
+}
+
+/* JPEG's decoder passes some damage in silence, and how it fills in then depends on the crop. */
+static bool is_repeatable(const struct image_format *format)
+{
+    return strcmp(format->name, "jpeg") != 0 && strcmp(format->name, "tiff") != 0;
+}
+
+static void read_twice(struct source *source, bool mask)
+{
+    struct arena arena = { 0 };
+    struct imgpre_error error = { 0 };
+    struct dsp dsp;
+    struct image whole;
+    struct reader first = { source, { MAX_PIXELS, mask }, &arena, &dsp, &error };
+    struct reader second = first;
+
+    dsp_init(&dsp, cpu_detect());
+    first.options.everything = true;
+    if (succeeded(reader_open(&first), &error)) {
+        bool has_whole = succeeded(reader_read_whole(&first, &whole), &error);
+
+        require(!mask || first.info.shape.channels == 1);
+        reader_close(&first);
+        require(succeeded(reader_open(&second), &error));
+
+        const struct image *expected = has_whole && is_repeatable(second.format) ? &whole : NULL;
+
+        require(succeeded(read_part(&second, expected), &error) || !expected);
+    }
+    reader_close(&first);
+    reader_close(&second);
+    arena_free(&arena);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    uint8_t *file = malloc(max_size(size, 1));
+    struct source source = { 0 };
+
+    require(file != NULL);
+    mend_png_checksums(memcpy(file, data, size), size);
+    source_open_memory(&source, file, size);
+    read_twice(&source, false);
+    read_twice(&source, true);
+    source_free(&source);
+    free(file);
+    return 0;
+}

@@ -1,0 +1,150 @@
+"""Writes each fuzz target's first inputs to FOLDER/TARGET/seeds. Usage: seeds.py FOLDER"""
+
+import json
+import sys
+from pathlib import Path
+
+import handmade
+import numpy as np
+from image_files import icc_profile, saved, write
+from PIL import Image
+from support import DTYPES, noise, npy_bytes
+
+PIXELS = noise(19, 18) // 64 * 85
+PHOTO = Image.fromarray(PIXELS)
+EXIF = Image.Exif()
+EXIF.update({274: 6, 282: 300, 283: 300, 296: 2})
+METADATA = {"exif": EXIF.tobytes(), "icc_profile": icc_profile(), "dpi": (300, 300)}
+
+
+def our_own(*extensions):
+    images = [noise(9, 5, channels, dtype) for channels in (1, 2, 3, 4) for dtype in DTYPES]
+    return [write(image, extension) for extension in extensions for image in images]
+
+
+def pillows(file_format, modes, **options):
+    return [saved(PHOTO.convert(mode), file_format, **options) for mode in modes.split()]
+
+
+def bmp():
+    yield from our_own("bmp") + pillows("BMP", "1 P RGB")
+    runs = bytes.fromhex("0207 0003 01020300 0000 0002 0201 0109 0000 0904 0001")
+    for bits in (4, 8):
+        yield handmade.bmp(5, 4, bits, runs, compression=8 // bits, palette=PIXELS[0, :16])
+    yield handmade.bmp(2, 2, 16, bytes(8), compression=3, masks=(0xF800, 0x7E0, 0x1F))
+    yield handmade.bmp(2, 2, 1, bytes(8), version=12, palette=PIXELS[0, :2])
+
+
+def jpeg():
+    yield from pillows("JPEG", "L RGB CMYK", **METADATA)
+    yield from pillows("JPEG", "L RGB", progressive=True)
+    yield saved(PHOTO, "MPO", save_all=True, append_images=[PHOTO])
+
+
+def png():
+    yield from our_own("png") + pillows("PNG", "1 L LA P RGB RGBA", compress_level=0)
+    yield from pillows("PNG", "L P", transparency=1, **METADATA)
+    yield saved(PHOTO, "PNG", save_all=True, append_images=[PHOTO.rotate(90)])
+
+
+def pnm():
+    yield from our_own("pnm", "pbm", "pam", "pfm")
+    yield from [b"P1 3 2 010 1 0 1", b"P2 2 1 # note\n15\n0 15\n", b"P3 1 1 999 1 20 300\n"]
+    yield b"P7\nWIDTH 1\nHEIGHT 1\nDEPTH 4\nMAXVAL 200\nTUPLTYPE CMYK\nENDHDR\nabcd"
+
+
+def tiff():
+    yield from our_own("tiff") + pillows("TIFF", "P PA CMYK YCbCr")
+    yield from pillows("TIFF", "1", compression="group4")
+    for compression in ("jpeg", "tiff_lzw", "packbits"):
+        yield from pillows("TIFF", "L YCbCr", compression=compression)
+    yield saved(PHOTO, "TIFF", save_all=True, append_images=[PHOTO], dpi=(300, 300))
+    for layout in ({"planar": True}, {"tile": (16, 16), "big": True, "order": ">"}):
+        yield handmade.tiff(PIXELS, 2, 12, deflate=False, **layout)
+        yield handmade.tiff(noise(3, 3, 2, float).astype("f2"), 0, tags={338: 1}, **layout)
+
+
+def webp():
+    for lossless in (False, True):
+        yield from pillows("WEBP", "RGB RGBA", lossless=lossless)
+    yield saved(PHOTO, "WEBP", save_all=True, append_images=[PHOTO.rotate(90)], **METADATA)
+
+
+def npy(shapes=((), (3,), (2, 3, 2, 2))):
+    for shape in shapes:
+        for dtype in ("?", "u1", ">u2", "f2", ">f4", "f8", "i8"):
+            values = np.arange(np.prod(shape)).reshape(shape)
+            yield from (npy_bytes(np.array(values, dtype, order=order)) for order in "CF")
+
+
+def safetensors():
+    for dtype in ("u1", "f2", "f4", "f8"):
+        yield handmade.safetensors(x=np.ones((2, 3), dtype))
+        yield handmade.safetensors(images=np.ones((2, 1, 2, 2), dtype), labels=np.arange(2))
+
+
+def exif():
+    for byte_order in "<>":
+        EXIF.endian = byte_order
+        yield from (EXIF.tobytes(), EXIF.tobytes()[6:])
+
+
+def in_dialects(*texts):
+    for text in texts:
+        yield text.encode()
+        yield text.replace("\n", "\r\n").replace(",", ";").encode("utf-8-sig")
+        yield text.replace(",", "\t").encode("utf-16")
+
+
+def tables():
+    config = {
+        "image_processor_type": "CLIPImageProcessor",
+        "size": {"shortest_edge": 224},
+        "crop_size": {"height": 224, "width": 224},
+        "resample": 3,
+        "do_center_crop": True,
+        "image_mean": [0.5, 0.5, 0.5],
+        "image_std": 0.25,
+        "rescale_factor": 1 / 255,
+    }
+    numbers = 'A curve\nin,out\n0,0\n\n"128",2.5e1\n255,255\n'
+    return in_dialects(numbers, "0;0,5\n1;1,5\n", "a.jpg\n./b c.png\0d\n", json.dumps(config))
+
+
+def labels():
+    return in_dialects(
+        'Name,Label\ncat/a.jpg,cat\nb,cat\n"dog/c d.jpeg","a ""dog"""\n',
+        "cat/a.jpg,0\ndog/a,7\n",
+        "cat\ndog\n",
+        '{"classes": ["cat", "dog"]}',
+    )
+
+
+def chain():
+    texts = [
+        "resize --short 256 --filter lanczos --like pillow + crop --center 224x200 --round floor",
+        "tensorize --preset imagenet --size 96 --dtype f16 --layout nhwc --order bgr",
+        "tensorize --mean .5,.4,.3 --std=1 --divide 255 --group-norm 3 --eps 1e-5 --unbiased",
+        "gray --weights '1,2,3' + threshold --sauvola --block 31 --sensitivity \"0.2\" --invert",
+        "affine --rotate 30 --scale 2,1 --shear 0,.1 --expand + affine --matrix 1,0,0,0,1,0",
+        "gauss -s1.5 -k 5 + median -k 3 + sobel --axis x --signed + canny --low 1\\0 --high 20",
+        "lut --cuts 64,128 --levels 0,100,255 + equalize --clahe --tiles 4x2 + color --to lab",
+        "flatfield --auto 31 + marr-hildreth -s 2 + resize-bicubic --scale 2,3 --align-corners",
+        "convert --depth 16 --channels 4 --alpha drop --max-pixels 1M --no-orient",
+        "pad --multiple 32 --fill 1,2,3 + flip --vertical --mask --mask-fill 0 --",
+    ]
+    return [text.encode() for text in texts]
+
+
+def main(folder):
+    makers = [bmp, chain, exif, jpeg, labels, npy, png, pnm, safetensors, tables, tiff, webp]
+    seeds = {make.__name__: make() for make in makers}
+    seeds["npy-image"] = npy([(4, 5), (4, 5, 3)])
+    for target, files in seeds.items():
+        (folder / target / "seeds").mkdir(parents=True, exist_ok=True)
+        for number, data in enumerate(files):
+            (folder / target / "seeds" / str(number)).write_bytes(data)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
