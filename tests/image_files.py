@@ -5,6 +5,7 @@ import resource
 
 import numpy as np
 from PIL import Image
+
 from support import IS_SANITIZED, assert_same, npy_bytes, run
 
 

@@ -40,8 +40,6 @@ enum bmp_compression {
 /* Colour spaces: "sRGB" and "MBED". */
 enum { BMP_SRGB = 0x73524742, BMP_EMBEDDED_PROFILE = 0x4d424544 };
 
-#define METRES_PER_INCH 0.0254
-
 struct bmp_header {
     int bits; /* of a pixel */
     bool is_run_length;

@@ -1,10 +1,10 @@
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/bytes.h"
 #include "formats/bmp.h"
 #include "formats/icc.h"
+#include "formats/resolution.h"
 #include "formats/stored_samples.h"
 
 enum {
@@ -26,7 +26,8 @@ static uint32_t field(const struct info *info, int offset)
     return load_le32(info->fields + offset);
 }
 
-static enum imgpre_status read_next(struct info *info, struct reader *reader, void *out, size_t size)
+static enum imgpre_status read_next(struct info *info, struct reader *reader, void *out,
+                                    size_t size)
 {
     TRY(source_read(reader->source, info->end, out, size, reader->error));
     info->end += size;
@@ -65,7 +66,8 @@ static enum imgpre_status check_compression(const struct info *info, int bits,
         return fail(error, IMGPRE_ERR_UNSUPPORTED, "BMP compression %u is not supported",
                     compression);
     if (bits != 24 && (bits > 32 || __builtin_popcount((unsigned)bits) != 1))
-        return fail(error, IMGPRE_ERR_UNSUPPORTED, "a BMP of %d bits a pixel is not supported", bits);
+        return fail(error, IMGPRE_ERR_UNSUPPORTED, "a BMP of %d bits a pixel is not supported",
+                    bits);
     if ((compression == BMP_RLE8 && bits != 8) || (compression == BMP_RLE4 && bits != 4) ||
         (has_fields && bits <= 8))
         return fail(error, IMGPRE_ERR_DATA,
@@ -146,15 +148,6 @@ static int describe_palette(struct bmp_header *header, struct reader *reader)
     return is_gray || reader->options.mask ? 1 : 3;
 }
 
-/* 11811 pixels a metre are how a file says 300 DPI. */
-static double read_dpi(const struct info *info, int offset)
-{
-    int32_t per_metre = (int32_t)field(info, offset);
-    double dpi = per_metre > 0 ? per_metre * METRES_PER_INCH : 0;
-
-    return fabs(dpi - round(dpi)) < METRES_PER_INCH ? round(dpi) : dpi;
-}
-
 /* A profile that is not all there harms no pixel, and is left out. */
 static enum imgpre_status read_profile(const struct info *info, struct reader *reader)
 {
@@ -219,7 +212,7 @@ enum imgpre_status bmp_header_read(struct bmp_header *header, struct reader *rea
     TRY(raster_set_shape(reader, (int32_t)field(&info, BMP_WIDTH), llabs(height), channels,
                          sample_type_for_bits(reader->info.stored_bits)));
     TRY(locate_rows(header, &info, reader));
-    reader->info.metadata.x_dpi = read_dpi(&info, BMP_X_PIXELS_PER_METRE);
-    reader->info.metadata.y_dpi = read_dpi(&info, BMP_Y_PIXELS_PER_METRE);
+    reader->info.metadata.x_dpi = dpi_from_dots_per_metre(field(&info, BMP_X_PIXELS_PER_METRE));
+    reader->info.metadata.y_dpi = dpi_from_dots_per_metre(field(&info, BMP_Y_PIXELS_PER_METRE));
     return read_profile(&info, reader);
 }

@@ -1,10 +1,10 @@
 /* Uncompressed and top-down, so that rows can be written as they come. */
-#include <math.h>
 #include <string.h>
 
 #include "base/bytes.h"
 #include "formats/bmp.h"
 #include "formats/icc.h"
+#include "formats/resolution.h"
 #include "kernels/dsp.h"
 
 enum { PALETTE_SIZE = 256 * 4, INTENT_PERCEPTUAL = 4 };
@@ -26,11 +26,6 @@ static struct span stored_profile(const struct writer *writer)
     return icc_if_it_fits(writer->metadata->icc, writer->shape);
 }
 
-static void store_dpi(uint8_t *field, double dpi)
-{
-    store_le32(field, (uint32_t)lrint(fmin(dpi / METRES_PER_INCH, INT32_MAX)));
-}
-
 /* Fills the fields of every version; the caller keeps as many as its version has. */
 static void store_info(uint8_t *info, const struct writer *writer, size_t data_size)
 {
@@ -42,8 +37,8 @@ static void store_info(uint8_t *info, const struct writer *writer, size_t data_s
     store_le16(info + BMP_PLANES, 1);
     store_le16(info + BMP_BITS, (uint16_t)(8 * shape.channels));
     store_le32(info + BMP_DATA_SIZE, (uint32_t)data_size);
-    store_dpi(info + BMP_X_PIXELS_PER_METRE, writer->metadata->x_dpi);
-    store_dpi(info + BMP_Y_PIXELS_PER_METRE, writer->metadata->y_dpi);
+    store_le32(info + BMP_X_PIXELS_PER_METRE, dots_per_metre_from_dpi(writer->metadata->x_dpi));
+    store_le32(info + BMP_Y_PIXELS_PER_METRE, dots_per_metre_from_dpi(writer->metadata->y_dpi));
     store_le32(info + BMP_COLOURS, shape.channels == 1 ? 256 : 0);
     store_le32(info + BMP_COLOUR_SPACE, BMP_SRGB);
     store_le32(info + BMP_INTENT, INTENT_PERCEPTUAL);

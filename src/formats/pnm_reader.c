@@ -165,7 +165,8 @@ static enum imgpre_status read_text_row(struct reader *reader, struct pnm_reader
     uint32_t value;
 
     for (size_t i = 0; i < pnm->row_samples; i++) {
-        if (!(pnm->is_bitmap ? read_text_bit(&cursor, &value) : netpbm_read_number(&cursor, &value)))
+        if (!(pnm->is_bitmap ? read_text_bit(&cursor, &value)
+                             : netpbm_read_number(&cursor, &value)))
             return cursor_refuse(&cursor, "a sample is not a number");
         if (value > pnm->max)
             return refuse_high_sample(reader, pnm);

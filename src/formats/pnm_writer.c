@@ -37,7 +37,8 @@ static enum imgpre_status pnm_start(struct writer *writer)
     if (is_bitmap(writer->extension))
         buffer_printf(&header, "P4\n%d %d\n", shape.width, shape.height);
     else if (strcmp(writer->extension, "pam") == 0)
-        buffer_printf(&header, "P7\nWIDTH %d\nHEIGHT %d\nDEPTH %d\nMAXVAL %d\nTUPLTYPE %s%s\nENDHDR\n",
+        buffer_printf(&header,
+                      "P7\nWIDTH %d\nHEIGHT %d\nDEPTH %d\nMAXVAL %d\nTUPLTYPE %s%s\nENDHDR\n",
                       shape.width, shape.height, shape.channels, max, is_gray ? "GRAYSCALE" : "RGB",
                       shape_has_alpha(shape) ? "_ALPHA" : "");
     else

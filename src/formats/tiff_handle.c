@@ -12,15 +12,15 @@ static const char file_name[] = "TIFF";
 
 /* Decoders only warn of these, and then make up the rest of the pixels. */
 static const char *const warnings_of_damage[] = {
-    "Premature EO",                   /* fax: of a line or of the data */
-    "Line length mismatch",           /* fax */
-    "Premature end of JPEG",          /* JPEG */
-    "premature end of data segment",  /* JPEG */
-    "instead of RST",                 /* JPEG */
-    "bad Huffman code",               /* JPEG */
-    "bad arithmetic code",            /* JPEG */
-    "Improper JPEG strip/tile size",  /* JPEG */
-    "bytes to avoid buffer overrun",  /* PackBits */
+    "Premature EO",                  /* fax: of a line or of the data */
+    "Line length mismatch",          /* fax */
+    "Premature end of JPEG",         /* JPEG */
+    "premature end of data segment", /* JPEG */
+    "instead of RST",                /* JPEG */
+    "bad Huffman code",              /* JPEG */
+    "bad arithmetic code",           /* JPEG */
+    "Improper JPEG strip/tile size", /* JPEG */
+    "bytes to avoid buffer overrun", /* PackBits */
 };
 
 static const char *const errors_of_memory[] = { "No space", "ut of memory", "nsufficient memory" };
@@ -45,7 +45,8 @@ static void note_trouble(struct tiff_handle *handle, const char *message)
     if (contains_any(message, errors_of_memory, COUNT_OF(errors_of_memory)))
         handle->trouble = fail_memory(&handle->error);
     else if (handle->source)
-        handle->trouble = fail(&handle->error, IMGPRE_ERR_DATA, "the TIFF is damaged (%s)", message);
+        handle->trouble =
+            fail(&handle->error, IMGPRE_ERR_DATA, "the TIFF is damaged (%s)", message);
     else
         handle->trouble = fail(&handle->error, IMGPRE_ERR_IO, "cannot write TIFF (%s)", message);
 }

@@ -56,7 +56,8 @@ static enum imgpre_status start_rgba(struct reader *reader, struct tiff_reader *
 
     tiff->has_rgba = TIFFRGBAImageBegin(&tiff->rgba, tiff->handle.tiff, 1, cause);
     if (!tiff->has_rgba)
-        return fail(reader->error, IMGPRE_ERR_UNSUPPORTED, "this TIFF is not supported (%s)", cause);
+        return fail(reader->error, IMGPRE_ERR_UNSUPPORTED, "this TIFF is not supported (%s)",
+                    cause);
     /* The engine turns the image; libtiff would only flip it. */
     tiff->rgba.req_orientation = tiff->rgba.orientation;
     *layout = (struct tiff_layout){
@@ -94,7 +95,8 @@ static enum imgpre_status allocate_band(struct reader *reader, struct tiff_reade
     size_t pixel_size = size * layout->kept_samples;
     int height = min_int(tiff->block.height, reader->info.shape.height);
     /* Decoding can only begin at the top of a strip or tile. */
-    struct rect rect = { region.x, region.y - region.y % layout->block.height, region.width, height };
+    struct rect rect = { region.x, region.y - region.y % layout->block.height, region.width,
+                         height };
     bool needs_unpacking = (size_t)layout->bits != 8 * size;
 
     tiff->block_stride = size_round_up(size_mul(row_samples, (size_t)layout->bits), 8) / 8;
@@ -107,7 +109,8 @@ static enum imgpre_status allocate_band(struct reader *reader, struct tiff_reade
     tiff->band_is_decoded =
         !needs_unpacking && !layout->is_tiled && tiff->block_samples == layout->kept_samples;
     if (tiff->band_is_decoded)
-        tiff->band = (struct view){ tiff->decoded, (ptrdiff_t)tiff->block_stride, pixel_size, rect };
+        tiff->band =
+            (struct view){ tiff->decoded, (ptrdiff_t)tiff->block_stride, pixel_size, rect };
     else
         TRY(view_alloc(&tiff->band, reader->arena, rect, pixel_size, reader->error));
     tiff->band.rect.height = 0;
@@ -156,7 +159,8 @@ static enum imgpre_status decode_block(struct reader *reader, struct rect block,
         succeeded = TIFFReadEncodedStrip(file, TIFFComputeStrip(file, y, (uint16_t)plane),
                                          tiff->decoded, size) == size;
     } else if (tiff->access == BY_ROW) {
-        succeeded = TIFFScanlineSize(file) == size && TIFFReadScanline(file, tiff->decoded, y, 0) > 0;
+        succeeded =
+            TIFFScanlineSize(file) == size && TIFFReadScanline(file, tiff->decoded, y, 0) > 0;
     } else {
         tiff->rgba.row_offset = block.y;
         succeeded = TIFFRGBAImageGet(&tiff->rgba, (uint32_t *)tiff->decoded, (uint32_t)block.width,

@@ -71,7 +71,8 @@ static bool set_metadata(TIFF *file, const struct writer *writer)
     const struct metadata *metadata = writer->metadata;
     struct span profile = icc_if_it_fits(metadata->icc, writer->shape);
 
-    if (metadata->orientation > 1 && !TIFFSetField(file, TIFFTAG_ORIENTATION, metadata->orientation))
+    if (metadata->orientation > 1 &&
+        !TIFFSetField(file, TIFFTAG_ORIENTATION, metadata->orientation))
         return false;
     if (profile.size > 0 &&
         !TIFFSetField(file, TIFFTAG_ICCPROFILE, (uint32_t)profile.size, profile.data))

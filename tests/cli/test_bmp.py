@@ -2,6 +2,7 @@ import struct
 
 import numpy as np
 import pytest
+
 from handmade import bmp, bmp_rows, pack_rows
 from image_files import assert_reads_as, convert, icc_profile, opened, read, refusal, saved, write
 from support import assert_same, noise

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 from handmade import pack_rows, scaled
 from image_files import assert_reads_as, opened, read, refusal, write
 from support import assert_same, noise, run

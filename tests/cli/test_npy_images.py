@@ -2,6 +2,7 @@ import io
 
 import numpy as np
 import pytest
+
 from handmade import npy
 from image_files import assert_reads_as, read, refusal, write
 from support import DTYPES, assert_same, noise, npy_bytes

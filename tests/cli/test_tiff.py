@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
+from PIL import Image, ImageOps
+
 from handmade import scaled, tiff, tiff_of_blocks
 from image_files import assert_reads_as, convert, icc_profile, opened, read, refusal, saved, write
-from PIL import Image, ImageOps
 from support import DTYPES, assert_same, noise, run
 
 WHITE_IS_ZERO, GRAY, RGB, PALETTE, CMYK = 0, 1, 2, 3, 5

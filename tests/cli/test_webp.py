@@ -2,8 +2,9 @@ import struct
 
 import numpy as np
 import pytest
-from image_files import assert_reads_as, convert, icc_profile, opened, read, refusal, saved, write
 from PIL import Image
+
+from image_files import assert_reads_as, convert, icc_profile, opened, read, refusal, saved, write
 from support import assert_same, noise, npy_bytes, run
 
 

@@ -5,7 +5,7 @@
 #include "fuzz.h"
 
 static const char *const file_options[] = {
-    "--beta", "--classes",   "--colormap", "--dark", "--flat",      "--gamma",
+    "--beta", "--classes",   "--colormap", "--dark",  "--flat",      "--gamma",
     "--psf",  "--hf-config", "--labels",   "--table", "--reference",
 };
 

@@ -4,10 +4,11 @@ import json
 import sys
 from pathlib import Path
 
-import handmade
 import numpy as np
-from image_files import icc_profile, saved, write
 from PIL import Image
+
+import handmade
+from image_files import icc_profile, saved, write
 from support import DTYPES, noise, npy_bytes
 
 PIXELS = noise(19, 18) // 64 * 85

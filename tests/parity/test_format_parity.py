@@ -6,9 +6,10 @@ import pytest
 import pyvips
 import safetensors.numpy
 import safetensors.torch
+from PIL import Image
+
 from handmade import bmp, bmp_rows
 from image_files import assert_reads_as, opened, read, saved, write
-from PIL import Image
 from support import DTYPES, assert_same, noise, run
 
 
@@ -103,7 +104,9 @@ def test_opencv_in_both_directions(extension, channels, dtype):
 def test_tiffs_of_libvips(channels, dtype, options):
     pixels = np.array(photo(channels)) if dtype == np.uint8 else noise(83, 61, channels, dtype)
     spaces = {np.uint8: "srgb", np.uint16: "rgb16", np.float32: "scrgb"}
-    image = pyvips.Image.new_from_array(pixels, interpretation=spaces[dtype] if channels > 1 else "b-w")
+    image = pyvips.Image.new_from_array(
+        pixels, interpretation=spaces[dtype] if channels > 1 else "b-w"
+    )
     data = image.tiffsave_buffer(**options)
     assert_reads_as(data, pyvips.Image.new_from_buffer(data, "").numpy())
 
