@@ -19,8 +19,8 @@ static bool ends_word(int byte)
 
 bool netpbm_has_magic(struct span head, const char *kinds)
 {
-    return head.size > NETPBM_MAGIC_SIZE && head.data[0] == 'P' &&
-           memchr(kinds, head.data[1], strlen(kinds)) && ends_word(head.data[2]);
+    return head.size > NETPBM_MAGIC_SIZE && head.data[0] == 'P' && head.data[1] != '\0' &&
+           strchr(kinds, head.data[1]) && ends_word(head.data[2]);
 }
 
 /* Stops before the end of the line. */
