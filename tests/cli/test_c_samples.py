@@ -1,0 +1,93 @@
+"""The libraries as a C or C++ program sees them: the examples, the headers and the symbols."""
+
+import re
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import tensor_models
+from support import BUILD, IS_SANITIZED, ROOT, noise, run
+
+pytestmark = pytest.mark.skipif(IS_SANITIZED, reason="these link against the plain libraries")
+
+HEADERS = sorted((ROOT / "include").glob("*.h"))
+SHARED, STATIC = BUILD / "libimgpre.so", BUILD / "libimgpre.a"
+
+
+def output_of(*command):
+    result = subprocess.run(command, capture_output=True, check=False)
+    assert result.returncode == 0, result.stderr.decode()
+    return result.stdout
+
+
+def compiler(standard):
+    name, language = ("c++", "c++") if "++" in standard else ("cc", "c")
+    if not shutil.which(name):
+        pytest.skip(f"no {name}")
+    flags = ["-Wall", "-Wpedantic", "-Werror", f"-std={standard}", "-I", ROOT / "include"]
+    return [name, *flags, "-x", language]
+
+
+def public_functions():
+    return {name for h in HEADERS for name in re.findall(r"\b(imgpre_\w+)\(", h.read_text())}
+
+
+@pytest.fixture(params=["c11 static", "c11 shared", "c++20 shared"])
+def build(request, tmp_path):
+    standard, linking = request.param.split()
+    libraries = [SHARED, f"-Wl,-rpath,{BUILD}"]
+    if linking == "static":
+        needed = re.findall(r"NEEDED\s+(lib\S+)", output_of("objdump", "-p", SHARED).decode())
+        libraries = [STATIC, *(f"-l:{name}" for name in needed)]
+
+    def build(name):
+        source = ROOT / "samples" / "c" / f"{name}.c"
+        output_of(*compiler(standard), source, "-x", "none", *libraries, "-o", tmp_path / name)
+        return tmp_path / name
+
+    return build
+
+
+def test_chain_gives_the_tensor_of_the_command_line(build, tmp_path):
+    paths = [tmp_path / "a.jpg", tmp_path / "b.png"]
+    for seed, path in enumerate(paths):
+        Image.fromarray(noise(60, 45, seed=seed)).save(path)
+    chain = "resize --short 40 + crop --center 32 + tensorize --mean 0.5 --std 0.25 --dtype f16"
+    run(*chain.split(), *paths, "-o", tmp_path / "x.npy")
+    assert output_of(build("chain"), chain, *paths) == np.load(tmp_path / "x.npy").tobytes()
+
+
+def test_group_norm_prints_the_known_case(build):
+    assert output_of(build("group_norm")).decode().splitlines() == [
+        "mean 6.5, rstd 0.28968, first -1.5933",
+        "mean 18.5, rstd 0.28968, first -1.5933",
+    ]
+
+
+def test_bicubic_prints_the_doubled_window(build):
+    printed = np.loadtxt(output_of(build("bicubic")).decode().splitlines())
+    expected = tensor_models.bicubic(np.array([[1, 2], [3, 4]]), (4, 4))
+    np.testing.assert_allclose(printed, expected, rtol=0, atol=1e-4)
+
+
+@pytest.mark.parametrize("standard", ["c99", "c++11"])
+def test_each_header_compiles_alone(standard):
+    output_of(*compiler(standard), "-Wextra", "-fsyntax-only", *HEADERS)
+
+
+@pytest.mark.parametrize("library, option", [(SHARED, "--dynamic"), (STATIC, "--extern-only")])
+def test_only_the_public_functions_are_exported(library, option):
+    lines = output_of("nm", "--defined-only", option, library).decode().splitlines()
+    assert {line.split()[2] for line in lines if len(line.split()) == 3} == public_functions()
+
+
+def test_soname():
+    assert re.search(r"SONAME\s+libimgpre\.so\.1\n", output_of("objdump", "-p", SHARED).decode())
+
+
+def test_the_manual_covers_every_function():
+    manual = (ROOT / "man" / "libimgpre.3").read_text()
+    assert set(re.findall(r"^\.Fo (\w+)", manual, re.MULTILINE)) == public_functions()
