@@ -40,7 +40,7 @@ struct tensor_kernels {
     struct sums (*quick_sums)(const void *src, size_t count, enum imgpre_dtype dtype);
     /* Sums of src - centre, in double. */
     struct sums (*careful_sums)(const float *src, size_t count, double centre);
-    /* `dst` may equal `src`. */
+    /* `dst` may equal `src`. If the bias is finite, so are the source and the centre. */
     void (*normalise)(void *dst, const void *src, size_t count, const struct normalisation *how,
                       enum imgpre_dtype dtype);
 

@@ -117,14 +117,17 @@ static enum imgpre_status check_overlap(const struct schema *schema, const struc
 }
 
 /* Checks the tensors and copies them into the call. Leaves it without a kernel if all are empty. */
-static enum imgpre_status bind(struct call *call, const struct request *request,
-                               const struct imgpre_tensor *const outputs[MAX_OPERANDS],
-                               struct imgpre_error *error)
+static enum imgpre_status bind_tensors(struct call *call, const struct request *request,
+                                       const struct imgpre_tensor *const outputs[MAX_OPERANDS],
+                                       struct imgpre_error *error)
 {
     const struct schema *schema = request->schema;
     struct imgpre_tensor inferred[MAX_OPERANDS];
 
     TRY(infer(request, inferred, error));
+
+    const struct operator_kernel *kernel = find_kernel(request);
+
     for (int i = 0; i < count_names(schema->inputs); i++) {
         if (request->inputs[i]) {
             TRY(tensor_check_memory(request->inputs[i], schema->inputs[i], false, error));
@@ -135,7 +138,7 @@ static enum imgpre_status bind(struct call *call, const struct request *request,
         TRY(check_output(request, outputs[i], &inferred[i], schema->outputs[i], error));
         call->outputs[i] = tensor_original(outputs[i]);
         if (tensor_count_from(outputs[i], 0) > 0)
-            call->kernel = find_kernel(request);
+            call->kernel = kernel;
     }
     memcpy(call->attributes, request->attributes, schema->attributes_size);
     return check_overlap(schema, call, error);
@@ -153,7 +156,7 @@ enum imgpre_status operator_prepare(const struct request *request,
         return fail_null(error, "executor");
     if (threads < 1)
         return fail(error, IMGPRE_ERR_ARGUMENT, "threads is %d, but must be at least 1", threads);
-    TRY(bind(&call, request, outputs, error));
+    TRY(bind_tensors(&call, request, outputs, error));
     TRY(cpu_choose(&cpu, error));
     tensor_kernels_init(&call.rows, cpu);
 

@@ -97,6 +97,14 @@ static void check_normalise(const struct dsp *c, const struct dsp *simd)
         .bypass_cache = random_int(0, 1),
     };
 
+    if (random_int(0, 3) == 0) {
+        /* Short numbers, whose results often fall on ties. */
+        how.centre = (float)random_int(0, 200);
+        how.scale = (float)random_int(-3, 3);
+        how.bias = (float)random_int(-8, 8) / 4;
+    } else if (random_int(0, 9) == 0) {
+        how.bias = float_from_bits(UINT32_MAX);
+    }
     c->tensor.normalise(expected, src, count, &how, dtype);
     simd->tensor.normalise(actual, src, count, &how, dtype);
     expect_same(expected, actual, size);

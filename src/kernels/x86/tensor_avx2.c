@@ -1,9 +1,21 @@
 #include <immintrin.h>
+#include <math.h>
 
 #include "base/size.h"
 #include "kernels/tensor_forms.h"
 
 enum { LANES = 8, STEP = 2 * LANES };
+
+/* One shuffle, where widening and shifting would be two steps. */
+static inline __m256 from_bf16(__m128i halves)
+{
+    const __m256i to_upper_halves =
+        _mm256_setr_epi16(-1, 0x0100, -1, 0x0302, -1, 0x0504, -1, 0x0706, -1, 0x0908, -1, 0x0b0a,
+                          -1, 0x0d0c, -1, 0x0f0e);
+
+    return _mm256_castsi256_ps(
+        _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(halves), to_upper_halves));
+}
 
 FOR_EACH_DTYPE __m256 load(const void *src, size_t i, enum imgpre_dtype dtype)
 {
@@ -12,9 +24,7 @@ FOR_EACH_DTYPE __m256 load(const void *src, size_t i, enum imgpre_dtype dtype)
 
     __m128i halves = _mm_loadu_si128((const __m128i *)((const uint16_t *)src + i));
 
-    if (dtype == IMGPRE_F16)
-        return _mm256_cvtph_ps(halves);
-    return _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_cvtepu16_epi32(halves), 16));
+    return dtype == IMGPRE_F16 ? _mm256_cvtph_ps(halves) : from_bf16(halves);
 }
 
 static inline __m256 with_plain_nans(__m256 values)
@@ -144,6 +154,35 @@ static void stream_normalised(float *dst, const float *src, size_t count, struct
     _mm_sfence();
 }
 
+/* Even and odd elements go apart, so that nothing crosses a lane. No result may be NaN. */
+static inline __m256i normalised_bf16(__m256i halves, struct normalisation how)
+{
+    __m256 even = _mm256_castsi256_ps(_mm256_slli_epi32(halves, 16));
+    __m256 odd = _mm256_castsi256_ps(_mm256_and_si256(halves, _mm256_set1_epi32(~0xffff)));
+    __m256i even_bits = _mm256_castps_si256(normalised(even, how));
+    __m256i odd_bits = _mm256_castps_si256(normalised(odd, how));
+    __m256i kept = _mm256_blend_epi16(_mm256_srli_epi32(even_bits, 16), odd_bits, 0xaa);
+    __m256i dropped = _mm256_blend_epi16(even_bits, _mm256_slli_epi32(odd_bits, 16), 0xaa);
+
+    /* Its top bit rounds up, once a tie has lost that bit where the kept part is even. */
+    dropped = _mm256_subs_epu16(dropped, _mm256_andnot_si256(kept, _mm256_set1_epi16(1)));
+    return _mm256_add_epi16(kept, _mm256_srli_epi16(dropped, 15));
+}
+
+static void normalise_finite_bf16(uint16_t *dst, const uint16_t *src, size_t count,
+                                  struct normalisation how)
+{
+    size_t i = 0;
+
+    for (; i + STEP <= count; i += STEP) {
+        __m256i halves = _mm256_loadu_si256((const __m256i *)(src + i));
+
+        prefetch_upcoming(how, i, IMGPRE_BF16);
+        _mm256_storeu_si256((__m256i *)(dst + i), normalised_bf16(halves, how));
+    }
+    normalise_range(dst, src, i, count, how, IMGPRE_BF16);
+}
+
 FOR_EACH_DTYPE void normalise_as(void *dst, const void *src, size_t count, struct normalisation how,
                                  enum imgpre_dtype dtype)
 {
@@ -151,6 +190,10 @@ FOR_EACH_DTYPE void normalise_as(void *dst, const void *src, size_t count, struc
 
     if (dtype == IMGPRE_F32 && how.bypass_cache) {
         stream_normalised(dst, src, count, how);
+        return;
+    }
+    if (dtype == IMGPRE_BF16 && isfinite(how.bias) && isnormal(how.scale)) {
+        normalise_finite_bf16(dst, src, count, how);
         return;
     }
     for (; i + STEP <= count; i += STEP) {
