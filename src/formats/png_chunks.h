@@ -9,8 +9,6 @@
 #define SIGNATURE_OF_PNG "\x89PNG\r\n\x1a\n"
 enum { SIGNATURE_SIZE = 8, CHUNK_HEADER_SIZE = 8, CHUNK_TYPE_SIZE = 4, CHUNK_CRC_SIZE = 4 };
 
-#define METRES_PER_INCH 0.0254
-
 struct chunk {
     char type[CHUNK_TYPE_SIZE];
     uint32_t size;

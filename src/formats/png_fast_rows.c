@@ -6,7 +6,7 @@
 
 #include "base/bytes.h"
 #include "formats/png_chunks.h"
-#include "kernels/png.h"
+#include "kernels/dsp.h"
 
 /* Each call to ISA-L copies its 32 KB of history, so it should give much more than that. */
 enum { BATCH_SIZE = 256 << 10 };
@@ -150,9 +150,8 @@ enum imgpre_status png_fast_rows_read(struct png_fast_rows *rows, const struct v
 
         if (stored[0] >= ROW_FILTER_COUNT)
             return fail_png_damaged(rows->reader, "bad adaptive filter value");
-        png_kernels_of(rows->reader->dsp)
-            ->unfilter((enum row_filter)stored[0], row, stored + 1, above, rows->row_size,
-                       view->pixel_size);
+        rows->reader->dsp->png.unfilter((enum row_filter)stored[0], row, stored + 1, above,
+                                        rows->row_size, view->pixel_size);
         rows->next_row += rows->row_size + 1;
         above = row;
     }

@@ -1,7 +1,6 @@
 #include "formats/png_survey.h"
 
 #include <ctype.h>
-#include <math.h>
 #include <stdio.h>
 
 #define ZLIB_CONST
@@ -11,6 +10,7 @@
 #include "formats/exif.h"
 #include "formats/icc.h"
 #include "formats/png_chunks.h"
+#include "formats/resolution.h"
 
 enum {
     /* Before and after inflating. It is about the largest profile that a JPEG can hold. */
@@ -97,14 +97,6 @@ static enum imgpre_status read_icc(struct walk *walk)
     return IMGPRE_OK;
 }
 
-/* 300 DPI is stored as 11811 dots a metre, and should not come back as 299.9994. */
-static double dpi_from(uint32_t dots_per_metre)
-{
-    double dpi = dots_per_metre * METRES_PER_INCH;
-
-    return round(round(dpi) / METRES_PER_INCH) == dots_per_metre ? round(dpi) : dpi;
-}
-
 static enum imgpre_status read_resolution(struct walk *walk)
 {
     enum { SIZE = 9, UNIT = 8, UNIT_METRE = 1 };
@@ -114,8 +106,8 @@ static enum imgpre_status read_resolution(struct walk *walk)
     TRY(load_chunk(walk, &data));
     if (data.size == SIZE && data.data[UNIT] == UNIT_METRE && load_be32(data.data) > 0 &&
         load_be32(data.data + 4) > 0) {
-        metadata->x_dpi = dpi_from(load_be32(data.data));
-        metadata->y_dpi = dpi_from(load_be32(data.data + 4));
+        metadata->x_dpi = dpi_from_dots_per_metre(load_be32(data.data));
+        metadata->y_dpi = dpi_from_dots_per_metre(load_be32(data.data + 4));
     }
     return IMGPRE_OK;
 }

@@ -1,5 +1,4 @@
 /* Encodes PNG: 8 or 16 bits a sample or a mask's palette, never interlaced. */
-#include <math.h>
 #include <stdlib.h>
 
 #include "base/bytes.h"
@@ -8,7 +7,8 @@
 #include "formats/png_deflater.h"
 #include "formats/png_format.h"
 #include "formats/raster.h"
-#include "kernels/png.h"
+#include "formats/resolution.h"
+#include "kernels/dsp.h"
 
 enum { BATCH_SIZE = 256 << 10 };
 enum { COLOUR_TYPE_PALETTE = 3, COLOUR_TYPE_HAS_RGB = 2, COLOUR_TYPE_HAS_ALPHA = 4 };
@@ -87,14 +87,14 @@ static enum imgpre_status write_palette(struct writer *writer, const struct pale
 static enum imgpre_status write_resolution(struct writer *writer)
 {
     enum { UNIT = 8, UNIT_METRE = 1, SIZE = 9 };
-    double x = round(writer->metadata->x_dpi / METRES_PER_INCH);
-    double y = round(writer->metadata->y_dpi / METRES_PER_INCH);
+    uint32_t x = dots_per_metre_from_dpi(writer->metadata->x_dpi);
+    uint32_t y = dots_per_metre_from_dpi(writer->metadata->y_dpi);
     uint8_t data[SIZE] = { [UNIT] = UNIT_METRE };
 
-    if (!(x >= 1 && x <= INT32_MAX && y >= 1 && y <= INT32_MAX))
+    if (x == 0 || y == 0)
         return IMGPRE_OK;
-    store_be32(data, (uint32_t)x);
-    store_be32(data + 4, (uint32_t)y);
+    store_be32(data, x);
+    store_be32(data + 4, y);
     return chunk_write(writer, "pHYs", data, sizeof(data));
 }
 
@@ -153,8 +153,7 @@ static enum row_filter best_filter(const struct writer *writer, uint8_t *trial, 
     uint64_t least = UINT64_MAX;
 
     for (enum row_filter filter = ROW_FILTER_NONE; filter < ROW_FILTER_COUNT; filter++) {
-        png_kernels_of(writer->dsp)
-            ->filter(filter, trial, row, above, size, shape_pixel_size(writer->shape));
+        writer->dsp->png.filter(filter, trial, row, above, size, shape_pixel_size(writer->shape));
 
         uint64_t cost = sum_of_magnitudes(trial, size);
 
@@ -178,9 +177,8 @@ static enum imgpre_status add_row(struct writer *writer, const uint8_t *row, con
     else if (writer->options.compression == COMPRESS_SMALL)
         filter = best_filter(writer, stored + 1, row, above);
     stored[0] = (uint8_t)filter;
-    png_kernels_of(writer->dsp)
-        ->filter(filter, stored + 1, row, above, encoder->row_size,
-                 shape_pixel_size(writer->shape));
+    writer->dsp->png.filter(filter, stored + 1, row, above, encoder->row_size,
+                            shape_pixel_size(writer->shape));
     encoder->batch_size += 1 + encoder->row_size;
     encoder->rows_left--;
     if (encoder->batch_size < BATCH_SIZE && encoder->rows_left > 0)

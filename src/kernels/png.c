@@ -1,8 +1,8 @@
 #include "kernels/png.h"
 
 #include "base/size.h"
-#include "kernels/dsp.h"
 #include "kernels/png_loops.h"
+#include "kernels/rows.h"
 
 enum { LARGEST_PIXEL = 4 };
 
@@ -28,9 +28,9 @@ static inline int predict(enum row_filter filter, int left, int up, int corner)
 }
 
 /* With a constant filter and pixel size, the neighbours stay in registers. */
-static inline __attribute__((always_inline)) void
-unfilter_pixels(enum row_filter filter, uint8_t *restrict dst, const uint8_t *src,
-                const uint8_t *above, size_t size, size_t pixel_size)
+static ALWAYS_INLINE void unfilter_pixels(enum row_filter filter, uint8_t *restrict dst,
+                                          const uint8_t *src, const uint8_t *above, size_t size,
+                                          size_t pixel_size)
 {
     int left[LARGEST_PIXEL] = { 0 };
     int corner[LARGEST_PIXEL] = { 0 };
@@ -44,9 +44,9 @@ unfilter_pixels(enum row_filter filter, uint8_t *restrict dst, const uint8_t *sr
     }
 }
 
-static inline __attribute__((always_inline)) void
-unfilter_any_size(enum row_filter filter, uint8_t *dst, const uint8_t *src, const uint8_t *above,
-                  size_t size, size_t pixel_size)
+static ALWAYS_INLINE void unfilter_any_size(enum row_filter filter, uint8_t *dst,
+                                            const uint8_t *src, const uint8_t *above, size_t size,
+                                            size_t pixel_size)
 {
     if (pixel_size == 1)
         unfilter_pixels(filter, dst, src, above, size, 1);
@@ -78,11 +78,6 @@ void png_unfilter_c(enum row_filter filter, uint8_t *dst, const uint8_t *src, co
     default:
         memcpy(dst, src, size);
     }
-}
-
-const struct png_kernels *png_kernels_of(const struct dsp *dsp)
-{
-    return &dsp->png;
 }
 
 void png_kernels_init(struct png_kernels *kernels, enum cpu cpu)

@@ -30,9 +30,6 @@ struct png_kernels {
                      size_t size, size_t pixel_size);
 };
 
-struct dsp;
-
-const struct png_kernels *png_kernels_of(const struct dsp *dsp);
 void png_kernels_init(struct png_kernels *kernels, enum cpu cpu);
 void png_kernels_avx2(struct png_kernels *kernels);
 void png_kernels_neon(struct png_kernels *kernels);

@@ -28,7 +28,7 @@ static inline uint8_t paeth_in_bytes(uint8_t left, uint8_t up, uint8_t corner)
     uint8_t from_corner = byte_distance(from_left, from_up);
     bool is_corner_between = byte_distance(left, up) > (from_left > from_up ? from_left : from_up);
 
-    return is_corner_between & (from_corner < from_nearer) ? corner : nearer;
+    return (is_corner_between & (from_corner < from_nearer)) ? corner : nearer;
 }
 
 static inline void png_filter_loop(enum row_filter filter, uint8_t *restrict dst,

@@ -9,11 +9,11 @@
 #include <string.h>
 
 #include "kernels/png.h"
+#include "kernels/rows.h"
 
-static inline __attribute__((always_inline)) void unfilter_at(enum row_filter filter,
-                                                              struct neighbours *neighbours,
-                                                              uint8_t *dst, const uint8_t *src,
-                                                              const uint8_t *above, size_t size)
+static ALWAYS_INLINE void unfilter_at(enum row_filter filter, struct neighbours *neighbours,
+                                      uint8_t *dst, const uint8_t *src, const uint8_t *above,
+                                      size_t size)
 {
     uint32_t difference = 0;
     uint32_t up = 0;
@@ -27,10 +27,8 @@ static inline __attribute__((always_inline)) void unfilter_at(enum row_filter fi
 }
 
 /* A pixel of three bytes moves as four, but for the last. The next one overwrites the extra. */
-static inline __attribute__((always_inline)) void unfilter_walk(enum row_filter filter,
-                                                                uint8_t *dst, const uint8_t *src,
-                                                                const uint8_t *above, size_t size,
-                                                                size_t pixel_size)
+static ALWAYS_INLINE void unfilter_walk(enum row_filter filter, uint8_t *dst, const uint8_t *src,
+                                        const uint8_t *above, size_t size, size_t pixel_size)
 {
     struct neighbours neighbours = { 0 };
     size_t i = 0;

@@ -21,7 +21,8 @@ static inline __m128i undo_average(__m128i left, __m128i difference, __m128i up)
 static inline __m128i undo_paeth(__m128i left, __m128i difference, __m128i up, __m128i corner)
 {
     __m128i base = _mm_add_epi16(_mm_add_epi16(corner, corner), _mm_sub_epi16(corner, up));
-    __m128i pivot = _mm_sub_epi16(base, left);
+    /* It never saturates, but the compiler cannot move `left` to the start of this sum. */
+    __m128i pivot = _mm_subs_epi16(base, left);
     __m128i low = _mm_min_epi16(left, up);
     __m128i high = _mm_max_epi16(left, up);
     __m128i otherwise =
