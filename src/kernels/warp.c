@@ -27,7 +27,7 @@ void warp_kernels_init(struct warp_kernels *kernels, enum cpu cpu)
         .mirror = warp_mirror_c,
         .transpose = warp_transpose_c,
         .pick = warp_pick_c,
-        .project = project_loop,
+        .project = warp_project_c,
         .sample = warp_sample_c,
     };
 #if defined(__x86_64__)

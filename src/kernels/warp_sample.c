@@ -3,29 +3,64 @@
 
 #include "kernels/warp_forms.h"
 
-typedef const void *tap_pixels[WARP_MOST_TAPS][WARP_MOST_TAPS];
-
-static const void *pixel_or_border(const struct warp_source *source, int x, int y)
+static inline int32_t round_position(double position)
 {
-    struct shape shape = source->shape;
-
-    if (source->fill && (x < 0 || y < 0 || x >= shape.width || y >= shape.height))
-        return source->fill;
-    return view_at(&source->view, border_index(x, shape.width, source->border),
-                   border_index(y, shape.height, source->border));
+    position = position > -WARP_FARTHEST ? position : -WARP_FARTHEST;
+    position = position < WARP_FARTHEST ? position : WARP_FARTHEST;
+    /* The addition pushes the fraction out, without a library call. */
+    return (int32_t)(position + 0x1.8p52 - 0x1.8p52);
 }
 
-/* (x, y) is the first tap. */
-static ALWAYS_INLINE void find_taps(tap_pixels pixels, const struct warp_source *source, int x,
-                                    int y, int taps)
+void warp_project_c(int32_t *xs, int32_t *ys, int first, int count,
+                    const struct warp_projection *projection)
 {
-    bool inside =
-        x >= 0 && y >= 0 && x + taps <= source->shape.width && y + taps <= source->shape.height;
+    for (int i = 0; i < count; i++) {
+        double x = first + i;
+        double scale = projection->scale / (projection->at[2] * x + projection->start[2]);
 
+        xs[i] = round_position((projection->at[0] * x + projection->start[0]) * scale);
+        ys[i] = round_position((projection->at[1] * x + projection->start[1]) * scale);
+    }
+}
+
+struct position {
+    int x, y;
+};
+
+static inline struct position position_at(const struct warp_positions *positions, int i)
+{
+    return (struct position){ (positions->xs[i] + positions->x) >> positions->shift,
+                              (positions->ys[i] + positions->y) >> positions->shift };
+}
+
+/* The row or column that a tap reads; or -1 for the fill. */
+static ALWAYS_INLINE int tap_index(const struct warp_source *source, int position, int taps,
+                                   int tap, int size)
+{
+    int index = taps == 1 ? position : (position >> PHASE_BITS) + 1 - taps / 2 + tap;
+
+    if (index >= 0 && index < size)
+        return index;
+    if (source->fill)
+        return -1;
+    return border_index(index, size, source->border);
+}
+
+typedef const void *tap_pixels[WARP_MOST_TAPS][WARP_MOST_TAPS];
+
+static ALWAYS_INLINE void find_taps(tap_pixels pixels, const struct warp_source *source,
+                                    struct position at, int taps)
+{
+    int columns[WARP_MOST_TAPS];
+
+    for (int i = 0; i < taps; i++)
+        columns[i] = tap_index(source, at.x, taps, i, source->shape.width);
     for (int row = 0; row < taps; row++) {
-        for (int column = 0; column < taps; column++)
-            pixels[row][column] = inside ? view_at(&source->view, x + column, y + row)
-                                         : pixel_or_border(source, x + column, y + row);
+        int y = tap_index(source, at.y, taps, row, source->shape.height);
+
+        for (int i = 0; i < taps; i++)
+            pixels[row][i] =
+                y < 0 || columns[i] < 0 ? source->fill : view_at(&source->view, columns[i], y);
     }
 }
 
@@ -86,16 +121,14 @@ static ALWAYS_INLINE void sample_loop(uint8_t *restrict dst, const struct warp_s
                                       int taps)
 {
     bool is_u8 = source->shape.type == SAMPLE_U8;
-    int before = taps / 2 - 1;
 
     for (int i = 0; i < positions->count; i++, dst += source->view.pixel_size) {
-        int x = (positions->xs[i] + positions->x) >> positions->shift;
-        int y = (positions->ys[i] + positions->y) >> positions->shift;
-        const struct phase *across = &source->phases[x & (PHASES - 1)];
-        const struct phase *down = &source->phases[y & (PHASES - 1)];
+        struct position at = position_at(positions, i);
+        const struct phase *across = &source->phases[at.x & (PHASES - 1)];
+        const struct phase *down = &source->phases[at.y & (PHASES - 1)];
         tap_pixels pixels;
 
-        find_taps(pixels, source, (x >> PHASE_BITS) - before, (y >> PHASE_BITS) - before, taps);
+        find_taps(pixels, source, at, taps);
         if (is_u8)
             blend_u8(dst, pixels, across, down, channels, taps);
         else
@@ -122,8 +155,7 @@ static ALWAYS_INLINE void copy_nearest(uint8_t *restrict dst, const struct warp_
     for (int i = 0; i < positions->count; i++, dst += size) {
         tap_pixels pixels;
 
-        find_taps(pixels, source, (positions->xs[i] + positions->x) >> positions->shift,
-                  (positions->ys[i] + positions->y) >> positions->shift, 1);
+        find_taps(pixels, source, position_at(positions, i), 1);
         memcpy(dst, pixels[0][0], size);
     }
 }

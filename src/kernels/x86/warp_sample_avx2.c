@@ -1,26 +1,31 @@
-/* Sampling u8, eight pixels at a time. A group that straddles an edge is left to the C form. */
+/* Sampling u8, eight pixels at a time: finding their taps. */
 #include <string.h>
 
-#include "kernels/warp_forms.h"
-#include "kernels/x86/byte_pixels_avx2.h"
+#include "kernels/x86/warp_blend_avx2.h"
 
 /* Groups are located a batch ahead, so that their numbers are read back as plain loads. */
-enum { GROUP = 8, BATCH = 16 };
+enum { BATCH = 16 };
 
-enum place { INSIDE, OUTSIDE, ON_EDGE };
-
-struct group {
-    _Alignas(32) int32_t offsets[GROUP]; /* of each pixel's first tap, in the view */
-    int32_t across[GROUP], down[GROUP];  /* phases */
-    enum place place;
+struct located {
+    struct group group;
+    __m256i x, y; /* of the first taps, in the image; kept only on an edge */
+    enum { INSIDE, OUTSIDE, ON_EDGE } place;
 };
 
-/* The bytes that are loaded from each row of taps. */
-static inline int load_size(int channels, int taps)
+static inline __m256i plus(__m256i values, int number)
 {
-    if (taps == 1)
-        return 4;
-    return taps * channels <= 8 ? 8 : 16;
+    return _mm256_add_epi32(values, _mm256_set1_epi32(number));
+}
+
+static inline __m256i times(__m256i values, int number)
+{
+    return _mm256_mullo_epi32(values, _mm256_set1_epi32(number));
+}
+
+static inline __m256i view_offsets(const struct view *view, __m256i x, __m256i y, int channels)
+{
+    return _mm256_add_epi32(times(plus(y, -view->rect.y), (int)view->stride),
+                            times(plus(x, -view->rect.x), channels));
 }
 
 static inline __m256i is_beyond(__m256i values, int lowest, int highest)
@@ -29,199 +34,101 @@ static inline __m256i is_beyond(__m256i values, int lowest, int highest)
                            _mm256_cmpgt_epi32(values, _mm256_set1_epi32(highest)));
 }
 
-/* The first tap along one axis, counted from `origin`. */
+/* Along one axis. */
 static ALWAYS_INLINE __m256i first_taps(int32_t phases[GROUP], const int32_t *terms, int32_t term,
-                                        int shift, int origin, int taps)
+                                        int shift, int taps)
 {
-    __m256i at = _mm256_srav_epi32(_mm256_add_epi32(load_32(terms), _mm256_set1_epi32(term)),
-                                   _mm256_set1_epi32(shift));
+    __m256i at = _mm256_srav_epi32(plus(load_32(terms), term), _mm256_set1_epi32(shift));
 
-    if (taps > 1) {
-        _mm256_storeu_si256((void *)phases, _mm256_and_si256(at, _mm256_set1_epi32(PHASES - 1)));
-        at = _mm256_srai_epi32(at, PHASE_BITS);
-    }
-    return _mm256_sub_epi32(at, _mm256_set1_epi32(origin + (taps - 1) / 2));
+    if (taps == 1)
+        return at;
+    _mm256_storeu_si256((void *)phases, _mm256_and_si256(at, _mm256_set1_epi32(PHASES - 1)));
+    return plus(_mm256_srai_epi32(at, PHASE_BITS), 1 - taps / 2);
 }
 
-static ALWAYS_INLINE void locate(struct group *group, const struct warp_source *source,
+static ALWAYS_INLINE void locate(struct located *found, const struct warp_source *source,
                                  const struct warp_positions *at, int first, int channels, int taps)
 {
     struct rect rect = source->view.rect;
-    __m256i x = first_taps(group->across, at->xs + first, at->x, at->shift, rect.x, taps);
-    __m256i y = first_taps(group->down, at->ys + first, at->y, at->shift, rect.y, taps);
-    int last_x = rect.width - divide_up(load_size(channels, taps), channels);
-    __m256i near_edge =
-        _mm256_or_si256(is_beyond(x, 0, last_x), is_beyond(y, 0, rect.height - taps));
+    __m256i x = first_taps(found->group.across, at->xs + first, at->x, at->shift, taps);
+    __m256i y = first_taps(found->group.down, at->ys + first, at->y, at->shift, taps);
+    int last_x = rect_right(rect) - divide_up(load_size(channels, taps), channels);
 
-    if (!_mm256_movemask_epi8(near_edge)) {
-        __m256i rows = _mm256_mullo_epi32(y, _mm256_set1_epi32((int)source->view.stride));
-        __m256i columns = _mm256_mullo_epi32(x, _mm256_set1_epi32(channels));
-
-        _mm256_store_si256((void *)group->offsets, _mm256_add_epi32(rows, columns));
-        group->place = INSIDE;
+    if (!_mm256_movemask_epi8(_mm256_or_si256(is_beyond(x, rect.x, last_x),
+                                              is_beyond(y, rect.y, rect_bottom(rect) - taps)))) {
+        _mm256_store_si256((void *)found->group.offsets,
+                           view_offsets(&source->view, x, y, channels));
+        found->place = INSIDE;
         return;
     }
 
-    __m256i outside = _mm256_or_si256(is_beyond(x, 1 - taps, rect.width - 1),
-                                      is_beyond(y, 1 - taps, rect.height - 1));
+    __m256i outside = _mm256_or_si256(is_beyond(x, 1 - taps, source->shape.width - 1),
+                                      is_beyond(y, 1 - taps, source->shape.height - 1));
 
-    group->place = source->fill && _mm256_movemask_epi8(outside) == -1 ? OUTSIDE : ON_EDGE;
+    found->x = x;
+    found->y = y;
+    found->place = source->fill && _mm256_movemask_epi8(outside) == -1 ? OUTSIDE : ON_EDGE;
 }
 
-/* Four phases, each repeated over the four 16-bit samples of its pixel. */
-static inline __m256i spread_phases(const int32_t phases[4])
+/* Applies the border rule. What is left outside, for the fill to replace, becomes -1. */
+static ALWAYS_INLINE __m256i border_indices(const struct warp_source *source, __m256i indices,
+                                            int size)
 {
-    return _mm256_shuffle_epi8(both_lanes(phases),
-                               _mm256_setr_epi64x(0x0100010001000100, 0x0504050405040504,
-                                                  0x0908090809080908, 0x0d0c0d0c0d0c0d0c));
+    __m256i last = _mm256_set1_epi32(size - 1);
+
+    if (source->fill)
+        return _mm256_or_si256(indices, is_beyond(indices, 0, size - 1));
+    if (source->border == BORDER_REPLICATE)
+        return _mm256_min_epi32(_mm256_max_epi32(indices, _mm256_setzero_si256()), last);
+    if (!_mm256_movemask_epi8(is_beyond(indices, 2 - 2 * size, 2 * size - 2)))
+        return _mm256_sub_epi32(
+            last, _mm256_abs_epi32(_mm256_sub_epi32(last, _mm256_abs_epi32(indices))));
+
+    int32_t far[GROUP];
+
+    _mm256_storeu_si256((void *)far, indices);
+    for (int i = 0; i < GROUP; i++)
+        far[i] = border_index(far[i], size, BORDER_REFLECT);
+    return load_32(far);
 }
 
-/* Bilinear without alpha, in 16 bits: four pixels from the 8 bytes of each of their two rows. */
-static ALWAYS_INLINE __m256i blend_linear(const __m256i rows[2], const int32_t *across,
-                                          const int32_t *down, int channels)
+/* The taps of a group on an edge, side by side. */
+typedef uint8_t tap_patch[WARP_MOST_TAPS][GROUP][WARP_MOST_TAPS * MAX_CHANNELS];
+
+/* Copies one tap of each pixel, from these rows and columns, to `dst` in a patch. */
+static ALWAYS_INLINE void copy_tap(uint8_t *restrict dst, const struct warp_source *source,
+                                   __m256i x, __m256i y, int channels)
 {
-    __m256i pairing = _mm256_add_epi16(
-        both_lanes((const uint8_t[]){ 0, 0, 1, 1, 2, 2, 3, 3, 8, 8, 9, 9, 10, 10, 11, 11 }),
-        _mm256_set1_epi16((short)(channels << 8)));
-    /* 255 f + 32 holds the bytes 32 - f and f. */
-    __m256i weights =
-        _mm256_add_epi16(_mm256_mullo_epi16(spread_phases(across), _mm256_set1_epi16(255)),
-                         _mm256_set1_epi16(PHASES));
-    __m256i upper = _mm256_maddubs_epi16(_mm256_shuffle_epi8(rows[0], pairing), weights);
-    __m256i lower = _mm256_maddubs_epi16(_mm256_shuffle_epi8(rows[1], pairing), weights);
-    __m256i rise = _mm256_sub_epi16(lower, upper);
-    /* Flooring rise * f / 32 here does not change the rounded result. */
-    __m256i part = _mm256_mulhi_epi16(_mm256_add_epi16(rise, rise),
-                                      _mm256_slli_epi16(spread_phases(down), 15 - PHASE_BITS));
+    const struct view *view = &source->view;
+    int filled = _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_or_si256(x, y)));
+    int32_t offsets[GROUP];
 
-    return _mm256_mulhrs_epi16(_mm256_add_epi16(upper, part),
-                               _mm256_set1_epi16(1 << (15 - PHASE_BITS)));
-}
-
-/* False if some tap is not opaque. */
-static ALWAYS_INLINE bool sample_linear(__m256i *words, const struct view *view,
-                                        const struct group *group, int channels)
-{
-    __m256i halves[2];
-    __m256i common_bits = _mm256_set1_epi8(-1);
-
-    for (int half = 0; half < 2; half++) {
-        const int32_t *offsets = group->offsets + 4 * half;
-        __m256i rows[2] = { gather_8(view->data, offsets),
-                            gather_8(view->data + view->stride, offsets) };
-
-        common_bits = _mm256_and_si256(common_bits, _mm256_and_si256(rows[0], rows[1]));
-        halves[half] =
-            blend_linear(rows, group->across + 4 * half, group->down + 4 * half, channels);
+    _mm256_storeu_si256((void *)offsets, view_offsets(view, x, y, channels));
+    for (int i = 0; i < GROUP; i++, dst += WARP_MOST_TAPS * MAX_CHANNELS) {
+        /* The first test lets the compiler make a loop without the second. */
+        if (filled && (filled >> i & 1))
+            memcpy(dst, source->fill, (size_t)channels);
+        else
+            memcpy(dst, view->data + offsets[i], (size_t)channels);
     }
-    *words = _mm256_permute4x64_epi64(_mm256_packus_epi16(halves[0], halves[1]),
-                                      _MM_SHUFFLE(3, 1, 2, 0));
-    if (channels % 2)
-        return true;
-    return _mm256_testc_si256(common_bits, channels == 4 ? _mm256_set1_epi32(~0xffffff)
-                                                         : _mm256_set1_epi64x(0xff00ff00));
 }
 
-/* All bits set in the word that holds alpha, in each lane. */
-static inline __m256i alpha_words(int channels)
+static ALWAYS_INLINE struct rows copy_taps(tap_patch patch, struct located *found,
+                                           const struct warp_source *source, int channels, int taps)
 {
-    return _mm256_cmpeq_epi32(_mm256_setr_epi32(1, 2, 3, 4, 1, 2, 3, 4),
-                              _mm256_set1_epi32(channels));
-}
+    __m256i columns[WARP_MOST_TAPS];
 
-/* The weighted sums of one row of taps, for a pixel in each lane. */
-static ALWAYS_INLINE __m256 sum_across(__m256i bytes, const __m256i weights[2], int channels,
-                                       int taps)
-{
-    bool has_alpha = channels % 2 == 0;
-    /* Colour times alpha needs all 16 bits, so 2^15 is taken off each product and put back here. */
-    __m256i sums = _mm256_set1_epi32(has_alpha ? PHASE_WEIGHT_ONE << 15 : 0);
-
-    for (int pair = 0; pair < taps / 2; pair++) {
-        __m256i shuffle = pair_shuffle(2 * pair * channels, channels);
-        __m256i samples = _mm256_shuffle_epi8(bytes, shuffle);
-
-        if (has_alpha) {
-            __m256i is_alpha = alpha_words(channels);
-            __m256i of_alpha = channels == 4 ? _mm256_shuffle_epi32(shuffle, 0xff)
-                                             : _mm256_shuffle_epi32(shuffle, 0x55);
-            __m256i factors =
-                _mm256_or_si256(_mm256_shuffle_epi8(bytes, _mm256_or_si256(of_alpha, is_alpha)),
-                                _mm256_srli_epi16(is_alpha, 15));
-
-            samples = _mm256_xor_si256(_mm256_mullo_epi16(samples, factors),
-                                       _mm256_set1_epi16(INT16_MIN));
-        }
-        sums = _mm256_add_epi32(sums, _mm256_madd_epi16(samples, weights[pair]));
-    }
-    return _mm256_cvtepi32_ps(sums);
-}
-
-static ALWAYS_INLINE __m256i to_levels(__m256 sums, int channels)
-{
-    __m256 levels = _mm256_mul_ps(sums, _mm256_set1_ps(1.0f / PHASE_WEIGHT_ONE));
-
-    if (channels % 2 == 0) {
-        __m256 alpha = _mm256_permutevar_ps(sums, _mm256_set1_epi32(channels - 1));
-        __m256 shows = _mm256_cmp_ps(alpha, _mm256_set1_ps(0.5f * PHASE_WEIGHT_ONE), _CMP_GE_OQ);
-
-        levels = _mm256_blendv_ps(_mm256_and_ps(_mm256_div_ps(sums, alpha), shows), levels,
-                                  _mm256_castsi256_ps(alpha_words(channels)));
-    }
-    return _mm256_cvttps_epi32(_mm256_add_ps(levels, _mm256_set1_ps(WARP_ROUNDING)));
-}
-
-/* Any filter, with or without alpha: pixels i and i + 4 of the group, one in each lane. */
-static ALWAYS_INLINE __m256i sample_two(const struct warp_source *source, const struct group *group,
-                                        int i, int channels, int taps)
-{
-    const struct phase *phases = source->phases;
-    __m256i across = _mm256_blend_epi32(repeat_8(phases[group->across[i]].fixed),
-                                        repeat_8(phases[group->across[i + 4]].fixed), 0xf0);
-    __m256i weights[2] = { _mm256_shuffle_epi32(across, 0x00), _mm256_shuffle_epi32(across, 0x55) };
-    __m256 down = _mm256_loadu2_m128(phases[group->down[i + 4]].real, phases[group->down[i]].real);
-    __m256 sums = _mm256_setzero_ps();
-
+    for (int i = 0; i < taps; i++)
+        columns[i] = border_indices(source, plus(found->x, i), source->shape.width);
     for (int row = 0; row < taps; row++) {
-        const uint8_t *start = source->view.data + row * source->view.stride;
-        const uint8_t *low = start + group->offsets[i];
-        const uint8_t *high = start + group->offsets[i + 4];
-        __m256i bytes = load_size(channels, taps) == 16
-                            ? load_lanes(low, high)
-                            : _mm256_blend_epi32(repeat_8(low), repeat_8(high), 0xf0);
-        __m256 product = _mm256_mul_ps(_mm256_permutevar_ps(down, _mm256_set1_epi32(row)),
-                                       sum_across(bytes, weights, channels, taps));
+        __m256i y = border_indices(source, plus(found->y, row), source->shape.height);
 
-        sums = row == 0 ? product : _mm256_add_ps(sums, product);
+        for (int i = 0; i < taps; i++)
+            copy_tap((uint8_t *)patch[row] + i * channels, source, columns[i], y, channels);
     }
-    return to_levels(sums, channels);
-}
-
-static ALWAYS_INLINE __m256i sample_group(const struct warp_source *source,
-                                          const struct group *group, int channels, int taps)
-{
-    __m256i words;
-    __m256i levels[4];
-
-    if (taps == 1)
-        return gather_4(source->view.data, group->offsets);
-    if (taps == 2 && sample_linear(&words, &source->view, group, channels))
-        return words;
-    for (int i = 0; i < 4; i++)
-        levels[i] = sample_two(source, group, i, channels, taps);
-    return _mm256_packus_epi16(_mm256_packs_epi32(levels[0], levels[1]),
-                               _mm256_packs_epi32(levels[2], levels[3]));
-}
-
-static void sample_in_c(uint8_t *dst, const struct warp_source *source,
-                        const struct warp_positions *positions, int first, int count)
-{
-    struct warp_positions part = *positions;
-
-    part.xs += first;
-    part.ys += first;
-    part.count = count;
-    warp_sample_c(dst + (size_t)first * source->view.pixel_size, source, &part);
+    for (int i = 0; i < GROUP; i++)
+        found->group.offsets[i] = i * (int)sizeof patch[0][0];
+    return (struct rows){ (uint8_t *)patch, sizeof patch[0] };
 }
 
 /* Weighting by an alpha of zero leaves no colour. */
@@ -241,28 +148,34 @@ static ALWAYS_INLINE void sample_loop(uint8_t *restrict dst, const struct warp_s
 {
     /* Copies that no store can alias, so that their fields stay in registers. */
     const struct warp_source from = *source;
-    const struct warp_positions at = *positions;
+    struct warp_positions at = *positions;
     __m256i fill = fill_words(source, channels, taps);
+    struct rows image = { from.view.data, from.view.stride };
+    tap_patch patch;
     int x = 0;
 
     while (at.count - x >= GROUP) {
         int count = min_int(BATCH, (at.count - x) / GROUP);
-        struct group groups[BATCH];
+        struct located batch[BATCH];
 
         for (int i = 0; i < count; i++)
-            locate(&groups[i], &from, &at, x + GROUP * i, channels, taps);
-        for (const struct group *group = groups; group < groups + count; group++, x += GROUP) {
-            if (group->place == INSIDE)
-                store_words(dst + x * channels, sample_group(&from, group, channels, taps),
-                            (size_t)channels);
-            else if (group->place == OUTSIDE)
-                store_words(dst + x * channels, fill, (size_t)channels);
-            else
-                sample_in_c(dst, source, positions, x, GROUP);
+            locate(&batch[i], &from, &at, x + GROUP * i, channels, taps);
+        for (struct located *found = batch; found < batch + count; found++, x += GROUP) {
+            __m256i words = fill;
+
+            if (__builtin_expect(found->place == INSIDE, true))
+                words = sample_group(image, from.phases, &found->group, channels, taps);
+            else if (found->place == ON_EDGE)
+                words = sample_group(copy_taps(patch, found, source, channels, taps), from.phases,
+                                     &found->group, channels, taps);
+            store_words(dst + x * channels, words, (size_t)channels);
         }
     }
-    if (x < at.count)
-        sample_in_c(dst, source, positions, x, at.count - x);
+    at.xs += x;
+    at.ys += x;
+    at.count -= x;
+    if (at.count > 0)
+        warp_sample_c(dst + x * channels, source, &at);
 }
 
 static ALWAYS_INLINE void sample_taps(uint8_t *dst, const struct warp_source *source,
@@ -294,8 +207,37 @@ static void sample(uint8_t *dst, const struct warp_source *source,
         sample_taps(dst, source, positions, 4);
 }
 
+static inline __m256d project_term(const struct warp_projection *projection, int i, __m256d x)
+{
+    return _mm256_add_pd(_mm256_mul_pd(_mm256_set1_pd(projection->at[i]), x),
+                         _mm256_set1_pd(projection->start[i]));
+}
+
+static inline void store_positions(int32_t *dst, __m256d positions)
+{
+    positions = _mm256_max_pd(positions, _mm256_set1_pd(-WARP_FARTHEST));
+    positions = _mm256_min_pd(positions, _mm256_set1_pd(WARP_FARTHEST));
+    _mm_storeu_si128((void *)dst, _mm256_cvtpd_epi32(positions));
+}
+
+static void project(int32_t *restrict xs, int32_t *restrict ys, int first, int count,
+                    const struct warp_projection *projection)
+{
+    __m256d x = _mm256_add_pd(_mm256_set1_pd(first), _mm256_setr_pd(0, 1, 2, 3));
+    int i = 0;
+
+    for (; i + 4 <= count; i += 4, x = _mm256_add_pd(x, _mm256_set1_pd(4))) {
+        __m256d scale =
+            _mm256_div_pd(_mm256_set1_pd(projection->scale), project_term(projection, 2, x));
+
+        store_positions(xs + i, _mm256_mul_pd(project_term(projection, 0, x), scale));
+        store_positions(ys + i, _mm256_mul_pd(project_term(projection, 1, x), scale));
+    }
+    warp_project_c(xs + i, ys + i, first + i, count - i, projection);
+}
+
 void warp_sample_kernels_avx2(struct warp_kernels *kernels)
 {
-    kernels->project = project_loop;
+    kernels->project = project;
     kernels->sample = sample;
 }
