@@ -13,7 +13,8 @@ lint-format:
 	@clang-format --dry-run --Werror $(FILES)
 
 tidy/src/kernels/x86/%: TIDY_FLAGS := --target=x86_64-linux-gnu $(AVX2_FLAGS)
-tidy/src/kernels/arm/%: TIDY_FLAGS := --target=aarch64-linux-gnu
+tidy/src/kernels/arm/%: TIDY_FLAGS := --target=aarch64-linux-gnu -nostdlibinc \
+	-isystem /usr/aarch64-linux-gnu/include
 $(TIDY_TARGETS): tidy/%:
 	@echo "  TIDY  $*"
 	@clang-tidy --quiet $* -- -std=c11 $(OPENMP) $(WARNINGS) $(ALL_CPPFLAGS) $(TIDY_FLAGS) \

@@ -4,15 +4,15 @@
 
 #include "formats/foreign.h"
 
-extern const struct image_format format_jpeg __attribute__((weak));
-extern const struct image_format format_png __attribute__((weak));
-extern const struct image_format format_webp __attribute__((weak));
-extern const struct image_format format_tiff __attribute__((weak));
-extern const struct image_format format_bmp __attribute__((weak));
-extern const struct image_format format_pnm __attribute__((weak));
-extern const struct image_format format_pam __attribute__((weak));
-extern const struct image_format format_pfm __attribute__((weak));
-extern const struct image_format format_npy __attribute__((weak));
+extern const struct image_format format_jpeg;
+extern const struct image_format format_png;
+extern const struct image_format format_webp;
+extern const struct image_format format_tiff;
+extern const struct image_format format_bmp;
+extern const struct image_format format_pnm;
+extern const struct image_format format_pam;
+extern const struct image_format format_pfm;
+extern const struct image_format format_npy;
 
 const struct image_format *const image_formats[] = {
     &format_jpeg, &format_png, &format_webp, &format_tiff, &format_bmp,
@@ -23,9 +23,7 @@ enum { HEAD_SIZE = 512 };
 
 const struct image_format *image_format_by_extension(const char *extension, const char **spelling)
 {
-    for (size_t i = 0; i < COUNT_OF(image_formats); i++) {
-        if (!image_formats[i])
-            continue;
+    for (size_t i = 0; image_formats[i]; i++) {
         for (const char *const *known = image_formats[i]->extensions; *known; known++) {
             if (strcasecmp(*known, extension) != 0)
                 continue;
@@ -48,8 +46,8 @@ enum imgpre_status image_format_check(const struct image_format *format, struct 
 
 static const struct image_format *recognise(struct span head)
 {
-    for (size_t i = 0; i < COUNT_OF(image_formats); i++) {
-        if (image_formats[i] && image_formats[i]->recognise(head))
+    for (size_t i = 0; image_formats[i]; i++) {
+        if (image_formats[i]->recognise(head))
             return image_formats[i];
     }
     return NULL;

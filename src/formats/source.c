@@ -10,9 +10,6 @@
 
 enum { PIPE_CHUNK = 64 << 10 };
 
-/* Above the largest image that --max-pixels lets in by default: 500 million RGBA floats. */
-#define LARGEST_PIPED_INPUT ((size_t)(SIZE_MAX > UINT32_MAX ? 8ULL << 30 : 1ULL << 30))
-
 enum imgpre_status read_to_end(int fd, struct buffer *out, size_t limit, struct imgpre_error *error)
 {
     for (;;) {

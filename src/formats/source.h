@@ -10,6 +10,9 @@
 
 enum { SOURCE_WINDOW = 1 << 20 };
 
+/* Above the largest image that --max-pixels lets in by default: 500 million RGBA floats. */
+#define LARGEST_PIPED_INPUT ((size_t)(SIZE_MAX > UINT32_MAX ? 8ULL << 30 : 1ULL << 30))
+
 struct span {
     const uint8_t *data;
     size_t size;

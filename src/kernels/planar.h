@@ -1,12 +1,32 @@
+/* From interleaved pixels into a tensor. */
 #ifndef KERNELS_PLANAR_H
 #define KERNELS_PLANAR_H
 
 #include "base/cpu.h"
 
+/* Where each channel of a row goes. */
+struct planes {
+    void *channel[4];
+    size_t step; /* elements from a pixel to the next: 1 for NCHW, the channel count for NHWC */
+    int channels;
+};
+
+/* What each level of each channel becomes, in the low bits. */
+struct level_tables {
+    uint32_t channel[4][256];
+};
+
 struct planar_kernels {
-    enum cpu cpu;
+    /* Stores the bytes as they are. */
+    void (*split_8)(const struct planes *dst, const uint8_t *src, size_t pixels);
+    /* Store 16 or 32 bits of each byte's table entry. */
+    void (*look_up_16)(const struct planes *dst, const uint8_t *src, size_t pixels,
+                       const struct level_tables *tables);
+    void (*look_up_32)(const struct planes *dst, const uint8_t *src, size_t pixels,
+                       const struct level_tables *tables);
 };
 
 void planar_kernels_init(struct planar_kernels *kernels, enum cpu cpu);
+void planar_kernels_avx2(struct planar_kernels *kernels);
 
 #endif

@@ -51,7 +51,8 @@ struct param {
 struct param_set {
     const struct param *params;
     void *args;
-    uint32_t given; /* a bit for each row that was typed */
+    uint32_t given;       /* a bit for each row that was typed */
+    const char *sequence; /* the options whose order matters, as typed; may be NULL */
 };
 
 /* Stores the defaults into zeroed `args`. */
@@ -63,13 +64,24 @@ enum imgpre_status param_set_store(struct param_set *set, const struct param *pa
                                    const char *text, struct arena *arena,
                                    struct imgpre_error *error);
 
+/* Reads a value into `args` without noting it as typed. */
+enum imgpre_status param_parse(const struct param *param, const char *text, void *args,
+                               struct arena *arena, struct imgpre_error *error);
+
 /* NULL if there is no such option. */
 const struct param *param_find(const struct param *params, const char *name);
 
 bool param_given(const struct param_set *set, const char *name);
 
-/* Adds a stored value as it could be typed. */
-void param_format(struct buffer *out, const struct param *param, const void *args);
+/* These count an option as typed, or as not typed, from now on. Its value stays. */
+void param_note_given(struct param_set *set, const struct param *param);
+void param_forget(struct param_set *set, const char *name);
+
+/* The first of `names` (which end with NULL) that was typed, or NULL. */
+const char *param_first_given(const struct param_set *set, const char *const *names);
+
+/* Adds " --name value" for each option that was typed, in one spelling and order. */
+void param_set_format(struct buffer *out, const struct param_set *set);
 
 /* Adds what stands for the value in help: "WxH", "a|b|c", or nothing for a flag. */
 void param_format_placeholder(struct buffer *out, const struct param *param);

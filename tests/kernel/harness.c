@@ -53,7 +53,7 @@ int random_length(int shortest)
 static uint8_t *guarded(size_t size)
 {
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    size_t usable = size_round_up(size, page);
+    size_t usable = size_round_up(max_size(size, 1), page);
     uint8_t *start = mmap(NULL, usable + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
     if (start == MAP_FAILED || current.mapping_count == MOST_MAPPINGS ||

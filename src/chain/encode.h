@@ -1,0 +1,28 @@
+/* Ending a chain in an image file. */
+#ifndef CHAIN_ENCODE_H
+#define CHAIN_ENCODE_H
+
+#include "chain/worker.h"
+
+struct encoding {
+    const struct image_format *format;
+    const char *extension; /* one of the format's */
+    struct write_options options;
+};
+
+/*
+ * Fits the open image to the format. If that loses something, *warning is a constant text that
+ * says so; otherwise it is NULL.
+ */
+enum imgpre_status encode_plan(struct imgpre_worker *worker, const struct encoding *encoding,
+                               const char **warning);
+
+/* Then runs it into `sink`, and flushes that. */
+enum imgpre_status encode_run(struct imgpre_worker *worker, const struct encoding *encoding,
+                              struct sink *sink);
+
+/* Fails if this format can hold none of the chain's results. For use before any input is read. */
+enum imgpre_status encode_check(const struct imgpre_chain *chain, const struct encoding *encoding,
+                                struct imgpre_error *error);
+
+#endif

@@ -1,0 +1,167 @@
+/* The entry points of imgpre.h: they check their arguments, and leave the work to the worker. */
+#include <stdlib.h>
+
+#include "base/dtype.h"
+#include "base/parallel.h"
+#include "chain/tensorize.h"
+
+enum { MAX_THREADS = 1024 };
+
+static enum imgpre_status require(const void *pointer, const char *name, struct imgpre_error *error)
+{
+    return pointer ? IMGPRE_OK : fail(error, IMGPRE_ERR_NULL, "%s is NULL", name);
+}
+
+const char *imgpre_version(void)
+{
+    return IMGPRE_VERSION;
+}
+
+enum imgpre_status imgpre_chain_parse(const char *text, struct imgpre_chain **chain,
+                                      struct imgpre_error *error)
+{
+    TRY(require(chain, "chain", error));
+    *chain = NULL;
+    TRY(require(text, "text", error));
+
+    struct imgpre_chain *parsed;
+    enum imgpre_status status = chain_new(&parsed, error);
+
+    if (status == IMGPRE_OK)
+        status = chain_add_text(parsed, text, error);
+    if (status == IMGPRE_OK)
+        status = chain_settle(parsed, error);
+    if (status == IMGPRE_OK)
+        *chain = parsed;
+    else
+        imgpre_chain_free(parsed);
+    return status;
+}
+
+enum imgpre_status imgpre_worker_new(int threads, struct imgpre_worker **worker,
+                                     struct imgpre_error *error)
+{
+    TRY(require(worker, "worker", error));
+    *worker = NULL;
+    if (threads < 1 || threads > MAX_THREADS)
+        return fail(error, IMGPRE_ERR_ARGUMENT, "threads must be from 1 to %d", MAX_THREADS);
+    *worker = calloc(1, sizeof **worker);
+    if (!*worker)
+        return fail_memory(error);
+    (*worker)->threads = threads;
+    return IMGPRE_OK;
+}
+
+void imgpre_worker_free(struct imgpre_worker *worker)
+{
+    if (worker)
+        worker_free(worker);
+    free(worker);
+}
+
+static enum imgpre_status begin_open(struct imgpre_worker *worker, const struct imgpre_chain *chain,
+                                     const struct imgpre_result *result, struct imgpre_error *error)
+{
+    TRY(require(worker, "worker", error));
+    worker_close(worker);
+    TRY(require(chain, "chain", error));
+    return require(result, "result", error);
+}
+
+/* The worker keeps its own error, since the caller may pass another to each call. */
+static enum imgpre_status end_open(struct imgpre_worker *worker, enum imgpre_status status,
+                                   struct imgpre_result *result, struct imgpre_error *error)
+{
+    if (status != IMGPRE_OK) {
+        worker_close(worker);
+        return fail(error, status, "%s", worker->error.message);
+    }
+    *result = worker_result(worker);
+    return IMGPRE_OK;
+}
+
+enum imgpre_status imgpre_open_file(struct imgpre_worker *worker, const struct imgpre_chain *chain,
+                                    const char *path, struct imgpre_result *result,
+                                    struct imgpre_error *error)
+{
+    TRY(begin_open(worker, chain, result, error));
+    TRY(require(path, "path", error));
+
+    enum imgpre_status status = source_open_path(&worker->source, path, &worker->error);
+
+    if (status == IMGPRE_OK)
+        status = worker_open(worker, chain, &worker->error);
+    return end_open(worker, status, result, error);
+}
+
+enum imgpre_status imgpre_open_bytes(struct imgpre_worker *worker, const struct imgpre_chain *chain,
+                                     const void *bytes, size_t size, struct imgpre_result *result,
+                                     struct imgpre_error *error)
+{
+    TRY(begin_open(worker, chain, result, error));
+    if (size > 0)
+        TRY(require(bytes, "bytes", error));
+    source_open_memory(&worker->source, bytes, size);
+    return end_open(worker, worker_open(worker, chain, &worker->error), result, error);
+}
+
+static enum imgpre_status describe_pixels(const struct imgpre_pixels *pixels, struct image *image,
+                                          struct imgpre_error *error)
+{
+    struct shape shape = { pixels->width, pixels->height, pixels->channels, SAMPLE_U8 };
+
+    TRY(require(pixels->data, "pixels->data", error));
+    if (!sample_from_dtype(pixels->dtype, &shape.type))
+        return fail(error, IMGPRE_ERR_ARGUMENT, "pixels->dtype must be u8, u16 or f32");
+    if (shape.width < 1 || shape.height < 1 || shape.channels < 1 || shape.channels > MAX_CHANNELS)
+        return fail(error, IMGPRE_ERR_ARGUMENT,
+                    "pixels must be at least 1x1, with 1 to 4 channels");
+
+    *image = (struct image){ shape, view_packed((void *)pixels->data, shape) };
+    if (pixels->stride && pixels->stride < image->view.stride &&
+        pixels->stride > -image->view.stride)
+        return fail(error, IMGPRE_ERR_ARGUMENT, "pixels->stride is shorter than a row");
+    if (((uintptr_t)pixels->data | (uintptr_t)pixels->stride) % sample_size(shape.type) != 0)
+        return fail(error, IMGPRE_ERR_ARGUMENT, "pixels are not aligned for their dtype");
+    if (pixels->stride)
+        image->view.stride = pixels->stride;
+    return IMGPRE_OK;
+}
+
+enum imgpre_status imgpre_open_pixels(struct imgpre_worker *worker,
+                                      const struct imgpre_chain *chain,
+                                      const struct imgpre_pixels *pixels,
+                                      struct imgpre_result *result, struct imgpre_error *error)
+{
+    struct image image;
+
+    TRY(begin_open(worker, chain, result, error));
+    TRY(require(pixels, "pixels", error));
+    TRY(describe_pixels(pixels, &image, error));
+    return end_open(worker, worker_open_image(worker, chain, &image, &worker->error), result,
+                    error);
+}
+
+enum imgpre_status imgpre_run(struct imgpre_worker *worker, void *out, size_t size,
+                              struct imgpre_error *error)
+{
+    TRY(require(worker, "worker", error));
+    TRY(require(out, "out", error));
+    if (!worker->chain)
+        return fail(error, IMGPRE_ERR_ARGUMENT, "the worker has no open image");
+
+    struct imgpre_result result = worker_result(worker);
+
+    if (size < result.size)
+        return fail(error, IMGPRE_ERR_ARGUMENT, "size is %zu, but the result has %zu bytes", size,
+                    result.size);
+    if ((uintptr_t)out % dtype_size(result.dtype) != 0)
+        return fail(error, IMGPRE_ERR_ARGUMENT, "out is not aligned for the result's dtype");
+
+    enum imgpre_status status = worker_run_packed(worker, out);
+
+    if (worker->threads > 1)
+        parallel_release();
+    worker_close(worker);
+    return status == IMGPRE_OK ? status : fail(error, status, "%s", worker->error.message);
+}

@@ -1,0 +1,222 @@
+/* tensorize's options, and what follows from them before any image is seen. */
+#include "base/dtype.h"
+#include "chain/step_files.h"
+#include "chain/tensorize.h"
+#include "kernels/half.h"
+
+const char *const order_names[] = { "rgb", "bgr", NULL };
+const char *const layout_names[] = { "nchw", "nhwc", NULL };
+
+static const char *const channel_names[] = { "1", "3", "4", NULL };
+static const char *const dtype_names[] = { "f32", "f16", "bf16", "u8", "u16", "i64", NULL };
+
+const struct param tensorize_params[] = {
+    { .name = "preset",
+      .type = PARAM_CHOICE,
+      .choices = preset_names,
+      .offset = offsetof(struct tensorize, preset),
+      .group = 1,
+      .help = "the steps and scaling of a known model; --dry-run shows them" },
+    { .name = "hf-config",
+      .type = PARAM_PATH,
+      .value_name = "FILE",
+      .offset = offsetof(struct tensorize, hf_config),
+      .group = 1,
+      .help = "the same, from a Hugging Face preprocessor_config.json" },
+    { .name = "channels",
+      .type = PARAM_CHOICE,
+      .choices = channel_names,
+      .default_text = "3",
+      .offset = offsetof(struct tensorize, channels_choice),
+      .help = "make every image gray, RGB or RGBA" },
+    { .name = "order",
+      .type = PARAM_CHOICE,
+      .choices = order_names,
+      .default_text = "rgb",
+      .offset = offsetof(struct tensorize, order),
+      .help = "the order of the colour channels" },
+    { .name = "divide",
+      .type = PARAM_REAL,
+      .value_name = "D",
+      .min = 1e-30,
+      .max = 1e30,
+      .positive = true,
+      .offset = offsetof(struct tensorize, divide),
+      .help = "divide samples by this, rather than by their depth's maximum" },
+    { .name = "size",
+      .type = PARAM_SIZE,
+      .value_name = "WxH",
+      .offset = offsetof(struct tensorize, size),
+      .help = "resize with the bicubic operator; beside a preset, scale its geometry to this" },
+    { .name = "align-corners",
+      .type = PARAM_FLAG,
+      .offset = offsetof(struct tensorize, align_corners),
+      .help = "keep the centres of the corner pixels in place under --size" },
+    { .name = "mean",
+      .type = PARAM_NUMBERS,
+      .value_name = "A,B,C",
+      .max_count = MAX_CHANNELS,
+      .min = -1e30,
+      .max = 1e30,
+      .offset = offsetof(struct tensorize, mean),
+      .help = "subtract these, in output channel order; one value serves all" },
+    { .name = "std",
+      .type = PARAM_NUMBERS,
+      .value_name = "A,B,C",
+      .max_count = MAX_CHANNELS,
+      .min = 1e-30,
+      .max = 1e30,
+      .positive = true,
+      .offset = offsetof(struct tensorize, std),
+      .help = "then divide by these" },
+    { .name = "group-norm",
+      .type = PARAM_INT,
+      .value_name = "G",
+      .positive = true,
+      .offset = offsetof(struct tensorize, groups),
+      .help = "then normalise each image in G groups of channels" },
+    { .name = "eps",
+      .type = PARAM_REAL,
+      .value_name = "E",
+      .positive = true,
+      .default_text = "1e-5",
+      .offset = offsetof(struct tensorize, eps),
+      .help = "added to group norm's variance" },
+    { .name = "gamma",
+      .type = PARAM_PATH,
+      .value_name = "LIST|FILE",
+      .offset = offsetof(struct tensorize, gamma_text),
+      .help = "group norm's factor for each channel: numbers with commas, or a .npy" },
+    { .name = "beta",
+      .type = PARAM_PATH,
+      .value_name = "LIST|FILE",
+      .offset = offsetof(struct tensorize, beta_text),
+      .help = "group norm's offset for each channel" },
+    { .name = "unbiased",
+      .type = PARAM_FLAG,
+      .offset = offsetof(struct tensorize, unbiased),
+      .help = "group norm's variance divides by n-1, not by n" },
+    { .name = "dtype",
+      .type = PARAM_CHOICE,
+      .choices = dtype_names,
+      .default_text = "f32",
+      .offset = offsetof(struct tensorize, dtype_choice),
+      .help = "the element type; u8 and u16 store pixels unscaled, and i64 is for masks" },
+    { .name = "layout",
+      .type = PARAM_CHOICE,
+      .choices = layout_names,
+      .default_text = "nchw",
+      .offset = offsetof(struct tensorize, layout),
+      .help = "the order of the axes" },
+    { 0 },
+};
+
+static enum imgpre_status spread(const char *option, struct numbers numbers, int channels,
+                                 double absent, double *values, struct imgpre_error *error)
+{
+    if (numbers.count > 1 && numbers.count != channels)
+        return fail(error, IMGPRE_ERR_ARGUMENT,
+                    "--%s has %d values for --channels %d; type one value, or one for each channel",
+                    option, numbers.count, channels);
+    for (int c = 0; c < channels; c++)
+        values[c] = numbers.count == 0 ? absent : numbers.values[numbers.count == 1 ? 0 : c];
+    return IMGPRE_OK;
+}
+
+static void fill_levels(struct tensorize *tensorize)
+{
+    const struct scaling *scaling = &tensorize->scaling;
+    float divide = scaling->divide ? (float)scaling->divide : 255;
+
+    for (int channel = 0; channel < tensorize->channels; channel++) {
+        int c = reorder_channel(channel, tensorize->channels, tensorize->order);
+
+        for (int level = 0; level < 256; level++) {
+            float value =
+                ((float)level / divide - (float)scaling->mean[c]) / (float)scaling->std[c];
+            uint32_t *entry = &tensorize->levels.channel[channel][level];
+
+            if (tensorize->dtype == IMGPRE_F32)
+                *entry = float_to_bits(value);
+            else
+                *entry =
+                    tensorize->dtype == IMGPRE_F16 ? f16_from_float(value) : bf16_from_float(value);
+        }
+    }
+}
+
+static enum imgpre_status setup_group_norm(struct imgpre_chain *chain, struct imgpre_error *error)
+{
+    static const char *const own_options[] = { "eps", "gamma", "beta", "unbiased", NULL };
+    struct tensorize *tensorize = chain->tensorize;
+    const char *stray = param_first_given(&tensorize->options, own_options);
+    size_t channels = (size_t)tensorize->channels;
+
+    if (tensorize->groups == 0)
+        return stray ? fail(error, IMGPRE_ERR_ARGUMENT, "--%s needs --group-norm", stray)
+                     : IMGPRE_OK;
+    if (tensorize->channels % tensorize->groups != 0)
+        return fail(error, IMGPRE_ERR_ARGUMENT, "--group-norm %d must divide the %zu channels",
+                    tensorize->groups, channels);
+    if (tensorize->gamma_text)
+        TRY(step_files_vector(chain, "gamma", tensorize->gamma_text, channels, &tensorize->gamma,
+                              error));
+    if (tensorize->beta_text)
+        TRY(step_files_vector(chain, "beta", tensorize->beta_text, channels, &tensorize->beta,
+                              error));
+    return IMGPRE_OK;
+}
+
+/* The options that suit its images are no error for a mask: one chain serves both. */
+static void setup_mask(struct tensorize *tensorize)
+{
+    tensorize->channels = 1;
+    tensorize->groups = 0;
+    tensorize->scaling = (struct scaling){ .divide = 1, .std = { 1 } };
+    if (dtype_is_float(tensorize->dtype))
+        tensorize->dtype = 0;
+}
+
+enum imgpre_status tensorize_check_typed(struct imgpre_chain *chain, struct imgpre_error *error)
+{
+    static const char *const float_options[] = { "divide", "mean", "std", "group-norm", NULL };
+    struct tensorize *tensorize = chain->tensorize;
+    const char *stray = param_first_given(&tensorize->options, float_options);
+    bool has_preset = tensorize->hf_config || param_given(&tensorize->options, "preset");
+
+    tensorize->channels = channel_names[tensorize->channels_choice][0] - '0';
+    dtype_from_name(dtype_names[tensorize->dtype_choice], &tensorize->dtype);
+    if (dtype_is_float(tensorize->dtype) || chain->options.plan.mask)
+        return IMGPRE_OK;
+    if (stray)
+        return fail(error, IMGPRE_ERR_ARGUMENT,
+                    "--dtype %s stores pixels as they are; drop --%s, or take a float dtype",
+                    dtype_name(tensorize->dtype), stray);
+    if (tensorize->size.width && !has_preset)
+        return fail(error, IMGPRE_ERR_ARGUMENT,
+                    "--size works on floats; with --dtype %s, put 'resize --size' before tensorize",
+                    dtype_name(tensorize->dtype));
+    return IMGPRE_OK;
+}
+
+enum imgpre_status tensorize_setup(struct imgpre_chain *chain, struct imgpre_error *error)
+{
+    struct tensorize *tensorize = chain->tensorize;
+    struct scaling *scaling = &tensorize->scaling;
+
+    if (tensorize->align_corners && tensorize->size.width == 0)
+        return fail(error, IMGPRE_ERR_ARGUMENT, "--align-corners needs --size, and no preset");
+    if (chain->options.plan.mask) {
+        setup_mask(tensorize);
+        return IMGPRE_OK;
+    }
+    if (tensorize->dtype == IMGPRE_I64)
+        return fail(error, IMGPRE_ERR_ARGUMENT, "--dtype i64 is for --mask; pixels take u8 or u16");
+
+    scaling->divide = tensorize->divide;
+    TRY(spread("mean", tensorize->mean, tensorize->channels, 0, scaling->mean, error));
+    TRY(spread("std", tensorize->std, tensorize->channels, 1, scaling->std, error));
+    if (dtype_is_float(tensorize->dtype))
+        fill_levels(tensorize);
+    return setup_group_norm(chain, error);
+}
