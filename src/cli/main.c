@@ -1,9 +1,85 @@
-#include <stdio.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
-#include "imgpre.h"
+#include "cli/command.h"
+#include "cli/help.h"
+#include "cli/signals.h"
 
-int main(void)
+enum exit_status { EXIT_DONE, EXIT_FAILED, EXIT_USAGE, EXIT_ITEMS_LEFT_OUT };
+
+static void prepare_process(void)
 {
-    puts("imgpre " IMGPRE_VERSION);
-    return 0;
+    static char message_buffer[BUFSIZ];
+    struct rlimit files;
+
+    /* If a standard stream is closed, an output must not get its number, and the messages. */
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+    }
+    /* Each message is one write, so those of processes that share a log do not mix. */
+    setvbuf(stderr, message_buffer, _IOFBF, sizeof message_buffer);
+    /* Every item that waits for its turn holds a file open. */
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = files.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+    signals_watch();
+}
+
+static enum imgpre_status run(struct invocation *invocation, const char *const *words)
+{
+    const struct options *options = &invocation->options;
+
+    TRY(invocation_parse(invocation, words));
+    if (options->help)
+        return print_help(invocation->help_topic, &invocation->error);
+    if (options->version) {
+        print_version(invocation->chain->cpu);
+        return IMGPRE_OK;
+    }
+
+    report_start(&invocation->report, options->quiet, options->verbose);
+    invocation->batch = (struct batch){ .options = &options->batch,
+                                        .chain = invocation->chain,
+                                        .observer = &invocation->report.observer };
+    if (options->verbose && invocation->command->kind != COMMAND_ALONE)
+        say("%s; %d thread%s, %s", buffer_text(&invocation->chain->recipe), options->batch.jobs,
+            options->batch.jobs == 1 ? "" : "s", cpu_name(invocation->chain->cpu));
+    return invocation->command->run(invocation);
+}
+
+static enum exit_status conclude(struct invocation *invocation, enum imgpre_status status)
+{
+    const struct tally *tally = &invocation->batch.tally;
+    bool has_begun = tally->done + tally->skipped + tally->failed > 0;
+
+    report_clear(&invocation->report);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == IMGPRE_OK)
+        status = fail_errno(&invocation->error, errno, "standard output");
+    if (status != IMGPRE_OK && invocation->error.message[0])
+        say_in_style(STYLE_RED, "%s", invocation->error.message);
+    if (has_begun || (status == IMGPRE_OK && invocation->batch.selection.order &&
+                      !invocation->options.batch.dry_run))
+        report_tally(&invocation->report, tally);
+
+    if (status != IMGPRE_OK)
+        return status == IMGPRE_ERR_ARGUMENT && !has_begun ? EXIT_USAGE : EXIT_FAILED;
+    return tally->failed || invocation->found_problems ? EXIT_ITEMS_LEFT_OUT : EXIT_DONE;
+}
+
+int main(int argc, char **argv)
+{
+    struct invocation invocation = { 0 };
+
+    prepare_process();
+
+    const char *const *words = (const char *const *)argv + (argc > 0);
+    enum exit_status exit_status = conclude(&invocation, run(&invocation, words));
+
+    batch_close(&invocation.batch);
+    imgpre_chain_free(invocation.chain);
+    return (int)exit_status;
 }

@@ -1,0 +1,27 @@
+/* The job of writing each item to a file of its own: an image, or a tensor of one sample. */
+#ifndef BATCH_FILE_JOB_H
+#define BATCH_FILE_JOB_H
+
+#include "batch/batch.h"
+#include "chain/encode.h"
+#include "formats/tensor_file.h"
+
+struct file_format {
+    /* Without a format, images in a folder keep their own, and others are PNG, or .npy if f32. */
+    struct encoding image;
+    enum tensor_format tensor; /* if the chain ends in tensorize */
+    const char *extension;     /* for names in a folder; NULL keeps them */
+};
+
+/* Into the folder that the options name, or in place. */
+enum imgpre_status write_folder(struct batch *batch, const struct file_format *format,
+                                struct imgpre_error *error);
+
+/* The one item, to the file or stream that the options name. */
+enum imgpre_status write_one_file(struct batch *batch, const struct file_format *format,
+                                  struct imgpre_error *error);
+
+/* The encoding of the open image in a folder: `typed`, or else the item's own format. */
+struct encoding encoding_for_item(const struct task *task, const struct encoding *typed);
+
+#endif

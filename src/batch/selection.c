@@ -1,0 +1,77 @@
+#include "batch/selection.h"
+
+#include <stdlib.h>
+
+#include "base/hash.h"
+
+struct ranked {
+    uint64_t rank;
+    size_t index;
+};
+
+static int compare_indices(const void *a, const void *b)
+{
+    size_t left = *(const size_t *)a;
+    size_t right = *(const size_t *)b;
+
+    return (left > right) - (left < right);
+}
+
+static int compare_ranks(const void *a, const void *b)
+{
+    const struct ranked *left = a;
+    const struct ranked *right = b;
+
+    if (left->rank != right->rank)
+        return left->rank < right->rank ? -1 : 1;
+    return compare_indices(&left->index, &right->index);
+}
+
+/* A rank depends on the seed and the name alone, so other files never change an item's luck. */
+static enum imgpre_status order_by_rank(size_t *order, const struct item_list *list, uint64_t seed,
+                                        struct imgpre_error *error)
+{
+    struct ranked *ranked = calloc(list->count, sizeof *ranked);
+
+    if (!ranked)
+        return fail_memory(error);
+    for (size_t i = 0; i < list->count; i++)
+        ranked[i] = (struct ranked){ hash_text(seed, item_list_at(list, i)->name), i };
+    qsort(ranked, list->count, sizeof *ranked, compare_ranks);
+    for (size_t i = 0; i < list->count; i++)
+        order[i] = ranked[i].index;
+    free(ranked);
+    return IMGPRE_OK;
+}
+
+enum imgpre_status selection_make(struct selection *selection, const struct item_list *list,
+                                  const struct batch_options *options, struct imgpre_error *error)
+{
+    bool is_sampled = options->sample && options->sample < list->count;
+    size_t count = is_sampled ? (size_t)options->sample : list->count;
+    size_t *order = calloc(list->count, sizeof *order);
+
+    *selection = (struct selection){ .order = order, .whole_count = count, .count = count };
+    if (!order)
+        return fail_memory(error);
+
+    for (size_t i = 0; i < list->count; i++)
+        order[i] = i;
+    if (is_sampled || options->shuffle)
+        TRY(order_by_rank(order, list, options->seed, error));
+    if (is_sampled && !options->shuffle)
+        qsort(order, count, sizeof *order, compare_indices);
+
+    if (options->part.count) {
+        selection->first = part_start(options->part, options->part.index, count);
+        selection->count =
+            part_start(options->part, options->part.index + 1, count) - selection->first;
+    }
+    return IMGPRE_OK;
+}
+
+void selection_free(struct selection *selection)
+{
+    free(selection->order);
+    selection->order = NULL;
+}

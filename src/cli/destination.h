@@ -1,0 +1,30 @@
+/* What -o and -f ask for. */
+#ifndef CLI_DESTINATION_H
+#define CLI_DESTINATION_H
+
+#include "chain/encode.h"
+#include "cli/command.h"
+#include "formats/tensor_file.h"
+
+enum destination { TO_STREAM, TO_FILE, TO_FOLDER };
+
+enum destination destination_of(const struct options *options);
+
+/* Fails if the output is a terminal, or a stream with --resume. */
+enum imgpre_status check_destination(struct invocation *invocation);
+
+/* The format that -f or the output file's extension names; encoding->format is NULL if none does.
+ */
+enum imgpre_status choose_image_format(struct invocation *invocation, struct encoding *encoding);
+
+/* The same, for tensors of `dtype`; .npy if none does. `extension` may be NULL. */
+enum imgpre_status choose_tensor_format(struct invocation *invocation, enum imgpre_dtype dtype,
+                                        enum tensor_format *format, const char **extension);
+
+/*
+ * For --dry-run: prints the chain. True if there is no more to do, because no input was named, and
+ * a dry run does not wait for standard input.
+ */
+bool print_dry_run(const struct invocation *invocation);
+
+#endif

@@ -1,0 +1,168 @@
+/* From the words of the command line to an invocation. */
+#include <string.h>
+
+#include "cli/command.h"
+#include "cli/help.h"
+#include "cli/jobs.h"
+
+bool invocation_has(const struct invocation *invocation, const char *name)
+{
+    for (enum option_group group = 0; group < GROUP_COUNT; group++) {
+        if (param_given(&invocation->groups[group], name))
+            return true;
+    }
+    return false;
+}
+
+enum imgpre_status invocation_refuse_beside(struct invocation *invocation, const char *option,
+                                            const char *const *others)
+{
+    for (; *others && invocation_has(invocation, option); others++) {
+        if (invocation_has(invocation, *others))
+            return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
+                        "--%s and --%s exclude each other; keep one", option, *others);
+    }
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status begin_command(struct invocation *invocation,
+                                        const struct command *command)
+{
+    struct imgpre_chain *chain = invocation->chain;
+
+    if (command->kind == COMMAND_ALONE && chain->steps)
+        return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
+                    "%s stands alone; it cannot follow '+'", command->name);
+    invocation->command = command;
+    invocation->args = arena_zalloc(&chain->arena, 1, command->args_size);
+    if (!invocation->args)
+        return fail_memory(&invocation->error);
+    return param_set_init(&invocation->own, command->params, invocation->args, &chain->arena,
+                          &invocation->error);
+}
+
+/* Gives the options of the step or command of this name. */
+static enum imgpre_status begin_step(struct invocation *invocation, const char *name,
+                                     struct param_set **options)
+{
+    const struct command *command = command_find(name);
+
+    if (invocation->command != &command_steps)
+        return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
+                    "%s ends a chain; '%.60s' cannot follow", invocation->command->name, name);
+    TRY(chain_add(invocation->chain, name, options, &invocation->error));
+    if (*options) {
+        /* tensorize is both: the chain keeps its options, and its command writes the files. */
+        invocation->command = command ? command : &command_steps;
+        return IMGPRE_OK;
+    }
+    *options = &invocation->own;
+    return command ? begin_command(invocation, command) : refuse_command(name, &invocation->error);
+}
+
+static enum imgpre_status scan_steps(struct invocation *invocation, struct scanner *scanner)
+{
+    for (bool more = true; more && !invocation->options.help;) {
+        const char *name;
+        struct param_set *options;
+
+        TRY(scan_name(scanner, &name));
+        if (!name && (invocation->options.help || invocation->options.version))
+            return IMGPRE_OK;
+        if (!name)
+            return fail(scanner->error, IMGPRE_ERR_ARGUMENT,
+                        "a command is missing; 'imgpre --help' lists them");
+        if (strcmp(name, "help") == 0 && !invocation->help_topic) {
+            invocation->options.help = true;
+            invocation->help_topic = *scanner->words;
+            return IMGPRE_OK;
+        }
+        TRY(begin_step(invocation, name, &options));
+        invocation->help_topic = name;
+
+        enum imgpre_status status = scan_step(scanner, options, &more);
+
+        if (status != IMGPRE_OK && !invocation->options.help) {
+            error_prefix(scanner->error, "%s", name);
+            return status;
+        }
+    }
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status scan_words(struct invocation *invocation, const char *const *words)
+{
+    struct imgpre_chain *chain = invocation->chain;
+    struct param_set *common[GROUP_COUNT + 1] = { 0 };
+    struct scanner scanner = {
+        .words = words, .common = common, .arena = &chain->arena, .error = &invocation->error
+    };
+    size_t count = 0;
+
+    while (words[count])
+        count++;
+    scanner.operands = arena_alloc(&chain->arena, count, sizeof *scanner.operands);
+    if (!scanner.operands)
+        return fail_memory(scanner.error);
+
+    for (enum option_group group = 0; group < GROUP_COUNT; group++) {
+        common[group] = group == GROUP_PIXELS ? &chain->option_set : &invocation->groups[group];
+        if (group != GROUP_PIXELS)
+            TRY(param_set_init(common[group], option_tables[group].params, &invocation->options,
+                               &chain->arena, scanner.error));
+    }
+    TRY(scan_steps(invocation, &scanner));
+    invocation->groups[GROUP_PIXELS] = chain->option_set;
+    invocation->options.batch.inputs = scanner.operands;
+    invocation->options.batch.input_count = scanner.operand_count;
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status check_groups(struct invocation *invocation)
+{
+    const struct command *command = invocation->command;
+
+    for (enum option_group group = 0; group < GROUP_GENERAL; group++) {
+        for (const struct param *param = option_tables[group].params; param->name; param++) {
+            if (!(command->groups & TAKES(group)) && invocation_has(invocation, param->name))
+                return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
+                            "--%s does not apply to %s; see 'imgpre %s --help'", param->name,
+                            command->name, invocation->help_topic);
+        }
+    }
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status settle_options(struct invocation *invocation)
+{
+    struct options *options = &invocation->options;
+    struct batch_options *batch = &options->batch;
+    const char *launcher = NULL;
+
+    if (batch->classes && !batch->labels)
+        return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
+                    "--classes needs --labels dirs or --labels FILE");
+    if (batch->manifest && strcmp(batch->manifest, batch->output ? batch->output : "-") == 0 &&
+        !batch->in_place)
+        return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
+                    "--manifest and the output would go to the same place; name another file");
+    if (batch->jobs == 0)
+        batch->jobs = default_jobs();
+    if (options->part)
+        TRY(part_parse(options->part, &batch->part, &launcher, &invocation->error));
+    if (launcher && !options->quiet)
+        say("part %d/%d, from %s", batch->part.index, batch->part.count, launcher);
+    return IMGPRE_OK;
+}
+
+enum imgpre_status invocation_parse(struct invocation *invocation, const char *const *words)
+{
+    invocation->command = &command_steps;
+    TRY(chain_new(&invocation->chain, &invocation->error));
+    TRY(scan_words(invocation, words));
+    if (invocation->options.help || invocation->options.version)
+        return IMGPRE_OK;
+    TRY(check_groups(invocation));
+    TRY(settle_options(invocation));
+    return chain_settle(invocation->chain, &invocation->error);
+}
