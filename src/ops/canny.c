@@ -19,14 +19,25 @@ struct canny {
 };
 
 static const struct param params[] = {
-    { .name = "low", .type = PARAM_REAL, .offset = offsetof(struct canny, low), .value_name = "V",
-      .help = "an edge goes on while its gradient is above this", .default_text = "100",
+    { .name = "low",
+      .type = PARAM_REAL,
+      .offset = offsetof(struct canny, low),
+      .value_name = "V",
+      .help = "an edge goes on while its gradient is above this",
+      .default_text = "100",
       .max = 1e9 },
-    { .name = "high", .type = PARAM_REAL, .offset = offsetof(struct canny, high), .value_name = "V",
-      .help = "an edge must somewhere have a gradient above this", .default_text = "200",
+    { .name = "high",
+      .type = PARAM_REAL,
+      .offset = offsetof(struct canny, high),
+      .value_name = "V",
+      .help = "an edge must somewhere have a gradient above this",
+      .default_text = "200",
       .max = 1e9 },
-    { .name = "norm", .type = PARAM_CHOICE, .offset = offsetof(struct canny, norm),
-      .help = "how the two derivatives make a magnitude", .default_text = "l1",
+    { .name = "norm",
+      .type = PARAM_CHOICE,
+      .offset = offsetof(struct canny, norm),
+      .help = "how the two derivatives make a magnitude",
+      .default_text = "l1",
       .choices = norm_names },
     { 0 },
 };
@@ -151,11 +162,16 @@ static void canny_plan(struct plan *plan, const void *args)
     plan_channels(plan, 1);
     if (type != SAMPLE_U8 || squared)
         plan_to_float(plan);
-    plan_add(plan, &(struct stage){ .access = ACCESS_WINDOW,
-                                    .out = { plan->shape.width, plan->shape.height, 1, SAMPLE_U8 },
-                                    .state = &ridges, .state_size = sizeof ridges,
-                                    .radius = { 2, 2 }, .prepare = ridges_prepare,
-                                    .run = ridges_run, .min_strip_rows = 32, });
+    plan_add(plan, &(struct stage){
+                       .access = ACCESS_WINDOW,
+                       .out = { plan->shape.width, plan->shape.height, 1, SAMPLE_U8 },
+                       .state = &ridges,
+                       .state_size = sizeof ridges,
+                       .radius = { 2, 2 },
+                       .prepare = ridges_prepare,
+                       .run = ridges_run,
+                       .min_strip_rows = 32,
+                   });
     plan_hysteresis(plan);
     plan_depth(plan, type);
     plan->traits.is_binary = true;

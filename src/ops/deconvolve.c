@@ -30,19 +30,32 @@ struct deconvolve_state {
 };
 
 static const struct param params[] = {
-    { .name = "psf", .type = PARAM_PATH, .offset = offsetof(struct deconvolve, psf),
+    { .name = "psf",
+      .type = PARAM_PATH,
+      .offset = offsetof(struct deconvolve, psf),
       .value_name = "PSF",
       .help = "the blur to undo: an image or table, gauss:S, disk:R or motion:LEN,DEG" },
-    { .name = "method", .type = PARAM_CHOICE, .offset = offsetof(struct deconvolve, method),
-      .help = "Wiener's filter, or the Richardson-Lucy iteration", .default_text = "wiener",
+    { .name = "method",
+      .type = PARAM_CHOICE,
+      .offset = offsetof(struct deconvolve, method),
+      .help = "Wiener's filter, or the Richardson-Lucy iteration",
+      .default_text = "wiener",
       .choices = method_names },
-    { .name = "balance", .type = PARAM_REAL,
-      .offset = offsetof(struct deconvolve, restoration.balance), .value_name = "B",
-      .help = "for wiener: less is sharper, and noisier", .default_text = "0.01", .min = 1e-9,
+    { .name = "balance",
+      .type = PARAM_REAL,
+      .offset = offsetof(struct deconvolve, restoration.balance),
+      .value_name = "B",
+      .help = "for wiener: less is sharper, and noisier",
+      .default_text = "0.01",
+      .min = 1e-9,
       .max = 1e6 },
-    { .name = "iterations", .type = PARAM_INT,
-      .offset = offsetof(struct deconvolve, restoration.iterations), .value_name = "N",
-      .help = "for lucy: more is sharper, and noisier", .default_text = "30", .min = 1,
+    { .name = "iterations",
+      .type = PARAM_INT,
+      .offset = offsetof(struct deconvolve, restoration.iterations),
+      .value_name = "N",
+      .help = "for lucy: more is sharper, and noisier",
+      .default_text = "30",
+      .min = 1,
       .max = 100000 },
     { 0 },
 };
@@ -158,9 +171,14 @@ static void deconvolve_plan(struct plan *plan, const void *args)
     enum sample_type type = plan->shape.type;
 
     plan_to_float(plan);
-    plan_add(plan, &(struct stage){ .access = ACCESS_WHOLE, .state = &state,
-                                    .state_size = sizeof state, .prepare = deconvolve_prepare,
-                                    .analyse = deconvolve_analyse, .run = deconvolve_run, });
+    plan_add(plan, &(struct stage){
+                       .access = ACCESS_WHOLE,
+                       .state = &state,
+                       .state_size = sizeof state,
+                       .prepare = deconvolve_prepare,
+                       .analyse = deconvolve_analyse,
+                       .run = deconvolve_run,
+                   });
     plan_from_float(plan, type);
     plan->traits.is_binary = false;
 }

@@ -11,12 +11,22 @@ static const char *const norm_names[] = { "l2", "l1", NULL };
 static const char *const axis_names[] = { "x", "y", NULL };
 
 const struct param gradient_params[] = {
-    { .name = "norm", .type = PARAM_CHOICE, .offset = offsetof(struct gradient, norm),
-      .help = "how the two derivatives make a magnitude", .default_text = "l2",
-      .choices = norm_names, .group = 1 },
-    { .name = "axis", .type = PARAM_CHOICE, .offset = offsetof(struct gradient, axis),
-      .help = "give one absolute derivative instead", .choices = axis_names, .group = 1 },
-    { .name = "signed", .type = PARAM_FLAG, .offset = offsetof(struct gradient, is_signed),
+    { .name = "norm",
+      .type = PARAM_CHOICE,
+      .offset = offsetof(struct gradient, norm),
+      .help = "how the two derivatives make a magnitude",
+      .default_text = "l2",
+      .choices = norm_names,
+      .group = 1 },
+    { .name = "axis",
+      .type = PARAM_CHOICE,
+      .offset = offsetof(struct gradient, axis),
+      .help = "give one absolute derivative instead",
+      .choices = axis_names,
+      .group = 1 },
+    { .name = "signed",
+      .type = PARAM_FLAG,
+      .offset = offsetof(struct gradient, is_signed),
       .help = "with --axis: keep its sign, as f32" },
     { 0 },
 };
@@ -70,9 +80,14 @@ void plan_gradient(struct plan *plan, const struct gradient *gradient, enum grad
     plan_channels(plan, 1);
     if (type != SAMPLE_U8)
         plan_to_float(plan);
-    plan_add(plan, &(struct stage){ .access = ACCESS_WINDOW, .state = &state,
-                                    .state_size = sizeof state, .radius = { 1, 1 },
-                                    .prepare = stencil_prepare, .run = gradient_run, });
+    plan_add(plan, &(struct stage){
+                       .access = ACCESS_WINDOW,
+                       .state = &state,
+                       .state_size = sizeof state,
+                       .radius = { 1, 1 },
+                       .prepare = stencil_prepare,
+                       .run = gradient_run,
+                   });
     if (type == SAMPLE_U16)
         plan_from_float(plan, type);
     plan->traits.is_binary = false;

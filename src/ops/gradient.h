@@ -17,10 +17,10 @@ enum imgpre_status gradient_setup(void *args, const struct op_setup *setup);
 void plan_gradient(struct plan *plan, const struct gradient *gradient, enum gradient_mask mask);
 
 /* The end of each one's description. */
-#define GRADIENT_MANUAL \
-    "The result is sqrt(dx^2 + dy^2), or |dx| + |dy| with --norm l1, or one of |dx| and |dy| " \
+#define GRADIENT_MANUAL                                                                          \
+    "The result is sqrt(dx^2 + dy^2), or |dx| + |dy| with --norm l1, or one of |dx| and |dy| "   \
     "with --axis. Integers are rounded and saturated; f32 is not clamped. --signed gives dx or " \
-    "dy itself as f32, in the input's own levels, which needs a format such as .npy or TIFF. " \
+    "dy itself as f32, in the input's own levels, which needs a format such as .npy or TIFF. "   \
     "Borders reflect (cb|abc)."
 
 #endif

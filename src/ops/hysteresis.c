@@ -129,7 +129,12 @@ void plan_hysteresis(struct plan *plan)
 {
     struct hysteresis maps = { 0 };
 
-    plan_add(plan, &(struct stage){ .access = ACCESS_WHOLE, .state = &maps,
-                                    .state_size = sizeof maps, .prepare = hysteresis_prepare,
-                                    .analyse = hysteresis_analyse, .run = hysteresis_run, });
+    plan_add(plan, &(struct stage){
+                       .access = ACCESS_WHOLE,
+                       .state = &maps,
+                       .state_size = sizeof maps,
+                       .prepare = hysteresis_prepare,
+                       .analyse = hysteresis_analyse,
+                       .run = hysteresis_run,
+                   });
 }

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/number.h"
+#include "ops/samples.h"
 
 /* Weights as they were drawn or read, at any scale. */
 struct sketch {
@@ -106,22 +107,13 @@ static enum imgpre_status sketch_model(struct sketch *sketch, const struct model
     return IMGPRE_OK;
 }
 
-static double sample_at(const void *pixel, int channel, enum sample_type type)
-{
-    if (type == SAMPLE_F32)
-        return ((const float *)pixel)[channel];
-    if (type == SAMPLE_U16)
-        return ((const uint16_t *)pixel)[channel];
-    return ((const uint8_t *)pixel)[channel];
-}
-
 static double brightness(const void *pixel, struct shape shape)
 {
     double sum = 0;
 
     for (int channel = 0; channel < shape_colours(shape); channel++)
-        sum += sample_at(pixel, channel, shape.type);
-    return shape_has_alpha(shape) ? sum * sample_at(pixel, shape.channels - 1, shape.type) : sum;
+        sum += sample_load(pixel, channel, shape.type);
+    return shape_has_alpha(shape) ? sum * sample_load(pixel, shape.channels - 1, shape.type) : sum;
 }
 
 static enum imgpre_status sketch_image(struct sketch *sketch, const char *path,
@@ -181,7 +173,7 @@ static enum imgpre_status sketch_file(struct sketch *sketch, const char *path,
     quiet.error = NULL;
     if (status == IMGPRE_OK || sketch_table(sketch, path, &quiet) == IMGPRE_OK)
         return IMGPRE_OK;
-    if (!strpbrk(path, "/") && (strchr(path, ':') || !strchr(path, '.')))
+    if (!strchr(path, '/') && (strchr(path, ':') || !strchr(path, '.')))
         return fail(setup->error, IMGPRE_ERR_ARGUMENT,
                     "%s: expected an image, a table of numbers, gauss:S, disk:R or motion:LEN,DEG",
                     path);

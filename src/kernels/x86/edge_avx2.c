@@ -168,12 +168,15 @@ SPECIALISED __m256i ridge_marks(struct stencil rows, const int16_t *headings, si
 {
     __m256i heading = load_shorts(headings, i);
     __m256i value = load_shorts(rows.middle, i + 1);
-    __m256i straight = _mm256_or_si256(
-        rival(heading, HEADING_ACROSS, load_shorts(rows.middle, i), load_shorts(rows.middle, i + 2)),
-        rival(heading, HEADING_DOWN, load_shorts(rows.above, i + 1), load_shorts(rows.below, i + 1)));
-    __m256i diagonal = _mm256_or_si256(
-        rival(heading, HEADING_DOWN_RIGHT, load_shorts(rows.above, i), load_shorts(rows.below, i + 2)),
-        rival(heading, HEADING_DOWN_LEFT, load_shorts(rows.above, i + 2), load_shorts(rows.below, i)));
+    __m256i straight = _mm256_or_si256(rival(heading, HEADING_ACROSS, load_shorts(rows.middle, i),
+                                             load_shorts(rows.middle, i + 2)),
+                                       rival(heading, HEADING_DOWN, load_shorts(rows.above, i + 1),
+                                             load_shorts(rows.below, i + 1)));
+    __m256i diagonal =
+        _mm256_or_si256(rival(heading, HEADING_DOWN_RIGHT, load_shorts(rows.above, i),
+                              load_shorts(rows.below, i + 2)),
+                        rival(heading, HEADING_DOWN_LEFT, load_shorts(rows.above, i + 2),
+                              load_shorts(rows.below, i)));
     __m256i hurdle = _mm256_max_epi16(_mm256_or_si256(straight, diagonal), low);
     __m256i mark = _mm256_sub_epi16(_mm256_set1_epi16(MARK_WEAK), _mm256_cmpgt_epi16(value, high));
 
