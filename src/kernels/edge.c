@@ -81,7 +81,7 @@ void edge_ridges_i16_c(uint8_t *restrict marks, const struct stencil *strengths,
             ((heading == HEADING_DOWN_LEFT) & (value > above[i + 2]) & (value > below[i]));
         int mark = value > high ? MARK_STRONG : MARK_WEAK;
 
-        marks[i] = (uint8_t)(peaks & (value > low) ? mark : MARK_NONE);
+        marks[i] = (uint8_t)((peaks & (value > low)) ? mark : MARK_NONE);
     }
 }
 

@@ -146,7 +146,7 @@ static inline void ridges_f32_loop(uint8_t *restrict marks, const struct stencil
                     ((heading == HEADING_DOWN_LEFT) & (value > p.ne) & (value > p.sw));
         int mark = value > high ? MARK_STRONG : MARK_WEAK;
 
-        marks[i] = (uint8_t)(peaks & (value > low) ? mark : MARK_NONE);
+        marks[i] = (uint8_t)((peaks & (value > low)) ? mark : MARK_NONE);
     }
 }
 
@@ -216,7 +216,7 @@ static inline void zero_crossings_loop(uint8_t *restrict dst, const struct stenc
         int is_nearer = (far > near) | ((far == near) & (p.centre < 0));
         int changes_sign = (p.centre != 0) | (lowest < 0);
 
-        dst[i] = is_nearer & changes_sign & (far + near > slope) ? 255 : 0;
+        dst[i] = (is_nearer & changes_sign & (far + near > slope)) ? 255 : 0;
     }
 }
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from PIL import Image
+
 from support import DTYPES, apply, assert_independent_of_cutting, assert_same, noise, run, white
 
 METHODS = ["wiener", "lucy"]

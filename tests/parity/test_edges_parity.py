@@ -6,6 +6,7 @@ import pytest
 from scipy import ndimage
 from skimage import restoration
 from skimage.metrics import peak_signal_noise_ratio
+
 from support import apply, assert_same, data_folder, noise
 
 SIZES = [(1, 1), (1, 7), (7, 1), (2, 2), (3, 5), (31, 4), (33, 9), (64, 3), (65, 17), (131, 67)]
