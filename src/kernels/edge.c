@@ -5,7 +5,8 @@
 #include "base/size.h"
 #include "kernels/edge_loops.h"
 
-SPECIALISED void derive_u8(struct stencil rows, size_t i, enum gradient_mask mask, int *dx, int *dy)
+static ALWAYS_INLINE void derive_u8(struct stencil rows, size_t i, enum gradient_mask mask, int *dx,
+                                    int *dy)
 {
     const uint8_t *above = (const uint8_t *)rows.above + i;
     const uint8_t *middle = (const uint8_t *)rows.middle + i;
@@ -24,7 +25,7 @@ SPECIALISED void derive_u8(struct stencil rows, size_t i, enum gradient_mask mas
 }
 
 /* No root of an integer comes near enough to a half for the way of rounding to matter. */
-SPECIALISED int measure_u8(int dx, int dy, enum gradient_measure measure)
+static ALWAYS_INLINE int measure_u8(int dx, int dy, enum gradient_measure measure)
 {
     if (measure == GRADIENT_L2)
         return (int)(sqrtf((float)(dx * dx + dy * dy)) + 0.5F);

@@ -9,9 +9,7 @@
 #include <string.h>
 
 #include "kernels/edge.h"
-
-/* For loops that are called with constants, so that each case gets code of its own. */
-#define SPECIALISED static inline __attribute__((always_inline))
+#include "kernels/rows.h"
 
 /* A 3x3 neighbourhood, by the compass. */
 struct patch {
@@ -20,7 +18,7 @@ struct patch {
     float sw, s, se;
 };
 
-SPECIALISED struct patch patch_at(struct stencil rows, size_t i)
+static ALWAYS_INLINE struct patch patch_at(struct stencil rows, size_t i)
 {
     const float *above = (const float *)rows.above + i;
     const float *middle = (const float *)rows.middle + i;
@@ -31,7 +29,7 @@ SPECIALISED struct patch patch_at(struct stencil rows, size_t i)
 }
 
 /* Differences come before sums, so that a flat patch gives exactly zero. */
-SPECIALISED void derive_f32(struct patch p, enum gradient_mask mask, float *dx, float *dy)
+static ALWAYS_INLINE void derive_f32(struct patch p, enum gradient_mask mask, float *dx, float *dy)
 {
     float weight = mask == GRADIENT_SOBEL ? 2 : 1;
     float falling = p.se - p.nw;
@@ -41,7 +39,7 @@ SPECIALISED void derive_f32(struct patch p, enum gradient_mask mask, float *dx, 
     *dy = mask == GRADIENT_ROBERTS ? p.w - p.n : falling - rising + weight * (p.s - p.n);
 }
 
-SPECIALISED float measure_f32(float dx, float dy, enum gradient_measure measure)
+static ALWAYS_INLINE float measure_f32(float dx, float dy, enum gradient_measure measure)
 {
     switch (measure) {
     case GRADIENT_L2:
@@ -59,8 +57,8 @@ SPECIALISED float measure_f32(float dx, float dy, enum gradient_measure measure)
     }
 }
 
-SPECIALISED void gradient_f32_row(float *restrict dst, struct stencil rows, size_t n,
-                                  enum gradient_mask mask, enum gradient_measure measure)
+static ALWAYS_INLINE void gradient_f32_row(float *restrict dst, struct stencil rows, size_t n,
+                                           enum gradient_mask mask, enum gradient_measure measure)
 {
     for (size_t i = 0; i < n; i++) {
         float dx, dy;
@@ -70,8 +68,8 @@ SPECIALISED void gradient_f32_row(float *restrict dst, struct stencil rows, size
     }
 }
 
-SPECIALISED void gradient_f32_with(float *restrict dst, struct stencil rows, size_t n,
-                                   enum gradient_mask mask, enum gradient_measure measure)
+static ALWAYS_INLINE void gradient_f32_with(float *restrict dst, struct stencil rows, size_t n,
+                                            enum gradient_mask mask, enum gradient_measure measure)
 {
     if (measure == GRADIENT_L2)
         gradient_f32_row(dst, rows, n, mask, GRADIENT_L2);
@@ -99,7 +97,7 @@ static inline void gradient_f32_loop(float *restrict dst, const struct stencil *
 }
 
 /* Every step here is exact for 8-bit samples. tan(67.5 degrees) is tan(22.5 degrees) + 2. */
-SPECIALISED int heading_of(float dx, float dy)
+static ALWAYS_INLINE int heading_of(float dx, float dy)
 {
     float bound = fabsf(dx) * (TAN_22_5 / 32768.0F);
     bool is_across = fabsf(dy) < bound;
@@ -110,8 +108,8 @@ SPECIALISED int heading_of(float dx, float dy)
     return is_across ? HEADING_ACROSS : heading;
 }
 
-SPECIALISED void slopes_f32_row(float *restrict strengths, int16_t *restrict headings,
-                                struct stencil rows, size_t n, bool squared)
+static ALWAYS_INLINE void slopes_f32_row(float *restrict strengths, int16_t *restrict headings,
+                                         struct stencil rows, size_t n, bool squared)
 {
     for (size_t i = 0; i < n; i++) {
         float dx, dy;
@@ -191,12 +189,12 @@ static inline float peak_loop(const float *src, size_t n)
     return peak;
 }
 
-SPECIALISED float larger(float a, float b)
+static ALWAYS_INLINE float larger(float a, float b)
 {
     return a > b ? a : b;
 }
 
-SPECIALISED float smaller(float a, float b)
+static ALWAYS_INLINE float smaller(float a, float b)
 {
     return a < b ? a : b;
 }

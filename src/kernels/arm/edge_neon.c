@@ -6,14 +6,15 @@
 
 enum { LANES = 8 };
 
-SPECIALISED int16x8_t difference(const void *a, size_t a_index, const void *b, size_t b_index)
+static ALWAYS_INLINE int16x8_t difference(const void *a, size_t a_index, const void *b,
+                                          size_t b_index)
 {
     return vreinterpretq_s16_u16(
         vsubl_u8(vld1_u8((const uint8_t *)a + a_index), vld1_u8((const uint8_t *)b + b_index)));
 }
 
-SPECIALISED void derive(struct stencil rows, size_t i, enum gradient_mask mask, int16x8_t *dx,
-                        int16x8_t *dy)
+static ALWAYS_INLINE void derive(struct stencil rows, size_t i, enum gradient_mask mask,
+                                 int16x8_t *dx, int16x8_t *dy)
 {
     if (mask == GRADIENT_ROBERTS) {
         *dx = difference(rows.middle, i + 1, rows.above, i);
@@ -31,14 +32,15 @@ SPECIALISED void derive(struct stencil rows, size_t i, enum gradient_mask mask, 
                     weight);
 }
 
-SPECIALISED int16x4_t lengths(int16x4_t dx, int16x4_t dy)
+static ALWAYS_INLINE int16x4_t lengths(int16x4_t dx, int16x4_t dy)
 {
     int32x4_t squares = vmlal_s16(vmull_s16(dx, dx), dy, dy);
 
     return vmovn_s32(vcvtnq_s32_f32(vsqrtq_f32(vcvtq_f32_s32(squares))));
 }
 
-SPECIALISED int16x8_t measure_lanes(int16x8_t dx, int16x8_t dy, enum gradient_measure measure)
+static ALWAYS_INLINE int16x8_t measure_lanes(int16x8_t dx, int16x8_t dy,
+                                             enum gradient_measure measure)
 {
     if (measure == GRADIENT_L2)
         return vcombine_s16(lengths(vget_low_s16(dx), vget_low_s16(dy)),
@@ -49,8 +51,8 @@ SPECIALISED int16x8_t measure_lanes(int16x8_t dx, int16x8_t dy, enum gradient_me
 }
 
 /* The mask stays a variable: it is only a multiplier, and a branch that is always predicted. */
-SPECIALISED void gradient_row(uint8_t *dst, struct stencil rows, size_t n, enum gradient_mask mask,
-                              enum gradient_measure measure)
+static ALWAYS_INLINE void gradient_row(uint8_t *dst, struct stencil rows, size_t n,
+                                       enum gradient_mask mask, enum gradient_measure measure)
 {
     for (size_t next = 0; next < n; next += LANES) {
         size_t i = min_size(next, n - LANES);

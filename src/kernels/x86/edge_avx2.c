@@ -11,13 +11,13 @@ struct wide {
     __m256i low, high;
 };
 
-SPECIALISED __m256i load_bytes(const void *row, size_t i)
+static ALWAYS_INLINE __m256i load_bytes(const void *row, size_t i)
 {
     return _mm256_loadu_si256((const __m256i *)((const uint8_t *)row + i));
 }
 
 /* weight * (a - b), widened by the same instruction. */
-SPECIALISED struct wide difference(__m256i a, __m256i b, int weight)
+static ALWAYS_INLINE struct wide difference(__m256i a, __m256i b, int weight)
 {
     __m256i weights = _mm256_set1_epi16((short)(weight - 256 * weight));
 
@@ -25,18 +25,18 @@ SPECIALISED struct wide difference(__m256i a, __m256i b, int weight)
                           _mm256_maddubs_epi16(_mm256_unpackhi_epi8(a, b), weights) };
 }
 
-SPECIALISED struct wide add(struct wide a, struct wide b)
+static ALWAYS_INLINE struct wide add(struct wide a, struct wide b)
 {
     return (struct wide){ _mm256_add_epi16(a.low, b.low), _mm256_add_epi16(a.high, b.high) };
 }
 
-SPECIALISED struct wide subtract(struct wide a, struct wide b)
+static ALWAYS_INLINE struct wide subtract(struct wide a, struct wide b)
 {
     return (struct wide){ _mm256_sub_epi16(a.low, b.low), _mm256_sub_epi16(a.high, b.high) };
 }
 
-SPECIALISED void derive(struct stencil rows, size_t i, enum gradient_mask mask, struct wide *dx,
-                        struct wide *dy)
+static ALWAYS_INLINE void derive(struct stencil rows, size_t i, enum gradient_mask mask,
+                                 struct wide *dx, struct wide *dy)
 {
     int weight = mask == GRADIENT_SOBEL ? 2 : 1;
     struct wide falling = difference(load_bytes(rows.below, i + 2), load_bytes(rows.above, i), 1);
@@ -53,12 +53,12 @@ SPECIALISED void derive(struct stencil rows, size_t i, enum gradient_mask mask, 
               difference(load_bytes(rows.below, i + 1), load_bytes(rows.above, i + 1), weight));
 }
 
-SPECIALISED __m256i pair_lengths(__m256i pairs)
+static ALWAYS_INLINE __m256i pair_lengths(__m256i pairs)
 {
     return _mm256_cvtps_epi32(_mm256_sqrt_ps(_mm256_cvtepi32_ps(_mm256_madd_epi16(pairs, pairs))));
 }
 
-SPECIALISED __m256i measure_shorts(__m256i dx, __m256i dy, enum gradient_measure measure)
+static ALWAYS_INLINE __m256i measure_shorts(__m256i dx, __m256i dy, enum gradient_measure measure)
 {
     if (measure == GRADIENT_L2)
         return _mm256_packs_epi32(pair_lengths(_mm256_unpacklo_epi16(dx, dy)),
@@ -68,8 +68,8 @@ SPECIALISED __m256i measure_shorts(__m256i dx, __m256i dy, enum gradient_measure
     return _mm256_abs_epi16(measure == GRADIENT_X ? dx : dy);
 }
 
-SPECIALISED void gradient_row(uint8_t *dst, struct stencil rows, size_t n, enum gradient_mask mask,
-                              enum gradient_measure measure)
+static ALWAYS_INLINE void gradient_row(uint8_t *dst, struct stencil rows, size_t n,
+                                       enum gradient_mask mask, enum gradient_measure measure)
 {
     for (size_t next = 0; next < n; next += BYTES) {
         size_t i = min_size(next, n - BYTES);
@@ -82,8 +82,8 @@ SPECIALISED void gradient_row(uint8_t *dst, struct stencil rows, size_t n, enum 
     }
 }
 
-SPECIALISED void gradient_with(uint8_t *dst, struct stencil rows, size_t n, enum gradient_mask mask,
-                               enum gradient_measure measure)
+static ALWAYS_INLINE void gradient_with(uint8_t *dst, struct stencil rows, size_t n,
+                                        enum gradient_mask mask, enum gradient_measure measure)
 {
     if (measure == GRADIENT_L2)
         gradient_row(dst, rows, n, mask, GRADIENT_L2);
@@ -108,7 +108,7 @@ static void gradient_u8_avx2(uint8_t *dst, const struct stencil *rows, size_t n,
         gradient_with(dst, *rows, n, GRADIENT_ROBERTS, measure);
 }
 
-SPECIALISED __m256i headings_of(__m256i dx, __m256i dy)
+static ALWAYS_INLINE __m256i headings_of(__m256i dx, __m256i dy)
 {
     __m256i run = _mm256_abs_epi16(dx);
     __m256i rise = _mm256_abs_epi16(dy);
@@ -121,7 +121,7 @@ SPECIALISED __m256i headings_of(__m256i dx, __m256i dy)
     return _mm256_and_si256(heading, _mm256_cmpgt_epi16(rise, bound));
 }
 
-SPECIALISED void store_in_order(int16_t *dst, __m256i low, __m256i high)
+static ALWAYS_INLINE void store_in_order(int16_t *dst, __m256i low, __m256i high)
 {
     _mm256_storeu_si256((__m256i *)dst, _mm256_permute2x128_si256(low, high, 0x20));
     _mm256_storeu_si256((__m256i *)(dst + SHORTS), _mm256_permute2x128_si256(low, high, 0x31));
@@ -147,13 +147,14 @@ static void slopes_u8_avx2(int16_t *strengths, int16_t *headings, const struct s
     }
 }
 
-SPECIALISED __m256i load_shorts(const void *row, size_t i)
+static ALWAYS_INLINE __m256i load_shorts(const void *row, size_t i)
 {
     return load_bytes(row, i * sizeof(int16_t));
 }
 
 /* What a pixel must exceed if it has this heading, and 0 if it has another. */
-SPECIALISED __m256i rival(__m256i headings, enum heading heading, __m256i before, __m256i after)
+static ALWAYS_INLINE __m256i rival(__m256i headings, enum heading heading, __m256i before,
+                                   __m256i after)
 {
     bool wins_ties = heading == HEADING_ACROSS || heading == HEADING_DOWN;
 
@@ -163,8 +164,8 @@ SPECIALISED __m256i rival(__m256i headings, enum heading heading, __m256i before
                             _mm256_cmpeq_epi16(headings, _mm256_set1_epi16((short)heading)));
 }
 
-SPECIALISED __m256i ridge_marks(struct stencil rows, const int16_t *headings, size_t i, __m256i low,
-                                __m256i high)
+static ALWAYS_INLINE __m256i ridge_marks(struct stencil rows, const int16_t *headings, size_t i,
+                                         __m256i low, __m256i high)
 {
     __m256i heading = load_shorts(headings, i);
     __m256i value = load_shorts(rows.middle, i + 1);
@@ -203,7 +204,7 @@ static void ridges_i16_avx2(uint8_t *marks, const struct stencil *strengths,
     }
 }
 
-SPECIALISED uint64_t bits_where(const uint8_t *marks, enum mark mark)
+static ALWAYS_INLINE uint64_t bits_where(const uint8_t *marks, enum mark mark)
 {
     __m256i wanted = _mm256_set1_epi8((char)mark);
     uint32_t first = _mm256_movemask_epi8(_mm256_cmpeq_epi8(load_bytes(marks, 0), wanted));
