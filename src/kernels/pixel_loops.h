@@ -14,10 +14,15 @@ static inline float clamp_level(float value, float max)
     return value < max ? value : max;
 }
 
-/* Rounds half to even into 0..max. Adding 2^23 pushes the fraction out, without a library call. */
+/* Rounds half to even, from 0 up to 2^22. Adding 2^23 pushes the fraction out of the float. */
+static inline int round_even(float value)
+{
+    return (int)(value + 0x1p23f - 0x1p23f);
+}
+
 static inline int round_level(float value, float max)
 {
-    return (int)(clamp_level(value, max) + 0x1p23f - 0x1p23f);
+    return round_even(clamp_level(value, max));
 }
 
 static inline void widen_c(uint16_t *restrict dst, const uint8_t *restrict src, size_t count)
@@ -114,6 +119,39 @@ static inline void map_channels_c(void *dst, const void *src, size_t pixels,
         else
             copy_strided(to, map->out * size, from, from_step, pixels, 4);
     }
+}
+
+/* A channel map as a shuffle of 16 bytes, which hold `pixels` whole pixels. */
+struct byte_shuffle {
+    uint8_t source[16];       /* 0x80 gives zero */
+    uint8_t opaque[16];       /* the bits to set afterwards */
+    size_t in_size, out_size; /* of a pixel */
+    size_t pixels;
+    size_t reach; /* how many pixels must be left for 16 bytes to be read and written */
+};
+
+static inline struct byte_shuffle byte_shuffle_for(const struct channel_map *map,
+                                                   enum sample_type type)
+{
+    size_t size = sample_size(type);
+    struct byte_shuffle shuffle = { .in_size = map->in * size, .out_size = map->out * size };
+    const uint8_t *opaque = opaque_sample(type);
+    size_t next = 0;
+
+    shuffle.pixels = 16 / max_size(shuffle.in_size, shuffle.out_size);
+    shuffle.reach = 16 / min_size(shuffle.in_size, shuffle.out_size) + 1;
+    for (size_t pixel = 0; pixel < shuffle.pixels; pixel++) {
+        for (int c = 0; c < map->out; c++) {
+            bool is_opaque = map->source[c] == CHANNEL_OPAQUE;
+            size_t first = is_opaque ? 0x80 : pixel * shuffle.in_size + map->source[c] * size;
+
+            for (size_t byte = 0; byte < size; byte++, next++) {
+                shuffle.source[next] = (uint8_t)(first + byte);
+                shuffle.opaque[next] = is_opaque ? opaque[byte] : 0;
+            }
+        }
+    }
+    return shuffle;
 }
 
 static inline void look_up_c(uint8_t *restrict dst, const uint8_t *restrict src, size_t count,

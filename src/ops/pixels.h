@@ -22,6 +22,10 @@ struct gray_weights {
 
 extern const struct gray_weights pillow_gray_weights;
 
+/* The gray of the three samples from `first` on. Only u8 is rounded. */
+double gray_of(const void *samples, size_t first, enum sample_type type,
+               const struct gray_weights *weights);
+
 /* RGB becomes gray, and alpha stays. */
 void plan_gray(struct plan *plan, const struct gray_weights *weights);
 
@@ -42,9 +46,5 @@ struct byte_tables {
 
 /* Looks each channel of a u8 image up in its table. Neighbouring look-ups fold into one. */
 void plan_byte_tables(struct plan *plan, const struct byte_tables *tables);
-
-/* The same look-up for one row, for stages whose tables depend on the image. */
-void byte_tables_apply(const struct dsp *dsp, uint8_t *dst, const uint8_t *src, size_t pixels,
-                       const struct byte_tables *tables, int channels);
 
 #endif

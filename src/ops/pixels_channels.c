@@ -27,6 +27,18 @@ void plan_channel_map(struct plan *plan, const struct channel_map *map)
                       });
 }
 
+double gray_of(const void *samples, size_t first, enum sample_type type,
+               const struct gray_weights *weights)
+{
+    double sum = 0;
+
+    if (type == SAMPLE_U8)
+        return gray_of_u8((const uint8_t *)samples + first, weights->fixed);
+    for (int c = 0; c < 3; c++)
+        sum += weights->real[c] * sample_load(samples, first + c, type);
+    return sum;
+}
+
 static void gray_u8_row(const struct point_row *row)
 {
     const struct gray_weights weights = *(const struct gray_weights *)row->state;
@@ -51,11 +63,7 @@ static void gray_general_row(const struct point_row *row)
     size_t out = in - 2;
 
     for (size_t i = 0; i < row->pixels; i++) {
-        double sum = 0;
-
-        for (int c = 0; c < 3; c++)
-            sum += weights->real[c] * sample_load(row->src, i * in + c, type);
-        sample_store(row->dst, i * out, type, sum);
+        sample_store(row->dst, i * out, type, gray_of(row->src, i * in, type, weights));
         if (out == 2)
             sample_store(row->dst, i * out + 1, type, sample_load(row->src, i * in + 3, type));
     }

@@ -24,23 +24,19 @@ static inline void look_up_pixels(uint8_t *restrict dst, const uint8_t *restrict
     }
 }
 
-void byte_tables_apply(const struct dsp *dsp, uint8_t *dst, const uint8_t *src, size_t pixels,
-                       const struct byte_tables *tables, int channels)
-{
-    /* Constant channel counts let the inner loop unroll. */
-    if (channels_share_a_table(tables, channels))
-        dsp->pixel.look_up(dst, src, pixels * (size_t)channels, tables->channel[0]);
-    else if (channels == 2)
-        look_up_pixels(dst, src, pixels, tables, 2);
-    else if (channels == 3)
-        look_up_pixels(dst, src, pixels, tables, 3);
-    else
-        look_up_pixels(dst, src, pixels, tables, 4);
-}
-
 static void byte_tables_row(const struct point_row *row)
 {
-    byte_tables_apply(row->dsp, row->dst, row->src, row->pixels, row->state, row->in.channels);
+    const struct byte_tables *tables = row->state;
+
+    /* Constant channel counts let the inner loop unroll. */
+    if (channels_share_a_table(tables, row->in.channels))
+        row->dsp->pixel.look_up(row->dst, row->src, point_row_samples(row), tables->channel[0]);
+    else if (row->in.channels == 2)
+        look_up_pixels(row->dst, row->src, row->pixels, tables, 2);
+    else if (row->in.channels == 3)
+        look_up_pixels(row->dst, row->src, row->pixels, tables, 3);
+    else
+        look_up_pixels(row->dst, row->src, row->pixels, tables, 4);
 }
 
 void plan_byte_tables(struct plan *plan, const struct byte_tables *tables)

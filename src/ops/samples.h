@@ -33,4 +33,21 @@ static inline void sample_store(void *samples, size_t index, enum sample_type ty
         ((float *)samples)[index] = (float)value;
 }
 
+/* Copies the alpha of a row, if it has any. */
+static inline void samples_copy_alpha(void *dst, const void *src, size_t pixels, struct shape shape)
+{
+    size_t step = (size_t)shape.channels;
+
+    if (!shape_has_alpha(shape))
+        return;
+    for (size_t i = step - 1; i < pixels * step; i += step) {
+        if (shape.type == SAMPLE_U8)
+            ((uint8_t *)dst)[i] = ((const uint8_t *)src)[i];
+        else if (shape.type == SAMPLE_U16)
+            ((uint16_t *)dst)[i] = ((const uint16_t *)src)[i];
+        else
+            ((float *)dst)[i] = ((const float *)src)[i];
+    }
+}
+
 #endif
