@@ -121,9 +121,10 @@ static enum imgpre_status use_table(struct lut *lut, const struct number_table *
     size_t first_output = table->columns == 2 ? 1 : 0;
 
     if (table->columns > 3)
-        return fail(error, IMGPRE_ERR_ARGUMENT,
-                    "%s:%zu: has %zu columns; a table has 1 or 3 of entries, or 2 of in,out points",
-                    path, table->lines[0], table->columns);
+        return fail(
+            error, IMGPRE_ERR_ARGUMENT,
+            "%s: line %zu: has %zu columns; a table has 1 or 3 of entries, or 2 of in,out points",
+            path, table->lines[0], table->columns);
     if (table->rows < 2)
         return fail(error, IMGPRE_ERR_ARGUMENT, "%s: has one row, and a table needs at least two",
                     path);
@@ -131,9 +132,9 @@ static enum imgpre_status use_table(struct lut *lut, const struct number_table *
         const double *row = table->values + i * table->columns;
 
         if (first_output && i > 0 && row[0] <= row[-2])
-            return fail(error, IMGPRE_ERR_ARGUMENT, "%s:%zu: inputs must rise, but %s follows %s",
-                        path, table->lines[i], number_format(row[0]).text,
-                        number_format(row[-2]).text);
+            return fail(error, IMGPRE_ERR_ARGUMENT,
+                        "%s: line %zu: inputs must rise, but %s follows %s", path, table->lines[i],
+                        number_format(row[0]).text, number_format(row[-2]).text);
         for (size_t column = first_output; column < table->columns; column++)
             note_output(lut, row[column], table->lines[i]);
     }
@@ -189,7 +190,7 @@ static enum imgpre_status check_outputs(const struct lut *lut, enum sample_type 
     error_set(error, "%s is outside 0..%.0f, the range of %s samples",
               number_format(worst.value).text, sample_max(type), sample_name(type));
     if (path)
-        error_prefix(error, "%s:%zu", path, worst.line);
+        error_prefix(error, "%s: line %zu", path, worst.line);
     else
         error_prefix(error, "--levels");
     return IMGPRE_ERR_ARGUMENT;
@@ -217,8 +218,8 @@ static enum imgpre_status setup_colormap(struct lut *lut, const struct op_setup 
     TRY(status);
     if (table.columns != 3)
         return fail(setup->error, IMGPRE_ERR_ARGUMENT,
-                    "%s:%zu: a colour map needs 3 columns (R,G,B), not %zu", path, table.lines[0],
-                    table.columns);
+                    "%s: line %zu: a colour map needs 3 columns (R,G,B), not %zu", path,
+                    table.lines[0], table.columns);
     TRY(use_table(lut, &table, path, setup->error));
 
     enum sample_type type = lut->highest.value <= UINT8_MAX ? SAMPLE_U8 : SAMPLE_U16;
