@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "kernels/dsp.h"
+#include "ops/histogram.h"
 #include "ops/pixels.h"
 #include "ops/point.h"
 #include "ops/samples.h"
@@ -81,7 +82,7 @@ static void fill_table(void *table, enum sample_type type, const struct curve *c
 {
     double max = sample_max(type);
 
-    for (int level = 0; level <= (int)max; level++)
+    for (int level = 0; level < histogram_bins(type); level++)
         sample_store(table, level, type, curve_value(curve, level, max, channel));
 }
 
