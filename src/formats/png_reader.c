@@ -221,9 +221,22 @@ static enum imgpre_status start_libpng(struct decoder *decoder)
     return passes > 1 ? read_passes(decoder, passes) : IMGPRE_OK;
 }
 
+/* Spares the memory for a huge image that a few bytes only claim to be. */
+static bool is_too_short_for_its_size(const struct reader *reader)
+{
+    enum { BEST_DEFLATE_RATIO = 1032 };
+    uint64_t pixels = (uint64_t)reader->info.shape.width * (uint64_t)reader->info.shape.height;
+
+    return pixels / 8 * (uint64_t)reader->info.stored_bits / BEST_DEFLATE_RATIO >
+           reader->source->size;
+}
+
 static enum imgpre_status start_png(struct reader *reader, struct rect *region)
 {
     struct decoder *decoder = reader->state;
+
+    if (is_too_short_for_its_size(reader))
+        return fail_png_cut_short(reader);
 
     /* The checksum is at the end, so no row can be spared. */
     *region = shape_rect(reader->info.shape);
