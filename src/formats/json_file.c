@@ -36,7 +36,7 @@ static enum imgpre_status explain(const char *path, const char *text, const char
         error_at_line(error, path, line);
         return IMGPRE_ERR_LIMIT;
     }
-    if (*place == '\0')
+    if (*place == '\0' && depth_at(text, place) > 0)
         return fail_at_line(error, path, line, "the JSON is cut short");
 
     while (place > text && place[-1] != '\n' && !strchr(",:[{", place[-1]))
