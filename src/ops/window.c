@@ -11,6 +11,13 @@ struct window_span window_span(const struct stage *stage)
     return (struct window_span){ .x = x, .width = right - x, .margin = x - left };
 }
 
+size_t window_row_offset(const struct stage *stage, size_t start, size_t pixel_size)
+{
+    size_t margin_size = window_span(stage).margin * pixel_size;
+
+    return size_round_up(start + margin_size, ARENA_ALIGNMENT) - margin_size;
+}
+
 void window_rows(const struct stage *stage, const void **rows, const struct view *src, int y,
                  enum border border)
 {
@@ -22,26 +29,44 @@ void window_rows(const struct stage *stage, const void **rows, const struct view
 }
 
 /* Fills pixels `first` up to `end` of a padded row. */
-static void fill_margin(const struct stage *stage, uint8_t *padded, size_t pixel_size,
-                        enum border border, int first, int end)
+static inline void fill_margin(const struct stage *stage, uint8_t *padded, size_t pixel_size,
+                               enum border border, int first, int end)
 {
     int left = stage->region.x - stage->radius.width;
+    int width = stage->in.width;
 
     for (int i = first; i < end; i++) {
-        int source = border_index(left + i, stage->in.width, border) - left;
+        int x = left + i;
+        int mirrored = x < 0 ? -x : 2 * (width - 1) - x;
+        /* One reflection nearly always lands inside, and spares border_index its divisions. */
+        int source = border_index(border == BORDER_REFLECT ? mirrored : x, width, border);
 
-        memcpy(padded + i * pixel_size, padded + source * pixel_size, pixel_size);
+        memcpy(padded + i * pixel_size, padded + (source - left) * pixel_size, pixel_size);
     }
 }
 
-void window_fill_margins(const struct stage *stage, void *padded, size_t pixel_size,
-                         enum border border)
+static inline void fill_margins(const struct stage *stage, void *padded, size_t pixel_size,
+                                enum border border)
 {
     struct window_span span = window_span(stage);
 
     fill_margin(stage, padded, pixel_size, border, 0, span.margin);
     fill_margin(stage, padded, pixel_size, border, span.margin + span.width,
                 window_padded_width(stage));
+}
+
+void window_fill_margins(const struct stage *stage, void *padded, size_t pixel_size,
+                         enum border border)
+{
+    /* This runs for every row, and a constant size turns each copy into a move. */
+    if (pixel_size == 2)
+        fill_margins(stage, padded, 2, border);
+    else if (pixel_size == 4)
+        fill_margins(stage, padded, 4, border);
+    else if (pixel_size == 6)
+        fill_margins(stage, padded, 6, border);
+    else
+        fill_margins(stage, padded, pixel_size, border);
 }
 
 void window_pad_row(const struct stage *stage, void *padded, const struct view *src, int y,

@@ -23,6 +23,9 @@ static inline int window_padded_width(const struct stage *stage)
     return stage->region.width + 2 * stage->radius.width;
 }
 
+/* Where to put a padded row in scratch, at or after `start`, so that its span is aligned. */
+size_t window_row_offset(const struct stage *stage, size_t start, size_t pixel_size);
+
 /* Column x of input row y. The row may lie outside the image; the column may not. */
 static inline const void *window_at(const struct stage *stage, const struct view *src, int x, int y,
                                     enum border border)
