@@ -2,6 +2,7 @@
 #ifndef KERNELS_COLOUR_LOOPS_H
 #define KERNELS_COLOUR_LOOPS_H
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "kernels/pixel_loops.h"
@@ -32,6 +33,9 @@ enum {
 #define LAB_KNEE (6.0 / 29)
 #define LAB_OFFSET (4.0 / 29)
 #define LAB_SLOPE (3 * LAB_KNEE * LAB_KNEE)
+
+/* For 8 bits, OpenCV rounds the matrices between RGB and XYZ to this many parts. */
+enum { LAB_MATRIX_ONE = 4096 };
 
 /* Linear sRGB from X, Y and Z, each divided by that of the D65 white. */
 static const double linear_from_xyz[3][3] = {
@@ -132,7 +136,8 @@ static inline float lab_uncurve(float curved)
 
 static inline float linear_factor(int channel, int axis)
 {
-    return (float)(linear_from_xyz[channel][axis] * LINEAR_WHITE);
+    return (float)(rint(linear_from_xyz[channel][axis] * LAB_MATRIX_ONE) / LAB_MATRIX_ONE *
+                   LINEAR_WHITE);
 }
 
 static inline void lab_to_linear_c(int32_t *const planes[3], const uint8_t *src, size_t pixels)

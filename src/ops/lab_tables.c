@@ -8,10 +8,13 @@
 
 enum {
     /* X, Y and Z share 64 bits. Each is an index into the second tables, and a fraction. */
-    XYZ_INDEX_BITS = 13,
-    XYZ_FRACTION_BITS = 8,
+    XYZ_INDEX_BITS = 11,
+    XYZ_FRACTION_BITS = 10,
     XYZ_BITS = XYZ_INDEX_BITS + XYZ_FRACTION_BITS,
-    XYZ_WHITE = (1 << XYZ_INDEX_BITS) - 1,
+    XYZ_INDEX_MASK = (1 << XYZ_INDEX_BITS) - 1,
+
+    /* OpenCV's steps of light. Finer ones would be 3 away from it in the darkest colours. */
+    XYZ_WHITE = 8 * 255,
 
     /* L, a and b share 32 bits: L in the low byte, and then a and b with a fraction each. */
     AB_FRACTION_BITS = 4,
@@ -39,8 +42,9 @@ static uint64_t xyz_term(int channel, double linear)
     uint64_t term = 0;
 
     for (int axis = 0; axis < 3; axis++) {
+        double factor = rint(xyz_from_linear[axis][channel] * LAB_MATRIX_ONE) / LAB_MATRIX_ONE;
         /* The half that rounds the sum goes into the first term. */
-        double share = xyz_from_linear[axis][channel] * linear * XYZ_WHITE + (channel ? 0 : 0.5);
+        double share = factor * rint(linear * XYZ_WHITE) + (channel ? 0 : 0.5);
 
         term |= (uint64_t)lrint(share * (1 << XYZ_FRACTION_BITS)) << axis * XYZ_BITS;
     }
@@ -78,8 +82,8 @@ void rgb_to_lab_u8(uint8_t *restrict dst, const uint8_t *restrict src, size_t pi
 #pragma GCC unroll 4
     for (size_t i = 0; i < pixels; i++, dst += 3, src += 3) {
         uint64_t xyz = tables->xyz[0][src[0]] + tables->xyz[1][src[1]] + tables->xyz[2][src[2]];
-        uint32_t lab = tables->lab[0][xyz >> XYZ_FRACTION_BITS & XYZ_WHITE] +
-                       tables->lab[1][xyz >> (XYZ_BITS + XYZ_FRACTION_BITS) & XYZ_WHITE] +
+        uint32_t lab = tables->lab[0][xyz >> XYZ_FRACTION_BITS & XYZ_INDEX_MASK] +
+                       tables->lab[1][xyz >> (XYZ_BITS + XYZ_FRACTION_BITS) & XYZ_INDEX_MASK] +
                        tables->lab[2][xyz >> (2 * XYZ_BITS + XYZ_FRACTION_BITS)];
 
         dst[0] = (uint8_t)lab;

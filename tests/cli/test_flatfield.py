@@ -75,7 +75,7 @@ def test_the_default_reference_is_each_channels_mean(tmp_path, dtype, has_dark):
     exact = (fraction(image, 3) - dark) * light.mean((0, 1)) / light
     options = save(tmp_path, **files)
     assert_rounds_to(apply("flatfield", image, *options), image, exact)
-    assert_independent_of_cutting("flatfield", image, *options)
+    assert_independent_of_cutting(" ".join(map(str, ["flatfield", *options])), image)
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
