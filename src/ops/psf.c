@@ -7,6 +7,9 @@
 #include "base/number.h"
 #include "ops/samples.h"
 
+/* A smaller part of a pixel than this is only rounding. */
+static const double NEGLIGIBLE = 1e-8;
+
 /* Weights as they were drawn or read, at any scale. */
 struct sketch {
     int width, height;
@@ -30,20 +33,31 @@ static double gauss_weight(const double *numbers, int x, int y)
     return exp(-sigmas * sigmas / 2);
 }
 
-/* How much of the pixel the disk covers, summed over thin upright slices. */
+/* The area under the circle from its centre to x. */
+static double area_under_arc(double radius, double x)
+{
+    return (x * sqrt(radius * radius - x * x) + radius * radius * asin(x / radius)) / 2;
+}
+
+/* The signed area of the disk within the rectangle from its centre to (x, y). */
+static double corner_area(double radius, double x, double y)
+{
+    double width = fmin(fabs(x), radius);
+    double height = fmin(fabs(y), radius);
+    double full_width = fmin(width, sqrt(radius * radius - height * height));
+    double rest = area_under_arc(radius, width) - area_under_arc(radius, full_width);
+
+    return copysign(full_width * height + rest, x * y);
+}
+
+/* How much of the pixel the disk covers. */
 static double disk_weight(const double *numbers, int x, int y)
 {
-    enum { SLICES = 63 };
     double radius = fmax(numbers[0], 0.5);
-    double area = 0;
+    double area = corner_area(radius, x + 0.5, y + 0.5) - corner_area(radius, x - 0.5, y + 0.5) -
+                  corner_area(radius, x + 0.5, y - 0.5) + corner_area(radius, x - 0.5, y - 0.5);
 
-    for (int i = 0; i < SLICES; i++) {
-        double middle = x - 0.5 + (i + 0.5) / SLICES;
-        double half_chord = sqrt(fmax(radius * radius - middle * middle, 0));
-
-        area += fmax(fmin(y + 0.5, half_chord) - fmax(y - 0.5, -half_chord), 0);
-    }
-    return area;
+    return area > NEGLIGIBLE ? area : 0;
 }
 
 /* Narrows path[0]..path[1] to where the distance along it times `slope` lies in the pixel. */
@@ -65,7 +79,7 @@ static double motion_weight(const double *numbers, int x, int y)
 
     clip_path(path, cos(angle), x);
     clip_path(path, -sin(angle), y);
-    return path[1] - path[0] > 1e-9 ? path[1] - path[0] : 0;
+    return path[1] - path[0] > NEGLIGIBLE ? path[1] - path[0] : 0;
 }
 
 static const struct model models[] = {

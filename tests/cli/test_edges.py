@@ -225,10 +225,10 @@ def test_bad_options(command, words):
 
 def test_a_signed_result_is_refused_by_an_integer_format():
     image = npy_bytes(noise(8, 8))
-    result = run("sobel", "--axis", "x", "--signed", "-f", "png", stdin=image, status=1)
-    assert not result.stdout
+    result = run("sobel", "--axis", "x", "--signed", "-f", "png", stdin=image, status=2)
+    assert "signed" in result.stderr
 
 
 @pytest.mark.parametrize("step", ["canny", "marr-hildreth"])
 def test_jpeg_output_warns_of_smearing(step):
-    assert "JPEG" in run(step, "-f", "jpg", stdin=npy_bytes(noise(8, 8))).stderr
+    assert "smears" in run(step, "-f", "jpg", stdin=npy_bytes(noise(8, 8))).stderr
