@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "kernels/dsp.h"
+#include "ops/gaussian.h"
 #include "ops/op.h"
 #include "ops/pixels.h"
 #include "ops/stencil.h"
@@ -16,8 +17,6 @@ static const float DEFAULT_SHARE_OF_PEAK = 0.04F;
 struct marr_hildreth {
     double sigma, min_slope;
     bool has_min_slope;
-    int radius;
-    struct sparse_tap *taps; /* the Gaussian, along a row */
 };
 
 static const struct param params[] = {
@@ -39,26 +38,11 @@ static const struct param params[] = {
     { 0 },
 };
 
-static double bell(int offset, double sigma)
-{
-    return exp(-(offset / sigma) * (offset / sigma) / 2);
-}
-
 static enum imgpre_status marr_hildreth_setup(void *args, const struct op_setup *setup)
 {
     struct marr_hildreth *marr = args;
-    int radius = (int)lround(4 * marr->sigma);
-    double sum = 0;
 
     marr->has_min_slope = param_given(setup->options, "min-slope");
-    marr->radius = radius;
-    marr->taps = arena_alloc(setup->arena, 2 * radius + 1, sizeof *marr->taps);
-    if (!marr->taps)
-        return fail_memory(setup->error);
-    for (int i = -radius; i <= radius; i++)
-        sum += bell(i, marr->sigma);
-    for (int i = -radius; i <= radius; i++)
-        marr->taps[radius + i] = (struct sparse_tap){ i, (float)(bell(i, marr->sigma) / sum) };
     return IMGPRE_OK;
 }
 
@@ -78,42 +62,19 @@ static void laplacian_run(const struct stage *stage, const struct view *dst, con
     }
 }
 
-static size_t tap_count(const struct stage *stage)
-{
-    return 2 * (size_t)stage->radius.width + 1;
-}
-
-/* The scratch holds the taps down a column, and then a padded row. */
 static void blur_prepare(struct stage *stage, struct plan *plan)
 {
     (void)plan;
-    stage->scratch_size =
-        tap_count(stage) * sizeof(struct sparse_tap) + window_padded_width(stage) * sizeof(float);
+    stage->scratch_size = gaussian_scratch_size(stage);
 }
 
 static void blur_run(const struct stage *stage, const struct view *dst, const struct view *src,
                      void *scratch)
 {
-    const struct sparse_tap *across = stage->state;
-    struct sparse_tap *down = scratch;
-    size_t count = tap_count(stage);
-    float *padded = (float *)(down + count);
-    struct window_span span = window_span(stage);
+    const struct float_taps *taps = stage->state;
 
-    for (int y = dst->rect.y; y < rect_bottom(dst->rect); y++) {
-        const float *middle = view_at(src, span.x, y);
-
-        for (size_t i = 0; i < count; i++) {
-            const float *row =
-                window_at(stage, src, span.x, y + (int)across[i].offset, BORDER_REFLECT);
-
-            down[i] = (struct sparse_tap){ row - middle, across[i].weight };
-        }
-        stage->dsp->spectral.convolve(padded + span.margin, middle, span.width, down, count);
-        window_fill_margins(stage, padded, sizeof(float), BORDER_REFLECT);
-        stage->dsp->spectral.convolve(view_row(dst, y), padded + stage->radius.width,
-                                      dst->rect.width, across, count);
-    }
+    for (int y = dst->rect.y; y < rect_bottom(dst->rect); y++)
+        gaussian_row(stage, *taps, BORDER_REFLECT, view_row(dst, y), src, y, scratch);
 }
 
 static void crossings_run(const struct stage *stage, const struct view *dst, const struct view *src,
@@ -146,7 +107,11 @@ static void marr_hildreth_plan(struct plan *plan, const void *args)
     const struct marr_hildreth *marr = args;
     struct shape in = plan->shape;
     float min_slope = (float)marr->min_slope;
+    struct gaussian gaussian = { 2 * (int)lround(4 * marr->sigma) + 1, marr->sigma };
+    struct float_taps taps;
 
+    if (!gaussian_float_taps(plan, gaussian, &taps))
+        return;
     plan_channels(plan, 1);
     if (in.type != SAMPLE_U8)
         plan_to_float(plan);
@@ -159,10 +124,12 @@ static void marr_hildreth_plan(struct plan *plan, const void *args)
                    });
     plan_add(plan, &(struct stage){
                        .access = ACCESS_WINDOW,
-                       .state = marr->taps,
-                       .radius = { marr->radius, marr->radius },
+                       .state = &taps,
+                       .state_size = sizeof taps,
+                       .radius = { taps.radius, taps.radius },
                        .prepare = blur_prepare,
                        .run = blur_run,
+                       .min_strip_rows = 32,
                    });
     plan_add(plan, &(struct stage){
                        .access = marr->has_min_slope ? ACCESS_WINDOW : ACCESS_WHOLE,
