@@ -92,10 +92,11 @@ static inline void halve_loop(uint8_t *restrict dst, struct rows src, size_t pix
     const uint8_t *lower = src.data + src.stride;
 
     for (size_t x = 0; x < pixels; x++, upper += 2 * channels, lower += 2 * channels) {
-        for (int i = 0; i < channels; i++)
-            *dst++ =
-                (uint8_t)((upper[i] + upper[i + channels] + lower[i] + lower[i + channels] + 2) >>
-                          2);
+        for (int i = 0; i < channels; i++) {
+            int sum = upper[i] + upper[i + channels] + lower[i] + lower[i + channels];
+
+            *dst++ = (uint8_t)((sum + (channels == 2 ? 1 + (sum >> 2 & 1) : 2)) >> 2);
+        }
     }
 }
 

@@ -4,6 +4,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "kernels/pixel.h"
+#include "ops/pixels.h"
+
 static double channel_value(struct numbers fill, struct shape shape, int channel)
 {
     const double *values = fill.values;
@@ -14,7 +17,12 @@ static double channel_value(struct numbers fill, struct shape shape, int channel
         return values[0];
     if (shape_colours(shape) == 3)
         return values[channel];
-    return (19595 * values[0] + 38470 * values[1] + 7471 * values[2]) / 65536; /* as `gray` */
+
+    /* Unlike the real weights, these sum to exactly one, so white stays in range. */
+    const uint32_t *weights = pillow_gray_weights.fixed;
+
+    return ldexp(weights[0] * values[0] + weights[1] * values[1] + weights[2] * values[2],
+                 -GRAY_WEIGHT_BITS);
 }
 
 union pixel plan_fill(struct plan *plan, struct numbers fill)

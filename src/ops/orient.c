@@ -66,6 +66,23 @@ static void run(const struct stage *stage, const struct view *dst, const struct 
     }
 }
 
+bool stage_orients(const struct stage *stage)
+{
+    return stage && stage->run == run;
+}
+
+struct reversal stage_reversal(const struct stage *stage)
+{
+    if (!stage_orients(stage))
+        return (struct reversal){ false, false };
+
+    const struct moves *moves = stage->state;
+
+    if (moves->swap)
+        return (struct reversal){ moves->reverse_y, moves->reverse_x };
+    return (struct reversal){ moves->reverse_x, moves->reverse_y };
+}
+
 void plan_orient(struct plan *plan, enum orientation orientation)
 {
     if (orientation == ORIENT_UPRIGHT)

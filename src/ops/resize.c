@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "ops/op.h"
+#include "ops/orient.h"
 #include "ops/resize_stages.h"
 
 enum filter { FILTER_NEAREST, FILTER_BOX, FILTER_BILINEAR, FILTER_BICUBIC, FILTER_LANCZOS };
@@ -162,7 +163,13 @@ static void plan_stages(struct plan *plan, const struct axes *axes, enum peer li
 /* Whether a smaller decode could stand in for part of this resize. */
 static bool leads_the_chain(const struct plan *plan)
 {
-    for (const struct stage *stage = plan->first; stage; stage = stage->next) {
+    /* The source's own orientation leaves no trace in the transform. Any typed one does. */
+    bool is_unmoved = plan->transform.at[0][0] == 1 && plan->transform.at[1][1] == 1;
+    const struct stage *stage = plan->first;
+
+    if (is_unmoved && stage_orients(stage))
+        stage = stage->next;
+    for (; stage; stage = stage->next) {
         if (stage->access != ACCESS_POINT)
             return false;
     }
@@ -187,9 +194,10 @@ static void plan_resize(struct plan *plan, const void *args)
 
     double steps[2] = { in.width / factor / out.width, in.height / factor / out.height };
     enum axis_filter filter = choose_filter(resize, plan->options->mask, steps);
+    struct reversal reversed = stage_reversal(plan->first);
     struct axes axes = {
-        axis_make(filter, shape.width, in.width / factor, out.width),
-        axis_make(filter, shape.height, in.height / factor, out.height),
+        axis_make(filter, shape.width, in.width / factor, reversed.x, out.width),
+        axis_make(filter, shape.height, in.height / factor, reversed.y, out.height),
     };
 
     plan_stages(plan, &axes, resize->like);
@@ -215,9 +223,9 @@ const struct op op_resize = {
             "box, a triangle, a cubic with a = -0.5, or Lanczos with 3 lobes. Taps outside the "
             "image are dropped and the rest scaled to sum to 1. Colour is weighted by alpha.\n\n"
             "Like OpenCV, the kernel keeps its width: 2 taps, a cubic with a = -0.75, or Lanczos "
-            "with 4 lobes. Only box (INTER_AREA) prevents aliasing, and nearest takes input "
-            "floor(i s). Taps outside the image read its edge. Alpha is a channel like any other."
-            "\n\n"
+            "with 4 lobes. Only box (INTER_AREA) prevents aliasing, and only if neither side "
+            "grows. Nearest takes input floor(i s). Taps outside the image read its edge. Alpha "
+            "is a channel like any other.\n\n"
             "f32 results are not clamped, so bicubic and lanczos may overshoot.",
         .matches = "Pillow 12.3 Image.resize, alpha too. With --like opencv, cv2.resize: nearest "
                    "and bilinear exactly; box, bicubic and lanczos within 1",

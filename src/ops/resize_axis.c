@@ -17,11 +17,13 @@ static bool is_pillows(enum axis_filter filter)
     return filter < AXIS_CV_NEAREST;
 }
 
-struct axis axis_make(enum axis_filter filter, int inputs, double extent, int outputs)
+struct axis axis_make(enum axis_filter filter, int inputs, double extent, bool is_reversed,
+                      int outputs)
 {
     double step = is_pillows(filter) ? extent / outputs : 1 / (outputs / extent);
+    double start = is_reversed ? inputs - extent : 0;
 
-    return (struct axis){ filter, inputs, outputs, step };
+    return (struct axis){ filter, inputs, outputs, step, start, start + extent };
 }
 
 static double sinc(double x)
@@ -54,13 +56,13 @@ static inline double kernel_weight(enum axis_filter filter, double x)
 struct axis_position axis_position(const struct axis *axis, int output)
 {
     if (axis->filter == AXIS_CV_AREA_GROWING) {
-        int index = (int)(output * axis->step);
-        float overhang = (float)(output + 1 - (index + 1) / axis->step);
+        int index = (int)(axis_source(axis, output));
+        float overhang = (float)(output + 1 - (index + 1 - axis->start) / axis->step);
 
         return (struct axis_position){ index, overhang <= 0 ? 0 : overhang - floorf(overhang) };
     }
 
-    float x = (float)((output + 0.5) * axis->step - 0.5);
+    float x = (float)(axis_source(axis, output + 0.5) - 0.5);
 
     return (struct axis_position){ (int)floorf(x), x - floorf(x) };
 }
@@ -76,15 +78,15 @@ static inline struct tap_span span_of(const struct axis *axis, int output)
     int end;
 
     if (is_pillows(axis->filter)) {
-        double centre = (output + 0.5) * axis->step;
+        double centre = axis_source(axis, output + 0.5);
         double reach = radii[axis->filter] * widening(axis);
 
         first = (int)(centre - reach + 0.5);
         end = (int)(centre + reach + 0.5);
     } else if (axis->filter == AXIS_CV_AREA) {
         /* An overlap that only rounding made is no tap. */
-        first = (int)(output * axis->step + 1e-6);
-        end = (int)ceil((output + 1) * axis->step - 1e-6);
+        first = (int)(axis_source(axis, output) + 1e-6);
+        end = (int)ceil(axis_source(axis, output + 1) - 1e-6);
     } else {
         int radius = (int)radii[axis->filter];
 
@@ -106,11 +108,17 @@ struct tap_span axis_needs(const struct axis *axis, int first, int count)
 static void weigh_widened(double *weights, const struct axis *axis, int output,
                           struct tap_span span)
 {
-    double centre = (output + 0.5) * axis->step;
+    double centre = axis_source(axis, output + 0.5);
     double narrowing = 1 / widening(axis);
 
     for (int tap = 0; tap < span.count; tap++)
         weights[tap] = kernel_weight(axis->filter, (span.first + tap - centre + 0.5) * narrowing);
+
+    /* An input that the picture only partly covers counts for that part. */
+    if (span.first < axis->start)
+        weights[0] *= 1 - axis->start;
+    if (span.first + span.count > axis->end)
+        weights[span.count - 1] *= axis->end - (axis->inputs - 1);
 }
 
 static void weigh_overlaps(double *weights, const struct axis *axis, int output,
@@ -120,7 +128,7 @@ static void weigh_overlaps(double *weights, const struct axis *axis, int output,
         int input = span.first + tap;
 
         weights[tap] =
-            fmin(input + 1, (output + 1) * axis->step) - fmax(input, output * axis->step);
+            fmin(input + 1, axis_source(axis, output + 1)) - fmax(input, axis_source(axis, output));
     }
 }
 

@@ -24,15 +24,26 @@ enum axis_filter {
 struct axis {
     enum axis_filter filter;
     int inputs, outputs;
-    double step; /* inputs for each output */
+    double step;       /* inputs for each output */
+    double start, end; /* of the picture: 0 and `inputs`, except after a reduced decode */
 };
 
 struct axes {
     struct axis x, y;
 };
 
-/* The outputs cover `extent` inputs: all of them or, after a reduced decode, a fraction less. */
-struct axis axis_make(enum axis_filter filter, int inputs, double extent, int outputs);
+/*
+ * The outputs cover `extent` inputs: all of them or, after a reduced decode, a fraction less.
+ * That fraction is missing from the last input or, if the image was reversed, from the first.
+ */
+struct axis axis_make(enum axis_filter filter, int inputs, double extent, bool is_reversed,
+                      int outputs);
+
+/* From a coordinate of the output to one of the input; 0 is the edge of a pixel in both. */
+static inline double axis_source(const struct axis *axis, double output)
+{
+    return axis->start + output * axis->step;
+}
 
 static inline bool axis_is_unchanged(const struct axis *axis)
 {

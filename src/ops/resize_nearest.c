@@ -21,8 +21,8 @@ static struct tap_span picked_span(const struct axis *axis, int first, int count
     double offset = is_pillows ? 0.5 : 0;
     /* The most that Pillow's running sum strays from the product. */
     double drift = is_pillows ? DBL_EPSILON * axis->inputs * (axis->outputs + 1.0) : 0;
-    int low = inside(axis, (first + offset) * axis->step - drift);
-    int high = inside(axis, (first + count - 1 + offset) * axis->step + drift);
+    int low = inside(axis, axis_source(axis, first + offset) - drift);
+    int high = inside(axis, axis_source(axis, first + count - 1 + offset) + drift);
 
     return (struct tap_span){ low, high - low + 1 };
 }
@@ -30,11 +30,12 @@ static struct tap_span picked_span(const struct axis *axis, int first, int count
 static const int32_t *pick_inputs(struct plan *plan, const struct axis *axis, int first, int count)
 {
     int32_t *inputs = plan_alloc(plan, (size_t)count, sizeof *inputs);
-    double sum = axis->step / 2;
+    double sum = axis_source(axis, 0.5);
 
     for (int i = 0; inputs && i < first + count; i++) {
         if (i >= first)
-            inputs[i - first] = inside(axis, axis->filter == AXIS_NEAREST ? sum : i * axis->step);
+            inputs[i - first] =
+                inside(axis, axis->filter == AXIS_NEAREST ? sum : axis_source(axis, i));
         sum += axis->step;
     }
     return inputs;

@@ -102,10 +102,12 @@ static void plan_pass(struct plan *plan, const struct axis *axis, bool is_across
         .run = is_across ? across_run : down_run,
     };
 
-    if (is_across)
+    if (is_across) {
         stage.out.width = axis->outputs;
-    else
+        stage.min_strip_rows = 4 * RESAMPLE_BATCH; /* a short batch costs as much as a full one */
+    } else {
         stage.out.height = axis->outputs;
+    }
     if (!axis_is_unchanged(axis))
         plan_add(plan, &stage);
 }

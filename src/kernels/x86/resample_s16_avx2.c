@@ -197,7 +197,7 @@ static void halve(uint8_t *dst, struct rows src, size_t pixels, int channels)
 {
     static const uint8_t pairings[4][16] = {
         { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15 },
-        { 0, 2, 1, 3, 4, 6, 5, 7, 8, 10, 9, 11, 12, 14, 13, 15 },
+        { 0 }, /* two channels round differently, and are left to the plain loop */
         { 0, 3, 1, 4, 2, 5, 6, 9, 7, 10, 8, 11 },
         { 0, 4, 1, 5, 2, 6, 3, 7, 8, 12, 9, 13, 10, 14, 11, 15 },
     };
@@ -207,7 +207,7 @@ static void halve(uint8_t *dst, struct rows src, size_t pixels, int channels)
     size_t size = pixels * (size_t)channels;
     size_t i = 0;
 
-    for (; i + lane + 16 <= size; i += 2 * lane) {
+    for (; channels != 2 && i + lane + 16 <= size; i += 2 * lane) {
         __m256i means[2];
 
         for (size_t half = 0; half < 2; half++) {

@@ -1,0 +1,106 @@
+"""crop, pad and flip, which only move pixels, and --fill."""
+
+import numpy as np
+import pytest
+
+from support import DTYPES, apply, assert_independent_of_cutting, assert_same, noise, npy_bytes, run
+
+
+def padded(image, rows, columns):
+    return np.pad(image, [rows, columns, (0, 0)][: image.ndim])
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("channels", [1, 2, 3, 4])
+def test_pixels_move_unchanged(channels, dtype):
+    image = noise(43, 21, channels, dtype)
+    for chain, expected in {
+        "flip --horizontal": image[:, ::-1],
+        "flip --vertical": image[::-1],
+        "flip --horizontal --vertical": image[::-1, ::-1],
+        "affine --rotate 90 --expand": np.rot90(image),
+        "affine --rotate -90 --expand": np.rot90(image, -1),
+        "crop --box 5,3,30,7": image[3:10, 5:35],
+        "crop --box -2,19,50,4": padded(image[19:], (0, 2), (2, 5)),
+        "pad --size 46x26": padded(image, (2, 3), (1, 2)),
+    }.items():
+        assert_same(apply(chain, image), expected)
+
+
+@pytest.mark.parametrize(
+    ("rounding", "starts"),
+    [("even", [0, 0, 1, 2, 2, 2, 3, 4]), ("floor", [0, 0, 1, 1, 2, 2, 3, 3])],
+)
+def test_centre_crop_rounding(rounding, starts):
+    for margin, start in enumerate(starts):
+        image = noise(4 + margin, 3 + margin)
+        result = apply(f"crop --center 4x3 --round {rounding}", image)
+        assert_same(result, image[start : start + 3, start : start + 4])
+
+
+def test_centre_crop_pads_a_smaller_side():
+    image = noise(3, 10)
+    assert_same(apply("crop --center 6", image), padded(image[2:8], (0, 0), (1, 2)))
+
+
+def test_pad_never_crops():
+    image = noise(9, 4)
+    assert_same(apply("pad --size 6", image), padded(image, (1, 1), (0, 0)))
+    assert_same(apply("pad --multiple 4", image), padded(image, (0, 0), (1, 2)))
+
+
+@pytest.mark.parametrize(
+    ("fill", "channels", "dtype", "expected"),
+    [
+        ("114", 3, np.uint8, [114, 114, 114]),
+        ("114", 4, np.uint8, [114, 114, 114, 255]),
+        ("1,2,3", 4, np.uint16, [1, 2, 3, 65535]),
+        ("1,2,3,4", 4, np.uint8, [1, 2, 3, 4]),
+        ("1,2,3,4", 3, np.uint8, [1, 2, 3]),
+        ("9,7", 4, np.uint8, [9, 9, 9, 7]),
+        ("9,7", 2, np.uint8, [9, 7]),
+        ("255,0,0", 2, np.uint8, [76, 255]),
+        ("255,255,255", 1, np.uint8, 255),
+        ("-0.5", 2, np.float32, [-0.5, 1]),
+    ],
+)
+def test_a_fill_suits_any_image(fill, channels, dtype, expected):
+    result = apply(f"pad --size 3 --fill {fill}", noise(1, 1, channels, dtype))
+    assert result[0, 0].tolist() == result[1, 2].tolist() == expected
+
+
+@pytest.mark.parametrize(
+    "chain",
+    [
+        "flip --horizontal",
+        "flip --horizontal --vertical",
+        "affine --rotate 90 --expand",
+        "affine --rotate 270 --scale -1,1 --expand",
+        "crop --center 9x70",
+        "pad --size 200x150 --fill 1",
+    ],
+)
+def test_any_cutting_gives_the_same_pixels(chain):
+    rng = np.random.default_rng(list(chain.encode()))
+    for dtype in DTYPES:
+        assert_independent_of_cutting(
+            chain, noise(*rng.integers(1, 90, 2), rng.integers(1, 5), dtype)
+        )
+
+
+@pytest.mark.parametrize(
+    ("chain", "status", "words"),
+    [
+        ("flip", 2, "--horizontal"),
+        ("crop", 2, "--center"),
+        ("crop --box 1,1,0,2", 2, "--box"),
+        ("crop --box 1,1,2", 2, "--box"),
+        ("crop --box 0,0,2,2 --round floor", 2, "--round"),
+        ("crop --box 4,0,2,2", 1, "outside the 4x4 image"),
+        ("pad", 2, "--multiple"),
+        ("pad --size 9 --fill 1,2,3,4,5", 2, "--fill"),
+        ("pad --size 9 --fill 256", 1, "--fill 256"),
+    ],
+)
+def test_refusals(chain, status, words):
+    assert words in run(*chain.split(), stdin=npy_bytes(noise(4, 4)), status=status).stderr
