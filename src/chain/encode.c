@@ -1,5 +1,7 @@
 #include "chain/encode.h"
 
+#include <string.h>
+
 #include "ops/orient.h"
 #include "ops/pixels.h"
 
@@ -50,7 +52,7 @@ enum imgpre_status encode_plan(struct imgpre_worker *worker, const struct encodi
 
     struct shape stored = stored_shape(encoding, plan->shape);
 
-    if (plan->options->mask && (stored.type != plan->shape.type || stored.channels != 1))
+    if (plan->options->mask && (stored.type != plan->shape.type || stored.channels != 1 || encoding->format->is_lossy))
         return fail(plan->error, IMGPRE_ERR_SHAPE, "%s cannot hold these labels; write png",
                     encoding->format->title);
     if (stored.type < plan->shape.type)
@@ -61,6 +63,15 @@ enum imgpre_status encode_plan(struct imgpre_worker *worker, const struct encodi
     plan_channels(plan, stored.channels);
     plan_depth(plan, stored.type);
     return plan->status;
+}
+
+/* A file may hold no index past its palette. */
+static void extend_palette(struct palette *palette, int index)
+{
+    static const uint8_t white[] = { 255, 255, 255, 255 };
+
+    while (palette->count <= min_int(index, UINT8_MAX))
+        memcpy(palette->rgba[palette->count++], white, sizeof white);
 }
 
 static struct metadata output_metadata(const struct imgpre_worker *worker)
@@ -77,6 +88,8 @@ static struct metadata output_metadata(const struct imgpre_worker *worker)
     }
     if (worker->plan.traits.colour_changed)
         metadata.icc = (struct span){ 0 };
+    if (worker->plan.traits.is_filled && metadata.palette.count)
+        extend_palette(&metadata.palette, worker->plan.options->mask_fill);
     return metadata;
 }
 

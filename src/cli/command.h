@@ -45,6 +45,9 @@ extern const struct command *const command_registry[];
 /* What a chain of image steps runs. */
 extern const struct command command_steps;
 
+/* What any chain runs instead, under --preview. */
+enum imgpre_status run_preview(struct invocation *invocation);
+
 const struct command *command_find(const char *name);
 
 /* Fills a zeroed invocation. Unless help or the version is asked for, it is then ready to run. */

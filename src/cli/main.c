@@ -48,7 +48,7 @@ static enum imgpre_status run(struct invocation *invocation, const char *const *
     if (options->verbose && invocation->command->kind != COMMAND_ALONE)
         say("%s; %d thread%s, %s", buffer_text(&invocation->chain->recipe), options->batch.jobs,
             options->batch.jobs == 1 ? "" : "s", cpu_name(invocation->chain->cpu));
-    return invocation->command->run(invocation);
+    return options->preview ? run_preview(invocation) : invocation->command->run(invocation);
 }
 
 static enum exit_status conclude(struct invocation *invocation, enum imgpre_status status)

@@ -78,6 +78,7 @@ struct plan_options {
 struct traits {
     bool is_binary;      /* two levels, which JPEG would smear */
     bool is_signed;      /* f32 with negative values, which no integer format holds */
+    bool is_filled;      /* a fill may have added a label that a mask's palette lacks */
     bool colour_changed; /* another colour space than the source's, so its ICC profile is wrong */
 };
 
