@@ -43,10 +43,13 @@ struct pass {
     struct phasor *gains;
 };
 
-/* KISS FFT allocates as it goes unless the factors are 2, 3 and 5, and it is fastest with fours. */
+/*
+ * KISS FFT allocates as it goes unless the factors are 2, 3 and 5. It makes a call for each of its
+ * smallest transforms, so a five among the factors saves about a fifth of its instructions.
+ */
 static int fast_size(int least)
 {
-    return 16 * kiss_fft_next_fast_size(divide_up(least, 16));
+    return 5 * kiss_fft_next_fast_size(divide_up(least, 5));
 }
 
 static kiss_fftr_cfg create_row_transform(struct plan *plan, int length, int direction)
@@ -88,7 +91,8 @@ static void create_thread(struct fourier_thread *thread, const struct fourier *f
 
 bool fourier_create(struct fourier *fourier, struct plan *plan, struct extent least)
 {
-    struct extent size = { fast_size(least.width), fast_size(least.height) };
+    /* A real transform is a complex one of half the length. */
+    struct extent size = { 2 * fast_size(divide_up(least.width, 2)), fast_size(least.height) };
 
     if (plan->status == IMGPRE_OK)
         plan->status =

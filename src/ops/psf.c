@@ -2,9 +2,9 @@
 
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/number.h"
+#include "base/path.h"
 #include "ops/samples.h"
 
 /* A smaller part of a pixel than this is only rounding. */
@@ -165,10 +165,9 @@ static enum imgpre_status sketch_table(struct sketch *sketch, const char *path,
 static bool is_named_as_text(const char *path)
 {
     static const char *const extensions[] = { ".txt", ".csv", ".tsv", ".dat" };
-    const char *dot = strrchr(path, '.');
 
-    for (size_t i = 0; dot && i < COUNT_OF(extensions); i++) {
-        if (strcasecmp(dot, extensions[i]) == 0)
+    for (size_t i = 0; i < COUNT_OF(extensions); i++) {
+        if (path_ends_with(path, extensions[i]))
             return true;
     }
     return false;
