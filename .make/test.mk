@@ -15,8 +15,18 @@ $(UNIT_TESTS): %: %.o $(BATCH_OBJECTS) $(LIBRARY_OBJECTS)
 $(KERNEL_TESTS): %: %.o $(BUILD)/tests/kernel/harness.o $(KERNEL_OBJECTS)
 	@$(LINK) -o $@ $^ -lm
 
-.PHONY: test test-programs test-kernels test-arm parity
-test-programs: all $(UNIT_TESTS) $(KERNEL_TESTS)
+TOOLS := $(BUILD)/tests/tools
+WRAPPED := malloc calloc realloc posix_memalign free
+
+$(TOOLS)/failing_imgpre: $(TOOLS)/failing_allocator.o $(CLI_OBJECTS) $(BATCH_OBJECTS) \
+		$(LIBRARY_OBJECTS)
+	@$(LINK) $(WRAPPED:%=-Wl,--wrap=%) -o $@ $^ $(DEPENDENCY_LIBS)
+
+$(TOOLS)/peak_memory $(BUILD)/tests/bench/bare_decode: %: %.o
+	@$(LINK) -o $@ $^ $(DEPENDENCY_LIBS)
+
+.PHONY: test test-programs test-kernels test-arm sanitize parity bench
+test-programs: all $(UNIT_TESTS) $(KERNEL_TESTS) $(TOOLS)/failing_imgpre $(TOOLS)/peak_memory
 
 # pytest also runs the C programs, so that one closing line counts everything.
 test: test-programs
@@ -29,6 +39,20 @@ test-kernels: $(KERNEL_TESTS)
 test-arm:
 	$(MAKE) test-kernels BUILD=$(BUILD)/arm CC=aarch64-linux-gnu-gcc CFLAGS="-O2 -Werror" \
 		REQUIRED= OPTIONAL= EMULATOR="qemu-aarch64 -L /usr/aarch64-linux-gnu"
+
+SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+
+# A finding must not pass for one of imgpre's own exit statuses.
+sanitize:
+	IMGPRE_SANITIZED=1 ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1 \
+		UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
+		$(MAKE) test BUILD=$(BUILD)/sanitize CFLAGS="-O1 -g $(SANITIZERS)"
+
+# IMAGES=dir takes other photos, and ONLY=word only the rows that mention it.
+bench: all peers $(TOOLS)/peak_memory $(BUILD)/tests/bench/bare_decode
+	IMGPRE_BUILD=$(abspath $(BUILD)) IMGPRE_LIBRARY=$(abspath $(BUILD))/$(SONAME) \
+		PYTHONPATH=tests:samples/pytorch $(PEERS)/bin/python tests/bench/bench.py \
+		$(if $(filter file,$(origin IMAGES)),,--photos "$(IMAGES)") --only "$(ONLY)"
 
 parity: all peers
 	$(call PYTEST,$(PEERS)/bin/python) tests/parity

@@ -41,6 +41,12 @@ def run(*args, status=0, stdin=b"", env=None, **options):
     return result
 
 
+def peak_megabytes(*command):
+    """Runs a command that prints nothing, and gives its peak resident memory."""
+    launcher = [BUILD / "tests/tools/peak_memory", *map(str, command)]
+    return int(subprocess.run(launcher, stdout=subprocess.PIPE, check=True).stdout) / 1024
+
+
 def npy_bytes(array):
     stream = io.BytesIO()
     np.save(stream, array)

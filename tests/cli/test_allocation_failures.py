@@ -1,0 +1,68 @@
+"""Fails each of imgpre's own allocations in turn."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from support import BUILD, noise, run
+from trees import save, snapshot
+
+LINES = [
+    "tensorize --preset clip --size 16 --labels labels.csv in -o out/x.npy --manifest out/m",
+    "tensorize --hf-config vit.json --labels dirs --shuffle in -o out/x.safetensors",
+    "tensorize --size 5 --group-norm 1 --gamma gamma.npy --dtype f16 -T list.txt -o out/",
+    "convert in --root . -o out/ --resume",
+    "lut --table curve.csv + flatfield --flat in/a/0.png + equalize --clahe in/a/0.png -o out/a.png",
+    "affine --rotate 9 + median -k 9 + deconvolve --psf gauss:1 + canny in/a/0.png -o out/a.tif",
+    "resize --size 600 + gauss -j 3 in/a/1.jpg -o out/a.jpg",
+    "gray in/a --preview out/sheet.png",
+]
+
+
+def make_inputs():
+    extensions = ["png", "jpg", "webp", "tif", "bmp", "ppm"]
+    names = [f"{'ab'[i // 3]}/{i}.{extension}" for i, extension in enumerate(extensions)]
+    for name in names:
+        save(Path("in", name), noise(20, 14))
+    Path("labels.csv").write_text("file,label\n" + "".join(f"{n},{n[0]}\n" for n in names))
+    Path("list.txt").write_text("in/a/0.png\nin/a/1.jpg\n")
+    Path("curve.csv").write_text("0,255\n255,0\n")
+    Path("vit.json").write_text('{"image_processor_type": "ViTImageProcessor", "size": 8}')
+    np.save("gamma.npy", np.float32([1, 2, 3]))
+    run("tensorize", "--labels", "dirs", "in", "-o", "x.npy")
+
+
+def attempt(line, failing):
+    """The process, how many allocations it tried, and what it wrote."""
+    shutil.rmtree("out", ignore_errors=True)
+    env = {**os.environ, "FAIL_ALLOCATION": str(failing), "ALLOCATION_REPORT": "report"}
+    command = [BUILD / "tests/tools/failing_imgpre", "-j1", *line.split()]
+    result = subprocess.run(command, env=env, capture_output=True, text=True, check=False)
+    assert result.returncode in (0, 1, 3), (failing, result.stderr)
+
+    calls, leaks = map(int, Path("report").read_text().split())
+    assert leaks == 0, failing
+    return result, calls, snapshot(Path("out"))
+
+
+@pytest.mark.parametrize("line", LINES)
+def test_a_failed_allocation_never_crashes_leaks_or_passes_unnoticed(line, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    make_inputs()
+    unhindered, calls, expected = attempt(line, 0)
+    assert unhindered.returncode == 0, unhindered.stderr
+
+    failures = 0
+    for failing in range(1, calls + 1):
+        result, _, written = attempt(line, failing)
+        assert not any(".imgpre-tmp" in name for name in written), failing
+        if result.returncode == 0:
+            assert (written, result.stdout) == (expected, unhindered.stdout), failing
+        else:
+            assert "memory" in result.stderr + result.stdout, (failing, result.stderr)
+            failures += 1
+    assert failures > calls / 2

@@ -1,0 +1,50 @@
+"""Memory stays bounded, however many files there are and however large they are."""
+
+import os
+
+import numpy as np
+import pytest
+
+from support import IMGPRE, IS_SANITIZED, noise, peak_megabytes
+from trees import save
+
+pytestmark = pytest.mark.skipif(IS_SANITIZED, reason="sanitizers add memory of their own")
+
+
+def fill(folder, image, count):
+    folder.mkdir()
+    for index in range(count):
+        os.link(image, folder / f"{index:07}{image.suffix}")
+    return folder
+
+
+def test_the_main_job_takes_the_same_memory_for_ten_times_the_photos(tmp_path):
+    save(tmp_path / "photo.jpg", noise(500, 375))
+    peaks = []
+    for count in (100, 1000):
+        folder = fill(tmp_path / str(count), tmp_path / "photo.jpg", count)
+        command = ["tensorize", "--preset", "imagenet", "-qj2", folder, "-f", "raw", "-o"]
+        peaks.append(peak_megabytes(IMGPRE, *command, "/dev/null"))
+
+    # Results that wait for a slow neighbour may take up to 4 MB a thread.
+    assert max(peaks) <= 64
+    assert peaks[1] - peaks[0] <= 2 * 4 + 1
+
+
+def test_many_files_cost_only_their_names(tmp_path):
+    save(tmp_path / "dot.png", noise(2, 2))
+    peaks = []
+    for count in (3000, 30000):
+        folder = fill(tmp_path / str(count), tmp_path / "dot.png", count)
+        peaks.append(peak_megabytes(IMGPRE, "tensorize", "-qj2", folder, "-o", tmp_path / "x.npy"))
+
+    path_length = len(str(folder)) + len("/0000000.png")
+    assert (peaks[1] - peaks[0]) * 2**20 / 27000 <= path_length + 100
+
+
+@pytest.mark.parametrize("extension", ["jpg", "png"])
+def test_a_large_image_streams(extension, tmp_path):
+    path = tmp_path / f"large.{extension}"
+    save(path, np.zeros((5000, 6000, 3), np.uint8), compress_level=1)
+    output = tmp_path / f"out.{extension}"
+    assert peak_megabytes(IMGPRE, "gauss", "-s", 2, "-j2", path, "-o", output) <= 48
