@@ -179,7 +179,7 @@ const struct op op_color = {
             "  Cb, Cr   from 0 to max, and 128, 32768 or 0.5 for gray\n"
             "  L        max * L / 100\n"
             "  a, b     max * (a + 128) / 255\n\n"
-            "8 bits lose a few levels on the way there and back, so use convert --depth 16 first "
+            "8 bits lose precision on the way there and back, so use convert --depth 16 first "
             "where that matters. f32 results are not clamped.",
         .matches = "OpenCV's 8-bit cvtColor: exactly for YCbCr and into HSV, within 1 from HSV, "
                    "and within 2 for Lab",
