@@ -2,6 +2,7 @@
  */
 #include "kernels/dsp.h"
 #include "ops/closing.h"
+#include "ops/histogram.h"
 #include "ops/op.h"
 #include "ops/pixels.h"
 #include "ops/samples.h"
@@ -50,6 +51,17 @@ static const struct param params[] = {
     { 0 },
 };
 
+static double u8_channel_mean(const struct image *image, int channel)
+{
+    uint64_t counts[256] = { 0 };
+    double sum = 0;
+
+    histogram_add(counts, &image->view, SAMPLE_U8, channel);
+    for (int level = 0; level < 256; level++)
+        sum += (double)counts[level] * level;
+    return sum / ((double)image->shape.width * image->shape.height) / UINT8_MAX;
+}
+
 /* The mean of a channel's finite samples, from 0 to 1. */
 static double channel_mean(const struct image *image, int channel)
 {
@@ -58,6 +70,8 @@ static double channel_mean(const struct image *image, int channel)
     double sum = 0;
     uint64_t count = 0;
 
+    if (shape.type == SAMPLE_U8)
+        return u8_channel_mean(image, channel);
     for (int y = 0; y < shape.height; y++) {
         const void *row = view_row(&image->view, y);
 
