@@ -5,6 +5,7 @@
 
 #include "base/suggest.h"
 #include "cli/command.h"
+#include "cli/passage.h"
 
 enum { WIDEST_TEXT = 100, NAME_COLUMN = 18, OPTION_COLUMN = 26, NARROW_INDENT = 8 };
 
@@ -46,18 +47,13 @@ static void print_wrapped(const char *text, size_t length, int column, int inden
 
 static void print_description(const char *text)
 {
-    while (*text) {
-        size_t length = strcspn(text, "\n");
+    struct passage passage;
 
-        if (length == 0 || strncmp(text, "  ", 2) == 0) {
-            printf("%.*s\n", (int)length, text);
-        } else {
-            /* A paragraph runs on to a blank or a kept line. */
-            while (text[length] && text[length + 1] && !strchr(" \n", text[length + 1]))
-                length += 1 + strcspn(text + length + 1, "\n");
-            print_wrapped(text, length, 0, 0);
-        }
-        text += length + (text[length] == '\n');
+    while (next_passage(&text, &passage)) {
+        if (passage.is_kept)
+            printf("%.*s\n", (int)passage.length, passage.text);
+        else
+            print_wrapped(passage.text, passage.length, 0, 0);
     }
 }
 
@@ -176,15 +172,11 @@ enum imgpre_status print_help(const char *topic, struct imgpre_error *error)
         return print_overview(error);
     if (command_find(topic))
         return print_topic(command_find(topic), error);
-
-    const struct op *op = op_find(topic);
-    struct command step = command_steps;
-
-    if (!op)
+    if (!op_find(topic))
         return refuse_command(topic, error);
-    step.name = op->name;
-    step.manual = op->manual;
-    step.params = op->params;
+
+    struct command step = command_of_step(op_find(topic));
+
     return print_topic(&step, error);
 }
 

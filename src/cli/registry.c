@@ -27,3 +27,13 @@ const struct command *command_find(const char *name)
     }
     return NULL;
 }
+
+struct command command_of_step(const struct op *op)
+{
+    struct command step = command_steps;
+
+    step.name = op->name;
+    step.manual = op->manual;
+    step.params = op->params;
+    return step;
+}

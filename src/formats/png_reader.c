@@ -80,6 +80,12 @@ static png_voidp allocate(png_structp png, png_alloc_size_t size)
     return memory;
 }
 
+static void release(png_structp png, png_voidp memory)
+{
+    (void)png;
+    free(memory);
+}
+
 static enum imgpre_status copy_bytes(struct decoder *decoder, uint8_t *out, size_t size)
 {
     struct reader *reader = decoder->reader;
@@ -154,7 +160,7 @@ static enum imgpre_status read_header(struct decoder *decoder)
         return decoder->status;
 
     decoder->png = png_create_read_struct_2(PNG_LIBPNG_VER_STRING, decoder, on_error, on_warning,
-                                            decoder, allocate, NULL);
+                                            decoder, allocate, release);
     decoder->header = png_create_info_struct(decoder->png);
     if (!decoder->header)
         return fail_memory(decoder->reader->error);

@@ -2,28 +2,28 @@
 
 #include "ops/op.h"
 
-extern const struct op op_convert __attribute__((weak));
-extern const struct op op_gray __attribute__((weak));
-extern const struct op op_threshold __attribute__((weak));
-extern const struct op op_lut __attribute__((weak));
-extern const struct op op_equalize __attribute__((weak));
-extern const struct op op_flatfield __attribute__((weak));
-extern const struct op op_color __attribute__((weak));
-extern const struct op op_resize __attribute__((weak));
-extern const struct op op_resize_bicubic __attribute__((weak));
-extern const struct op op_crop __attribute__((weak));
-extern const struct op op_pad __attribute__((weak));
-extern const struct op op_flip __attribute__((weak));
-extern const struct op op_affine __attribute__((weak));
-extern const struct op op_mean __attribute__((weak));
-extern const struct op op_median __attribute__((weak));
-extern const struct op op_gauss __attribute__((weak));
-extern const struct op op_sobel __attribute__((weak));
-extern const struct op op_prewitt __attribute__((weak));
-extern const struct op op_roberts __attribute__((weak));
-extern const struct op op_marr_hildreth __attribute__((weak));
-extern const struct op op_canny __attribute__((weak));
-extern const struct op op_deconvolve __attribute__((weak));
+extern const struct op op_convert;
+extern const struct op op_gray;
+extern const struct op op_threshold;
+extern const struct op op_lut;
+extern const struct op op_equalize;
+extern const struct op op_flatfield;
+extern const struct op op_color;
+extern const struct op op_resize;
+extern const struct op op_resize_bicubic;
+extern const struct op op_crop;
+extern const struct op op_pad;
+extern const struct op op_flip;
+extern const struct op op_affine;
+extern const struct op op_mean;
+extern const struct op op_median;
+extern const struct op op_gauss;
+extern const struct op op_sobel;
+extern const struct op op_prewitt;
+extern const struct op op_roberts;
+extern const struct op op_marr_hildreth;
+extern const struct op op_canny;
+extern const struct op op_deconvolve;
 
 const struct op *const op_registry[] = {
     &op_convert, &op_gray,          &op_threshold,      &op_lut,        &op_equalize, &op_flatfield,
@@ -34,8 +34,8 @@ const struct op *const op_registry[] = {
 
 const struct op *op_find(const char *name)
 {
-    for (size_t i = 0; i < COUNT_OF(op_registry); i++) {
-        if (op_registry[i] && strcmp(op_registry[i]->name, name) == 0)
+    for (size_t i = 0; op_registry[i]; i++) {
+        if (strcmp(op_registry[i]->name, name) == 0)
             return op_registry[i];
     }
     return NULL;
