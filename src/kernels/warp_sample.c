@@ -58,9 +58,11 @@ static ALWAYS_INLINE void find_taps(tap_pixels pixels, const struct warp_source 
     for (int row = 0; row < taps; row++) {
         int y = tap_index(source, at.y, taps, row, source->shape.height);
 
-        for (int i = 0; i < taps; i++)
-            pixels[row][i] =
-                y < 0 || columns[i] < 0 ? source->fill : view_at(&source->view, columns[i], y);
+        for (int i = 0; i < taps; i++) {
+            bool is_filled = source->fill && (y < 0 || columns[i] < 0);
+
+            pixels[row][i] = is_filled ? source->fill : view_at(&source->view, columns[i], y);
+        }
     }
 }
 

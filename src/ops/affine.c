@@ -118,6 +118,7 @@ static const struct param params[] = {
     { .name = "size",
       .type = PARAM_SIZE,
       .offset = offsetof(struct affine, size),
+      .value_name = "WxH",
       .group = 1,
       .help = "the size of the result, if not the input's; the top left corner stays" },
     { .name = "expand",
@@ -163,7 +164,7 @@ static enum imgpre_status setup(void *args, const struct op_setup *setup)
         affine->map = typed_matrix(affine->matrix);
     if (!warp_invert(&affine->map, &inverse))
         return fail(setup->error, IMGPRE_ERR_ARGUMENT,
-                    "%s is singular: it would collapse the image to a line or a point",
+                    "%s is singular (it flattens the image to a line) or too extreme to invert",
                     count ? "--matrix" : "the transform that --scale or --shear makes");
     return IMGPRE_OK;
 }

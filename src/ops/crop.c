@@ -16,6 +16,7 @@ static const struct param params[] = {
     { .name = "center",
       .type = PARAM_SIZE,
       .offset = offsetof(struct crop, center),
+      .value_name = "WxH",
       .group = 1,
       .help = "keep this much of the middle" },
     { .name = "round",

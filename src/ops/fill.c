@@ -39,7 +39,7 @@ union pixel plan_fill(struct plan *plan, struct numbers fill)
         double value = channel_value(fill, shape, channel);
 
         if (!(value >= lowest && value <= highest))
-            plan_fail(plan, IMGPRE_ERR_SHAPE, "%s %g is outside the range of a %s image, %g to %g",
+            plan_fail(plan, IMGPRE_ERR_SHAPE, "%s %g is outside the range of %s samples, %g to %g",
                       plan->options->mask ? "--mask-fill" : "--fill", value,
                       sample_name(shape.type), lowest, highest);
         else if (shape.type == SAMPLE_U8)

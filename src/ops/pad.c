@@ -13,6 +13,7 @@ static const struct param params[] = {
     { .name = "size",
       .type = PARAM_SIZE,
       .offset = offsetof(struct pad, size),
+      .value_name = "WxH",
       .group = 1,
       .help = "pad to at least this size" },
     { .name = "multiple",
