@@ -10,8 +10,14 @@
 #define KERNELS_MEDIAN_NETWORK_H
 
 #include "kernels/median.h"
+#include "kernels/rows.h"
 
-#define UNROLLED static inline __attribute__((always_inline))
+/* Given a count, clang unrolls a loop before it learns the bounds, and then never in full. */
+#ifdef __clang__
+#define UNROLL _Pragma("clang loop unroll(full)")
+#else
+#define UNROLL _Pragma("GCC unroll 64")
+#endif
 
 enum {
     MAX_PAIRS = MEDIAN_MAX_NETWORK / 2,
@@ -19,14 +25,14 @@ enum {
     PREFETCH_DISTANCE = 128,
 };
 
-UNROLLED void copy_lanes(lanes *dst, const lanes *src, int count)
+static ALWAYS_INLINE void copy_lanes(lanes *dst, const lanes *src, int count)
 {
-#pragma GCC unroll 64
+    UNROLL
     for (int i = 0; i < count; i++)
         dst[i] = src[i];
 }
 
-UNROLLED void order_lanes(lanes *low, lanes *high)
+static ALWAYS_INLINE void order_lanes(lanes *low, lanes *high)
 {
     lanes least = lanes_min(*low, *high);
 
@@ -35,11 +41,11 @@ UNROLLED void order_lanes(lanes *low, lanes *high)
 }
 
 /* One round of a merge. Its network has its middle, `half`, at v[first]. */
-UNROLLED void merge_round(lanes *v, int first, int count, int half, int distance)
+static ALWAYS_INLINE void merge_round(lanes *v, int first, int count, int half, int distance)
 {
-#pragma GCC unroll 64
-    for (int i = 0; i < count - distance; i++) {
-        if (distance == half || ((i + half - first) & distance))
+    UNROLL
+    for (int i = 0; i < count; i++) {
+        if (i + distance < count && (distance == half || ((i + half - first) & distance)))
             order_lanes(&v[i], &v[i + distance]);
     }
 }
@@ -48,22 +54,23 @@ UNROLLED void merge_round(lanes *v, int first, int count, int half, int distance
  * Batcher's odd-even merge of the sorted runs before and from v[first]. They stand in the middle of
  * a network for a power of two, whose other places would hold values that never move.
  */
-UNROLLED void merge_lanes(lanes *v, int first, int count)
+static ALWAYS_INLINE void merge_lanes(lanes *v, int first, int count)
 {
     int longer = first > count - first ? first : count - first;
     int levels = (longer > 1) + (longer > 2) + (longer > 4) + (longer > 8) + (longer > 16);
 
-#pragma GCC unroll 8
+    UNROLL
     for (int level = levels; level >= 0; level--)
         merge_round(v, first, count, 1 << levels, 1 << level);
 }
 
-UNROLLED void load_sorted(lanes *v, const uint8_t *row, const ptrdiff_t *offsets, int size)
+static ALWAYS_INLINE void load_sorted(lanes *v, const uint8_t *row, const ptrdiff_t *offsets,
+                                      int size)
 {
-#pragma GCC unroll 8
+    UNROLL
     for (int i = 0; i < size; i++)
         v[i] = lanes_load(row + offsets[i]);
-#pragma GCC unroll 4
+    UNROLL
     for (int i = 0; i < size - 1; i += 2)
         order_lanes(&v[i], &v[i + 1]);
     merge_lanes(v, 2, size == 3 ? 3 : 4);
@@ -74,12 +81,12 @@ UNROLLED void load_sorted(lanes *v, const uint8_t *row, const ptrdiff_t *offsets
 }
 
 /* The median of a window, from one row and from all the others, both sorted. */
-UNROLLED lanes select_median(const lanes *others, const lanes *row, int size)
+static ALWAYS_INLINE lanes select_median(const lanes *others, const lanes *row, int size)
 {
     int rank = size * size / 2;
     lanes median = others[rank];
 
-#pragma GCC unroll 8
+    UNROLL
     for (int i = 0; i < size; i++)
         median = lanes_min(median, lanes_max(others[rank - 1 - i], row[i]));
     return median;
@@ -93,8 +100,8 @@ struct walk {
 };
 
 /* Takes in the even row that completes a pair, and the odd row after it. */
-UNROLLED void walk_take(struct walk *walk, int pair, const uint8_t *even, const uint8_t *odd,
-                        const ptrdiff_t *offsets, int size)
+static ALWAYS_INLINE void walk_take(struct walk *walk, int pair, const uint8_t *even,
+                                    const uint8_t *odd, const ptrdiff_t *offsets, int size)
 {
     load_sorted(walk->evens[pair + 1], even, offsets, size);
     copy_lanes(walk->pairs[pair], walk->odd, size);
@@ -104,13 +111,13 @@ UNROLLED void walk_take(struct walk *walk, int pair, const uint8_t *even, const 
 }
 
 /* Gives the two medians, and moves down two rows. */
-UNROLLED void walk_advance(struct walk *walk, lanes medians[2], int size)
+static ALWAYS_INLINE void walk_advance(struct walk *walk, lanes medians[2], int size)
 {
     lanes shared[MAX_PAIRS * 2 * MEDIAN_MAX_NETWORK];
     int pairs = size / 2;
 
     copy_lanes(shared, walk->pairs[0], 2 * size);
-#pragma GCC unroll 4
+    UNROLL
     for (int pair = 1; pair < pairs; pair++) {
         copy_lanes(shared + pair * 2 * size, walk->pairs[pair], 2 * size);
         merge_lanes(shared, pair * 2 * size, (pair + 1) * 2 * size);
@@ -118,12 +125,12 @@ UNROLLED void walk_advance(struct walk *walk, lanes medians[2], int size)
     }
     medians[0] = select_median(shared, walk->evens[0], size);
     medians[1] = select_median(shared, walk->odd, size);
-#pragma GCC unroll 4
+    UNROLL
     for (int pair = 0; pair < pairs; pair++)
         copy_lanes(walk->evens[pair], walk->evens[pair + 1], size);
 }
 
-UNROLLED void walk_column(const struct median_band *band, size_t x, int size)
+static ALWAYS_INLINE void walk_column(const struct median_band *band, size_t x, int size)
 {
     const void *const *rows = band->rows;
     int height = band->height;
@@ -132,12 +139,12 @@ UNROLLED void walk_column(const struct median_band *band, size_t x, int size)
     ptrdiff_t offsets[MEDIAN_MAX_NETWORK];
     struct walk walk;
 
-#pragma GCC unroll 8
+    UNROLL
     for (int i = 0; i < size; i++)
         offsets[i] = band->offsets[i] + (ptrdiff_t)x;
     load_sorted(walk.evens[0], rows[0], offsets, size);
     load_sorted(walk.odd, rows[1], offsets, size);
-#pragma GCC unroll 4
+    UNROLL
     for (int pair = 0; pair < size / 2 - 1; pair++)
         walk_take(&walk, pair, rows[2 * pair + 2], rows[2 * pair + 3], offsets, size);
 

@@ -2,6 +2,8 @@
 #ifndef KERNELS_SMOOTH_H
 #define KERNELS_SMOOTH_H
 
+#include <math.h>
+
 #include "base/cpu.h"
 #include "base/image.h"
 
@@ -33,6 +35,11 @@ struct float_taps {
 struct byte_levels {
     uint8_t above, below;
 };
+
+static inline bool is_near_edge(float mean, uint8_t value, float edge, float doubt)
+{
+    return fabsf(mean - value - edge) < doubt;
+}
 
 /*
  * `count` is in samples, and `step` is the samples in a pixel. `rows` holds the 2 * radius + 1 rows
@@ -76,7 +83,7 @@ struct smooth_kernels {
     void (*threshold_means)(uint8_t *means, const uint8_t *src, int offset,
                             struct byte_levels levels, size_t count);
 
-    /* Whether any mean - v is within `doubt` of `edge`. */
+    /* Whether is_near_edge holds for any sample. */
     bool (*any_near_edge)(const float *means, const uint8_t *src, float edge, float doubt,
                           size_t count);
 

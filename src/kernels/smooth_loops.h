@@ -192,11 +192,6 @@ static inline void threshold_means_c(uint8_t *restrict means, const uint8_t *src
     }
 }
 
-static inline bool is_near_edge(float mean, uint8_t value, float edge, float doubt)
-{
-    return fabsf(mean - value - edge) < doubt;
-}
-
 static inline bool any_near_edge_c(const float *means, const uint8_t *src, float edge, float doubt,
                                    size_t count)
 {

@@ -186,7 +186,8 @@ const struct op op_threshold = {
             "gauss weighs the block as gauss -k N does, but in floating point. Beyond the image's "
             "edges --adaptive repeats the edge (aa|abc), and --sauvola mirrors (cb|abc). The cost "
             "per pixel does not grow with N, except that of --adaptive gauss.",
-        .matches = "OpenCV's threshold and adaptiveThreshold; scikit-image's threshold_sauvola",
+        .matches = "OpenCV's threshold and adaptiveThreshold, and scikit-image's threshold_sauvola, "
+                   "exactly; with a block above 151, --adaptive may differ on a pixel in a million",
         .examples = examples,
     },
     .params = params,

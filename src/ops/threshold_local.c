@@ -1,6 +1,6 @@
 /* A threshold for each pixel, from the block around it. */
 #include "kernels/dsp.h"
-#include "kernels/smooth_loops.h"
+#include "kernels/pixel_loops.h"
 #include "ops/box.h"
 #include "ops/gaussian.h"
 #include "ops/pixels.h"
