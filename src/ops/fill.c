@@ -33,8 +33,10 @@ union pixel plan_fill(struct plan *plan, struct numbers fill)
     double lowest = shape.type == SAMPLE_F32 ? -FLT_MAX : 0;
     union pixel pixel = { .f32 = { 0 } };
 
-    if (plan->options->mask)
+    if (plan->options->mask) {
         fill = (struct numbers){ &label, 1 };
+        plan->traits.is_filled = true;
+    }
     for (int channel = 0; fill.count > 0 && channel < shape.channels; channel++) {
         double value = channel_value(fill, shape, channel);
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from support import apply, assert_same, noise, read_json_lines, run
 
@@ -80,3 +81,17 @@ def test_a_mask_gains_no_class_but_its_fill(chain, fills, options, fill):
     labels = np.uint8([3, 40, 77])[noise(WIDTH, HEIGHT, 1) % 3]
     classes = np.unique(apply(chain, labels, "--mask", *options)).tolist()
     assert classes == [3, 40, 77] + [fill] * fills
+
+
+@pytest.mark.parametrize("chain", ["pad --size 12", "crop --center 12", "affine --rotate 45"])
+def test_a_short_palette_grows_to_cover_the_fill(chain, tmp_path):
+    colours = [0, 0, 0, 200, 10, 10, 10, 200, 10]
+    mask = Image.new("P", (9, 9), 2)
+    mask.putpalette(colours)
+    mask.save(tmp_path / "in.png")
+    run(*chain.split(), "--mask", tmp_path / "in.png", "-o", tmp_path / "out.png")
+    with Image.open(tmp_path / "out.png") as result:
+        assert np.unique(result).tolist() == [2, 255]
+        assert result.getpalette()[: len(colours)] == colours
+    written = (tmp_path / "out.png").read_bytes()
+    assert (3 * 256).to_bytes(4, "big") + b"PLTE" in written
