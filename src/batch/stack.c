@@ -19,6 +19,21 @@ struct tensor_shape stack_shape(const struct imgpre_result *result, int64_t rows
                                   { rows, result->height, result->width, result->channels } };
 }
 
+bool tensor_shapes_equal(const struct tensor_shape *a, const struct tensor_shape *b)
+{
+    return a->dtype == b->dtype && a->rank == b->rank &&
+           memcmp(a->sizes, b->sizes, (size_t)a->rank * sizeof *a->sizes) == 0;
+}
+
+void stack_file_path(struct buffer *out, const char *path, enum stack_file file)
+{
+    static const char *const endings[STACK_FILES] = { "", ".labels.npy", ".jsonl", ".json" };
+
+    buffer_add(out, path,
+               file == STACK_LABELS ? (size_t)(path_extension(path) - path) : strlen(path));
+    buffer_add_text(out, endings[file]);
+}
+
 enum imgpre_status stack_name(struct stack *stack, const char *path, enum tensor_format format,
                               bool has_labels, struct imgpre_error *error)
 {
@@ -27,13 +42,10 @@ enum imgpre_status stack_name(struct stack *stack, const char *path, enum tensor
     stack->header.format = format;
     stack->header.has_labels = has_labels && format == TENSOR_SAFETENSORS;
 
-    buffer_add_text(&stack->paths[STACK_TENSOR], path);
-    buffer_printf(&stack->paths[STACK_LABELS], "%.*s.labels.npy",
-                  (int)(path_extension(path) - path), path);
-    buffer_printf(&stack->paths[STACK_MANIFEST], "%s.jsonl", path);
-    buffer_printf(&stack->paths[STACK_SIDECAR], "%s.json", path);
-    for (enum stack_file file = 0; file < STACK_FILES; file++)
+    for (enum stack_file file = 0; file < STACK_FILES; file++) {
+        stack_file_path(&stack->paths[file], path, file);
         TRY(buffer_status(&stack->paths[file], error));
+    }
     return IMGPRE_OK;
 }
 
@@ -41,7 +53,7 @@ bool stack_has(const struct stack *stack, enum stack_file file)
 {
     if (file == STACK_LABELS && (!stack->has_labels || stack->header.has_labels))
         return false;
-    return file == STACK_TENSOR || !stack->is_stream;
+    return file == STACK_TENSOR || !(stack->is_stream || stack->is_bare);
 }
 
 bool stack_needs_order(const struct stack *stack)
@@ -97,11 +109,19 @@ enum imgpre_status stack_set_shape(struct stack *stack, const struct tensor_shap
     return measure_header(&stack->header, &stack->header_size, error);
 }
 
+int64_t stack_add_rows(struct stack *stack, int64_t count, const int64_t *labels)
+{
+    int64_t first = stack->header.shape.sizes[0];
+
+    if (stack->has_labels && count > 0)
+        buffer_add(&stack->labels, labels, (size_t)count * sizeof *labels);
+    stack->header.shape.sizes[0] += count;
+    return first;
+}
+
 int64_t stack_add_row(struct stack *stack, int64_t label)
 {
-    if (stack->has_labels)
-        buffer_add(&stack->labels, &label, sizeof label);
-    return stack->header.shape.sizes[0]++;
+    return stack_add_rows(stack, 1, &label);
 }
 
 static uint64_t row_offset(const struct stack *stack, int64_t row)
@@ -177,19 +197,28 @@ static enum imgpre_status write_companions(struct stack *stack, const struct sid
     return output_write(&stack->outputs[STACK_SIDECAR], scratch->data, scratch->size, error);
 }
 
-/* The labels of the tensor being replaced go with it, or they would pass for the new one's. */
+/* What stood beside the tensor being replaced goes with it, or it would pass for the new one's. */
 static enum imgpre_status retire_old_files(const struct stack *stack, struct imgpre_error *error)
 {
     const char *path = stack_path(stack, STACK_SIDECAR);
     struct arena arena = { 0 };
     struct sidecar old;
-    bool leaves_labels = !stack->has_labels && stack->header.format != TENSOR_SAFETENSORS &&
-                         sidecar_read(&old, path, &arena, NULL) == IMGPRE_OK && old.has_labels;
+    enum imgpre_status status = sidecar_read(&old, path, &arena, error);
+    bool is_ours = status == IMGPRE_OK && old.recipe;
 
     arena_free(&arena);
-    if (unlink(buffer_text(&stack->outputs[STACK_SIDECAR].path)) != 0 && errno != ENOENT)
+    if (status == IMGPRE_ERR_MEMORY)
+        return status;
+    if (stack->is_bare && !is_ours)
+        return IMGPRE_OK;
+    if (!stack->is_bare)
+        path = buffer_text(&stack->outputs[STACK_SIDECAR].path);
+    if (unlink(path) != 0 && errno != ENOENT)
         return fail_errno(error, errno, path);
-    if (leaves_labels)
+    if (stack->is_bare)
+        unlink(stack_path(stack, STACK_MANIFEST));
+    if (is_ours && old.has_labels && !stack_has(stack, STACK_LABELS) &&
+        stack->header.format != TENSOR_SAFETENSORS)
         unlink(stack_path(stack, STACK_LABELS));
     return IMGPRE_OK;
 }
@@ -201,7 +230,7 @@ enum imgpre_status stack_publish(struct stack *stack, struct sidecar *sidecar,
     enum imgpre_status status = finish_tensor(stack, &scratch, error);
 
     sidecar->shape = stack->header.shape;
-    if (status == IMGPRE_OK && !stack->is_stream)
+    if (status == IMGPRE_OK && stack_has(stack, STACK_SIDECAR))
         status = write_companions(stack, sidecar, &scratch, error);
     buffer_free(&scratch);
     TRY(status);

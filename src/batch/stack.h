@@ -14,6 +14,7 @@ enum stack_file { STACK_TENSOR, STACK_LABELS, STACK_MANIFEST, STACK_SIDECAR, STA
 struct stack {
     struct buffer paths[STACK_FILES];
     bool is_stream; /* then nothing stands beside it */
+    bool is_bare;   /* set this if there is nothing to say about the tensor: the same holds then */
     struct tensor_header header;
     bool has_labels;
 
@@ -25,6 +26,12 @@ struct stack {
 
 /* The shape of `rows` such results. */
 struct tensor_shape stack_shape(const struct imgpre_result *result, int64_t rows);
+
+/* In dtype too. */
+bool tensor_shapes_equal(const struct tensor_shape *a, const struct tensor_shape *b);
+
+/* Adds the path of one of the files of the tensor at `path`. */
+void stack_file_path(struct buffer *out, const char *path, enum stack_file file);
 
 /* Works out the paths, and touches nothing. Call stack_close whatever the result. */
 enum imgpre_status stack_name(struct stack *stack, const char *path, enum tensor_format format,
@@ -48,6 +55,9 @@ enum imgpre_status stack_set_shape(struct stack *stack, const struct tensor_shap
 
 /* Gives the next row's number. The label is ignored if there are none. */
 int64_t stack_add_row(struct stack *stack, int64_t label);
+
+/* The same for many rows. `labels` may be NULL if the stack has none. */
+int64_t stack_add_rows(struct stack *stack, int64_t count, const int64_t *labels);
 
 /* True if rows must be written in order and one at a time; otherwise threads may write at once. */
 bool stack_needs_order(const struct stack *stack);
