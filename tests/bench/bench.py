@@ -11,6 +11,7 @@ import PIL
 import torch
 import torchvision
 
+from dataset_commands import datasets
 from inputs import Inputs
 from jobs import main_job, other_jobs
 from operators import operators
@@ -36,7 +37,7 @@ def main():
     cv2.setNumThreads(1)
     describe_machine()
     table, inputs = Table(arguments.only), Inputs(arguments.photos)
-    for section in [main_job, other_jobs, steps, operators]:
+    for section in [main_job, other_jobs, datasets, steps, operators]:
         section(table, inputs)
     empty_output()
     print(f"\nTargets missed: {'; '.join(table.missed) or 'none'}")

@@ -13,14 +13,21 @@ WORK = BUILD / "bench"
 OUT = WORK / "out"
 
 
-def command(*words):
+def command(*words, statuses=(0,)):
     """A contestant that is a whole process."""
     words = [str(word) for word in words]
-    return lambda: subprocess.run(words, check=True, stdout=subprocess.DEVNULL)
+
+    def contestant():
+        status = subprocess.run(words, check=False, stdout=subprocess.DEVNULL).returncode
+        if status not in statuses:
+            raise SystemExit(f"{' '.join(words[:6])} ended with status {status}")
+
+    return contestant
 
 
 def imgpre(line, *more, jobs=1):
-    return command(IMGPRE, *line.split(), *more, "-q", "-j", jobs)
+    statuses = (0, 3) if line.startswith("check") else (0,)
+    return command(IMGPRE, *line.split(), *more, "-q", "-j", jobs, statuses=statuses)
 
 
 def empty_output():

@@ -1,0 +1,54 @@
+/* Programs built against one release must run with the next, so these numbers never change. */
+#include "imgpre.h"
+#include "imgpre_tensor.h"
+
+#include "unit.h"
+
+static void enum_values_stay(void **state)
+{
+    const int statuses[] = { IMGPRE_OK,        IMGPRE_ERR_DATA,  IMGPRE_ERR_UNSUPPORTED,
+                             IMGPRE_ERR_SHAPE, IMGPRE_ERR_LIMIT, IMGPRE_ERR_MEMORY,
+                             IMGPRE_ERR_IO };
+    const int dtypes[] = { IMGPRE_U8, IMGPRE_U16, IMGPRE_F32, IMGPRE_F16, IMGPRE_BF16, IMGPRE_I64 };
+    const int formats[] = { IMGPRE_ND, IMGPRE_NCHW, IMGPRE_NHWC };
+
+    (void)state;
+    for (int i = 0; i < 7; i++)
+        assert_int_equal(statuses[i], i);
+    for (int i = 0; i < 6; i++)
+        assert_int_equal(dtypes[i], i + 1);
+    for (int i = 0; i < 3; i++)
+        assert_int_equal(formats[i], i);
+    assert_int_equal(IMGPRE_ERR_NULL, 161001);
+    assert_int_equal(IMGPRE_ERR_ARGUMENT, 161002);
+}
+
+/* Each struct's size, and the place of a late field, on 64-bit machines. */
+static void struct_layouts_stay(void **state)
+{
+    (void)state;
+    if (sizeof(void *) != 8)
+        skip();
+    assert_int_equal(sizeof(struct imgpre_error), 1024);
+    assert_int_equal(sizeof(struct imgpre_pixels), 32);
+    assert_int_equal(offsetof(struct imgpre_pixels, dtype), 28);
+    assert_int_equal(sizeof(struct imgpre_result), 112);
+    assert_int_equal(offsetof(struct imgpre_result, source_width), 28);
+    assert_int_equal(sizeof(struct imgpre_tensor), 160);
+    assert_int_equal(offsetof(struct imgpre_tensor, format), 152);
+    assert_int_equal(sizeof(struct imgpre_executor), 2048);
+    assert_int_equal(sizeof(struct imgpre_group_norm), 72);
+    assert_int_equal(offsetof(struct imgpre_group_norm, eps), 56);
+    assert_int_equal(sizeof(struct imgpre_bicubic), 48);
+    assert_int_equal(offsetof(struct imgpre_bicubic, scale_width), 32);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(enum_values_stay),
+        cmocka_unit_test(struct_layouts_stay),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
