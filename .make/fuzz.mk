@@ -1,11 +1,11 @@
 # libFuzzer targets, under ASan and UBSan. `make fuzz` runs each for FUZZ_SECONDS, and
-# `make fuzz-png` one. Each keeps its corpus, and any input that fails, in $(BUILD)/fuzz/NAME.
+# `make fuzz-png` one. Each keeps its corpus, log and failing inputs in $(BUILD)/fuzz/NAME.
 
 FUZZ_SECONDS ?= 3
 FUZZ_BUILD := $(abspath $(BUILD))/fuzz
 FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined,float-cast-overflow \
 	-fno-sanitize-recover=all
-FUZZ_FLAGS ?= -max_len=16384 -timeout=25 -verbosity=0 -print_final_stats=1
+FUZZ_FLAGS ?= -max_len=16384 -timeout=25
 
 # Targets that share a driver in tests/fuzz differ only in their seeds.
 FUZZ_IMAGES := bmp jpeg npy-image png pnm tiff webp
@@ -27,9 +27,11 @@ fuzz-setup: $(BUILD)/imgpre
 	$(MAKE) fuzz-drivers BUILD=$(BUILD)/fuzz CC=clang CFLAGS="$(FUZZ_CFLAGS)"
 	IMGPRE_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests $(PYTHON) tests/fuzz/seeds.py $(FUZZ_BUILD)
 
+$(FUZZ_TARGETS): export FUZZ_FORMATS = $(if $(filter pnm,$*),pnm pam pfm,$*)
 $(FUZZ_TARGETS): fuzz-%: fuzz-setup
-	@echo "  FUZZ  $*"
 	@mkdir -p $(FUZZ_BUILD)/$*/corpus $(FUZZ_BUILD)/$*/scratch
 	@cd $(FUZZ_BUILD)/$*/scratch && $(FUZZ_BUILD)/tests/fuzz/$(call fuzz_driver,$*)_fuzz \
 		-max_total_time=$(FUZZ_SECONDS) -artifact_prefix=$(FUZZ_BUILD)/$*/ $(FUZZ_FLAGS) \
-		$(FUZZ_BUILD)/$*/corpus $(FUZZ_BUILD)/$*/seeds < /dev/null
+		$(FUZZ_BUILD)/$*/corpus $(FUZZ_BUILD)/$*/seeds < /dev/null 2> ../log || \
+		{ tail -n 80 ../log >&2; exit 1; }
+	@echo "  FUZZ  $*: $$(tail -n 1 $(FUZZ_BUILD)/$*/log)"

@@ -54,7 +54,7 @@ static enum imgpre_status read_part(struct reader *reader, const struct image *w
     return reading->finish ? reading->finish(reader) : IMGPRE_OK;
 }
 
-/* JPEG's decoder passes some damage in silence, and how it fills in then depends on the crop. */
+/* libjpeg, inside TIFF too, passes some damage in silence, and fills in as the crop leads it. */
 static bool is_repeatable(const struct image_format *format)
 {
     return strcmp(format->name, "jpeg") != 0 && strcmp(format->name, "tiff") != 0;
@@ -87,8 +87,23 @@ static void read_twice(struct source *source, bool mask)
     arena_free(&arena);
 }
 
+/* Mutations soon find the other formats' signatures, and would then spend the time on those. */
+static bool is_off_target(struct span head)
+{
+    const char *names = getenv("FUZZ_FORMATS");
+
+    for (const struct image_format *const *format = image_formats; names && *format; format++) {
+        if ((*format)->recognise(head))
+            return !strstr(names, (*format)->name);
+    }
+    return false;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    if (is_off_target((struct span){ data, size }))
+        return 0;
+
     uint8_t *file = malloc(max_size(size, 1));
     struct source source = { 0 };
 
