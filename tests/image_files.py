@@ -4,6 +4,7 @@ import io
 import resource
 
 import numpy as np
+import pytest
 from PIL import Image
 
 from support import IS_SANITIZED, assert_same, npy_bytes, run
@@ -56,6 +57,13 @@ def saved(image, file_format, **options):
 
 def opened(data):
     return Image.open(io.BytesIO(data))
+
+
+def need_format(extension):
+    """Skips the test in a build without the format's optional library."""
+    result = run("convert", "-f", extension, stdin=b"P5 1 1 255 x", status=None)
+    if "this build has no" in result.stderr:
+        pytest.skip(f"this build has no {extension} support")
 
 
 def icc_profile(space=b"RGB "):

@@ -81,7 +81,8 @@ static enum access choose_access(const struct tiff_reader *tiff)
 
     /* Planes would make the decoder jump between strips, and some decoders cannot do rows. */
     TIFFGetField(tiff->handle.tiff, TIFFTAG_COMPRESSION, &compression);
-    if (tiff->layout.is_planar || compression == COMPRESSION_JBIG)
+    if (tiff->layout.is_planar || compression == COMPRESSION_JBIG ||
+        compression == COMPRESSION_WEBP)
         return BY_STRIP;
     return TIFFStripSize64(tiff->handle.tiff) > LARGEST_WHOLE_STRIP ? BY_ROW : BY_STRIP;
 }

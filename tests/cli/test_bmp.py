@@ -101,9 +101,9 @@ def test_writing(channels):
 
 def test_resolution_and_profile_survive():
     profile = icc_profile()
-    data = convert(saved(noise(13, 7), "TIFF", dpi=(300, 150), icc_profile=profile), "bmp")
+    data = convert(saved(noise(13, 7), "JPEG", dpi=(300, 150), icc_profile=profile), "bmp")
     assert opened(data).info["dpi"] == pytest.approx((300, 150), abs=0.02)
-    back = opened(convert(data, "tiff")).info
+    back = opened(convert(data, "jpg")).info
     assert (back["dpi"], back["icc_profile"]) == ((300, 150), profile)
 
 

@@ -3,7 +3,17 @@ import pytest
 from PIL import Image, ImageOps
 
 from handmade import scaled, tiff, tiff_of_blocks
-from image_files import assert_reads_as, convert, icc_profile, opened, read, refusal, saved, write
+from image_files import (
+    assert_reads_as,
+    convert,
+    icc_profile,
+    need_format,
+    opened,
+    read,
+    refusal,
+    saved,
+    write,
+)
 from support import DTYPES, assert_same, noise, run
 
 WHITE_IS_ZERO, GRAY, RGB, PALETTE, CMYK = 0, 1, 2, 3, 5
@@ -16,6 +26,11 @@ LAYOUTS = [
     {"big": True, "tile": (16, 16)},
     {"big": True, "order": ">", "planar": True, "tile": (16, 32), "deflate": False},
 ]
+
+
+@pytest.fixture(autouse=True, scope="module")
+def library():
+    need_format("tiff")
 
 
 def levels(channels, bits):
@@ -104,6 +119,17 @@ def test_compression(mode, compression):
     image = Image.fromarray(noise(37, 35)).convert(mode)
     data = saved(image, "TIFF", compression=compression, strip_size=1000)
     assert_reads_as(data, np.array(opened(data).convert("L" if len(mode) == 1 else "RGB")))
+
+
+@pytest.mark.parametrize("orientation", [1, 3])
+def test_subsampled_ycbcr(orientation):
+    """Each 2x2 block is stored as four lumas and two chromas, here those of gray."""
+    luma = noise(6, 8, 1)
+    blocks = luma.reshape(4, 2, 3, 2).transpose(0, 2, 1, 3).reshape(2, 6, 4)
+    strips = [strip.tobytes() for strip in np.dstack([blocks, np.full((2, 6, 2), 128, np.uint8)])]
+    tags = {256: 6, 257: 8, 258: [8] * 3, 262: 6, 277: 3, 278: 4, ORIENTATION: orientation}
+    expected = np.rot90(np.dstack([luma] * 3), orientation - 1)
+    assert_reads_as(tiff_of_blocks(strips, tags), expected)
 
 
 def test_one_large_strip_is_read_row_by_row():

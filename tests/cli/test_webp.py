@@ -4,8 +4,23 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from image_files import assert_reads_as, convert, icc_profile, opened, read, refusal, saved, write
+from image_files import (
+    assert_reads_as,
+    convert,
+    icc_profile,
+    need_format,
+    opened,
+    read,
+    refusal,
+    saved,
+    write,
+)
 from support import assert_same, noise, npy_bytes, run
+
+
+@pytest.fixture(autouse=True, scope="module")
+def library():
+    need_format("webp")
 
 
 def chunk(name, body):
@@ -43,6 +58,13 @@ def test_orientation_and_profile():
 
     kept = opened(convert(data, "webp", "--no-orient"))
     assert (kept.size, kept.getexif()[274], kept.info["icc_profile"]) == ((13, 7), 6, icc_profile())
+
+
+def test_resolution_travels_in_exif():
+    data = convert(saved(noise(13, 7), "JPEG", dpi=(300, 150)), "webp")
+    assert dict(opened(data).getexif()) == {282: 300, 283: 150, 296: 2}
+    assert opened(convert(data, "jpg")).info["dpi"] == (300, 150)
+    assert "exif" not in opened(write(noise(13, 7), "webp")).info
 
 
 @pytest.mark.parametrize("channels, picks", [(1, [0] * 3), (2, [0, 0, 0, 1]), (4, [0, 1, 2, 3])])
