@@ -4,6 +4,8 @@
 
 #include "base/hash.h"
 #include "base/path.h"
+#include "batch/archive_list.h"
+#include "batch/feed.h"
 #include "batch/loop.h"
 #include "batch/manifest.h"
 
@@ -15,21 +17,60 @@ static enum imgpre_status as_usage_error(enum imgpre_status status)
     return status == IMGPRE_OK || status == IMGPRE_ERR_MEMORY ? status : IMGPRE_ERR_ARGUMENT;
 }
 
-static enum imgpre_status settle_labels(struct batch *batch, struct imgpre_error *error)
+static bool has_packed_label(const struct labels *labels, const struct member *member)
 {
-    for (size_t i = 0; i < batch->list.count; i++)
-        TRY(labels_note(batch->labels, item_list_at(&batch->list, i)->name, error));
-    return labels_settle(batch->labels, error);
+    return member && member->label >= 0 && labels_take_packed(labels);
 }
 
-static enum imgpre_status report_list(const struct batch *batch, struct imgpre_error *error)
+static enum imgpre_status settle_labels(struct batch *batch, struct imgpre_error *error)
 {
-    size_t others = batch->list.passed_over;
+    struct labels *labels = batch->labels;
+    const struct member *first = &batch->list.piped.scan.member;
+
+    if (batch_is_stream(batch) && has_packed_label(labels, first))
+        TRY(labels_note_packed(labels, first->label, NULL, error));
+    else if (batch_is_stream(batch) && labels_need_list(labels))
+        return fail(error, IMGPRE_ERR_ARGUMENT,
+                    "--labels dirs needs every class at the start, which a tar stream cannot "
+                    "give; add --classes FILE, or name the archive as a file");
+
+    for (size_t i = 0; i < batch->list.count; i++) {
+        const struct item *item = item_list_at(&batch->list, i);
+
+        if (has_packed_label(labels, item->member))
+            TRY(labels_note_packed(labels, item->member->label, item->member->class_name, error));
+        else if (!item->member || !item->member->is_damage)
+            TRY(labels_note(labels, item->name, error));
+    }
+    return labels_settle(labels, error);
+}
+
+/* A lost member fails here, as its own cause says more than the lack of a label would. */
+static enum imgpre_status find_label(const struct batch *batch, const struct item *item,
+                                     int64_t *label, struct imgpre_error *error)
+{
+    const struct member *member = item->member;
+
+    *label = -1;
+    if (member && member->access == MEMBER_LOST)
+        return fail(error, IMGPRE_ERR_DATA, "%s", member->problem);
+    if (!batch->labels)
+        return IMGPRE_OK;
+    if (has_packed_label(batch->labels, member))
+        return labels_find_packed(batch->labels, member->label, member->class_name, label, error);
+    return labels_find(batch->labels, item->name, label, error);
+}
+
+static enum imgpre_status report_list(const struct batch *batch, bool is_empty,
+                                      struct imgpre_error *error)
+{
+    size_t others = batch->list.passed_over + batch->list.piped.scan.passed_over;
     struct imgpre_error note;
 
-    error_set(&note, "passed over %zu other file%s, with no image's extension", others,
-              others == 1 ? "" : "s");
-    if (batch->list.count == 0)
+    error_set(&note, "passed over %zu other file%s, with no image's extension%s", others,
+              others == 1 ? "" : "s",
+              batch->list.archives_passed_over ? "; an archive is read only if it is named" : "");
+    if (is_empty)
         return fail(error, IMGPRE_ERR_DATA, "found no images%s%s", others ? "; " : "",
                     others ? note.message : " in the inputs");
     if (others)
@@ -37,21 +78,71 @@ static enum imgpre_status report_list(const struct batch *batch, struct imgpre_e
     return IMGPRE_OK;
 }
 
+/* An archive that gave nothing but damage must not pass for a mistake in the labels. */
+static enum imgpre_status check_list(const struct batch *batch, struct imgpre_error *error)
+{
+    const struct item_list *list = &batch->list;
+    const struct member_scan *stream = &list->piped.scan;
+    struct item first = { stream->name, NULL, &stream->member };
+
+    if (batch->options->in_place && (list->archives.size || batch_is_stream(batch)))
+        return fail(error, IMGPRE_ERR_ARGUMENT,
+                    "--in-place cannot change an archive; write to a folder, or a new --tar");
+    if (!batch_is_stream(batch) || !stream->name)
+        TRY(report_list(batch, list->count == 0, error));
+    if (list->count > 0)
+        first = *item_list_at(list, 0);
+    if (batch->labels && list->count <= 1 && first.member && first.member->is_damage)
+        return fail(error, IMGPRE_ERR_DATA, "%.300s: %s", first.name, first.member->problem);
+    return IMGPRE_OK;
+}
+
+static void fill_guard(struct batch *batch)
+{
+    const struct batch_options *options = batch->options;
+    const char *const *archives = batch->list.archives.data;
+
+    for (size_t i = 0; i < batch->list.count; i++) {
+        const struct item *item = item_list_at(&batch->list, i);
+
+        if (!item->member)
+            guard_add(&batch->guard, item->path ? item->path : "-");
+    }
+    for (size_t i = 0; i < batch->list.archives.size / sizeof *archives; i++)
+        guard_add(&batch->guard, archives[i]);
+    if (batch_is_stream(batch))
+        guard_add(&batch->guard, "-");
+    for (const struct chain_file *file = batch->chain->files; file; file = file->next)
+        guard_add(&batch->guard, file->path);
+    guard_add(&batch->guard, options->files_from);
+    guard_add(&batch->guard, options->labels);
+    guard_add(&batch->guard, options->classes);
+    batch->guard_is_filled = true;
+}
+
 enum imgpre_status batch_open(struct batch *batch, struct imgpre_error *error)
 {
     const struct batch_options *options = batch->options;
 
     if (options->root && !is_folder(options->root))
-        return fail(error, IMGPRE_ERR_ARGUMENT, "--root: %s is not a folder", options->root);
+        return fail(error, IMGPRE_ERR_ARGUMENT, "--root: %s is not a folder%s", options->root,
+                    archive_path_length(options->root)
+                        ? "; to take one folder of an archive, give that path as the input"
+                        : "");
     if (options->labels)
         TRY(as_usage_error(labels_open(&batch->labels, options->labels, options->classes, error)));
     TRY(item_list_find(&batch->list, options, batch->observer, error));
-    TRY(report_list(batch, error));
+    TRY(check_list(batch, error));
     if (batch->labels)
         TRY(as_usage_error(settle_labels(batch, error)));
     TRY(selection_make(&batch->selection, &batch->list, options, error));
-    batch->tally.total = batch->selection.count;
-    return IMGPRE_OK;
+    batch->tally.total = batch_is_stream(batch) ? SIZE_MAX : batch->selection.count;
+    if (!batch_is_stream(batch))
+        return IMGPRE_OK;
+
+    /* A stream's outputs are checked as they come, by all threads, so the guard must be ready. */
+    fill_guard(batch);
+    return guard_check(&batch->guard, NULL, error);
 }
 
 void batch_close(struct batch *batch)
@@ -64,23 +155,6 @@ void batch_close(struct batch *batch)
     item_list_free(&batch->list);
 }
 
-static void fill_guard(struct batch *batch)
-{
-    const struct batch_options *options = batch->options;
-
-    for (size_t i = 0; i < batch->list.count; i++) {
-        const char *path = item_list_at(&batch->list, i)->path;
-
-        guard_add(&batch->guard, path ? path : "-");
-    }
-    for (const struct chain_file *file = batch->chain->files; file; file = file->next)
-        guard_add(&batch->guard, file->path);
-    guard_add(&batch->guard, options->files_from);
-    guard_add(&batch->guard, options->labels);
-    guard_add(&batch->guard, options->classes);
-    batch->guard_is_filled = true;
-}
-
 enum imgpre_status batch_protect(struct batch *batch, const char *path, struct imgpre_error *error)
 {
     /* Most runs replace nothing, and so need not look at every input twice. */
@@ -91,11 +165,54 @@ enum imgpre_status batch_protect(struct batch *batch, const char *path, struct i
     return guard_check(&batch->guard, path, error);
 }
 
-void batch_tell_plan(const struct batch *batch, const char *output)
+enum imgpre_status batch_visit(struct batch *batch, item_visitor *visit, void *context,
+                               struct imgpre_error *error)
 {
+    struct piped_input *piped = &batch->list.piped;
+
     for (size_t i = 0; i < batch->selection.count; i++)
-        batch->observer->planned(batch->observer->context,
-                                 batch_item(batch, batch->selection.first + i)->name, output);
+        TRY(visit(context, batch_item(batch, batch->selection.first + i), error));
+    while (piped->is_stream) {
+        TRY(piped_input_next(piped, error));
+        if (!piped->scan.name)
+            break;
+        TRY(visit(context, &(struct item){ piped->scan.name, NULL, &piped->scan.member }, error));
+    }
+    return IMGPRE_OK;
+}
+
+struct plan_teller {
+    const struct observer *observer;
+    const char *output;
+};
+
+static enum imgpre_status tell_item(void *context, const struct item *item,
+                                    struct imgpre_error *error)
+{
+    const struct plan_teller *teller = context;
+
+    (void)error;
+    teller->observer->planned(teller->observer->context, item->name, teller->output);
+    return IMGPRE_OK;
+}
+
+enum imgpre_status batch_tell_plan(struct batch *batch, const char *output,
+                                   struct imgpre_error *error)
+{
+    return batch_visit(batch, tell_item, &(struct plan_teller){ batch->observer, output }, error);
+}
+
+static enum imgpre_status path_for_part(const struct batch *batch, const char *typed,
+                                        struct buffer *path, struct imgpre_error *error)
+{
+    part_path(path, typed, output_is_stream(typed) ? (struct part){ 0 } : batch->options->part);
+    return buffer_status(path, error);
+}
+
+enum imgpre_status batch_output_path(const struct batch *batch, struct buffer *path,
+                                     struct imgpre_error *error)
+{
+    return path_for_part(batch, batch->options->output ? batch->options->output : "-", path, error);
 }
 
 unsigned batch_output_flags(const struct batch *batch)
@@ -103,24 +220,32 @@ unsigned batch_output_flags(const struct batch *batch)
     return batch->options->sync || batch->options->in_place ? OUTPUT_SYNC : 0;
 }
 
+static uint64_t hash_item(const struct batch *batch, uint64_t hash, const struct item *item)
+{
+    int64_t label = -1;
+
+    if (batch->labels && find_label(batch, item, &label, NULL) != IMGPRE_OK)
+        label = -2;
+    return hash_text(hash + (uint64_t)label, item->name);
+}
+
 uint64_t batch_inputs_hash(const struct batch *batch)
 {
-    uint64_t hash = 0;
+    uint64_t hash = batch->stream_hash;
 
-    for (size_t position = 0; position < batch->selection.whole_count; position++) {
-        const char *name = batch_item(batch, position)->name;
-        int64_t label = -1;
-
-        if (batch->labels && labels_find(batch->labels, name, &label, NULL) != IMGPRE_OK)
-            label = -2;
-        hash = hash_text(hash + (uint64_t)label, name);
-    }
+    for (size_t position = 0; position < batch->selection.whole_count; position++)
+        hash = hash_item(batch, hash, batch_item(batch, position));
     return hash;
 }
 
 enum imgpre_status batch_open_bytes(const struct batch *batch, struct task *task)
 {
-    return item_open(&batch->list, &task->item, &task->worker->source, &task->error);
+    struct source *source = &task->worker->source;
+
+    if (!task->is_fed)
+        return item_open(&batch->list, &task->item, source, &task->error);
+    source_open_memory(source, source->window.data, source->window.size);
+    return IMGPRE_OK;
 }
 
 enum imgpre_status batch_open_image(const struct batch *batch, struct task *task)
@@ -141,17 +266,45 @@ struct runner {
     const struct job *job;
     const char *notices[MOST_NOTICES]; /* those already shown */
     struct buffer line;
+    struct member_cursor cursor;
 };
+
+static void take_item(const struct batch *batch, struct task *task)
+{
+    task->position += batch->selection.first;
+    task->item = *batch_item(batch, task->position);
+}
+
+static bool needs_fetching(const struct batch *batch)
+{
+    return batch_is_stream(batch) || batch->list.compressed;
+}
+
+static enum imgpre_status fetch(void *context, struct task *task, bool *exists)
+{
+    struct runner *runner = context;
+    struct batch *batch = runner->batch;
+
+    if (!batch_is_stream(batch)) {
+        take_item(batch, task);
+        feed_from_cursor(&runner->cursor, task);
+        return IMGPRE_OK;
+    }
+    TRY(feed_from_stream(&batch->list.piped, task));
+    *exists = task->item.name != NULL;
+    if (*exists)
+        batch->stream_hash = hash_item(batch, batch->stream_hash, &task->item);
+    return IMGPRE_OK;
+}
 
 static enum imgpre_status process(void *context, struct task *task)
 {
     const struct runner *runner = context;
     const struct batch *batch = runner->batch;
 
-    task->position += batch->selection.first;
-    task->item = *batch_item(batch, task->position);
-    if (batch->labels)
-        TRY(labels_find(batch->labels, task->item.name, &task->label, &task->error));
+    if (!needs_fetching(batch))
+        take_item(batch, task);
+    TRY(find_label(batch, &task->item, &task->label, &task->error));
     TRY(runner->job->process(runner->job->context, task));
 
     const struct reader *reader = &task->worker->reader;
@@ -227,13 +380,8 @@ static enum imgpre_status store(void *context, struct task *task)
 
 static enum imgpre_status open_manifest(struct batch *batch, struct imgpre_error *error)
 {
-    const struct batch_options *options = batch->options;
     struct buffer path = { 0 };
-
-    part_path(&path, options->manifest,
-              output_is_stream(options->manifest) ? (struct part){ 0 } : options->part);
-
-    enum imgpre_status status = buffer_status(&path, error);
+    enum imgpre_status status = path_for_part(batch, batch->options->manifest, &path, error);
 
     if (status == IMGPRE_OK)
         status = batch_protect(batch, buffer_text(&path), error);
@@ -249,8 +397,9 @@ enum imgpre_status batch_run(struct batch *batch, const struct job *job, struct 
     const struct batch_options *options = batch->options;
     struct runner runner = { .batch = batch, .job = job };
     const struct loop loop = { .job = { &runner, job->result_size, process, commit, store },
-                               .count = batch->selection.count,
-                               .threads = options->jobs };
+                               .count = batch->tally.total,
+                               .threads = options->jobs,
+                               .fetch = needs_fetching(batch) ? fetch : NULL };
 
     if (options->manifest)
         TRY(open_manifest(batch, error));
@@ -258,7 +407,10 @@ enum imgpre_status batch_run(struct batch *batch, const struct job *job, struct 
     enum imgpre_status status = loop_run(&loop, error);
 
     buffer_free(&runner.line);
+    member_cursor_close(&runner.cursor);
     TRY(status);
+    if (batch_is_stream(batch))
+        TRY(report_list(batch, false, error));
     TRY(output_publish(&batch->manifest, error));
     if (batch->tally.done + batch->tally.skipped > 0 || options->part.count)
         return IMGPRE_OK;

@@ -32,7 +32,8 @@ static const char *entry_at(const struct class_list *list, size_t place)
     return entries[place];
 }
 
-static enum imgpre_status add(struct class_list *list, const char *name, struct imgpre_error *error)
+enum imgpre_status class_list_add(struct class_list *list, const char *name,
+                                  struct imgpre_error *error)
 {
     size_t place = entry_count(list);
     size_t known = list->names.count;
@@ -62,7 +63,7 @@ static enum imgpre_status add_json_names(struct class_list *list, const cJSON *r
         if (!cJSON_IsString(name))
             return fail(error, IMGPRE_ERR_DATA, "%s: class %zu is not a string", list->path,
                         entry_count(list));
-        TRY(add(list, name->valuestring, error));
+        TRY(class_list_add(list, name->valuestring, error));
     }
     return IMGPRE_OK;
 }
@@ -127,7 +128,7 @@ static enum imgpre_status read_table(struct class_list *list, struct csv *csv,
             return fail_at_line(error, csv->path, csv->row.line,
                                 "the id is %s where %zu is due; ids count from 0, in order",
                                 csv_cell(csv, id_column), entry_count(list));
-        TRY(add(list, csv_cell(csv, name_column), error));
+        TRY(class_list_add(list, csv_cell(csv, name_column), error));
     }
     return csv_status(csv, error);
 }
@@ -163,7 +164,7 @@ static enum imgpre_status read_lines(struct class_list *list, struct csv *csv,
 
     csv_rewind(csv, CSV_ONE_COLUMN);
     while (csv_next(csv))
-        TRY(add(list, csv_cell(csv, 0), error));
+        TRY(class_list_add(list, csv_cell(csv, 0), error));
     list->heading = min_size(heading, entry_count(list));
     return csv_status(csv, error);
 }
@@ -223,7 +224,7 @@ enum imgpre_status class_list_sort(struct class_list *list, const struct name_se
         sorted[i] = name_set_at(used, i);
     qsort(sorted, used->count, sizeof *sorted, compare_names);
     for (size_t i = 0; i < used->count && status == IMGPRE_OK; i++)
-        status = add(list, sorted[i], error);
+        status = class_list_add(list, sorted[i], error);
     free(sorted);
     return status;
 }

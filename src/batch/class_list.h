@@ -19,6 +19,10 @@ enum imgpre_status class_list_read(struct class_list *list, const char *path,
 /* What looked like a heading is classes after all if the data uses any of it. */
 void class_list_confirm_heading(struct class_list *list, const struct name_set *used);
 
+/* Gives the name, which is copied, the next id. */
+enum imgpre_status class_list_add(struct class_list *list, const char *name,
+                                  struct imgpre_error *error);
+
 /* Fills an empty list with the names in bytewise order. */
 enum imgpre_status class_list_sort(struct class_list *list, const struct name_set *used,
                                    struct imgpre_error *error);

@@ -27,6 +27,14 @@ struct encoding encoding_for_item(const struct task *task, const struct encoding
     return encoding;
 }
 
+enum imgpre_status encode_into_task(struct task *task, const struct encoding *encoding)
+{
+    struct sink sink = sink_to_memory(&task->data);
+
+    TRY(encode_plan(task->worker, encoding, &task->notices[1]));
+    return encode_run(task->worker, encoding, &sink);
+}
+
 static struct encoding choose_encoding(const struct file_job *job, const struct task *task)
 {
     struct encoding encoding = job->format->image;
@@ -122,6 +130,13 @@ static enum imgpre_status process(void *context, struct task *task)
     return status;
 }
 
+static enum imgpre_status claim_name(void *context, struct task *task)
+{
+    const struct file_job *job = context;
+
+    return job->folder ? placement_claim(&job->folder->placement, task) : IMGPRE_OK;
+}
+
 /* After the commit, so that nothing later than a --strict failure appears. */
 static enum imgpre_status publish(void *context, struct task *task)
 {
@@ -131,13 +146,14 @@ static enum imgpre_status publish(void *context, struct task *task)
 
 static enum imgpre_status run(struct file_job *job, struct imgpre_error *error)
 {
-    return batch_run(job->batch,
-                     &(struct job){ .context = job, .process = process, .store = publish }, error);
+    return batch_run(
+        job->batch,
+        &(struct job){ .context = job, .process = process, .commit = claim_name, .store = publish },
+        error);
 }
 
-/* The options that change a file's bytes belong to its recipe. */
-static void format_recipe(struct buffer *out, const struct batch *batch,
-                          const struct file_format *format)
+void file_format_recipe(struct buffer *out, const struct batch *batch,
+                        const struct file_format *format)
 {
     const struct write_options *options = &format->image.options;
 
@@ -159,7 +175,7 @@ enum imgpre_status write_folder(struct batch *batch, const struct file_format *f
     struct buffer recipe = { 0 };
     struct buffer classes = { 0 };
 
-    format_recipe(&recipe, batch, format);
+    file_format_recipe(&recipe, batch, format);
     folder.sidecar.recipe = buffer_text(&recipe);
 
     enum imgpre_status status = buffer_status(&recipe, error);
@@ -187,6 +203,5 @@ enum imgpre_status write_one_file(struct batch *batch, const struct file_format 
     TRY(batch_protect(batch, job.path, error));
     if (!options->dry_run)
         return run(&job, error);
-    batch_tell_plan(batch, job.path);
-    return IMGPRE_OK;
+    return batch_tell_plan(batch, job.path, error);
 }

@@ -24,4 +24,11 @@ enum imgpre_status write_one_file(struct batch *batch, const struct file_format 
 /* The encoding of the open image in a folder: `typed`, or else the item's own format. */
 struct encoding encoding_for_item(const struct task *task, const struct encoding *typed);
 
+/* Runs the open image into task->data, as the bytes of a file. */
+enum imgpre_status encode_into_task(struct task *task, const struct encoding *encoding);
+
+/* Adds the chain, and the options that change a file's bytes. */
+void file_format_recipe(struct buffer *out, const struct batch *batch,
+                        const struct file_format *format);
+
 #endif

@@ -4,16 +4,17 @@
 
 #include <pthread.h>
 
-#include "batch/batch.h"
-#include "batch/name_set.h"
+#include "batch/placement.h"
 #include "batch/sidecar.h"
 
-/* Set the first three, zero the rest, and call folder_open. */
+/* Set the first four, zero the rest, and call folder_open. */
 struct folder {
     struct batch *batch;
     const char *extension;  /* replaces each name's own, if it is set */
     struct sidecar sidecar; /* how the outputs are made */
+    bool needs_no_recipe;   /* it is then noted only in place of another */
 
+    struct placement placement;
     struct timespec recipe_since; /* outputs older than this are another recipe's */
     bool is_open;
     pthread_mutex_t lock;

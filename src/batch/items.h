@@ -4,22 +4,31 @@
 
 #include "base/arena.h"
 #include "batch/file_id.h"
+#include "batch/name_set.h"
 #include "batch/observer.h"
 #include "batch/options.h"
-#include "formats/source.h"
+#include "batch/piped_input.h"
 
 struct item {
     const char *name;
-    const char *path; /* NULL for standard input */
+    const char *path;            /* NULL unless it is a file of its own */
+    const struct member *member; /* NULL unless it is in an archive */
 };
 
+/* With a tar stream for input there are no items here: they come from `piped`, one by one. */
 struct item_list {
     struct arena text;
     struct buffer items; /* of struct item */
     size_t count;
-    size_t passed_over;  /* files in folders that have no image's extension */
-    bool has_collection; /* some input was a folder or a list, rather than one image */
-    struct buffer standard_input;
+    size_t passed_over;          /* files in folders and archives that have no image's extension */
+    size_t archives_passed_over; /* among those */
+    bool has_collection;         /* some input was a folder, an archive or a list, not one image */
+    struct piped_input piped;
+
+    struct buffer archives; /* their paths */
+    const char *compressed; /* the path of one that can be read only in order, or NULL */
+    struct arena members;
+    struct name_set phrases; /* the texts that members share */
 };
 
 /* Fills a zeroed list. A file that cannot be opened is listed all the same, and fails later. */
@@ -39,12 +48,6 @@ static inline struct item *item_list_at(const struct item_list *list, size_t ind
 /* Threads may call this at once. */
 enum imgpre_status item_open(const struct item_list *list, const struct item *item,
                              struct source *source, struct imgpre_error *error);
-
-/* True if a walk takes a file of this name. */
-bool has_image_extension(const char *name);
-
-/* True if a walk leaves out a file or folder of this name. */
-bool is_hidden_name(const char *name);
 
 struct walk {
     struct item_list *list;

@@ -1,11 +1,13 @@
 #include "batch/labels.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "batch/class_list.h"
 #include "batch/label_file.h"
 #include "batch/label_table.h"
+#include "batch/packed_classes.h"
 #include "formats/csv.h"
 #include "formats/text_file.h"
 
@@ -16,6 +18,7 @@ struct labels {
     bool are_integers;    /* the table's labels are, gaps aside */
     bool are_ids;
     bool has_notes;
+    struct packed_classes packed;
     struct arena paths;
 };
 
@@ -161,6 +164,7 @@ void labels_free(struct labels *labels)
     label_table_free(&labels->table);
     class_list_free(&labels->classes);
     name_set_free(&labels->used);
+    packed_classes_free(&labels->packed);
     arena_free(&labels->paths);
     free(labels);
 }
@@ -191,6 +195,22 @@ enum imgpre_status labels_note(struct labels *labels, const char *name, struct i
     return IMGPRE_OK;
 }
 
+bool labels_take_packed(const struct labels *labels)
+{
+    return !labels->table.path;
+}
+
+enum imgpre_status labels_note_packed(struct labels *labels, int64_t packed_id,
+                                      const char *class_name, struct imgpre_error *error)
+{
+    size_t number;
+
+    if (!labels->classes.path)
+        return packed_classes_note(&labels->packed, packed_id, class_name, error);
+    return class_name ? name_set_add(&labels->used, class_name, strlen(class_name), &number, error)
+                      : IMGPRE_OK;
+}
+
 static enum imgpre_status refuse_few_classes(const struct labels *labels,
                                              struct imgpre_error *error)
 {
@@ -209,7 +229,8 @@ static enum imgpre_status refuse_few_classes(const struct labels *labels,
                     "the input or as --root");
     return fail(error, IMGPRE_ERR_DATA,
                 "--labels dirs found only the class '%.200s'; give the folder that holds the "
-                "class folders as --root, or give --classes",
+                "class folders as --root (in an archive, as the input: data.zip/train), or give "
+                "--classes",
                 only);
 }
 
@@ -219,6 +240,8 @@ enum imgpre_status labels_settle(struct labels *labels, struct imgpre_error *err
         class_list_confirm_heading(&labels->classes, &labels->used);
         return IMGPRE_OK;
     }
+    if (labels->packed.has_any)
+        return packed_classes_list(&labels->packed, &labels->classes, error);
     if (labels->are_ids)
         return IMGPRE_OK;
     if (labels->has_notes)
@@ -228,19 +251,42 @@ enum imgpre_status labels_settle(struct labels *labels, struct imgpre_error *err
     return class_list_sort(&labels->classes, &labels->used, error);
 }
 
-static enum imgpre_status label_to_id(const struct labels *labels, const char *label, int64_t *id,
-                                      struct imgpre_error *error)
+static enum imgpre_status check_id(const struct labels *labels, int64_t id,
+                                   struct imgpre_error *error)
 {
     size_t count = class_list_count(&labels->classes);
 
+    if (labels->classes.path && (uint64_t)id >= count)
+        return fail(error, IMGPRE_ERR_DATA,
+                    "its label is %" PRId64 ", but the ids in %s are 0 to %zu", id,
+                    labels->classes.path, count - 1);
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status label_to_id(const struct labels *labels, const char *label, int64_t *id,
+                                      struct imgpre_error *error)
+{
     if (is_gap(label, labels->are_integers))
         return fail(error, IMGPRE_ERR_DATA, "it has no label");
     if (!labels->are_ids || !label_as_integer(label, id))
         return class_list_find(&labels->classes, label, strlen(label), id, error);
-    if (count > 0 && (uint64_t)*id >= count)
-        return fail(error, IMGPRE_ERR_DATA, "its label is %s, but the ids in %s are 0 to %zu",
-                    label, labels->classes.path, count - 1);
-    return IMGPRE_OK;
+    return check_id(labels, *id, error);
+}
+
+enum imgpre_status labels_find_packed(const struct labels *labels, int64_t packed_id,
+                                      const char *class_name, int64_t *id,
+                                      struct imgpre_error *error)
+{
+    size_t count = class_list_count(&labels->classes);
+    /* A name may stand twice in a list, and then only the id tells which is meant. */
+    bool agrees = !class_name || !labels->classes.path ||
+                  ((uint64_t)packed_id < count &&
+                   strcmp(class_list_name(&labels->classes, (size_t)packed_id), class_name) == 0);
+
+    if (!agrees)
+        return class_list_find(&labels->classes, class_name, strlen(class_name), id, error);
+    *id = packed_id;
+    return check_id(labels, packed_id, error);
 }
 
 enum imgpre_status labels_find(const struct labels *labels, const char *name, int64_t *id,

@@ -24,12 +24,24 @@ bool labels_need_list(const struct labels *labels);
 /* Notes an item of the whole list. The name must outlive `labels`. */
 enum imgpre_status labels_note(struct labels *labels, const char *name, struct imgpre_error *error);
 
+/* True if the label that an item was packed with is its label: under "dirs", it is. */
+bool labels_take_packed(const struct labels *labels);
+
+/* In place of labels_note, for such an item. Its class may be NULL, or must outlive `labels`. */
+enum imgpre_status labels_note_packed(struct labels *labels, int64_t packed_id,
+                                      const char *class_name, struct imgpre_error *error);
+
 /* Fixes the class ids. Called once, after every item is noted (or none, for a stream). */
 enum imgpre_status labels_settle(struct labels *labels, struct imgpre_error *error);
 
 /* Fails, saying why, if the item has no label. Threads may call this at once. */
 enum imgpre_status labels_find(const struct labels *labels, const char *name, int64_t *id,
                                struct imgpre_error *error);
+
+/* The same for a packed item. Its id stands, unless --classes numbers its class anew. */
+enum imgpre_status labels_find_packed(const struct labels *labels, int64_t packed_id,
+                                      const char *class_name, int64_t *id,
+                                      struct imgpre_error *error);
 
 /* The class names, by id. There are none when a table gives integer ids and there is no list. */
 size_t labels_class_count(const struct labels *labels);

@@ -22,12 +22,12 @@ struct run {
 
     pthread_mutex_t lock; /* guards the rest, and is never held while a job's code runs */
     pthread_cond_t changed;
-    size_t taken;
+    size_t taken, count;
     struct queue window;    /* taken and not yet committed, in order */
     struct queue committed; /* waiting to be stored */
     struct task *spare;     /* the most recently used first, while its memory is in the cache */
     size_t tasks_in_use, bytes_in_use;
-    bool is_committing;
+    bool is_fetching, is_committing;
     enum imgpre_status status;
     struct imgpre_error *error;
 };
@@ -55,6 +55,7 @@ static void free_tasks(struct task *task)
         output_discard(&task->output);
         buffer_free(&task->data);
         buffer_free(&task->stored);
+        arena_free(&task->texts);
         free(task->result);
         free(task);
         task = next;
@@ -81,6 +82,7 @@ static void reset_task(struct task *task, size_t position, size_t result_size)
                            .row = -1,
                            .stored = task->stored,
                            .data = task->data,
+                           .texts = task->texts,
                            .result = memset(task->result, 0, result_size) };
     buffer_clear(&task->stored);
     buffer_clear(&task->data);
@@ -94,6 +96,31 @@ static void stop(struct run *run, enum imgpre_status status, const struct imgpre
     }
 }
 
+/* False if no item came. */
+static bool fetch(struct run *run, struct task *task)
+{
+    bool exists = true;
+
+    run->is_fetching = true;
+    pthread_mutex_unlock(&run->lock);
+
+    enum imgpre_status status = run->loop->fetch(run->loop->job.context, task, &exists);
+
+    pthread_mutex_lock(&run->lock);
+    run->is_fetching = false;
+    pthread_cond_signal(&run->changed);
+    stop(run, status, &task->error);
+    if (!exists)
+        run->count = run->taken;
+    return status == IMGPRE_OK && exists;
+}
+
+static void put_aside(struct run *run, struct task *task)
+{
+    task->next = run->spare;
+    run->spare = task;
+}
+
 static void process_next(struct run *run, struct imgpre_worker *worker)
 {
     const struct job *job = &run->loop->job;
@@ -104,13 +131,19 @@ static void process_next(struct run *run, struct imgpre_worker *worker)
         return;
     }
     run->spare = task->next;
-    reset_task(task, run->taken++, job->result_size);
+    reset_task(task, run->taken, job->result_size);
+    task->worker = worker;
+    if (run->loop->fetch && !fetch(run, task)) {
+        put_aside(run, task);
+        return;
+    }
+    run->taken++;
     push(&run->window, task);
     run->tasks_in_use++;
 
     pthread_mutex_unlock(&run->lock);
-    task->worker = worker;
-    task->status = job->process(job->context, task);
+    if (task->status == IMGPRE_OK)
+        task->status = job->process(job->context, task);
     task->worker = NULL;
     worker_close(worker);
     pthread_mutex_lock(&run->lock);
@@ -153,8 +186,7 @@ static void store_next(struct run *run)
     stop(run, status, &task->error);
     run->tasks_in_use--;
     run->bytes_in_use -= task->held_bytes;
-    task->next = run->spare;
-    run->spare = task;
+    put_aside(run, task);
 }
 
 static bool can_commit(const struct run *run)
@@ -185,9 +217,9 @@ static void run_lane(void *context, size_t lane, int thread)
             commit_next(run);
         } else if (run->committed.first) {
             store_next(run);
-        } else if (run->status != IMGPRE_OK || run->taken == run->loop->count) {
+        } else if (run->status != IMGPRE_OK || run->taken == run->count) {
             break;
-        } else if (has_room(run)) {
+        } else if (!run->is_fetching && has_room(run)) {
             process_next(run, &worker);
         } else {
             pthread_cond_wait(&run->changed, &run->lock);
@@ -206,6 +238,7 @@ enum imgpre_status loop_run(const struct loop *loop, struct imgpre_error *error)
     struct run run = { .loop = loop,
                        .lanes = splits_items ? 1 : (int)min_size(threads, loop->count),
                        .threads_per_item = splits_items ? loop->threads : 1,
+                       .count = loop->count,
                        .lock = PTHREAD_MUTEX_INITIALIZER,
                        .changed = PTHREAD_COND_INITIALIZER,
                        .error = error };

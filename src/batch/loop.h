@@ -11,6 +11,11 @@ struct loop {
     struct job job; /* here `commit` is required, and a failed `process` is left to it to judge */
     size_t count;   /* `process` finds the item's index in task->position */
     int threads;
+    /*
+     * Optional. Comes before `process`, on its thread, in order and one at a time. It may fail the
+     * item in task->status, or clear *exists to end a loop whose count is SIZE_MAX.
+     */
+    enum imgpre_status (*fetch)(void *context, struct task *task, bool *exists);
 };
 
 enum imgpre_status loop_run(const struct loop *loop, struct imgpre_error *error);

@@ -6,6 +6,58 @@
 #include <unistd.h>
 
 #include "base/path.h"
+#include "formats/image_format.h"
+
+bool has_image_extension(const char *name)
+{
+    /* Images that we cannot read are taken too: refused by name, they are not lost unseen. */
+    static const char *const foreign[] = { "gif", "heic", "heif", "avif", "jxl", "jp2" };
+    const char *extension = path_extension(name);
+
+    if (*extension++ == '\0' || strcasecmp(extension, "npy") == 0)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(foreign); i++) {
+        if (strcasecmp(extension, foreign[i]) == 0)
+            return true;
+    }
+    return image_format_by_extension(extension, NULL) != NULL;
+}
+
+static bool is_hidden_part(const char *part, size_t length)
+{
+    static const char mac_folder[] = "__MACOSX";
+
+    return part[0] == '.' ||
+           (length == strlen(mac_folder) && memcmp(part, mac_folder, length) == 0);
+}
+
+bool is_hidden_name(const char *name)
+{
+    return is_hidden_part(name, strlen(name));
+}
+
+bool has_hidden_part(const char *path)
+{
+    for (; *path; path += strspn(path, "/")) {
+        size_t length = strcspn(path, "/");
+        bool is_step = length <= 2 && strspn(path, ".") == length;
+
+        if (!is_step && is_hidden_part(path, length))
+            return true;
+        path += length;
+    }
+    return false;
+}
+
+void replace_extension(struct buffer *name, const char *extension)
+{
+    const char *text = buffer_text(name);
+
+    /* The ".2" of "scan.v1.2" is part of the name. */
+    if (has_image_extension(text) || path_ends_with(text, ".npy"))
+        buffer_truncate(name, (size_t)(path_extension(text) - text));
+    buffer_printf(name, ".%s", extension);
+}
 
 const char *name_of_listed_path(const char *path)
 {

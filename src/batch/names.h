@@ -4,6 +4,18 @@
 
 #include "base/buffer.h"
 
+/* True if a walk takes a file of this name. */
+bool has_image_extension(const char *name);
+
+/* True if a walk leaves out a file or folder of this name. */
+bool is_hidden_name(const char *name);
+
+/* The same for any part of a path. */
+bool has_hidden_part(const char *path);
+
+/* Ends `name` in this extension, in place of an image's. */
+void replace_extension(struct buffer *name, const char *extension);
+
 /* A list line's name: the path less any leading "./" and "/". */
 const char *name_of_listed_path(const char *path);
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/hash.h"
+#include "base/size.h"
 
 struct ranked {
     uint64_t rank;
@@ -44,12 +45,37 @@ static enum imgpre_status order_by_rank(size_t *order, const struct item_list *l
     return IMGPRE_OK;
 }
 
+static enum imgpre_status check_possible(const struct item_list *list,
+                                         const struct batch_options *options,
+                                         struct imgpre_error *error)
+{
+    const char *option = options->sample ? "--sample or --preview" : NULL;
+
+    if (options->shuffle)
+        option = "--shuffle";
+    if (options->part.count)
+        option = "--part";
+    if (list->piped.is_stream && option)
+        return fail(error, IMGPRE_ERR_ARGUMENT,
+                    "%s needs the whole list, which a tar stream cannot give; save the stream, "
+                    "and name the file",
+                    option);
+    if (list->compressed && options->shuffle)
+        return fail(error, IMGPRE_ERR_ARGUMENT,
+                    "%.400s: a compressed tar can be read only in order, so not with --shuffle; "
+                    "decompress it to a plain .tar",
+                    list->compressed);
+    return IMGPRE_OK;
+}
+
 enum imgpre_status selection_make(struct selection *selection, const struct item_list *list,
                                   const struct batch_options *options, struct imgpre_error *error)
 {
+    TRY(check_possible(list, options, error));
+
     bool is_sampled = options->sample && options->sample < list->count;
     size_t count = is_sampled ? (size_t)options->sample : list->count;
-    size_t *order = calloc(list->count, sizeof *order);
+    size_t *order = calloc(max_size(list->count, 1), sizeof *order);
 
     *selection = (struct selection){ .order = order, .whole_count = count, .count = count };
     if (!order)

@@ -101,7 +101,9 @@ static enum imgpre_status fill_stack(struct stack_job *job, struct imgpre_error 
     TRY(batch_run(batch, &steps, error));
     if (!job->first_name)
         TRY(set_empty_shape(job, error));
+    job->sidecar.items = batch->tally.done + batch->tally.failed;
     job->sidecar.failed = batch->tally.failed;
+    job->sidecar.inputs = batch_inputs_hash(batch);
     return stack_publish(&job->stack, &job->sidecar, error);
 }
 
@@ -117,8 +119,8 @@ static enum imgpre_status find_earlier_run(struct stack_job *job, bool *is_done,
     if (!old.recipe)
         return IMGPRE_OK;
     TRY(sidecar_check_recipe(&old, &job->sidecar, path, error));
-    *is_done = old.inputs == job->sidecar.inputs && old.class_count == job->sidecar.class_count &&
-               stack_is_complete(&job->stack, &old);
+    *is_done = !batch_is_stream(job->batch) && old.inputs == batch_inputs_hash(job->batch) &&
+               old.class_count == job->sidecar.class_count && stack_is_complete(&job->stack, &old);
     if (!*is_done)
         return IMGPRE_OK;
 
@@ -139,14 +141,10 @@ static enum imgpre_status run(struct stack_job *job, struct imgpre_error *error)
         if (stack_has(&job->stack, file))
             TRY(batch_protect(batch, stack_path(&job->stack, file), error));
     }
-    if (batch->options->dry_run) {
-        batch_tell_plan(batch, stack_path(&job->stack, STACK_TENSOR));
-        return IMGPRE_OK;
-    }
+    if (batch->options->dry_run)
+        return batch_tell_plan(batch, stack_path(&job->stack, STACK_TENSOR), error);
 
     job->sidecar = sidecar_of_chain(batch->chain);
-    job->sidecar.items = batch->selection.count;
-    job->sidecar.inputs = batch_inputs_hash(batch);
     job->sidecar.part = batch->options->part;
     TRY(sidecar_take_labels(&job->sidecar, batch->labels, &job->classes, error));
     if (batch->options->resume)
@@ -157,13 +155,9 @@ static enum imgpre_status run(struct stack_job *job, struct imgpre_error *error)
 enum imgpre_status write_stack(struct batch *batch, enum tensor_format format,
                                struct imgpre_error *error)
 {
-    const char *output = batch->options->output ? batch->options->output : "-";
     struct stack_job job = { .batch = batch };
     struct buffer path = { 0 };
-
-    part_path(&path, output, output_is_stream(output) ? (struct part){ 0 } : batch->options->part);
-
-    enum imgpre_status status = buffer_status(&path, error);
+    enum imgpre_status status = batch_output_path(batch, &path, error);
 
     if (status == IMGPRE_OK)
         status = stack_name(&job.stack, buffer_text(&path), format, batch->labels != NULL, error);

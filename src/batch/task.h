@@ -10,8 +10,8 @@ enum { TASK_NOTICES = 2 };
 
 struct task {
     /* Set before `process`. */
-    size_t position; /* in the whole job, across its parts */
-    struct item item;
+    size_t position;              /* in the whole job, across its parts */
+    struct item item;             /* a stream's lasts only as long as the task: copy what is kept */
     int64_t label;                /* -1 without labels */
     struct imgpre_worker *worker; /* only during `process` */
 
@@ -33,6 +33,11 @@ struct task {
     struct buffer data;
     struct output output; /* discarded if the job leaves it open */
     void *result;
+
+    /* The batch's own. */
+    bool is_fed;          /* the item's bytes are already in the worker's window */
+    struct member member; /* of a stream's item, with its texts */
+    struct arena texts;
 
     /* The loop's own. */
     bool is_processed;

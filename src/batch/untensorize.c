@@ -1,5 +1,7 @@
 #include "batch/untensorize.h"
 
+#include <string.h>
+
 #include "base/dtype.h"
 #include "batch/folder.h"
 #include "batch/image_file.h"
@@ -153,7 +155,7 @@ enum imgpre_status untensorize(const struct tensor_list *list, const struct enco
     if (status == IMGPRE_OK && !batch->options->dry_run)
         status = batch_run(batch, &(struct job){ .context = &job, .process = process }, error);
     else if (status == IMGPRE_OK && !into_folder)
-        batch_tell_plan(batch, only_path(batch));
+        status = batch_tell_plan(batch, only_path(batch), error);
     folder_close(&folder);
     pthread_mutex_destroy(&job.shared.lock);
     buffer_free(&job.shared.data);

@@ -5,7 +5,7 @@
 
 #include "base/path.h"
 #include "batch/items.h"
-#include "formats/image_format.h"
+#include "batch/names.h"
 
 /* The folders that lead to the one being read: meeting one again is a loop. */
 struct ancestor {
@@ -18,26 +18,6 @@ struct walker {
     struct buffer path, name;
     size_t root_length; /* of the path, with its slash */
 };
-
-bool has_image_extension(const char *name)
-{
-    /* Images that we cannot read are taken too: refused by name, they are not lost unseen. */
-    static const char *const foreign[] = { "gif", "heic", "heif", "avif", "jxl", "jp2" };
-    const char *extension = path_extension(name);
-
-    if (*extension++ == '\0' || strcasecmp(extension, "npy") == 0)
-        return false;
-    for (size_t i = 0; i < COUNT_OF(foreign); i++) {
-        if (strcasecmp(extension, foreign[i]) == 0)
-            return true;
-    }
-    return image_format_by_extension(extension, NULL) != NULL;
-}
-
-bool is_hidden_name(const char *name)
-{
-    return name[0] == '.' || strcmp(name, "__MACOSX") == 0;
-}
 
 static enum imgpre_status add_current(struct walker *walker)
 {
@@ -92,6 +72,8 @@ static enum imgpre_status visit_entry(struct walker *walker, const struct dirent
     if (is_file && has_image_extension(entry->d_name))
         return add_current(walker);
     walk->list->passed_over++;
+    if (archive_kind_by_name(entry->d_name, NULL) != KIND_OTHER)
+        walk->list->archives_passed_over++;
     return IMGPRE_OK;
 }
 

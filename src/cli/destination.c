@@ -100,6 +100,28 @@ enum imgpre_status choose_image_format(struct invocation *invocation, struct enc
     return IMGPRE_OK;
 }
 
+enum imgpre_status choose_member_format(struct invocation *invocation, struct encoding *encoding)
+{
+    const char *typed = format_names(&invocation->options).typed;
+
+    *encoding = (struct encoding){ .options = invocation->options.encoding };
+    if (!invocation->options.format)
+        return IMGPRE_OK;
+    encoding->format = image_format_by_extension(typed, &encoding->extension);
+    return encoding->format ? encode_check(invocation->chain, encoding, &invocation->error)
+                            : refuse_image_format(invocation, typed);
+}
+
+enum imgpre_status check_tar_name(struct invocation *invocation)
+{
+    const char *output = invocation->options.batch.output;
+
+    if (destination_of(&invocation->options) == TO_FILE && !path_ends_with(output, ".tar"))
+        return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
+                    "%.400s: the output is a plain tar; end its name in .tar", output);
+    return require_archives(&invocation->error);
+}
+
 enum imgpre_status choose_tensor_format(struct invocation *invocation, enum imgpre_dtype dtype,
                                         enum tensor_format *format, const char **extension)
 {

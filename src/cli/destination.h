@@ -17,7 +17,13 @@ enum imgpre_status check_destination(struct invocation *invocation);
  */
 enum imgpre_status choose_image_format(struct invocation *invocation, struct encoding *encoding);
 
-/* The same, for tensors of `dtype`; .npy if none does. `extension` may be NULL. */
+/* The same for images inside a tar, where only -f counts. */
+enum imgpre_status choose_member_format(struct invocation *invocation, struct encoding *encoding);
+
+/* Fails unless this build can write a tar, and an output file is named like one. */
+enum imgpre_status check_tar_name(struct invocation *invocation);
+
+/* Like choose_image_format, for tensors of `dtype`; .npy if none does. `extension` may be NULL. */
 enum imgpre_status choose_tensor_format(struct invocation *invocation, enum imgpre_dtype dtype,
                                         enum tensor_format *format, const char **extension);
 

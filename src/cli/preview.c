@@ -14,9 +14,9 @@ enum imgpre_status run_preview(struct invocation *invocation)
     if (*extension)
         encoding.format = image_format_by_extension(extension + 1, &encoding.extension);
     if (!encoding.format)
-        return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
-                    "--preview takes the name of an image to write, such as sheet.png, not '%.400s'",
-                    path);
+        return fail(
+            &invocation->error, IMGPRE_ERR_ARGUMENT,
+            "--preview takes the name of an image to write, such as sheet.png, not '%.400s'", path);
     TRY(refuse_terminal(path, &invocation->error));
     if (print_dry_run(invocation))
         return IMGPRE_OK;
@@ -28,6 +28,5 @@ enum imgpre_status run_preview(struct invocation *invocation)
     TRY(batch_open(&invocation->batch, &invocation->error));
     if (!options->dry_run)
         return write_preview(&invocation->batch, path, &encoding, &invocation->error);
-    batch_tell_plan(&invocation->batch, path);
-    return IMGPRE_OK;
+    return batch_tell_plan(&invocation->batch, path, &invocation->error);
 }

@@ -1,19 +1,39 @@
 /* A chain of image steps, which writes images. */
-#include "batch/file_job.h"
+#include "base/path.h"
+#include "batch/tar_job.h"
 #include "cli/destination.h"
 
-static enum imgpre_status choose_format(struct invocation *invocation, struct file_format *format)
+/* Under --tar, -o names the tar, and says nothing of the images in it. */
+static enum imgpre_status choose_format(struct invocation *invocation, struct file_format *format,
+                                        bool needs_png)
 {
     struct options *options = &invocation->options;
-    bool is_mask = invocation->chain->options.plan.mask;
+    bool keeps_names = options->tar || destination_of(options) == TO_FOLDER;
 
-    /* A mask's own format may be lossy, and standard input has no name to keep. */
-    if (!options->format && !options->batch.in_place && destination_of(options) == TO_FOLDER &&
-        (is_mask || (options->batch.input_count == 0 && !options->batch.files_from)))
+    if (needs_png && keeps_names && !options->format && !options->batch.in_place)
         options->format = "png";
-    TRY(choose_image_format(invocation, &format->image));
+    TRY(options->tar ? choose_member_format(invocation, &format->image)
+                     : choose_image_format(invocation, &format->image));
     format->extension = options->format ? format->image.extension : NULL;
     return IMGPRE_OK;
+}
+
+static enum imgpre_status settle_tar(struct invocation *invocation)
+{
+    struct options *options = &invocation->options;
+    enum destination destination = destination_of(options);
+
+    if (destination == TO_FILE && path_ends_with(options->batch.output, ".tar"))
+        options->tar = true;
+    if (!options->tar)
+        return IMGPRE_OK;
+    if (destination == TO_FOLDER)
+        return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
+                    "--tar writes one file or stream, not a folder; drop it, or give -o NAME.tar");
+    if (options->batch.resume)
+        return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
+                    "one tar cannot be resumed; write to a folder, or end the chain in 'pack'");
+    return check_tar_name(invocation);
 }
 
 static enum imgpre_status write_one_image(struct invocation *invocation,
@@ -22,6 +42,9 @@ static enum imgpre_status write_one_image(struct invocation *invocation,
     struct batch *batch = &invocation->batch;
     size_t count = batch->selection.whole_count;
 
+    if (batch_is_stream(batch))
+        return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
+                    "a tar stream may hold many images; add -o FOLDER/, or --tar");
     if (count > 1 && destination_of(&invocation->options) == TO_FILE)
         return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
                     "%zu images cannot go into the one file %s; end -o in / for a folder", count,
@@ -39,12 +62,19 @@ static enum imgpre_status run(struct invocation *invocation)
     struct file_format format = { 0 };
 
     TRY(invocation_refuse_beside(invocation, "in-place", not_in_place));
+    TRY(settle_tar(invocation));
     TRY(check_destination(invocation));
-    TRY(choose_format(invocation, &format));
+    /* A mask's own format may be lossy. */
+    TRY(choose_format(invocation, &format, invocation->chain->options.plan.mask));
     if (print_dry_run(invocation))
         return IMGPRE_OK;
 
     TRY(batch_open(&invocation->batch, &invocation->error));
+    /* A piped image has no extension to keep. */
+    if (!invocation->batch.list.has_collection && invocation->options.batch.input_count == 0)
+        TRY(choose_format(invocation, &format, true));
+    if (invocation->options.tar)
+        return write_tar(&invocation->batch, &format, &invocation->error);
     if (destination_of(&invocation->options) == TO_FOLDER)
         return write_folder(&invocation->batch, &format, &invocation->error);
     return write_one_image(invocation, &format);
