@@ -3,16 +3,26 @@
 VERSION := $(shell sed -n 's/.*define IMGPRE_VERSION "\(.*\)"/\1/p' include/imgpre.h)
 SONAME := libimgpre.so.$(firstword $(subst ., ,$(VERSION)))
 
+# `make install` installs what was built: a setting that it is not given is the last build's.
+SETTINGS := CC CFLAGS CPPFLAGS LDFLAGS LDLIBS OPENMP WITHOUT PKG_CONFIG PKG_CONFIG_PATH
+ifneq ($(and $(filter install,$(MAKECMDGOALS)),$(wildcard $(BUILD)/settings)),)
+$(foreach name,$(SETTINGS),$(if $(filter default undefined,$(origin $(name))), \
+	$(eval $(name) := $$(shell cat $(BUILD)/settings/$(name)))))
+endif
+
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
-OBJCOPY ?= objcopy
+OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
 OPENMP ?= -fopenmp
+
+quote = '$(subst ','\'',$(1))'
+pkg_config = $(shell PKG_CONFIG_PATH=$(call quote,$(PKG_CONFIG_PATH)) $(PKG_CONFIG) $(1))
 
 # pkg-config names. `make WITHOUT="libtiff-4 libisal"` leaves optional ones out.
 REQUIRED := libjpeg libpng zlib libcjson
 OPTIONAL := libisal libwebp libwebpmux libwebpdemux libtiff-4 libarchive kissfft-float
-FOUND := $(shell for name in $(REQUIRED) $(filter-out $(WITHOUT),$(OPTIONAL)); do \
-	$(PKG_CONFIG) --exists $$name 2>/dev/null && echo $$name; done)
+FOUND := $(strip $(foreach name,$(REQUIRED) $(filter-out $(WITHOUT),$(OPTIONAL)), \
+	$(call pkg_config,--exists $(name) 2>/dev/null && echo $(name))))
 
 # $(call feature,MACRO,LIBRARIES) defines the macro if all the libraries were found.
 feature = $(if $(filter-out $(FOUND),$(2)),,-D$(1))
@@ -22,8 +32,8 @@ FEATURES := $(call feature,HAVE_ISAL,libisal) \
 	$(call feature,HAVE_ARCHIVE,libarchive) \
 	$(call feature,HAVE_KISSFFT,kissfft-float)
 
-DEPENDENCY_CFLAGS := $(patsubst -I%,-isystem %,$(if $(FOUND),$(shell $(PKG_CONFIG) --cflags $(FOUND))))
-DEPENDENCY_LIBS := $(if $(FOUND),$(shell $(PKG_CONFIG) --libs $(FOUND))) -lm
+DEPENDENCY_CFLAGS := $(patsubst -I%,-isystem %,$(if $(FOUND),$(call pkg_config,--cflags $(FOUND))))
+DEPENDENCY_LIBS := $(if $(FOUND),$(call pkg_config,--libs $(FOUND))) -lm
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 \
 	-Wno-format-nonliteral -Wno-missing-field-initializers
@@ -50,20 +60,28 @@ CLI_OBJECTS := $(call objects_in,cli)
 all: $(BUILD)/imgpre $(BUILD)/libimgpre.a $(BUILD)/libimgpre.so
 
 $(BUILD)/imgpre: $(CLI_OBJECTS) $(BATCH_OBJECTS) $(LIBRARY_OBJECTS)
-	$(LINK) -o $@ $^ $(DEPENDENCY_LIBS) $(LDLIBS)
+	@echo "  LINK  $@"
+	@$(LINK) -o $@ $^ $(DEPENDENCY_LIBS) $(LDLIBS)
 
 $(BUILD)/$(SONAME): $(LIBRARY_OBJECTS)
-	$(LINK) -shared -Wl,-soname,$(SONAME) -o $@ $^ $(DEPENDENCY_LIBS) $(LDLIBS)
+	@echo "  LINK  $@"
+	@$(LINK) -shared -Wl,-soname,$(SONAME) -o $@ $^ $(DEPENDENCY_LIBS) $(LDLIBS)
 
 $(BUILD)/libimgpre.so: $(BUILD)/$(SONAME)
-	ln -sf $(SONAME) $@
+	@ln -sf $(SONAME) $@
+
+# Link-time optimisation must end in machine code here, which gcc has to be told.
+LTO_FLAGS = $(if $(filter -flto%,$(CFLAGS)), \
+	-fPIC $(filter -flto% -fuse-ld=% -O% -m%,$(CFLAGS) $(LDFLAGS)) \
+	$(if $(findstring clang,$(shell $(CC) --version)),,-flinker-output=nolto-rel))
 
 # One object with its internal names made local, so that they cannot clash with a program's.
 $(BUILD)/libimgpre.a: $(LIBRARY_OBJECTS)
-	$(CC) -r -nostdlib -o $(BUILD)/libimgpre.o $^
-	$(OBJCOPY) --localize-hidden $(BUILD)/libimgpre.o
-	rm -f $@
-	$(AR) rcs $@ $(BUILD)/libimgpre.o
+	@echo "  LINK  $@"
+	@$(CC) $(LTO_FLAGS) -r -nostdlib -o $(BUILD)/libimgpre.o $^
+	@$(OBJCOPY) --localize-hidden $(BUILD)/libimgpre.o
+	@rm -f $@
+	@$(AR) rcs $@ $(BUILD)/libimgpre.o
 
 # Portable kernels are plain loops, written for the vectoriser.
 $(BUILD)/src/kernels/%.o: FOLDER_FLAGS := -O3
@@ -75,15 +93,17 @@ $(BUILD)/%.o: %.c $(BUILD)/flags
 	@$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(FOLDER_FLAGS) -MMD -MP -c -o $@ $<
 
 # Rewritten only when the compiler, its flags or the libraries change, which rebuilds everything.
-FLAGS := $(subst ','\'',$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(LDFLAGS))
-MISSING := $(if $(MACHINE),,a-C-compiler) $(filter-out $(FOUND),$(REQUIRED))
+FLAGS := $(call quote,$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(LDFLAGS) $(DEPENDENCY_LIBS) $(LDLIBS))
+MISSING := $(strip $(if $(MACHINE),,$(CC)) $(if $(call pkg_config,--version 2>/dev/null),,$(PKG_CONFIG)) \
+	$(filter-out $(FOUND),$(REQUIRED)))
 .PHONY: always
 $(BUILD)/flags: always
-	@test -z "$(strip $(MISSING))" || { \
-		echo "imgpre needs, through $(PKG_CONFIG): $(strip $(MISSING))."; \
+	@test -z "$(MISSING)" || { \
+		echo "To build imgpre, this machine lacks: $(MISSING)."; \
 		echo "'make setup' installs what is missing."; exit 1; } >&2
-	@mkdir -p $(@D)
-	@echo '$(FLAGS)' | cmp -s - $@ || { echo '$(FLAGS)' > $@; \
+	@printf '%s\n' $(FLAGS) | cmp -s - $@ || { set -e; mkdir -p $(BUILD)/settings; \
+		$(foreach name,$(SETTINGS),printf '%s\n' $(call quote,$($(name))) > $(BUILD)/settings/$(name);) \
+		printf '%s\n' $(FLAGS) > $@; \
 		for name in $(filter-out $(FOUND),$(OPTIONAL)); do \
 			echo "note: building without the optional $$name"; done; }
 

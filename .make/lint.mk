@@ -4,8 +4,9 @@ FILES ?= $(shell find include samples src tests -name '*.[ch]' -o -name '*.cc' 2
 SHELL_FILES = $(shell find .ci .make samples tests -name '*.sh' -o -name '*.sbatch') .ci/run
 TIDY_TARGETS := $(addprefix tidy/,$(filter %.c,$(FILES)))
 
-.PHONY: lint lint-c lint-format lint-types lint-python lint-shell format $(TIDY_TARGETS)
-lint: lint-c lint-types lint-python lint-shell
+.PHONY: lint lint-c lint-format lint-layers lint-manual lint-types lint-python lint-shell format \
+	$(TIDY_TARGETS)
+lint: lint-layers lint-manual lint-shell lint-python lint-c lint-types
 
 lint-c: lint-format $(TIDY_TARGETS)
 
@@ -19,6 +20,12 @@ $(TIDY_TARGETS): tidy/%:
 	@echo "  TIDY  $*"
 	@clang-tidy --quiet $* -- -std=c11 $(OPENMP) $(WARNINGS) $(ALL_CPPFLAGS) $(TIDY_FLAGS) \
 		-fno-caret-diagnostics
+
+lint-layers:
+	sh .make/layers.sh src
+
+lint-manual:
+	mandoc -Tlint $(wildcard man/*.[1357])
 
 lint-types:
 	$(MAKE) all BUILD=$(BUILD)/gcc CC=gcc CFLAGS="-O2 -Werror"

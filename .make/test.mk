@@ -10,7 +10,7 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
 KERNEL_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/kernel/*_test.c))
 
 $(UNIT_TESTS): %: %.o $(BATCH_OBJECTS) $(LIBRARY_OBJECTS)
-	@$(LINK) -o $@ $^ $(DEPENDENCY_LIBS) $(shell $(PKG_CONFIG) --libs cmocka)
+	@$(LINK) -o $@ $^ $(DEPENDENCY_LIBS) $(call pkg_config,--libs cmocka)
 
 $(KERNEL_TESTS): %: %.o $(BUILD)/tests/kernel/harness.o $(KERNEL_OBJECTS)
 	@$(LINK) -o $@ $^ -lm
