@@ -24,8 +24,9 @@ $(TIDY_TARGETS): tidy/%:
 lint-layers:
 	sh .make/layers.sh src
 
+# The level below style looks references up among the pages that this machine has installed.
 lint-manual:
-	mandoc -Tlint $(wildcard man/*.[1357])
+	mandoc -Tlint -Wstyle $(wildcard man/*.[1357])
 
 lint-types:
 	$(MAKE) all BUILD=$(BUILD)/gcc CC=gcc CFLAGS="-O2 -Werror"

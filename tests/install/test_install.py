@@ -230,7 +230,7 @@ def test_make_names_what_is_missing(tmp_path):
         ("convert a.tiff -o b.png", "libtiff"),
         ("convert a.png -o b.tiff", "libtiff"),
         ("convert a.tar -o b/", "libarchive"),
-        ("deconvolve --method wiener --sigma 1 a.png -o b.png", "KISS FFT"),
+        ("deconvolve --method wiener --psf gauss:1 a.png -o b.png", "KISS FFT"),
     ],
 )
 def test_the_minimal_build_names_the_library_that_it_lacks(minimal, command, library, tmp_path):
