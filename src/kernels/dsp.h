@@ -6,6 +6,7 @@
 #ifndef KERNELS_DSP_H
 #define KERNELS_DSP_H
 
+#include "kernels/census.h"
 #include "kernels/edge.h"
 #include "kernels/median.h"
 #include "kernels/pixel.h"
@@ -30,6 +31,7 @@ struct dsp {
     struct png_kernels png;
     struct tensor_kernels tensor;
     struct planar_kernels planar;
+    struct census_kernels census;
 };
 
 /* Taking the CPU as an argument lets tests hold the C and SIMD tables side by side. */
