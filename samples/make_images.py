@@ -47,7 +47,7 @@ def clouds(rng: np.random.Generator, size: tuple[int, int], cells: int) -> Float
 def ridge(rng: np.random.Generator, size: tuple[int, int], level: float, rough: float) -> Floats:
     """The row at which the land begins, for each column."""
     profile: Floats = clouds(rng, (size[0], 1), 4)[0]
-    return size[1] * (level + rough * profile / np.abs(profile).max())
+    return size[1] * (level + rough * profile / float(np.abs(profile).max()))
 
 
 class Canvas:
@@ -76,7 +76,9 @@ def paint_house(canvas: Canvas, foot: Floats, unit: float) -> None:
     canvas.polygon(foot + unit * roof, (178, 52, 42), HOUSE)
     canvas.polygon(foot + unit * box(-0.17, -0.75, 0.17, 0), (40, 75, 120), HOUSE)
     for left in (-0.78, 0.4):
-        canvas.polygon(foot + unit * box(left, -0.8, left + 0.38, -0.4), (250, 200, 90), HOUSE, True)
+        canvas.polygon(
+            foot + unit * box(left, -0.8, left + 0.38, -0.4), (250, 200, 90), HOUSE, True
+        )
     for post in np.arange(1.2, 3.4, 0.22):
         canvas.polygon(foot + unit * box(post, -0.42, post + 0.09, 0), (240, 240, 235), HOUSE)
 

@@ -1,10 +1,11 @@
 #include "formats/exif.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/bytes.h"
 
-enum { HEADER_SIZE = 8, COUNT_SIZE = 2, ENTRY_SIZE = 12, RATIONAL_SIZE = 8 };
+enum { HEADER_SIZE = 8, COUNT_SIZE = 2, ENTRY_SIZE = 12, LINK_SIZE = 4, RATIONAL_SIZE = 8 };
 enum { ENTRY_TAG = 0, ENTRY_TYPE = 2, ENTRY_COUNT = 4, ENTRY_VALUE = 8 };
 enum { TYPE_BYTE = 1, TYPE_SHORT = 3, TYPE_LONG = 4, TYPE_RATIONAL = 5 };
 enum { TYPE_SIGNED_SHORT = 8, TYPE_SIGNED_LONG = 9 };
@@ -128,15 +129,38 @@ int exif_orientation(struct span tiff_data)
     return orientation ? orientation : 1;
 }
 
-struct exif_block exif_block_for_orientation(int orientation)
+/* A short value stands in the entry itself; for a fraction, `value` is its offset. */
+static void add_entry(struct exif_block *block, uint16_t tag, uint16_t type, uint16_t value)
 {
-    struct exif_block block = { { 'M', 'M', 0, 42, 0, 0, 0, HEADER_SIZE } };
-    uint8_t *entry = block.bytes + HEADER_SIZE + COUNT_SIZE;
+    uint8_t *count = block->bytes + HEADER_SIZE;
+    uint8_t *entry = count + COUNT_SIZE + load_le16(count) * ENTRY_SIZE;
 
-    store_be16(block.bytes + HEADER_SIZE, 1);
-    store_be16(entry + ENTRY_TAG, TAG_ORIENTATION);
-    store_be16(entry + ENTRY_TYPE, TYPE_SHORT);
-    store_be32(entry + ENTRY_COUNT, 1);
-    store_be16(entry + ENTRY_VALUE, (uint16_t)orientation);
+    store_le16(count, load_le16(count) + 1);
+    store_le16(entry + ENTRY_TAG, tag);
+    store_le16(entry + ENTRY_TYPE, type);
+    store_le32(entry + ENTRY_COUNT, 1);
+    store_le32(entry + ENTRY_VALUE, value);
+    block->size = (size_t)(entry - block->bytes) + ENTRY_SIZE + LINK_SIZE;
+}
+
+static void add_resolution(struct exif_block *block, uint16_t tag, uint16_t offset, double dpi)
+{
+    add_entry(block, tag, TYPE_RATIONAL, offset);
+    store_le32(block->bytes + offset, (uint32_t)lround(fmin(100 * dpi, INT32_MAX)));
+    store_le32(block->bytes + offset + RATIONAL_SIZE / 2, 100);
+}
+
+struct exif_block exif_format(struct exif exif)
+{
+    struct exif_block block = { .bytes = { 'I', 'I', 42, 0, HEADER_SIZE } };
+
+    if (exif.orientation > 1)
+        add_entry(&block, TAG_ORIENTATION, TYPE_SHORT, (uint16_t)exif.orientation);
+    if (exif.x_dpi >= 0.01 && exif.y_dpi >= 0.01) {
+        add_resolution(&block, TAG_X_RESOLUTION, EXIF_BLOCK_SIZE - 2 * RATIONAL_SIZE, exif.x_dpi);
+        add_resolution(&block, TAG_Y_RESOLUTION, EXIF_BLOCK_SIZE - RATIONAL_SIZE, exif.y_dpi);
+        add_entry(&block, TAG_UNIT, TYPE_SHORT, UNIT_INCH);
+        block.size = EXIF_BLOCK_SIZE;
+    }
     return block;
 }

@@ -20,11 +20,15 @@ struct exif exif_parse(struct span tiff_data);
 /* From 1 to 8: a missing or invalid value means upright. */
 int exif_orientation(struct span tiff_data);
 
-/* TIFF data, without the prefix, that hold only an orientation. */
+/* A header, a count, four entries, a link and two fractions. */
+enum { EXIF_BLOCK_SIZE = 8 + 2 + 4 * 12 + 4 + 2 * 8 };
+
+/* TIFF data, without the prefix. */
 struct exif_block {
-    uint8_t bytes[26];
+    uint8_t bytes[EXIF_BLOCK_SIZE];
+    size_t size; /* 0 if the image is upright and has no resolution */
 };
 
-struct exif_block exif_block_for_orientation(int orientation);
+struct exif_block exif_format(struct exif exif);
 
 #endif

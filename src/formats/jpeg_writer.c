@@ -74,11 +74,11 @@ static void set_density(j_compress_ptr codec, const struct metadata *metadata)
 
 static void write_orientation(j_compress_ptr codec, int orientation)
 {
-    struct exif_block block = exif_block_for_orientation(orientation);
+    struct exif_block block = exif_format((struct exif){ .orientation = orientation });
     uint8_t segment[EXIF_PREFIX_SIZE + sizeof(block.bytes)] = EXIF_PREFIX;
 
-    memcpy(segment + EXIF_PREFIX_SIZE, block.bytes, sizeof(block.bytes));
-    jpeg_write_marker(codec, JPEG_EXIF_MARKER, segment, sizeof(segment));
+    memcpy(segment + EXIF_PREFIX_SIZE, block.bytes, block.size);
+    jpeg_write_marker(codec, JPEG_EXIF_MARKER, segment, (unsigned)(EXIF_PREFIX_SIZE + block.size));
 }
 
 static enum imgpre_status write_header(struct writer *writer)

@@ -107,9 +107,9 @@ static enum imgpre_status write_metadata(struct writer *writer)
     if (has_palette(writer))
         TRY(write_palette(writer, &metadata->palette));
     if (metadata->orientation > 1) {
-        struct exif_block exif = exif_block_for_orientation(metadata->orientation);
+        struct exif_block exif = exif_format((struct exif){ .orientation = metadata->orientation });
 
-        TRY(chunk_write(writer, "eXIf", exif.bytes, sizeof(exif.bytes)));
+        TRY(chunk_write(writer, "eXIf", exif.bytes, exif.size));
     }
     return write_resolution(writer);
 }

@@ -3,19 +3,15 @@
 
 #ifdef HAVE_WEBP
 
-#include <math.h>
 #include <string.h>
 #include <webp/encode.h>
 #include <webp/mux.h>
 
-#include "base/bytes.h"
+#include "formats/exif.h"
 #include "formats/icc.h"
 #include "kernels/dsp.h"
 
 enum { LOSSLESS_QUALITY = 100, FAST_LOSSLESS_LEVEL = 1, SMALL_LOSSLESS_LEVEL = 6 };
-
-/* A header, a count, four entries, a link and two fractions. */
-enum { EXIF_SIZE = 8 + 2 + 4 * 12 + 4 + 2 * 8 };
 
 struct webp_writer {
     WebPPicture picture;
@@ -101,54 +97,22 @@ static bool add_chunk(WebPMux *mux, const char *name, const void *bytes, size_t 
     return size == 0 || WebPMuxSetChunk(mux, name, &(WebPData){ bytes, size }, 1) == WEBP_MUX_OK;
 }
 
-static uint32_t hundredths(double dpi)
-{
-    return (uint32_t)lround(fmin(100 * dpi, INT32_MAX));
-}
-
-/* WebP has no fields of its own for these. Returns the size, which is 0 if there is no need. */
-static size_t format_exif(uint8_t exif[static EXIF_SIZE], const struct metadata *metadata)
-{
-    enum { SHORT = 3, RATIONAL = 5, INCH = 2, FRACTIONS = EXIF_SIZE - 16 };
-    const uint32_t entries[][3] = {
-        { 274, SHORT, (uint32_t)metadata->orientation }, /* orientation */
-        { 282, RATIONAL, FRACTIONS },                    /* x resolution */
-        { 283, RATIONAL, FRACTIONS + 8 },                /* y resolution */
-        { 296, SHORT, INCH },                            /* their unit */
-    };
-    const uint32_t fractions[] = { hundredths(metadata->x_dpi), 100, hundredths(metadata->y_dpi),
-                                   100 };
-    size_t first = metadata->orientation > 1 ? 0 : 1;
-    size_t end = fractions[0] > 0 && fractions[2] > 0 ? COUNT_OF(entries) : 1;
-    uint8_t *entry = exif + 10;
-
-    memcpy(exif, (uint8_t[EXIF_SIZE]){ 'I', 'I', 42, 0, 8, 0, 0, 0, (uint8_t)(end - first) },
-           EXIF_SIZE);
-    for (size_t i = first; i < end; i++, entry += 12) {
-        store_le16(entry, (uint16_t)entries[i][0]);
-        store_le16(entry + 2, (uint16_t)entries[i][1]);
-        store_le32(entry + 4, 1);
-        store_le32(entry + 8, entries[i][2]);
-    }
-    memcpy(exif + FRACTIONS, fractions, sizeof fractions);
-    return first < end ? EXIF_SIZE : 0;
-}
-
 static enum imgpre_status webp_finish(struct writer *writer)
 {
     struct webp_writer *webp = writer->state;
     struct span profile = icc_if_it_fits(writer->metadata->icc, writer->shape);
-    uint8_t exif[EXIF_SIZE];
-    size_t exif_size = format_exif(exif, writer->metadata);
+    /* WebP has no fields of its own for these. */
+    struct exif_block exif = exif_format((struct exif){
+        writer->metadata->orientation, writer->metadata->x_dpi, writer->metadata->y_dpi });
 
     TRY(encode(writer, &webp->picture));
 
     WebPData file = { webp->encoded.mem, webp->encoded.size };
 
-    if (profile.size > 0 || exif_size > 0) {
+    if (profile.size > 0 || exif.size > 0) {
         webp->mux = WebPMuxCreate(&file, 0);
         if (!webp->mux || !add_chunk(webp->mux, "ICCP", profile.data, profile.size) ||
-            !add_chunk(webp->mux, "EXIF", exif, exif_size) ||
+            !add_chunk(webp->mux, "EXIF", exif.bytes, exif.size) ||
             WebPMuxAssemble(webp->mux, &webp->assembled) != WEBP_MUX_OK)
             return fail_memory(writer->error);
         file = webp->assembled;
