@@ -32,8 +32,9 @@ REFRESH_LOADER = if [ -z "$(DESTDIR)" ] && [ "$$(id -u)" = 0 ]; then $(LDCONFIG)
 # Built with the rest, so that `sudo make install` writes nothing into $(BUILD).
 all: $(if $(IS_CROSS),,$(COMPLETIONS))
 
-# Libs.private rather than Requires.private: pkg-config would demand the dependencies'
-# development files even from those who link dynamically.
+# imgpre.pc names the libraries that this build linked. With Requires.private, pkg-config would
+# demand their development files from everyone, and for --static those of their dependencies too.
+# For wholly static programs, build with PKG_CONFIG="pkg-config --static".
 install: all
 	$(call put,755,$(BUILD)/imgpre,$(BINDIR)/imgpre)
 	$(call put,644,$(BUILD)/libimgpre.a,$(LIBDIR)/libimgpre.a)
@@ -61,7 +62,7 @@ endif
 		'Version: $(VERSION)' \
 		'Cflags: -I$${includedir}' \
 		'Libs: -L$${libdir} -limgpre' \
-		'Libs.private: $(call pkg_config,--static --libs $(FOUND)) $(OPENMP) -pthread -lm'
+		'Libs.private: $(DEPENDENCY_LIBS) $(LDLIBS) $(OPENMP) -pthread'
 	@$(REFRESH_LOADER)
 
 uninstall:

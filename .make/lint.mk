@@ -24,19 +24,24 @@ $(TIDY_TARGETS): tidy/%:
 lint-layers:
 	sh .make/layers.sh src
 
-# The level below style looks references up among the pages that this machine has installed.
+# Whether other projects' pages are installed here says nothing about ours.
 lint-manual:
-	mandoc -Tlint -Wstyle $(wildcard man/*.[1357])
+	cd man && mandoc -Tlint $(MAN_PAGES) 2>&1 | awk ' \
+		/outdated mandoc.db/ || /referenced manual not found/ && !/Xr (lib)?imgpre/ { next } \
+		{ print; failed = 1 } END { exit failed }'
 
 lint-types:
 	$(MAKE) all BUILD=$(BUILD)/gcc CC=gcc CFLAGS="-O2 -Werror"
 	$(MAKE) all BUILD=$(BUILD)/clang CC=clang CFLAGS="-O2 -Werror"
 	$(MAKE) all BUILD=$(BUILD)/minimal CC=gcc CFLAGS="-O2 -Werror" OPTIONAL=
 
+# mypy takes one folder at a time, or samples/tensorflow would pass for TensorFlow itself.
 lint-python: peers
 	$(PEERS)/bin/ruff check .
 	$(PEERS)/bin/ruff format --check .
-	$(PEERS)/bin/mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy samples
+	set -e; for folder in $(sort $(dir $(wildcard samples/*.py samples/*/*.py))); do \
+		$(PEERS)/bin/mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy \
+			$$folder*.py; done
 
 lint-shell:
 	shellcheck $(SHELL_FILES)

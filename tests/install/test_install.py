@@ -110,7 +110,7 @@ def minimal(tarball, tmp_path_factory):
     """Only the required libraries, with gcc's link-time optimisation."""
     folder = tmp_path_factory.mktemp("minimal")
     source = unpack(tarball, folder)
-    make(source, "CC=gcc", "CFLAGS=-O0 -flto", f"WITHOUT={OPTIONAL}")
+    make(source, "CC=gcc", "CFLAGS=-O0 -flto=auto", f"WITHOUT={OPTIONAL}")
     make(source, "install", f"PREFIX={folder}/prefix")
     shutil.rmtree(source)
     return folder / "prefix"
