@@ -7,11 +7,6 @@
 /* A strip of output reads this many pixels from each input row: whole cache lines. */
 enum { TRANSPOSED_STRIP_ROWS = 64 };
 
-/* The input's columns and rows are reversed first, and then the axes are swapped. */
-struct moves {
-    bool reverse_x, reverse_y, swap;
-};
-
 static const struct moves moves_of[] = {
     [ORIENT_FLIP_HORIZONTAL] = { .reverse_x = true },
     [ORIENT_HALF_TURN] = { .reverse_x = true, .reverse_y = true },
@@ -21,6 +16,11 @@ static const struct moves moves_of[] = {
     [ORIENT_TRANSVERSE] = { .reverse_x = true, .reverse_y = true, .swap = true },
     [ORIENT_TURN_ANTICLOCKWISE] = { .reverse_x = true, .swap = true },
 };
+
+struct moves orientation_moves(enum orientation orientation)
+{
+    return moves_of[orientation];
+}
 
 static struct rect needs(const struct stage *stage, struct rect out)
 {

@@ -16,6 +16,18 @@ enum orientation {
     ORIENT_TURN_ANTICLOCKWISE = 8,
 };
 
+/* The input's columns and rows are reversed first, and then the axes are swapped. */
+struct moves {
+    bool reverse_x, reverse_y, swap;
+};
+
+struct moves orientation_moves(enum orientation orientation);
+
+static inline struct extent oriented_size(struct extent size, enum orientation orientation)
+{
+    return orientation_moves(orientation).swap ? (struct extent){ size.height, size.width } : size;
+}
+
 /* Moves the pixels, and records the move in plan->transform. */
 void plan_orient(struct plan *plan, enum orientation orientation);
 

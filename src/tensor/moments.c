@@ -53,7 +53,7 @@ static struct moments block_moments(const struct tensor_kernels *rows, const voi
 }
 
 /* Chan, Golub and LeVeque's update. */
-static struct moments merge(struct moments a, struct moments b)
+struct moments moments_merge(struct moments a, struct moments b)
 {
     double count = a.count + b.count;
     double distance = b.mean - a.mean;
@@ -72,7 +72,7 @@ struct moments moments_of(const struct tensor_kernels *rows, const void *samples
     for (size_t done = 0; done < count; done += BLOCK) {
         const char *block = (const char *)samples + done * element_size;
 
-        all = merge(all, block_moments(rows, block, min_size(BLOCK, count - done), dtype));
+        all = moments_merge(all, block_moments(rows, block, min_size(BLOCK, count - done), dtype));
     }
     return all;
 }

@@ -13,4 +13,7 @@ struct moments {
 struct moments moments_of(const struct tensor_kernels *rows, const void *samples, size_t count,
                           enum imgpre_dtype dtype);
 
+/* Those of both sets of samples. `b` must not be empty. */
+struct moments moments_merge(struct moments a, struct moments b);
+
 #endif
