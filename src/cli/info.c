@@ -1,6 +1,7 @@
 #include <inttypes.h>
 
 #include "base/dtype.h"
+#include "base/escape.h"
 #include "batch/description.h"
 #include "cli/command.h"
 #include "cli/item_text.h"
@@ -162,7 +163,7 @@ static enum form add_for_people(struct task *task, const struct table *table,
     struct buffer title = { 0 };
     struct buffer scratch = { 0 };
 
-    add_item_title(&title, &task->item);
+    add_item_title(&title, whereabouts_of(&task->item));
     if (description->is_tensor)
         add_tensor_fields(&task->data, buffer_text(&title), description, &scratch);
     else
@@ -196,7 +197,7 @@ static enum imgpre_status print_object(void *context, struct task *task)
     struct buffer *out = &info->text;
 
     buffer_add_text(out, info->last_form == FORM_NONE ? "\n  {" : ",\n  {");
-    add_item_members(out, &task->item);
+    add_item_members(out, whereabouts_of(&task->item));
     if (task->status == IMGPRE_OK) {
         buffer_printf(out, ", %s}", buffer_text(&task->data));
     } else {
@@ -282,7 +283,7 @@ const struct command command_info = {
             "on the command line: a walk leaves tensors out. Its recipe and classes come from the "
             ".json that tensorize wrote.\n\n"
             "--json prints an array of objects, one a line, with these keys:\n\n"
-            "  all      name, path (null in an archive or a stream), and\n"
+            "  all      name, path (or null), archive (if it is in one), and\n"
             "           status: ok, with format and bytes, or failed, with error\n"
             "  images   width, height, channels, depth (8, 16, or 32 for f32),\n"
             "           stored_depth, orientation, more_frames, and color:\n"

@@ -120,13 +120,6 @@ void table_add_field(struct buffer *out, const char *key, const char *format, ..
     buffer_free(&safe);
 }
 
-void add_styled(struct buffer *out, enum style style, const char *text)
-{
-    buffer_add_text(out, terminal_style(stdout, style));
-    escape_for_terminal(out, text);
-    buffer_add_text(out, terminal_style(stdout, STYLE_PLAIN));
-}
-
 enum imgpre_status print_buffer(struct buffer *text, struct imgpre_error *error)
 {
     TRY(buffer_status(text, error));

@@ -32,9 +32,6 @@ void table_add_row(struct buffer *out, const struct table *table, const char *co
 void table_add_field(struct buffer *out, const char *key, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
-/* Text that may hold any bytes. */
-void add_styled(struct buffer *out, enum style style, const char *text);
-
 /* Writes the text to standard output, and empties it. */
 enum imgpre_status print_buffer(struct buffer *text, struct imgpre_error *error);
 
