@@ -1,6 +1,7 @@
 """Small folders of images for the command-line tests."""
 
 import io
+import tarfile
 
 import numpy as np
 from PIL import Image
@@ -34,3 +35,20 @@ def snapshot(folder):
 
 def visible(folder):
     return [name for name in snapshot(folder) if not name.split("/")[-1].startswith(".")]
+
+
+def make_tar(members, compression="", **options):
+    """The bytes of a tar. Each name maps to its bytes, or to a link's TarInfo."""
+    stream = io.BytesIO()
+    with tarfile.open(fileobj=stream, mode=f"w:{compression}", **options) as archive:
+        for name, data in members.items():
+            is_link = isinstance(data, tarfile.TarInfo)
+            member = data if is_link else tarfile.TarInfo()
+            member.name, member.size = name, 0 if is_link else len(data)
+            archive.addfile(member, None if is_link else io.BytesIO(data))
+    return stream.getvalue()
+
+
+def read_tar(data):
+    with tarfile.open(fileobj=io.BytesIO(data)) as archive:
+        return {member.name: archive.extractfile(member).read() for member in archive}

@@ -37,6 +37,15 @@ static inline size_t max_size(size_t a, size_t b)
     return a > b ? a : b;
 }
 
+/* For qsort and bsearch. */
+static inline int compare_sizes(const void *a, const void *b)
+{
+    size_t left = *(const size_t *)a;
+    size_t right = *(const size_t *)b;
+
+    return (left > right) - (left < right);
+}
+
 static inline int min_int(int a, int b)
 {
     return a < b ? a : b;

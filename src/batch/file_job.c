@@ -93,6 +93,23 @@ static enum imgpre_status write_tensor(const struct file_job *job, struct task *
     return sink_flush(&task->output.sink, &task->error);
 }
 
+static enum imgpre_status write_copy(const struct file_job *job, struct task *task,
+                                     const char *path)
+{
+    struct source *source = &task->worker->source;
+    struct span bytes;
+
+    TRY(batch_open_bytes(job->batch, task));
+    if (!task->item.member)
+        return fail(&task->error, IMGPRE_ERR_UNSUPPORTED, "it is not a tar or zip archive");
+    TRY(open_output(job, task, path));
+    for (uint64_t done = 0; done < source->size; done += bytes.size) {
+        TRY(source_peek(source, done, 1, &bytes, &task->error));
+        TRY(output_write(&task->output, bytes.data, bytes.size, &task->error));
+    }
+    return sink_flush(&task->output.sink, &task->error);
+}
+
 static enum imgpre_status make_file(const struct file_job *job, struct task *task,
                                     struct buffer *path)
 {
@@ -104,6 +121,9 @@ static enum imgpre_status make_file(const struct file_job *job, struct task *tas
         TRY(buffer_status(path, &task->error));
         task->skipped = job->batch->options->resume && access(job->path, F_OK) == 0;
     }
+
+    if (job->format->copies)
+        return task->skipped ? IMGPRE_OK : write_copy(job, task, buffer_text(path));
 
     /* A skipped item's line in the manifest is the same as if it had been made now. */
     if (task->skipped && !job->batch->options->manifest)
@@ -170,13 +190,14 @@ enum imgpre_status write_folder(struct batch *batch, const struct file_format *f
 {
     struct folder folder = { .batch = batch,
                              .extension = format->extension,
-                             .sidecar = sidecar_of_chain(batch->chain) };
+                             .sidecar = sidecar_of_chain(batch->chain),
+                             .restores = format->copies };
     struct file_job job = { .batch = batch, .format = format, .folder = &folder };
     struct buffer recipe = { 0 };
     struct buffer classes = { 0 };
 
     file_format_recipe(&recipe, batch, format);
-    folder.sidecar.recipe = buffer_text(&recipe);
+    folder.sidecar.recipe = format->copies ? "unpack" : buffer_text(&recipe);
 
     enum imgpre_status status = buffer_status(&recipe, error);
 

@@ -65,7 +65,7 @@ static enum imgpre_status settle_recipe(struct folder *folder, const char *path,
     enum imgpre_status status = sidecar_read(&old, path, arena, error);
     bool had_recipe = status != IMGPRE_OK || old.recipe;
 
-    if (folder->needs_no_recipe && !had_recipe)
+    if (folder->restores && !had_recipe)
         return IMGPRE_OK;
     if (status == IMGPRE_OK && old.recipe)
         status = sidecar_check_recipe(&old, &folder->sidecar, path, error);
@@ -153,7 +153,7 @@ static enum imgpre_status sweep_once(struct folder *folder, const char *path,
     return status;
 }
 
-static bool is_complete(const struct folder *folder, const char *path)
+static bool is_complete(const struct folder *folder, const struct item *item, const char *path)
 {
     struct timespec since = folder->recipe_since;
     struct stat file;
@@ -161,8 +161,26 @@ static bool is_complete(const struct folder *folder, const char *path)
     /* No output is empty; a power loss without --sync can leave one that is. */
     if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) || file.st_size == 0)
         return false;
+    if (folder->restores && (!item->member || item->member->size != (uint64_t)file.st_size))
+        return false;
     return file.st_ctim.tv_sec != since.tv_sec ? file.st_ctim.tv_sec > since.tv_sec
                                                : file.st_ctim.tv_nsec >= since.tv_nsec;
+}
+
+/* Looks at each folder of `path` after its first `start` bytes. */
+static enum imgpre_status refuse_links(char *path, size_t start, struct imgpre_error *error)
+{
+    for (char *slash = strchr(path + start, '/'); slash; slash = strchr(slash + 1, '/')) {
+        struct stat file;
+
+        *slash = '\0';
+        if (lstat(path, &file) == 0 && S_ISLNK(file.st_mode))
+            return fail(error, IMGPRE_ERR_DATA,
+                        "%.400s is a symbolic link, which could lead out of the output folder",
+                        path);
+        *slash = '/';
+    }
+    return IMGPRE_OK;
 }
 
 enum imgpre_status folder_place(struct folder *folder, struct task *task, struct buffer *path)
@@ -170,6 +188,8 @@ enum imgpre_status folder_place(struct folder *folder, struct task *task, struct
     size_t prefix = placement_start(&folder->placement, path);
 
     TRY(placement_path(&folder->placement, &task->item, path, &task->error));
+    if (folder->restores)
+        TRY(refuse_links(path->data, prefix, &task->error));
     buffer_add_text(&task->stored, prefix ? buffer_text(path) + prefix : task->item.name);
     TRY(buffer_status(&task->stored, &task->error));
     if (batch_is_stream(folder->batch)) {
@@ -178,6 +198,7 @@ enum imgpre_status folder_place(struct folder *folder, struct task *task, struct
         task->stops_run = status != IMGPRE_OK;
         TRY(status);
     }
-    task->skipped = folder->batch->options->resume && is_complete(folder, buffer_text(path));
+    task->skipped =
+        folder->batch->options->resume && is_complete(folder, &task->item, buffer_text(path));
     return sweep_once(folder, buffer_text(path), &task->error);
 }

@@ -12,7 +12,8 @@ struct folder {
     struct batch *batch;
     const char *extension;  /* replaces each name's own, if it is set */
     struct sidecar sidecar; /* how the outputs are made */
-    bool needs_no_recipe;   /* it is then noted only in place of another */
+    /* For unpack: no link is followed, and a recipe is noted only in place of another. */
+    bool restores;
 
     struct placement placement;
     struct timespec recipe_since; /* outputs older than this are another recipe's */

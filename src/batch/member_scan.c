@@ -58,7 +58,7 @@ static void take_label(struct member_scan *scan)
     if (!number_scan_unsigned(&text, &label) || label > INT64_MAX || text[strspn(text, " \r\n")])
         return;
     scan->note.label = (int64_t)label;
-    if (scan->last)
+    if (scan->last && scan->last->label < 0 && !scan->note.name)
         scan->last->label = scan->note.label;
 }
 

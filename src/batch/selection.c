@@ -10,14 +10,6 @@ struct ranked {
     size_t index;
 };
 
-static int compare_indices(const void *a, const void *b)
-{
-    size_t left = *(const size_t *)a;
-    size_t right = *(const size_t *)b;
-
-    return (left > right) - (left < right);
-}
-
 static int compare_ranks(const void *a, const void *b)
 {
     const struct ranked *left = a;
@@ -25,7 +17,7 @@ static int compare_ranks(const void *a, const void *b)
 
     if (left->rank != right->rank)
         return left->rank < right->rank ? -1 : 1;
-    return compare_indices(&left->index, &right->index);
+    return compare_sizes(&left->index, &right->index);
 }
 
 /* A rank depends on the seed and the name alone, so other files never change an item's luck. */
@@ -86,7 +78,7 @@ enum imgpre_status selection_make(struct selection *selection, const struct item
     if (is_sampled || options->shuffle)
         TRY(order_by_rank(order, list, options->seed, error));
     if (is_sampled && !options->shuffle)
-        qsort(order, count, sizeof *order, compare_indices);
+        qsort(order, count, sizeof *order, compare_sizes);
 
     if (options->part.count) {
         selection->first = part_start(options->part, options->part.index, count);

@@ -147,11 +147,16 @@ enum imgpre_status choose_tensor_format(struct invocation *invocation, enum imgp
 
 bool print_dry_run(const struct invocation *invocation)
 {
+    return print_dry_run_of(invocation, buffer_text(&invocation->chain->recipe));
+}
+
+bool print_dry_run_of(const struct invocation *invocation, const char *recipe)
+{
     const struct batch_options *batch = &invocation->options.batch;
 
     if (!batch->dry_run)
         return false;
-    print_escaped(stdout, buffer_text(&invocation->chain->recipe));
+    print_escaped(stdout, recipe);
     putchar('\n');
     return batch->input_count == 0 && !batch->files_from;
 }

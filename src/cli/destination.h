@@ -33,4 +33,7 @@ enum imgpre_status choose_tensor_format(struct invocation *invocation, enum imgp
  */
 bool print_dry_run(const struct invocation *invocation);
 
+/* The same for a command whose recipe is more than its chain. */
+bool print_dry_run_of(const struct invocation *invocation, const char *recipe);
+
 #endif
