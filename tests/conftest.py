@@ -1,3 +1,8 @@
 import pytest
 
 pytest.register_assert_rewrite("support")
+
+
+@pytest.fixture
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)

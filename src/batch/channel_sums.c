@@ -150,12 +150,14 @@ static struct moments moments_of_sums(const struct channel_sums *sums)
     if (sums->count == 0)
         return sums->reals;
 
-    /* The squared distances from the whole part of the mean are exact, so nothing cancels. */
-    uint32_t whole = (uint32_t)(sums->sum / sums->count);
-    uint64_t rest = sums->sum % sums->count;
-    struct wide distances = wide_subtract(sums->squares, wide_product(sums->sum + rest, whole));
+    /* The squared distances from the level nearest the mean are exact, so little cancels. */
+    uint32_t nearest = (uint32_t)((sums->sum + sums->count / 2) / sums->count);
+    uint64_t sum_of_nearest = sums->count * nearest;
+    struct wide distances =
+        wide_subtract(sums->squares, wide_product(2 * sums->sum - sum_of_nearest, nearest));
+    double excess = (double)((int64_t)sums->sum - (int64_t)sum_of_nearest);
     double count = (double)sums->count;
-    double spread = wide_to_double(distances) - (double)rest * ((double)rest / count);
+    double spread = wide_to_double(distances) - excess * (excess / count);
     struct moments levels = { count, (double)sums->sum / (count * white),
                               spread / (white * white) };
 

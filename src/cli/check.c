@@ -169,7 +169,7 @@ const struct command command_check = {
             "Of a group of copies one stays good: the one with the most pixels, then the most "
             "bytes, then the first. Files are compared by a 128-bit SipHash under a random key. "
             "--near, up to 16, compares the signs of the 64 lowest frequencies of each upright "
-            "picture. That finds copies which were encoded again, resized or brightened, but not "
+            "picture, in gray. That finds copies which were encoded again, resized or brightened, but not "
             "cropped or mirrored ones. Pages of one layout, and frames of one scene, may match "
             "too, so look before you delete. Flat and nearly blank images, and those under 8 "
             "pixels a side, are only compared by their bytes. --against compares bytes, and with "

@@ -97,7 +97,7 @@ static enum imgpre_status print_path(void *context, const struct verdict *verdic
         return IMGPRE_OK;
     }
     if (!verdict->item.path && !verdict->item.archive)
-        return fail(error, IMGPRE_ERR_ARGUMENT,
+        return fail(error, IMGPRE_ERR_UNSUPPORTED,
                     "%.400s: it came by a pipe, and has no path to print", verdict->item.name);
     add_item_title(&printer->phrase, verdict->item);
 
@@ -105,7 +105,8 @@ static enum imgpre_status print_path(void *context, const struct verdict *verdic
     bool is_for_people = isatty(STDOUT_FILENO);
 
     if (!ends_with_nul && !is_for_people && strchr(path, '\n'))
-        return fail(error, IMGPRE_ERR_ARGUMENT, "%.400s: its path has a line break; add -0", path);
+        return fail(error, IMGPRE_ERR_UNSUPPORTED, "%.400s: its path has a line break; add -0",
+                    path);
     buffer_add_text(&printer->text, *path == '-' ? "./" : "");
     (is_for_people ? escape_for_terminal : buffer_add_text)(&printer->text, path);
     buffer_add_char(&printer->text, ends_with_nul ? '\0' : '\n');

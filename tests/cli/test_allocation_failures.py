@@ -20,6 +20,10 @@ LINES = [
     "affine --rotate 9 + median -k 9 + deconvolve --psf gauss:1 + canny in/a/0.png -o out/a.tif",
     "resize --size 600 + gauss -j 3 in/a/1.jpg -o out/a.jpg",
     "gray in/a --preview out/sheet.png",
+    "info x.npy gamma.npy in/a",
+    "stats --labels dirs --json in/a/0.png in/b/4.bmp --root in",
+    "check --duplicates --against in/b --json in/a",
+    "check --near 6 in/a/0.png",
 ]
 
 
