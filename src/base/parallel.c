@@ -12,7 +12,8 @@ void parallel_for(int threads, size_t count, parallel_task *task, void *context)
         return;
     }
 
-#pragma omp parallel for schedule(dynamic) num_threads((int)min_size((size_t)threads, count))
+    /* Unless it is monotonic, LLVM's runtime lets a thread go back to an earlier index. */
+#pragma omp parallel for schedule(monotonic : dynamic) num_threads(min_size(threads, count))
     for (size_t index = 0; index < count; index++)
         task(context, index, omp_get_thread_num());
 }
