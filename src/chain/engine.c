@@ -10,9 +10,7 @@ static struct rect assign_regions(struct plan *plan)
 
     for (struct stage *stage = plan->last; stage; stage = stage->previous) {
         stage->region = region;
-        if (plan->status == IMGPRE_OK)
-            plan->status = check_image_size(region.width, region.height, plan->options->max_pixels,
-                                            plan->error);
+        plan_check_pixels(plan, region.width, region.height);
         region = stage_needs(stage, region);
     }
     return region;

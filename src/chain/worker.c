@@ -51,9 +51,8 @@ static enum imgpre_status plan_image(struct imgpre_worker *worker)
     begin_plan(worker);
     worker->upright = (struct extent){ worker->plan.shape.width, worker->plan.shape.height };
     chain_plan(worker->chain, &worker->plan);
-    TRY(worker->plan.status);
-    return check_image_size(worker->plan.shape.width, worker->plan.shape.height,
-                            worker->plan.options->max_pixels, worker->plan.error);
+    plan_check_pixels(&worker->plan, worker->plan.shape.width, worker->plan.shape.height);
+    return worker->plan.status;
 }
 
 static enum imgpre_status plan_reduced_image(struct imgpre_worker *worker)

@@ -297,6 +297,9 @@ static void plan_equalize(struct plan *plan, const void *args)
         .plane_count = equalize->per_channel ? shape_colours(image) : 1,
     };
 
+    /* The tables grow with the sides, and are made before the engine would refuse the image. */
+    if (!plan_check_pixels(plan, image.width, image.height))
+        return;
     for (int i = 0; i < equalizer.plane_count; i++) {
         struct plane *plane = &equalizer.planes[i];
 

@@ -94,9 +94,8 @@ bool fourier_create(struct fourier *fourier, struct plan *plan, struct extent le
     /* A real transform is a complex one of half the length. */
     struct extent size = { 2 * fast_size(divide_up(least.width, 2)), fast_size(least.height) };
 
-    if (plan->status == IMGPRE_OK)
-        plan->status =
-            check_image_size(size.width, size.height, plan->options->max_pixels, plan->error);
+    if (!plan_check_pixels(plan, size.width, size.height))
+        return false;
 
     struct fourier_work *work = plan_alloc(plan, 1, sizeof *work);
 

@@ -24,12 +24,16 @@ void *plan_alloc(struct plan *plan, size_t count, size_t size)
     return memory;
 }
 
-bool plan_alloc_view(struct plan *plan, struct view *view, struct rect rect, size_t pixel_size)
+bool plan_check_pixels(struct plan *plan, int width, int height)
 {
     if (plan->status == IMGPRE_OK)
-        plan->status =
-            check_image_size(rect.width, rect.height, plan->options->max_pixels, plan->error);
-    if (plan->status == IMGPRE_OK)
+        plan->status = check_image_size(width, height, plan->options->max_pixels, plan->error);
+    return plan->status == IMGPRE_OK;
+}
+
+bool plan_alloc_view(struct plan *plan, struct view *view, struct rect rect, size_t pixel_size)
+{
+    if (plan_check_pixels(plan, rect.width, rect.height))
         plan->status = view_alloc(view, plan->arena, rect, pixel_size, plan->error);
     return plan->status == IMGPRE_OK;
 }
@@ -37,8 +41,8 @@ bool plan_alloc_view(struct plan *plan, struct view *view, struct rect rect, siz
 bool plan_check_size(struct plan *plan, double width, double height)
 {
     if (!(width <= MAX_SIDE && height <= MAX_SIDE))
-        plan_fail(plan, IMGPRE_ERR_LIMIT, "%.0fx%.0f is past the limit of %d pixels a side", width,
-                  height, MAX_SIDE);
+        plan_fail(plan, IMGPRE_ERR_LIMIT, "%.10gx%.10g is past the limit of %d pixels a side",
+                  width, height, MAX_SIDE);
     return plan->status == IMGPRE_OK;
 }
 

@@ -117,6 +117,9 @@ void plan_add(struct plan *plan, const struct stage *stage);
 /* Aligned, uninitialised memory; or NULL, and the plan has failed. */
 void *plan_alloc(struct plan *plan, size_t count, size_t size);
 
+/* Checks what will be made or held against --max-pixels. False if the plan has failed. */
+bool plan_check_pixels(struct plan *plan, int width, int height);
+
 /* Allocates pixels for `rect`, within --max-pixels. False if the plan has failed. */
 bool plan_alloc_view(struct plan *plan, struct view *view, struct rect rect, size_t pixel_size);
 

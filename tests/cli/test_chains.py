@@ -1,10 +1,20 @@
 """Seeded random chains: the engine must not change a pixel, however it cuts up the work."""
 
 import random
+import resource
 
 import pytest
 
-from support import DTYPES, apply, assert_independent_of_cutting, assert_same, noise, run
+from support import (
+    DTYPES,
+    IS_SANITIZED,
+    apply,
+    assert_independent_of_cutting,
+    assert_same,
+    noise,
+    npy_bytes,
+    run,
+)
 from trees import make_classes, save, snapshot
 
 
@@ -89,3 +99,26 @@ def test_a_batch_gives_the_same_bytes_for_any_threads_cpu_and_strips(tmp_path):
         )
         run("gauss", *common, f"{out}/images/", env=env, status=3)
     assert snapshot(tmp_path / "1") == snapshot(tmp_path / "2") == snapshot(tmp_path / "16")
+
+
+@pytest.mark.skipif(IS_SANITIZED, reason="a sanitizer needs a vast address space")
+@pytest.mark.parametrize(
+    "step",
+    [
+        "equalize",
+        "equalize --clahe",
+        "threshold",
+        "canny",
+        "marr-hildreth",
+        "deconvolve --psf disk:2",
+    ],
+)
+def test_a_step_that_needs_all_of_a_vast_image_is_refused_at_once(step):
+    """The result is small, so only the step's own input is past the limit."""
+
+    def cap_memory():
+        resource.setrlimit(resource.RLIMIT_AS, (512 << 20, 512 << 20))
+
+    chain = f"pad --size 268435456 + {step} + crop --center 4".split()
+    result = run(*chain, "-j", 1, stdin=npy_bytes(noise(4, 4, 1)), status=1, preexec_fn=cap_memory)
+    assert "--max-pixels" in result.stderr

@@ -192,7 +192,7 @@ def test_a_nan_spoils_only_the_outputs_that_read_it():
         ("--short 5 --long 9", 2, "--long"),
         ("--size 0x4", 2, "--size"),
         ("--scale 0", 2, "--scale"),
-        ("--scale 1e300", 1, "limit"),
+        ("--scale 1e300", 1, "4e+300x4e+300 is past the limit"),
         ("--size 100000", 1, "--max-pixels"),
     ],
 )
