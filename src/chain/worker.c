@@ -74,7 +74,12 @@ static enum imgpre_status plan_reduced_image(struct imgpre_worker *worker)
     begin_plan(worker);
     worker->plan.reduction = (struct reduction){ .factor = factor, .full = worker->upright };
     chain_plan(worker->chain, &worker->plan);
-    return worker->plan.status;
+    if (worker->plan.reduction.target.width || worker->plan.status == IMGPRE_ERR_MEMORY)
+        return worker->plan.status;
+
+    /* A step before the resize depends on the size: a flat, or a crop that kept everything. */
+    reader->format->reading->reduce(reader, 1);
+    return plan_image(worker);
 }
 
 enum imgpre_status worker_open(struct imgpre_worker *worker, const struct imgpre_chain *chain,

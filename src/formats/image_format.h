@@ -80,7 +80,9 @@ struct writer {
 struct image_reading {
     /* Reads the header into reader->info. Allocates nothing that grows with the pixel count. */
     enum imgpre_status (*open)(struct reader *reader);
-    /* Optional: decodes up to `factor` times smaller. Updates the shape; returns the factor used.
+    /*
+     * Optional: decodes up to `factor` times smaller than stored, in place of any earlier factor.
+     * Updates the shape, and returns the factor used.
      */
     int (*reduce)(struct reader *reader, int factor);
     /*

@@ -84,7 +84,10 @@ struct traits {
 
 /* How --fast-decode and the first resize agree on a smaller decode. */
 struct reduction {
-    /* Set by a resize that only point stages precede: the size that it makes. */
+    /*
+     * Zero when planning starts. The first resize sets it to the size that it makes, if only the
+     * source's orientation and point stages precede it.
+     */
     struct extent target;
     /*
      * Above 1 when the chain is planned again for a source that was decoded this many times

@@ -177,6 +177,21 @@ def test_fast_decode_keeps_the_picture_in_place(orientation):
         assert (fast != exact).any()
 
 
+@pytest.mark.parametrize(
+    "step",
+    [
+        "crop --center 320x256",
+        "pad --multiple 64",
+        "pad --size 100",
+        "flatfield --flat photo.jpg",
+    ],
+)
+def test_fast_decode_yields_to_a_step_that_depends_on_the_size(step, tmp_path):
+    Image.fromarray(noise(320, 256)).save(tmp_path / "photo.jpg")
+    command = f"{step} + resize --short 16 photo.jpg".split()
+    assert run(*command, "--fast-decode", cwd=tmp_path).stdout == run(*command, cwd=tmp_path).stdout
+
+
 def test_a_nan_spoils_only_the_outputs_that_read_it():
     image = np.ones((8, 8), np.float32)
     image[5, 2] = np.nan
