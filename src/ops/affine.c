@@ -114,6 +114,7 @@ static const struct param params[] = {
       .offset = offsetof(struct affine, style.fill),
       .value_name = "V[,V...]",
       .max_count = MAX_CHANNELS,
+      .default_text = "0",
       .help = FILL_HELP },
     { .name = "size",
       .type = PARAM_SIZE,
@@ -151,6 +152,8 @@ static enum imgpre_status setup(void *args, const struct op_setup *setup)
     int count = affine->matrix.count;
     struct matrix inverse;
 
+    if (!count && !affine->has_moves && affine->size.width)
+        add_move(affine, matrix_identity());
     if (!count && !affine->has_moves)
         return fail(setup->error, IMGPRE_ERR_ARGUMENT,
                     "say how to move, with --translate, --rotate, --scale, --shear or --matrix");

@@ -11,6 +11,8 @@ static double channel_value(struct numbers fill, struct shape shape, int channel
 {
     const double *values = fill.values;
 
+    if (fill.count == 1 && values[0] == 0)
+        return 0;
     if (channel == shape_colours(shape))
         return fill.count % 2 == 0 ? values[fill.count - 1] : sample_max(shape.type);
     if (fill.count < 3)

@@ -5,13 +5,13 @@
 #include "ops/param.h"
 #include "ops/plan.h"
 
-#define FILL_HELP "the colour outside the image, in place of 0 in every channel"
+#define FILL_HELP "the colour outside the image"
 
 /* A paragraph for the manual of each step that takes --fill. */
 #define FILL_MANUAL                                                                             \
     "--fill takes gray, gray and alpha, RGB or RGBA, in the image's own range, and suits any "  \
     "image: a colour becomes its gray, and an alpha that the image lacks is ignored. A colour " \
-    "without an alpha is opaque. Without --fill every channel is 0, which is transparent black."
+    "without an alpha is opaque, except that a lone 0 is transparent; opaque black is 0,0,0."
 
 /* One pixel of any type. */
 union pixel {

@@ -85,15 +85,10 @@ static double channel_mean(const struct image *image, int channel)
     return count ? sum / (double)count / sample_max(shape.type) : 0;
 }
 
-static void add_means(double sums[3], const struct image *image, double sign)
+static void find_means(double means[3], const struct image *image)
 {
-    double mean = 0;
-
-    for (int c = 0; c < 3; c++) {
-        if (c < shape_colours(image->shape))
-            mean = channel_mean(image, c);
-        sums[c] += sign * mean;
-    }
+    for (int c = 0; c < 3; c++)
+        means[c] = c < shape_colours(image->shape) ? channel_mean(image, c) : means[0];
 }
 
 static bool same_size(struct shape a, struct shape b)
@@ -123,11 +118,8 @@ static enum imgpre_status setup_flatfield(void *args, const struct op_setup *set
     }
     if (!flatfield->paths[FLAT] && !flatfield->auto_side)
         return fail(setup->error, IMGPRE_ERR_ARGUMENT, "needs --flat FILE or --auto N");
-    if (flatfield->paths[FLAT] && !flatfield->paths[REFERENCE]) {
-        add_means(flatfield->uniform, &flatfield->images[FLAT], 1);
-        if (flatfield->paths[DARK])
-            add_means(flatfield->uniform, &flatfield->images[DARK], -1);
-    }
+    if (flatfield->paths[FLAT] && !flatfield->paths[REFERENCE])
+        find_means(flatfield->uniform, &flatfield->images[FLAT]);
     return IMGPRE_OK;
 }
 
@@ -294,9 +286,9 @@ const struct op op_flatfield = {
         .description =
             "For each colour channel:\n\n"
             "  out = (in - dark) * reference / (flat - dark)\n\n"
-            "Without --dark, dark is 0. Without --reference, each channel's is the mean of flat - "
-            "dark, which keeps the brightness and the colour balance. Where the flat is not above "
-            "the dark the result is 0. Alpha stays.\n\n"
+            "Without --dark, dark is 0. Without --reference, each channel's is the flat's mean, "
+            "which keeps the brightness and the colour balance. Where the flat is not above the "
+            "dark the result is 0. Alpha stays.\n\n"
             "The files must have the image's size, but may have any depth. A gray file serves "
             "every channel, and a colour file is turned gray for a gray image.\n\n"
             "--auto suits dark marks on a light ground, such as a page. The flat is then the "

@@ -29,6 +29,7 @@ static const struct param params[] = {
       .offset = offsetof(struct pad, fill),
       .value_name = "V[,V...]",
       .max_count = MAX_CHANNELS,
+      .default_text = "0",
       .help = FILL_HELP },
     { 0 },
 };

@@ -172,6 +172,11 @@ def test_any_cutting_gives_the_same_pixels(border, name):
     assert_independent_of_cutting(f"affine {perspective} {style}", noise(70, 40))
 
 
+def test_a_size_alone_keeps_the_top_left_corner():
+    image = noise(5, 4, 1)
+    assert_same(apply("affine --size 7x3", image), np.pad(image[:3], [(0, 0), (0, 2)]))
+
+
 @pytest.mark.parametrize(
     ("options", "status", "words"),
     [

@@ -71,8 +71,8 @@ def test_the_default_reference_is_each_channels_mean(tmp_path, dtype, has_dark):
     if has_dark:
         files["dark"] = between(0, 0.1, 1, dtype, 2)
     dark = fraction(files["dark"], 3) if has_dark else 0
-    light = fraction(files["flat"], 3) - dark
-    exact = (fraction(image, 3) - dark) * light.mean((0, 1)) / light
+    flat = fraction(files["flat"], 3)
+    exact = (fraction(image, 3) - dark) * flat.mean((0, 1)) / (flat - dark)
     options = save(tmp_path, **files)
     assert_rounds_to(apply("flatfield", image, *options), image, exact)
     assert_independent_of_cutting(" ".join(map(str, ["flatfield", *options])), image)

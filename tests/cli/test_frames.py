@@ -52,6 +52,8 @@ def test_pad_never_crops():
 @pytest.mark.parametrize(
     ("fill", "channels", "dtype", "expected"),
     [
+        ("0", 4, np.uint8, [0, 0, 0, 0]),
+        ("0,0,0", 4, np.uint8, [0, 0, 0, 255]),
         ("114", 3, np.uint8, [114, 114, 114]),
         ("114", 4, np.uint8, [114, 114, 114, 255]),
         ("1,2,3", 4, np.uint16, [1, 2, 3, 65535]),
