@@ -186,9 +186,10 @@ static enum imgpre_status read_crop(const cJSON *config, const struct hf_process
     return IMGPRE_OK;
 }
 
+/* Rounded down, like a preset's. */
 static int scale_side(int side, int to, int from)
 {
-    return side ? to_side(rint((double)side * to / from)) : 0;
+    return side ? to_side(floor((double)side * to / from)) : 0;
 }
 
 static void scale_geometry(struct geometry *geometry, int size)

@@ -1,4 +1,5 @@
 /* --preset and --hf-config: each is the text of a chain, which is parsed like any other. */
+#include <math.h>
 #include <string.h>
 
 #include "base/dtype.h"
@@ -8,6 +9,9 @@
 
 #define IMAGENET_SCALING "--mean 0.485,0.456,0.406 --std 0.229,0.224,0.225"
 #define CLIP_SCALING "--mean 0.48145466,0.4578275,0.40821073 --std 0.26862954,0.26130258,0.27577711"
+
+/* Eight decimals, so that the recipe shows 0.449 and not 0.44899999999999995. */
+enum { AVERAGE_PRECISION = 100000000 };
 
 enum geometry { CENTRE_CROP, STRETCH, LETTERBOX };
 
@@ -94,6 +98,22 @@ static enum imgpre_status reverse(struct numbers *numbers, struct arena *arena,
     return numbers->values ? IMGPRE_OK : fail_memory(error);
 }
 
+/* Gray takes the average of a preset's three values, as in timm, and alpha is left unscaled. */
+static enum imgpre_status fit_channels(struct numbers *numbers, int channels, double neutral,
+                                       struct arena *arena, struct imgpre_error *error)
+{
+    if (numbers->count != 3 || channels == 3)
+        return IMGPRE_OK;
+
+    const double *rgb = numbers->values;
+    double fitted[] = { rgb[0], rgb[1], rgb[2], neutral };
+
+    if (channels == 1)
+        fitted[0] = round((rgb[0] + rgb[1] + rgb[2]) / 3 * AVERAGE_PRECISION) / AVERAGE_PRECISION;
+    *numbers = (struct numbers){ arena_copy(arena, fitted, sizeof fitted), channels };
+    return numbers->values ? IMGPRE_OK : fail_memory(error);
+}
+
 /* Takes the preset's value of an option, unless the user typed one. */
 static void inherit(struct tensorize *typed, const struct tensorize *preset, const char *name,
                     size_t size)
@@ -125,6 +145,8 @@ static enum imgpre_status add_expansion(struct imgpre_chain *chain, const char *
         TRY(reverse(&preset->mean, &chain->arena, error));
         TRY(reverse(&preset->std, &chain->arena, error));
     }
+    TRY(fit_channels(&preset->mean, typed->channels, 0, &chain->arena, error));
+    TRY(fit_channels(&preset->std, typed->channels, 1, &chain->arena, error));
     inherit(typed, preset, "divide", sizeof typed->divide);
     inherit(typed, preset, "mean", sizeof typed->mean);
     inherit(typed, preset, "std", sizeof typed->std);

@@ -91,6 +91,7 @@ def test_mobilevit_flips_channels_and_does_not_normalise(tensorize):
     ("config", "expected"),
     [
         (named("Bit", size=256), ((48, 32), BICUBIC, (28, 28), CLIP)),
+        (named("Bit", size=255), ((46, 31), BICUBIC, (28, 28), CLIP)),
         (named("CLIP", do_center_crop=False), ((42, 28), BICUBIC, (28, 28), CLIP)),
         (named("DeiT"), ((32, 32), BICUBIC, (28, 28), HALF)),
         (named("ViT"), ((28, 28), BILINEAR, None, HALF)),
