@@ -10,6 +10,13 @@ static struct shape stored_shape(const struct encoding *encoding, struct shape s
     return encoding->format->writing->stored_shape(shape, encoding->extension);
 }
 
+static bool smears(const struct encoding *encoding)
+{
+    const struct image_format *format = encoding->format;
+
+    return format->is_lossy && encoding->options.quality != format->lossless_quality;
+}
+
 static enum imgpre_status check_sign(const struct plan *plan, const struct encoding *encoding,
                                      struct imgpre_error *error)
 {
@@ -52,12 +59,13 @@ enum imgpre_status encode_plan(struct imgpre_worker *worker, const struct encodi
 
     struct shape stored = stored_shape(encoding, plan->shape);
 
-    if (plan->options->mask && (stored.type != plan->shape.type || stored.channels != 1 || encoding->format->is_lossy))
+    if (plan->options->mask &&
+        (stored.type != plan->shape.type || stored.channels != 1 || encoding->format->is_lossy))
         return fail(plan->error, IMGPRE_ERR_SHAPE, "%s cannot hold these labels; write png",
                     encoding->format->title);
     if (stored.type < plan->shape.type)
         *warning = "the output format narrows the result to fewer bits; tiff and npy keep them all";
-    else if (plan->traits.is_binary && encoding->format->is_lossy)
+    else if (plan->traits.is_binary && smears(encoding))
         *warning = "a lossy format smears a black-and-white result; -f png keeps it clean";
 
     plan_channels(plan, stored.channels);

@@ -117,6 +117,7 @@ struct image_format {
     /* `head` is the file's first 64 bytes or more, unless the file is shorter. */
     bool (*recognise)(struct span head);
     bool is_lossy;
+    int lossless_quality; /* the --quality at which a lossy format is not; 0 if there is none */
     /* Both are NULL in a build without the format's library, which is then named here. */
     const struct image_reading *reading;
     const struct image_writing *writing;

@@ -14,6 +14,7 @@ const struct image_format format_webp = {
     .extensions = (const char *const[]){ "webp", NULL },
     .recognise = webp_recognise,
     .is_lossy = true,
+    .lossless_quality = WEBP_LOSSLESS_QUALITY,
 #ifdef HAVE_WEBP
     .reading = &webp_reading,
     .writing = &webp_writing,

@@ -4,6 +4,8 @@
 
 #include "formats/image_format.h"
 
+enum { WEBP_LOSSLESS_QUALITY = 100 };
+
 /* Only with HAVE_WEBP. */
 extern const struct image_reading webp_reading;
 extern const struct image_writing webp_writing;

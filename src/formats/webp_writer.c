@@ -11,7 +11,7 @@
 #include "formats/icc.h"
 #include "kernels/dsp.h"
 
-enum { LOSSLESS_QUALITY = 100, FAST_LOSSLESS_LEVEL = 1, SMALL_LOSSLESS_LEVEL = 6 };
+enum { FAST_LOSSLESS_LEVEL = 1, SMALL_LOSSLESS_LEVEL = 6 };
 
 struct webp_writer {
     WebPPicture picture;
@@ -67,7 +67,7 @@ static bool configure(WebPConfig *config, struct write_options options)
 {
     if (!WebPConfigPreset(config, WEBP_PRESET_DEFAULT, (float)options.quality))
         return false;
-    if (options.quality < LOSSLESS_QUALITY)
+    if (options.quality < WEBP_LOSSLESS_QUALITY)
         return true;
     config->exact = 1; /* keeps the colours under transparent pixels */
     return WebPConfigLosslessPreset(

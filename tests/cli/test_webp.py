@@ -95,3 +95,9 @@ def test_cut_files_are_refused(lossless):
     mended = chunk(b"RIFF", b"WEBP" + chunk(data[12:16], data[20 : len(data) // 2]))
     assert "WebP data" in refusal(mended)
     assert "mask" in refusal(data, "--mask")
+
+
+@pytest.mark.parametrize(("quality", "warns"), [(99, True), (100, False)])
+def test_only_a_lossy_quality_warns_of_smearing(quality, warns):
+    result = run("threshold", "-f", "webp", "--quality", quality, stdin=npy_bytes(noise(8, 8)))
+    assert ("smears" in result.stderr) == warns
