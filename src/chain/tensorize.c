@@ -5,23 +5,19 @@
 
 #include "base/dtype.h"
 #include "ops/pixels.h"
+#include "ops/point.h"
 #include "ops/resize_bicubic.h"
 
-static void divide_rows(const struct stage *stage, const struct view *dst, const struct view *src,
-                        void *scratch)
+static void divide_row(const struct point_row *row)
 {
-    float divisor = *(const float *)stage->state;
-    int count = dst->rect.width * stage->out.channels;
-
-    (void)scratch;
-    for (int y = dst->rect.y; y < rect_bottom(dst->rect); y++) {
-        const float *in = view_at(src, dst->rect.x, y);
-        float *out = view_row(dst, y);
+    float divisor = *(const float *)row->state;
+    const float *in = row->src;
+    float *out = row->dst;
+    size_t count = point_row_samples(row);
 
 #pragma omp simd
-        for (int i = 0; i < count; i++)
-            out[i] = in[i] / divisor;
-    }
+    for (size_t i = 0; i < count; i++)
+        out[i] = in[i] / divisor;
 }
 
 static void plan_mask(const struct tensorize *tensorize, struct plan *plan)
@@ -53,8 +49,8 @@ void tensorize_plan(const struct tensorize *tensorize, struct plan *plan)
     float divisor = (float)(typed ? typed : sample_max(plan->shape.type));
 
     plan_to_float(plan);
-    plan_add(plan, &(struct stage){
-                       .run = divide_rows, .state = &divisor, .state_size = sizeof divisor });
+    plan_points(plan, &(struct point_stage){
+                          .map = divide_row, .state = &divisor, .state_size = sizeof divisor });
     if (tensorize->size.width)
         plan_bicubic(plan, tensorize->size, tensorize->align_corners);
 }

@@ -73,7 +73,7 @@ double srgb_to_linear(double encoded)
     return encoded > 0.04045 ? pow((encoded + 0.055) / 1.055, 2.4) : encoded / 12.92;
 }
 
-double srgb_from_linear(double linear)
+static double srgb_from_linear(double linear)
 {
     return linear > 0.04045 / 12.92 ? 1.055 * pow(linear, 1 / 2.4) - 0.055 : linear * 12.92;
 }

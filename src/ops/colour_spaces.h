@@ -16,7 +16,6 @@ colour_formula lab_from_rgb, rgb_from_lab;
 
 /* The steps on the way to Lab. X, Y and Z are each divided by that of white. */
 double srgb_to_linear(double encoded);
-double srgb_from_linear(double linear);
 double lab_curve(double linear);
 extern const double xyz_from_linear[3][3];
 
