@@ -21,6 +21,9 @@ static enum imgpre_status check_number(const struct param *param, double value,
 
     if (param->positive && value <= 0)
         return fail(error, IMGPRE_ERR_ARGUMENT, "%s must be above 0", shown.text);
+    if (param->positive && param->min == 0 && has_range && value > param->max)
+        return fail(error, IMGPRE_ERR_ARGUMENT, "%s must be at most %s", shown.text,
+                    number_format(param->max).text);
     if (has_range && (value < param->min || value > param->max))
         return fail(error, IMGPRE_ERR_ARGUMENT, "%s must be from %s to %s", shown.text,
                     number_format(param->min).text, number_format(param->max).text);

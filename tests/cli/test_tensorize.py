@@ -147,7 +147,7 @@ def test_labels_go_with_the_tensor_that_they_belonged_to():
         ("--dtype i64", "for --mask"),
         ("--std 0", "above 0"),
         ("--mean 1,2", "2 values for --channels 3"),
-        ("--preset imagenet --channels 1", "3 values for --channels 1"),
+        ("--mean 1,2,3 --channels 1", "3 values for --channels 1"),
         ("--group-norm 2", "must divide"),
         ("--group-norm 1 --gamma 1,2", "2 values for 3 channels"),
         ("--unbiased", "needs --group-norm"),
