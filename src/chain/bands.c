@@ -9,6 +9,7 @@
 #include "chain/engine.h"
 
 enum {
+    BUFFERS = 2,
     PIECE_BYTES = 256 << 10,
     PIECES_PER_THREAD = 2,
     HALOS_PER_PIECE = 2, /* each piece makes the rows around it again, so it must be taller */
@@ -23,8 +24,8 @@ struct bands {
     struct lane *lanes; /* one a thread */
 
     struct window decoded;
-    uint8_t *decoded_memory[2];
-    struct view results[2];
+    uint8_t *decoded_memory[BUFFERS];
+    struct view results[BUFFERS];
 
     int current;
     struct view source; /* of the current band */
@@ -45,7 +46,7 @@ static struct view band_result(const struct bands *bands, int band)
     if (bands->target->pixels.data)
         return view_part(&bands->target->pixels, band_rect(bands, band));
 
-    struct view result = bands->results[band % 2];
+    struct view result = bands->results[band % BUFFERS];
 
     result.rect = band_rect(bands, band);
     return result;
@@ -76,6 +77,19 @@ static int choose_piece_rows(const struct segment *segment)
     return (int)ceil(fmin(rows, divide_up(region.height, segment->plan->threads)));
 }
 
+bool segment_is_smaller_than_bands(const struct segment *segment, const struct stage *next)
+{
+    const struct view *supply = &segment->supply.pixels;
+    int middle = next->region.y + next->region.height / 2;
+    struct rect halo = stage_needs(next, rect_rows(next->region, middle, middle + 1));
+    double band_rows = (double)segment_needs(segment, halo).height * HALOS_PER_PIECE *
+                       PIECES_PER_THREAD * segment->plan->threads;
+    double decoded_rows = fmin(BUFFERS * band_rows, supply->rect.height);
+
+    return (double)segment->region.width * segment->region.height * (double)segment->pixel_size <
+           decoded_rows * supply->rect.width * (double)supply->pixel_size;
+}
+
 static void choose_bands(struct bands *bands)
 {
     const struct segment *segment = bands->segment;
@@ -99,7 +113,7 @@ static bool alloc_decoded(struct bands *bands)
     for (int band = 0; band < bands->count; band++)
         rows = max_int(rows, segment_needs(segment, band_rect(bands, band)).height);
     bands->decoded = (struct window){ .reader = segment->supply.reader, .strip_rows = rows };
-    for (int i = 0; i < 2; i++) {
+    for (int i = 0; i < BUFFERS; i++) {
         if (!window_alloc(&bands->decoded, segment->plan, supply->rect, supply->pixel_size, rows))
             return false;
         bands->decoded_memory[i] = bands->decoded.memory;
@@ -120,7 +134,7 @@ static bool alloc_bands(struct bands *bands)
         if (!lane_init(&bands->lanes[thread], &from_memory, false))
             return false;
     }
-    for (int i = 0; i < 2 && bands->target->put; i++) {
+    for (int i = 0; i < BUFFERS && bands->target->put; i++) {
         if (!plan_alloc_view(plan, &bands->results[i], band_rect(bands, 0), from_memory.pixel_size))
             return false;
     }
@@ -131,7 +145,7 @@ static void decode_band(struct bands *bands, int band)
 {
     struct rect wanted = segment_needs(bands->segment, band_rect(bands, band));
 
-    window_move(&bands->decoded, bands->decoded_memory[band % 2], wanted.y);
+    window_move(&bands->decoded, bands->decoded_memory[band % BUFFERS], wanted.y);
     bands->decode_status = window_fill(&bands->decoded, wanted);
 }
 

@@ -50,16 +50,32 @@ static bool is_large(struct rect rect)
     return (int64_t)rect.width * rect.height >= SMALLEST_SPLIT;
 }
 
+static bool is_worth_splitting(const struct segment *segment)
+{
+    return segment->plan->threads > 1 && (segment->strip_rows || is_large(segment->region) ||
+                                          is_large(segment->supply.pixels.rect));
+}
+
+/*
+ * A row of a thumbnail spans so many of the source that a few bands would hold most of it. Between
+ * the two passes of such a resize the image is narrow, and cheap to keep whole.
+ */
+static bool must_end_before(const struct segment *segment, const struct stage *next)
+{
+    if (next->access != ACCESS_WINDOW)
+        return next->access == ACCESS_WHOLE;
+    return segment->supply.reader && is_worth_splitting(segment) &&
+           segment_is_smaller_than_bands(segment, next);
+}
+
 static enum imgpre_status run_segment(const struct segment *segment, const struct target *target)
 {
     const struct stage *first = segment->first;
     bool has_two_jobs = first || (segment->supply.reader && target->put);
-    bool is_worth_splitting =
-        segment->strip_rows || is_large(segment->region) || is_large(segment->supply.pixels.rect);
 
     if (first && first->analyse)
         first->analyse(first, &segment->supply.pixels, segment->plan->threads);
-    if (segment->plan->threads > 1 && has_two_jobs && is_worth_splitting)
+    if (has_two_jobs && is_worth_splitting(segment))
         return segment_run_in_bands(segment, target);
     return run_in_strips(segment, target);
 }
@@ -75,7 +91,7 @@ static enum imgpre_status buffer_segment(struct segment *segment)
         return segment->plan->status;
     TRY(run_segment(segment, &buffer));
     segment->supply = (struct supply){ .pixels = buffer.pixels };
-    segment->first = NULL;
+    segment->first = segment->last = NULL;
     return IMGPRE_OK;
 }
 
@@ -101,7 +117,7 @@ enum imgpre_status engine_run(struct plan *plan, struct supply supply, const str
                                .strip_rows = strip_rows };
 
     for (const struct stage *stage = plan->first; stage; stage = stage->next) {
-        if (stage->access == ACCESS_WHOLE)
+        if (must_end_before(&segment, stage))
             TRY(buffer_segment(&segment));
         if (!segment.first)
             segment.first = stage;

@@ -19,4 +19,7 @@ enum imgpre_status engine_run(struct plan *plan, struct supply supply, const str
 /* One segment on plan->threads threads, with decoding, stages and encoding side by side. */
 enum imgpre_status segment_run_in_bands(const struct segment *segment, const struct target *target);
 
+/* Whether all of the segment's result is smaller than the decoded bands that `next` would need. */
+bool segment_is_smaller_than_bands(const struct segment *segment, const struct stage *next);
+
 #endif

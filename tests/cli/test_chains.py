@@ -66,6 +66,7 @@ def test_a_chain_equals_its_steps_one_by_one(seed):
         "convert",
         "gauss -s 3 + crop --box 90,300,200,100",
         "resize --size 9x7 --filter nearest",
+        "resize --long 40 + sobel",
         "mean -k 51 + equalize + resize --scale 1.3",
         "tensorize --preset clip --dtype f16",
     ],

@@ -47,4 +47,5 @@ def test_a_large_image_streams(extension, tmp_path):
     path = tmp_path / f"large.{extension}"
     save(path, np.zeros((5000, 6000, 3), np.uint8), compress_level=1)
     output = tmp_path / f"out.{extension}"
-    assert peak_megabytes(IMGPRE, "gauss", "-s", 2, "-j2", path, "-o", output) <= 48
+    for chain in ["gauss -s 2 -j2", "resize --long 32 -j2", "resize --long 256 -j8"]:
+        assert peak_megabytes(IMGPRE, *chain.split(), path, "-o", output) <= 48, chain
