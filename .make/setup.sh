@@ -25,11 +25,11 @@ library() {
 }
 
 links() {
-    program=$(mktemp)
+    output=$(mktemp)
     result=0
     printf '#include <stdio.h>\nint main(void) { return 0; }\n' |
-        "$@" -x c - -o "$program" || result=1
-    rm -f "$program"
+        "$@" -x c - -o "$output" || result=1
+    rm -f "$output"
     return $result
 }
 
@@ -140,7 +140,7 @@ list_for_maintaining() {
     if for_goal deb test-install; then
         need dpkg-dev dpkg-dev dpkg program dpkg-shlibdeps
     fi
-    if for_goal test-install; then
+    if for_goal dist test-install test-bare && [ -e .git ]; then
         need git git git program git
     fi
     if for_goal test-bare; then

@@ -160,7 +160,8 @@ def test_the_c_example(prefix, route, is_static, tmp_path):
 
 def test_the_static_library_hides_its_internal_names(prefix):
     (library,) = prefix.rglob("libimgpre.a")
-    names = words("nm", "--defined-only", "--extern-only", "--format=just-symbols", library)
+    listing = call("nm", "--defined-only", "--extern-only", library).stdout.decode()
+    names = re.findall(r"^\w+ \w (\S+)$", listing, re.MULTILINE)
     assert "imgpre_run" in names
     assert [name for name in names if not name.startswith("imgpre_")] == []
 
