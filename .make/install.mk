@@ -29,8 +29,9 @@ REFRESH_LOADER = if [ -z "$(DESTDIR)" ] && [ "$$(id -u)" = 0 ]; then $(LDCONFIG)
 
 .PHONY: install uninstall dist deb
 
-# Built with the rest, so that `sudo make install` writes nothing into $(BUILD).
+# After `make` or `make demo`, `sudo make install` must find nothing left to build as root.
 all: $(if $(IS_CROSS),,$(COMPLETIONS))
+demo: all
 
 # imgpre.pc names the libraries that this build linked. With Requires.private, pkg-config would
 # demand their development files from everyone, and for --static those of their dependencies too.
