@@ -3,6 +3,7 @@
 #define BATCH_UNTENSORIZE_H
 
 #include "batch/batch.h"
+#include "batch/name_set.h"
 #include "batch/restore.h"
 #include "chain/encode.h"
 
@@ -36,6 +37,7 @@ struct tensor_list {
 
     struct buffer tensors; /* of struct listed_tensor */
     struct buffer pipes;   /* of struct buffer */
+    struct name_set stems; /* the manifests' names, less their extensions */
     struct arena arena;
 };
 

@@ -92,9 +92,19 @@ static enum imgpre_status add_row(void *context, const struct manifest_entry *en
 {
     struct tensor_list *list = context;
     const struct listed_tensor *tensor = tensor_list_find(list, SIZE_MAX);
+    const char *name = entry->name;
+    size_t stem = has_image_extension(name) ? (size_t)(path_extension(name) - name) : strlen(name);
+    size_t known = list->stems.count;
+    size_t number;
 
-    return entry->row < 0 ? IMGPRE_OK
-                          : item_list_add(&list->batch->list, entry->name, tensor->path, error);
+    if (entry->row < 0)
+        return IMGPRE_OK;
+    TRY(name_set_add(&list->stems, name, stem, &number, error));
+    if (number < known)
+        return fail(error, IMGPRE_ERR_ARGUMENT,
+                    "%.300s: two images would both be named after '%.300s'; add --numbered",
+                    tensor->path, name_set_at(&list->stems, number));
+    return item_list_add(&list->batch->list, name, tensor->path, error);
 }
 
 /* After the tensor's file: "x.npy" has the samples "x-00000", "x-00001" and so on. */
@@ -167,8 +177,8 @@ static enum imgpre_status add_file(struct tensor_list *list, const char *path, c
         tensor->path ? add_samples(list, &input, tensor, name, error) : fail_memory(error);
 
     tensor_input_close(&input);
-    if (status == IMGPRE_OK || status == IMGPRE_ERR_MEMORY || is_alone ||
-        items->count > tensor->first_item)
+    if (status == IMGPRE_OK || status == IMGPRE_ERR_MEMORY || status == IMGPRE_ERR_ARGUMENT ||
+        is_alone || items->count > tensor->first_item)
         return status;
 
     /* One bad file among many is an item that fails in its turn, under its own name. */
@@ -300,6 +310,7 @@ void tensor_list_free(struct tensor_list *list)
     for (size_t i = 0; i < list->pipes.size / sizeof *pipes; i++)
         buffer_free(&pipes[i]);
     buffer_free(&list->pipes);
+    name_set_free(&list->stems);
     buffer_free(&list->tensors);
     arena_free(&list->arena);
 }

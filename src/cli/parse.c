@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/help.h"
 #include "cli/jobs.h"
+#include "cli/tensor_command.h"
 
 bool invocation_has(const struct invocation *invocation, const char *name)
 {
@@ -164,5 +165,9 @@ enum imgpre_status invocation_parse(struct invocation *invocation, const char *c
         return IMGPRE_OK;
     TRY(check_groups(invocation));
     TRY(settle_options(invocation));
-    return chain_settle(invocation->chain, &invocation->error);
+    TRY(chain_settle(invocation->chain, &invocation->error));
+    if (!resizes_tensor(invocation))
+        return IMGPRE_OK;
+    invocation->command = &command_resize_tensor;
+    return check_groups(invocation);
 }
