@@ -5,6 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
+from handmade import safetensors_of_header
+
 DTYPES = {"F32": "<f4", "F16": "<f2", "BF16": "<u2", "I64": "<i8", "U8": "u1"}
 
 
@@ -15,8 +17,7 @@ def save_safetensors(path, **tensors):
         offsets = [len(data), len(data) + array.nbytes]
         header[key] = {"dtype": dtype, "shape": array.shape, "data_offsets": offsets}
         data += array.tobytes()
-    text = json.dumps(header).encode()
-    Path(path).write_bytes(len(text).to_bytes(8, "little") + text + data)
+    Path(path).write_bytes(safetensors_of_header(header, data))
 
 
 def load_safetensors(path):

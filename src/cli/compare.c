@@ -176,6 +176,11 @@ static void format_table(struct buffer *out, const struct comparison *comparison
         add_heading(out, "likely cause");
         buffer_printf(out, "%s\n", comparison->causes.list[i].text);
     }
+    if (!passes && comparison->causes.count == 0) {
+        add_heading(out, "likely cause");
+        buffer_add_text(out,
+                        "none of the usual slips; perhaps another crop, zoom or compression\n");
+    }
 }
 
 static enum imgpre_status compare(struct invocation *invocation, struct comparison *comparison,
