@@ -1,4 +1,5 @@
-#define _GNU_SOURCE /* for tee */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): the C library declares tee only with this */
+#define _GNU_SOURCE
 #include "batch/peek.h"
 
 #include <errno.h>

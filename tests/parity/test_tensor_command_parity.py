@@ -1,4 +1,4 @@
-"""The tensor commands against PyTorch in float64, through files that its libraries read and write."""
+"""The tensor commands against PyTorch in float64, through the safetensors library's files."""
 
 import pytest
 import torch
