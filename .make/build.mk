@@ -83,9 +83,11 @@ $(BUILD)/libimgpre.a: $(LIBRARY_OBJECTS)
 	@rm -f $@
 	@$(AR) rcs $@ $(BUILD)/libimgpre.o
 
-# Portable kernels are plain loops, written for the vectoriser.
-$(BUILD)/src/kernels/%.o: FOLDER_FLAGS := -O3
-$(BUILD)/src/kernels/x86/%.o: FOLDER_FLAGS := -O3 $(AVX2_FLAGS)
+# Portable kernels are plain loops, written for the vectoriser. Builds for debugging do without:
+# under sanitizers, the unrolled median networks would take minutes to compile.
+VECTORISE := $(if $(filter -O0 -Og -fsanitize=%,$(CFLAGS)),,-O3)
+$(BUILD)/src/kernels/%.o: FOLDER_FLAGS := $(VECTORISE)
+$(BUILD)/src/kernels/x86/%.o: FOLDER_FLAGS := $(VECTORISE) $(AVX2_FLAGS)
 
 $(BUILD)/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)

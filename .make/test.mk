@@ -22,8 +22,13 @@ $(TOOLS)/failing_imgpre: $(TOOLS)/failing_allocator.o $(CLI_OBJECTS) $(BATCH_OBJ
 		$(LIBRARY_OBJECTS)
 	@$(LINK) $(WRAPPED:%=-Wl,--wrap=%) -o $@ $^ $(DEPENDENCY_LIBS)
 
-$(TOOLS)/peak_memory $(BUILD)/tests/bench/bare_decode: %: %.o
+BARE_DECODE := $(BUILD)/tests/bench/bare_decode
+BENCH_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c))
+
+$(TOOLS)/peak_memory $(BENCH_PROGRAMS): %: %.o
 	@$(LINK) -o $@ $^ $(DEPENDENCY_LIBS)
+
+$(filter-out $(BARE_DECODE),$(BENCH_PROGRAMS)): $(BATCH_OBJECTS) $(LIBRARY_OBJECTS)
 
 .PHONY: test test-programs test-kernels test-arm sanitize parity bench
 test-programs: all $(UNIT_TESTS) $(KERNEL_TESTS) $(TOOLS)/failing_imgpre $(TOOLS)/peak_memory
@@ -49,7 +54,7 @@ sanitize:
 		$(MAKE) test BUILD=$(BUILD)/sanitize CFLAGS="-O1 -g $(SANITIZERS)"
 
 # IMAGES=dir takes other photos, and ONLY=word only the rows that mention it.
-bench: all peers $(TOOLS)/peak_memory $(BUILD)/tests/bench/bare_decode
+bench: all peers $(TOOLS)/peak_memory $(BENCH_PROGRAMS)
 	IMGPRE_BUILD=$(abspath $(BUILD)) IMGPRE_LIBRARY=$(abspath $(BUILD))/$(SONAME) \
 		PYTHONPATH=tests:samples/pytorch $(PEERS)/bin/python tests/bench/bench.py \
 		$(if $(filter file,$(origin IMAGES)),,--photos "$(IMAGES)") --only "$(ONLY)"
