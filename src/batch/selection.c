@@ -24,7 +24,7 @@ static int compare_ranks(const void *a, const void *b)
 static enum imgpre_status order_by_rank(size_t *order, const struct item_list *list, uint64_t seed,
                                         struct imgpre_error *error)
 {
-    struct ranked *ranked = calloc(list->count, sizeof *ranked);
+    struct ranked *ranked = calloc(max_size(list->count, 1), sizeof *ranked);
 
     if (!ranked)
         return fail_memory(error);

@@ -1,7 +1,11 @@
 """Writes each fuzz target's first inputs to FOLDER/TARGET/seeds. Usage: seeds.py FOLDER"""
 
+import gzip
+import io
 import json
 import sys
+import tarfile
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +14,7 @@ from PIL import Image
 import handmade
 from image_files import icc_profile, saved, write
 from support import DTYPES, noise, npy_bytes
+from trees import make_tar
 
 PIXELS = noise(19, 18) // 64 * 85
 PHOTO = Image.fromarray(PIXELS)
@@ -137,9 +142,26 @@ def chain():
     return [text.encode() for text in texts]
 
 
+def archive():
+    link = tarfile.TarInfo()
+    link.type, link.linkname = tarfile.SYMTYPE, "./0.png"
+    note = b'{"name": "a/b.png", "label": 1, "class": "a", "imgpre_recipe": "00"}'
+    members = {"0.json": note, "0.cls": b"1", "0.png": b"pixels", "link.png": link}
+    for compression in ("", "gz"):
+        yield make_tar({**members, "n.tar": gzip.compress(make_tar(members))}, compression)
+    for method in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        stream = io.BytesIO()
+        with zipfile.ZipFile(stream, "w", method) as file:
+            file.writestr("a/é.png", b"pixels")
+            with file.open("b.png", "w", force_zip64=True) as member:
+                member.write(b"pixels")
+        yield stream.getvalue()
+
+
 def main(folder):
     makers = [bmp, chain, exif, jpeg, labels, npy, png, pnm, safetensors, tables, tiff, webp]
     seeds = {make.__name__: make() for make in makers}
+    seeds["archive"] = archive()
     seeds["npy-image"] = npy([(4, 5), (4, 5, 3)])
     for target, files in seeds.items():
         (folder / target / "seeds").mkdir(parents=True, exist_ok=True)
