@@ -135,7 +135,7 @@ static uint64_t block_mask(int block, int blocks)
 {
     uint64_t mask = 0;
 
-    for (int bit = block; bit < HASH_BITS; bit += blocks)
+    for (unsigned bit = (unsigned)block; bit < HASH_BITS; bit += (unsigned)blocks)
         mask |= (uint64_t)1 << bit;
     return mask;
 }

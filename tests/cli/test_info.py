@@ -84,7 +84,7 @@ def test_an_array_may_be_an_image_too():
 @pytest.mark.parametrize("name", ["x.npy", "x.safetensors", "x.raw"])
 def test_a_tensor_and_its_recipe(name):
     make_classes(Path("in"))
-    run(*"flip --vertical + tensorize --dtype f16 --labels dirs in -o".split(), name)
+    run("flip", "--vertical", "+", "tensorize", "--dtype=f16", "--labels=dirs", "in", "-o", name)
     recipe = json.loads(Path(f"{name}.json").read_text())["recipe"]
 
     (entry,) = info(name)
