@@ -2,16 +2,16 @@
 
 #include "cli/command.h"
 
-extern const struct command command_tensorize __attribute__((weak));
-extern const struct command command_stats __attribute__((weak));
-extern const struct command command_pack __attribute__((weak));
-extern const struct command command_group_norm __attribute__((weak));
-extern const struct command command_untensorize __attribute__((weak));
-extern const struct command command_compare __attribute__((weak));
-extern const struct command command_info __attribute__((weak));
-extern const struct command command_check __attribute__((weak));
-extern const struct command command_unpack __attribute__((weak));
-extern const struct command command_merge __attribute__((weak));
+extern const struct command command_tensorize;
+extern const struct command command_stats;
+extern const struct command command_pack;
+extern const struct command command_group_norm;
+extern const struct command command_untensorize;
+extern const struct command command_compare;
+extern const struct command command_info;
+extern const struct command command_check;
+extern const struct command command_unpack;
+extern const struct command command_merge;
 
 const struct command *const command_registry[] = {
     &command_tensorize,   &command_stats,   &command_pack, &command_group_norm,
@@ -21,8 +21,8 @@ const struct command *const command_registry[] = {
 
 const struct command *command_find(const char *name)
 {
-    for (size_t i = 0; i < COUNT_OF(command_registry); i++) {
-        if (command_registry[i] && strcmp(command_registry[i]->name, name) == 0)
+    for (size_t i = 0; command_registry[i]; i++) {
+        if (strcmp(command_registry[i]->name, name) == 0)
             return command_registry[i];
     }
     return NULL;
