@@ -46,12 +46,7 @@ struct rect rect_clamp(struct rect rect, struct shape shape)
 enum imgpre_status view_alloc(struct view *view, struct arena *arena, struct rect rect,
                               size_t pixel_size, struct imgpre_error *error)
 {
-    size_t stride = size_mul((size_t)rect.width, pixel_size);
-
-    /* Padding a narrow, tall image would multiply its size. */
-    if (stride > ARENA_ALIGNMENT)
-        stride = size_round_up(stride, ARENA_ALIGNMENT);
-
+    size_t stride = view_stride(rect.width, pixel_size);
     uint8_t *data = arena_alloc(arena, (size_t)rect.height, stride);
 
     if (!data)

@@ -140,6 +140,14 @@ static inline struct view view_packed(void *data, struct shape shape)
                           shape_rect(shape) };
 }
 
+/* The stride that keeps rows aligned. Padding a narrow, tall image would multiply its size. */
+static inline size_t view_stride(int width, size_t pixel_size)
+{
+    size_t size = size_mul((size_t)width, pixel_size);
+
+    return size > ARENA_ALIGNMENT ? size_round_up(size, ARENA_ALIGNMENT) : size;
+}
+
 /* Allocates uninitialised pixels for `rect`, with aligned rows. */
 enum imgpre_status view_alloc(struct view *view, struct arena *arena, struct rect rect,
                               size_t pixel_size, struct imgpre_error *error);

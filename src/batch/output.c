@@ -1,3 +1,4 @@
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for fallocate */
 #include "batch/output.h"
 
 #include <errno.h>
@@ -12,6 +13,8 @@
 
 /* A script that writes a million files one run at a time must not read their folder each time. */
 enum { LONE_FILE_SWEEP = 4096 };
+
+enum { RESERVATION = 16 << 20 };
 
 static bool names_descriptor(const char *path)
 {
@@ -134,6 +137,26 @@ enum imgpre_status output_write_at(const struct output *output, const void *data
     return number ? output_fail(output, number, error) : IMGPRE_OK;
 }
 
+void output_reserve(struct output *output, uint64_t end)
+{
+    /* Small files gain nothing. */
+    if (end <= output->reserved || end < RESERVATION / 4 || !output->temporary.is_listed)
+        return;
+#ifdef FALLOC_FL_KEEP_SIZE
+    fallocate(output->sink.fd, FALLOC_FL_KEEP_SIZE, (off_t)output->reserved,
+              (off_t)(end + RESERVATION - output->reserved));
+#endif
+    output->reserved = end + RESERVATION;
+}
+
+static bool release_reserve(const struct output *output)
+{
+    struct stat file;
+
+    return output->reserved == 0 ||
+           (fstat(output->sink.fd, &file) == 0 && ftruncate(output->sink.fd, file.st_size) == 0);
+}
+
 enum imgpre_status output_flush(struct output *output, struct imgpre_error *error)
 {
     if (!output->is_open)
@@ -141,7 +164,7 @@ enum imgpre_status output_flush(struct output *output, struct imgpre_error *erro
     TRY(name_failure(output, sink_flush(&output->sink, error), error));
     if (!output->temporary.is_listed)
         return IMGPRE_OK;
-    if ((output->flags & OUTPUT_SYNC) && fsync(output->sink.fd) != 0)
+    if (!release_reserve(output) || ((output->flags & OUTPUT_SYNC) && fsync(output->sink.fd) != 0))
         return output_fail(output, errno, error);
 
     /* Network file systems report at close. Closing a copy hears them, and keeps the lock. */

@@ -21,6 +21,7 @@ struct output {
     unsigned flags;
     struct buffer path;
     struct temporary temporary;
+    uint64_t reserved;
     struct buffer pending;
     struct sink sink; /* for writing in order; sink.fd is the file */
 };
@@ -38,6 +39,12 @@ enum imgpre_status output_write(struct output *output, const void *data, size_t 
 /* Not for streams. Threads may call this at once. */
 enum imgpre_status output_write_at(const struct output *output, const void *data, size_t size,
                                    uint64_t offset, struct imgpre_error *error);
+
+/*
+ * Asks the file system for the space up to `end`, a large piece at a time: that is cheaper than
+ * finding it page by page. Only a hint. output_flush gives back what was not written.
+ */
+void output_reserve(struct output *output, uint64_t end);
 
 /* Reports errno `number` for this output. */
 enum imgpre_status output_fail(const struct output *output, int number, struct imgpre_error *error);

@@ -109,21 +109,6 @@ enum imgpre_status stack_set_shape(struct stack *stack, const struct tensor_shap
     return measure_header(&stack->header, &stack->header_size, error);
 }
 
-int64_t stack_add_rows(struct stack *stack, int64_t count, const int64_t *labels)
-{
-    int64_t first = stack->header.shape.sizes[0];
-
-    if (stack->has_labels && count > 0)
-        buffer_add(&stack->labels, labels, (size_t)count * sizeof *labels);
-    stack->header.shape.sizes[0] += count;
-    return first;
-}
-
-int64_t stack_add_row(struct stack *stack, int64_t label)
-{
-    return stack_add_rows(stack, 1, &label);
-}
-
 static uint64_t row_offset(const struct stack *stack, int64_t row)
 {
     return stack->header_size + (uint64_t)row * stack->row_size;
@@ -132,6 +117,22 @@ static uint64_t row_offset(const struct stack *stack, int64_t row)
 static struct output *seekable_output(struct stack *stack)
 {
     return stack->spool.is_open ? &stack->spool : &stack->outputs[STACK_TENSOR];
+}
+
+int64_t stack_add_rows(struct stack *stack, int64_t count, const int64_t *labels)
+{
+    int64_t first = stack->header.shape.sizes[0];
+
+    if (stack->has_labels && count > 0)
+        buffer_add(&stack->labels, labels, (size_t)count * sizeof *labels);
+    stack->header.shape.sizes[0] += count;
+    output_reserve(seekable_output(stack), row_offset(stack, first + count));
+    return first;
+}
+
+int64_t stack_add_row(struct stack *stack, int64_t label)
+{
+    return stack_add_rows(stack, 1, &label);
 }
 
 enum imgpre_status stack_write_rows(struct stack *stack, int64_t first, int64_t count,

@@ -49,11 +49,21 @@ bool window_alloc(struct window *window, struct plan *plan, struct rect region, 
                   int capacity)
 {
     window->capacity = min_int(capacity, region.height);
-    if (!plan_alloc_view(plan, &window->held,
-                         rect_rows(region, region.y, region.y + window->capacity), pixel_size))
+    if (plan->status == IMGPRE_OK)
+        plan->status = check_image_size(region.width, window->capacity, plan->options->max_pixels,
+                                        plan->error);
+
+    /* libjpeg-turbo writes aligned rows past the cache, and the next stage would wait for them. */
+    size_t misalignment = window->reader ? sizeof(float) : 0;
+    size_t stride = view_stride(region.width, pixel_size);
+    uint8_t *room =
+        plan_alloc(plan, 1, size_add(size_mul((size_t)window->capacity, stride), misalignment));
+
+    if (!room)
         return false;
-    window->memory = window->held.data;
-    window->held.rect.height = 0;
+    window->memory = room + misalignment;
+    window->held = (struct view){ window->memory, (ptrdiff_t)stride, pixel_size,
+                                  rect_rows(region, region.y, region.y) };
     return true;
 }
 

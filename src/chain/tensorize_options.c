@@ -2,7 +2,6 @@
 #include "base/dtype.h"
 #include "chain/step_files.h"
 #include "chain/tensorize.h"
-#include "kernels/half.h"
 
 const char *const order_names[] = { "rgb", "bgr", NULL };
 const char *const layout_names[] = { "nchw", "nhwc", NULL };
@@ -126,23 +125,16 @@ static enum imgpre_status spread(const char *option, struct numbers numbers, int
 static void fill_levels(struct tensorize *tensorize)
 {
     const struct scaling *scaling = &tensorize->scaling;
-    float divide = scaling->divide ? (float)scaling->divide : 255;
+    struct level_tables *levels = &tensorize->levels;
 
+    levels->divide = scaling->divide ? (float)scaling->divide : 255;
     for (int channel = 0; channel < tensorize->channels; channel++) {
         int c = reorder_channel(channel, tensorize->channels, tensorize->order);
 
-        for (int level = 0; level < 256; level++) {
-            float value =
-                ((float)level / divide - (float)scaling->mean[c]) / (float)scaling->std[c];
-            uint32_t *entry = &tensorize->levels.channel[channel][level];
-
-            if (tensorize->dtype == IMGPRE_F32)
-                *entry = float_to_bits(value);
-            else
-                *entry =
-                    tensorize->dtype == IMGPRE_F16 ? f16_from_float(value) : bf16_from_float(value);
-        }
+        levels->mean[channel] = (float)scaling->mean[c];
+        levels->std[channel] = (float)scaling->std[c];
     }
+    level_tables_fill(levels, tensorize->channels, tensorize->dtype);
 }
 
 static enum imgpre_status setup_group_norm(struct imgpre_chain *chain, struct imgpre_error *error)

@@ -1,21 +1,20 @@
 #include "kernels/planar_loops.h"
 
-#include <string.h>
+#include "kernels/half.h"
 
-/* `size` is a constant in each caller, so the copy becomes one store. */
-static inline void look_up(const struct planes *dst, const uint8_t *src, size_t pixels,
-                           const struct level_tables *tables, size_t size)
+void level_tables_fill(struct level_tables *tables, int channels, enum imgpre_dtype dtype)
 {
-    size_t channels = (size_t)dst->channels;
-    size_t step = dst->step * size;
+    for (int c = 0; c < channels; c++) {
+        for (int level = 0; level < 256; level++) {
+            float value = ((float)level / tables->divide - tables->mean[c]) / tables->std[c];
 
-    for (size_t channel = 0; channel < channels; channel++) {
-        const uint32_t *table = tables->channel[channel];
-        uint8_t *out = dst->channel[channel];
-
-#pragma GCC unroll 4
-        for (size_t i = 0; i < pixels; i++)
-            memcpy(out + i * step, &table[src[i * channels + channel]], size);
+            if (dtype == IMGPRE_F32)
+                tables->channel[c][level] = float_to_bits(value);
+            else if (dtype == IMGPRE_F16)
+                tables->channel[c][level] = f16_from_float(value);
+            else
+                tables->channel[c][level] = bf16_from_float(value);
+        }
     }
 }
 

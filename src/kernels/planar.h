@@ -11,10 +11,14 @@ struct planes {
     int channels;
 };
 
-/* What each level of each channel becomes, in the low bits. */
+/* Level v of channel c becomes (v / divide - mean[c]) / std[c], with each step in f32. */
 struct level_tables {
-    uint32_t channel[4][256];
+    float divide, mean[4], std[4];
+    uint32_t channel[4][256]; /* the results, in the low bits */
 };
+
+/* Works out the results from the first three fields, as f32, f16 or bf16. */
+void level_tables_fill(struct level_tables *tables, int channels, enum imgpre_dtype dtype);
 
 struct planar_kernels {
     /* Stores the bytes as they are. */

@@ -1,6 +1,48 @@
+#include <immintrin.h>
+
 #include "kernels/planar_loops.h"
+
+/* Eight RGB pixels: the first four start the low lane, and the others end the high one. */
+static inline __m256i load_rgb(const uint8_t *src)
+{
+    return _mm256_loadu2_m128i((const void *)(src + 8), (const void *)src);
+}
+
+static inline __m256 channel_levels(__m256i rgb, int channel)
+{
+    __m256i places = _mm256_setr_epi32(0, 3, 6, 9, 4, 7, 10, 13);
+    __m256i only_low_bytes = _mm256_add_epi32(places, _mm256_set1_epi32(~0xff | channel));
+
+    return _mm256_cvtepi32_ps(_mm256_shuffle_epi8(rgb, only_low_bytes));
+}
+
+/* Two vector divisions take less than half the time of eight look-ups, or of a gather. */
+static void look_up_32(const struct planes *dst, const uint8_t *src, size_t pixels,
+                       const struct level_tables *tables)
+{
+    if (dst->channels != 3 || dst->step != 1 || pixels < 8) {
+        look_up(dst, src, pixels, tables, sizeof(uint32_t));
+        return;
+    }
+
+    __m256 divide = _mm256_set1_ps(tables->divide);
+
+    for (size_t next = 0; next < pixels; next += 8) {
+        size_t x = next + 8 <= pixels ? next : pixels - 8;
+        __m256i rgb = load_rgb(src + 3 * x);
+
+        for (int channel = 0; channel < 3; channel++) {
+            __m256 value = _mm256_div_ps(channel_levels(rgb, channel), divide);
+
+            value = _mm256_sub_ps(value, _mm256_set1_ps(tables->mean[channel]));
+            value = _mm256_div_ps(value, _mm256_set1_ps(tables->std[channel]));
+            _mm256_storeu_ps((float *)dst->channel[channel] + x, value);
+        }
+    }
+}
 
 void planar_kernels_avx2(struct planar_kernels *kernels)
 {
     kernels->split_8 = split_8;
+    kernels->look_up_32 = look_up_32;
 }
