@@ -63,6 +63,11 @@ void fill_pixels(uint8_t *dst, const union pixel *pixel, size_t count, size_t pi
 
     if (count == 0)
         return;
+    /* Black, white and any 8-bit gray. */
+    if (memcmp(pixel, (const uint8_t *)pixel + 1, pixel_size - 1) == 0) {
+        memset(dst, pixel->u8[0], size);
+        return;
+    }
     memcpy(dst, pixel, pixel_size);
     for (size_t done = pixel_size; done < size; done *= 2)
         memcpy(dst + done, dst, min_size(done, size - done));

@@ -1,6 +1,21 @@
 #include "kernels/pixel_loops.h"
 #include "kernels/x86/bytes_avx2.h"
 
+static void u8_to_float(float *dst, const uint8_t *src, size_t count, float divisor)
+{
+    size_t i = 0;
+
+#pragma GCC unroll 4
+    for (; i + 8 <= count; i += 8) {
+        __m256 levels = _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(_mm_loadu_si64(src + i)));
+
+        if (divisor != 1)
+            levels /= divisor;
+        _mm256_storeu_ps(dst + i, levels);
+    }
+    u8_to_float_c(dst + i, src + i, count - i, divisor);
+}
+
 static void float_to_u8(uint8_t *dst, const float *src, size_t count, float factor)
 {
     size_t i = 0;
@@ -75,15 +90,25 @@ static void map_channels(void *dst, const void *src, size_t pixels, const struct
     const struct byte_shuffle shuffle = byte_shuffle_for(map, type);
     __m128i source = _mm_loadu_si128((const void *)shuffle.source);
     __m128i opaque = _mm_loadu_si128((const void *)shuffle.opaque);
+    size_t in_step = shuffle.pixels * shuffle.in_size;
+    size_t out_step = shuffle.pixels * shuffle.out_size;
     const uint8_t *from = src;
     uint8_t *to = dst;
 
+    /* Where the output fills its vectors, two of them make one store. */
+    for (; out_step == 16 && pixels >= shuffle.reach + shuffle.pixels;
+         pixels -= 2 * shuffle.pixels, from += 2 * in_step, to += 2 * out_step) {
+        __m256i bytes =
+            _mm256_shuffle_epi8(load_lanes(from, from + in_step), _mm256_set_m128i(source, source));
+
+        _mm256_storeu_si256((void *)to, bytes | _mm256_set_m128i(opaque, opaque));
+    }
     for (; pixels >= shuffle.reach; pixels -= shuffle.pixels) {
         __m128i bytes = _mm_loadu_si128((const void *)from);
 
         _mm_storeu_si128((void *)to, _mm_shuffle_epi8(bytes, source) | opaque);
-        from += shuffle.pixels * shuffle.in_size;
-        to += shuffle.pixels * shuffle.out_size;
+        from += in_step;
+        to += out_step;
     }
     map_channels_c(to, from, pixels, map, type);
 }
@@ -129,7 +154,7 @@ void pixel_kernels_avx2(struct pixel_kernels *kernels)
     /* The compiler vectorises these four well. */
     kernels->widen = widen_c;
     kernels->narrow = narrow_c;
-    kernels->u8_to_float = u8_to_float_c;
+    kernels->u8_to_float = u8_to_float;
     kernels->u16_to_float = u16_to_float_c;
 
     kernels->float_to_u8 = float_to_u8;

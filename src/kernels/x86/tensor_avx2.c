@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/size.h"
+#include "kernels/rows.h"
 #include "kernels/tensor_forms.h"
 
 enum { LANES = 8, STEP = 2 * LANES };
@@ -234,8 +235,8 @@ static void cubic_plane(float *dst, const float *src, const struct cubic_taps *t
 }
 
 /* Pixels of up to four channels, two at a time. Returns how many it made. */
-static size_t cubic_pixel_pairs(float *dst, const float *src, struct cubic_taps taps,
-                                size_t channels)
+static ALWAYS_INLINE size_t cubic_pixel_pairs(float *dst, const float *src, struct cubic_taps taps,
+                                              size_t channels)
 {
     size_t i = 0;
 
@@ -264,7 +265,12 @@ static void cubic_pixels(float *dst, const float *src, const struct cubic_taps *
                          size_t channels)
 {
     struct cubic_taps taps = *table;
-    size_t i = channels <= LANES / 2 ? cubic_pixel_pairs(dst, src, taps, channels) : 0;
+    size_t i = 0;
+
+    if (channels == 3)
+        i = cubic_pixel_pairs(dst, src, taps, 3);
+    else if (channels <= LANES / 2)
+        i = cubic_pixel_pairs(dst, src, taps, channels);
 
     for (; i < taps.count; i++) {
         const float *at = src + taps.first[i] * channels;
