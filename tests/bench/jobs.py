@@ -76,6 +76,7 @@ def main_job(table, inputs):
         torchvision_script(files),
         pillow_script(files),
         opencv_script(files),
+        rounds=15,
     )
     job = f"{len(files)} photos to an f32 `imagenet` tensor"
     table.cost(job, "bare libjpeg-turbo decode", f32, bare, 1.2)

@@ -32,6 +32,25 @@ static ALWAYS_INLINE size_t mirror_words(uint8_t *dst, const uint8_t *src, size_
     return x;
 }
 
+/* Five pixels in each lane. A lane's spare byte is loaded before them, and stored after them. */
+static size_t mirror_rgb(uint8_t *dst, const uint8_t *src, size_t count)
+{
+    const __m256i reverse =
+        both_lanes((const uint8_t[]){ 13, 14, 15, 10, 11, 12, 7, 8, 9, 4, 5, 6, 1, 2, 3, 0 });
+    size_t x = 0;
+
+    for (; x + 11 <= count; x += 10) {
+        const uint8_t *end = src + 3 * (count - x);
+
+        /* Reading backward hides from the CPU that the row below comes next. */
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): the last row has none below it */
+        __builtin_prefetch((const void *)((uintptr_t)src + 3 * (count + x)));
+        store_lanes(dst + 3 * x, dst + 3 * x + 15,
+                    _mm256_shuffle_epi8(load_lanes(end - 16, end - 31), reverse));
+    }
+    return x;
+}
+
 static void mirror(uint8_t *dst, const uint8_t *src, size_t count, size_t pixel_size)
 {
     size_t done = 0;
@@ -41,7 +60,7 @@ static void mirror(uint8_t *dst, const uint8_t *src, size_t count, size_t pixel_
     else if (pixel_size == 2)
         done = mirror_words(dst, src, count, 2);
     else if (pixel_size == 3)
-        done = mirror_words(dst, src, count, 3);
+        done = mirror_rgb(dst, src, count);
     else if (pixel_size == 4)
         done = mirror_words(dst, src, count, 4);
     warp_mirror_c(dst + done * pixel_size, src, count - done, pixel_size);
