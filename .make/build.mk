@@ -53,7 +53,7 @@ AVX2_FLAGS := -mavx2 -mf16c
 objects_in = $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard $(patsubst %,src/%/*.c,$(1)))))
 KERNEL_OBJECTS := $(call objects_in,base kernels $(SIMD_FOLDER_$(MACHINE)))
 LIBRARY_OBJECTS := $(KERNEL_OBJECTS) $(call objects_in,tensor ops formats chain)
-BATCH_OBJECTS := $(call objects_in,batch)
+BATCH_OBJECTS := $(call objects_in,batch dataset)
 CLI_OBJECTS := $(call objects_in,cli)
 
 .PHONY: all clean

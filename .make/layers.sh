@@ -3,7 +3,7 @@
 set -eu
 cd "$1"
 
-find . -name '*.[ch]' -exec awk -v top_down="describe cli batch chain formats ops tensor kernels base" '
+find . -name '*.[ch]' -exec awk -v top_down="describe cli dataset batch chain formats ops tensor kernels base" '
     function complain(message) {
         print substr(FILENAME, 3) ":" FNR ": " message
         failed = 1

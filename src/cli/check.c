@@ -1,9 +1,9 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "batch/near_search.h"
 #include "cli/check_text.h"
 #include "cli/command.h"
+#include "dataset/near_search.h"
 
 enum { PRINT_GOOD, PRINT_BAD };
 

@@ -2,9 +2,9 @@
 #ifndef CLI_CHECK_TEXT_H
 #define CLI_CHECK_TEXT_H
 
-#include "batch/check_job.h"
 #include "cli/report.h"
 #include "cli/table.h"
+#include "dataset/check_job.h"
 
 enum check_output { CHECK_TABLE, CHECK_JSON, CHECK_GOOD_PATHS, CHECK_BAD_PATHS };
 

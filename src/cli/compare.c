@@ -1,4 +1,4 @@
-#include "batch/compare.h"
+#include "dataset/compare.h"
 
 #include <inttypes.h>
 #include <math.h>

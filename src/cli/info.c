@@ -2,10 +2,10 @@
 
 #include "base/dtype.h"
 #include "base/escape.h"
-#include "batch/description.h"
 #include "cli/command.h"
 #include "cli/item_text.h"
 #include "cli/table.h"
+#include "dataset/description.h"
 
 enum { CLASSES_TO_NAME = 10 };
 

@@ -1,4 +1,4 @@
-#include "batch/merge.h"
+#include "dataset/merge.h"
 
 #include <inttypes.h>
 

@@ -1,9 +1,9 @@
 #include <inttypes.h>
 
 #include "base/path.h"
-#include "batch/pack_job.h"
 #include "cli/destination.h"
 #include "cli/table.h"
+#include "dataset/pack_job.h"
 
 #define FOLDER_PATTERN "shard-%05d.tar"
 

@@ -1,9 +1,9 @@
 /* resize-bicubic, when its input is a tensor rather than an image. */
 #include "base/path.h"
-#include "batch/peek.h"
-#include "batch/pictures.h"
 #include "cli/destination.h"
 #include "cli/tensor_command.h"
+#include "dataset/peek.h"
+#include "dataset/pictures.h"
 #include "ops/resize_bicubic.h"
 
 enum { LONGEST_USUAL_HEADER = 4096 };

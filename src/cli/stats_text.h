@@ -2,7 +2,7 @@
 #ifndef CLI_STATS_TEXT_H
 #define CLI_STATS_TEXT_H
 
-#include "batch/stats_job.h"
+#include "dataset/stats_job.h"
 
 void stats_add_json(struct buffer *out, const struct statistics *statistics,
                     const struct batch *batch);

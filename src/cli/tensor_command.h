@@ -2,8 +2,8 @@
 #ifndef CLI_TENSOR_COMMAND_H
 #define CLI_TENSOR_COMMAND_H
 
-#include "batch/tensor_job.h"
 #include "cli/command.h"
+#include "dataset/tensor_job.h"
 
 /* Gets a job with its input, the layout recorded for that, and its first output; and runs it. */
 typedef enum imgpre_status tensor_command(struct invocation *invocation, struct tensor_job *job);

@@ -1,4 +1,4 @@
-#include "batch/untensorize.h"
+#include "dataset/untensorize.h"
 
 #include "cli/destination.h"
 

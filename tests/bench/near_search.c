@@ -1,6 +1,6 @@
 /* Searches COUNT seeded hashes for near pairs, and fails unless it finds those that were planted.
  */
-#include "batch/near_search.h"
+#include "dataset/near_search.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "batch/near_search.h"
+#include "dataset/near_search.h"
 
 #include <stdbool.h>
 
