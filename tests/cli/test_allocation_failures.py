@@ -24,6 +24,14 @@ LINES = [
     "stats --labels dirs --json in/a/0.png in/b/4.bmp --root in",
     "check --duplicates --against in/b --json in/a",
     "check --near 6 in/a/0.png",
+    "untensorize x.npy --preset vit --sample 2 -o out/",
+    "group-norm --groups 3 --gamma gamma.npy --mean-out out/mean.npy x.npy -o out/y.npy",
+    "resize-bicubic --scale 2 x.npy -o out/y.safetensors",
+    "compare --tolerance 255 --json in/a/0.png in/a/1.jpg",
+    "merge x.part-00001-of-00002.npy x.part-00000-of-00002.npy -o out/x.npy",
+    "pack --labels dirs --shard-items 4 in -o out/%d.tar",
+    "unpack shard.tar -o out/",
+    "gray in.zip --sample 2 -o out/gray.tar",
 ]
 
 
@@ -37,7 +45,10 @@ def make_inputs():
     Path("curve.csv").write_text("0,255\n255,0\n")
     Path("vit.json").write_text('{"image_processor_type": "ViTImageProcessor", "size": 8}')
     np.save("gamma.npy", np.float32([1, 2, 3]))
-    run("tensorize", "--labels", "dirs", "in", "-o", "x.npy")
+    for part in [[], ["--part", "0/2"], ["--part", "1/2"]]:
+        run("tensorize", "--labels", "dirs", *part, "in", "-o", "x.npy")
+    run("pack", "--labels", "dirs", "in", "-o", "shard.tar")
+    shutil.make_archive("in", "zip", "in")
 
 
 def attempt(line, failing):
