@@ -33,8 +33,8 @@ static void colour_label(uint8_t *rgba, unsigned label, const struct palette *pa
     uint64_t colour = label ? hash_mix(label) | 0x404040 : 0;
 
     for (int c = 0; c < 3; c++)
-        rgba[c] = label < (unsigned)palette->count ? palette->rgba[label][c]
-                                                   : (uint8_t)(colour >> 8 * c);
+        rgba[c] =
+            label < (unsigned)palette->count ? palette->rgba[label][c] : (uint8_t)(colour >> 8 * c);
     rgba[3] = 255;
 }
 
@@ -44,8 +44,9 @@ static double largest_magnitude(const struct image *image)
 
     for (int y = 0; y < image->shape.height; y++) {
         for (int i = 0; i < image->shape.width * image->shape.channels; i++)
-            largest = fmax(largest, fabs(sample_load(view_row(&image->view, y), (size_t)i,
-                                                     image->shape.type)));
+            largest =
+                fmax(largest,
+                     fabs(sample_load(view_row(&image->view, y), (size_t)i, image->shape.type)));
     }
     return largest > 0 ? largest : 1;
 }

@@ -16,7 +16,7 @@ LINES = [
     "tensorize --hf-config vit.json --labels dirs --shuffle in -o out/x.safetensors",
     "tensorize --size 5 --group-norm 1 --gamma gamma.npy --dtype f16 -T list.txt -o out/",
     "convert in --root . -o out/ --resume",
-    "lut --table curve.csv + flatfield --flat in/a/0.png + equalize --clahe in/a/0.png -o out/a.png",
+    "lut --table curve.csv + flatfield --flat in/a/0.png + equalize in/a/0.png -o out/a.png",
     "affine --rotate 9 + median -k 9 + deconvolve --psf gauss:1 + canny in/a/0.png -o out/a.tif",
     "resize --size 600 + gauss -j 3 in/a/1.jpg -o out/a.jpg",
     "gray in/a --preview out/sheet.png",
