@@ -43,7 +43,9 @@ def run_tile(imgpre: str, image: str, chain: str) -> Image.Image:
 
 def main(imgpre: str, output: str) -> None:
     step_x, step_y = WIDTH + GAP, HEIGHT + CAPTION + GAP
-    sheet = Image.new("RGB", (COLUMNS * step_x + GAP, len(TILES) // COLUMNS * step_y + GAP), "white")
+    sheet = Image.new(
+        "RGB", (COLUMNS * step_x + GAP, len(TILES) // COLUMNS * step_y + GAP), "white"
+    )
     font = ImageFont.load_default(14)
     for index, (image, chain) in enumerate(TILES):
         x, y = GAP + index % COLUMNS * step_x, GAP + index // COLUMNS * step_y
