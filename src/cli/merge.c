@@ -2,7 +2,69 @@
 
 #include <inttypes.h>
 
+#include "base/dtype.h"
+#include "base/escape.h"
 #include "cli/destination.h"
+#include "cli/table.h"
+
+struct merge_args {
+    bool json;
+};
+
+static const struct param params[] = {
+    { .name = "json",
+      .type = PARAM_FLAG,
+      .offset = offsetof(struct merge_args, json),
+      .help = "print the result's shape and counts as JSON" },
+    { 0 },
+};
+
+static void add_json(struct buffer *out, const char *output, const struct merge *merge)
+{
+    const struct tensor_shape *shape = &merge->whole.shape;
+
+    buffer_add_char(out, '{');
+    escape_json_name(out, "output", output);
+    buffer_printf(out, ", \"parts\": %d, \"shape\": [", merge->count);
+    for (int axis = 0; axis < shape->rank; axis++)
+        buffer_printf(out, "%s%" PRId64, axis ? ", " : "", shape->sizes[axis]);
+    buffer_printf(out, "], \"dtype\": \"%s\", \"count\": %" PRId64 ", \"failed\": %zu}\n",
+                  dtype_name(shape->dtype), shape->sizes[0], merge->whole.failed);
+}
+
+static enum imgpre_status add_table(struct buffer *out, const char *output,
+                                    const struct merge *merge, struct imgpre_error *error)
+{
+    struct buffer shape = { 0 };
+
+    tensor_shape_format(&shape, &merge->whole.shape);
+    table_add_field(out, "output", "%s", output);
+    table_add_field(out, "parts", "%d", merge->count);
+    table_add_field(out, "shape", "%s", buffer_text(&shape));
+    table_add_field(out, "dtype", "%s", dtype_name(merge->whole.shape.dtype));
+
+    enum imgpre_status status = buffer_status(&shape, error);
+
+    buffer_free(&shape);
+    return status;
+}
+
+static enum imgpre_status print_result(struct invocation *invocation, const struct merge *merge)
+{
+    const struct merge_args *args = invocation->args;
+    const char *output = invocation->options.batch.output;
+    struct buffer text = { 0 };
+    enum imgpre_status status = IMGPRE_OK;
+
+    if (args->json)
+        add_json(&text, output, merge);
+    else if (!invocation->options.quiet)
+        status = add_table(&text, output, merge, &invocation->error);
+    if (status == IMGPRE_OK)
+        status = print_buffer(&text, &invocation->error);
+    buffer_free(&text);
+    return status;
+}
 
 static enum imgpre_status join(struct invocation *invocation, struct merge *merge)
 {
@@ -22,13 +84,19 @@ static enum imgpre_status join(struct invocation *invocation, struct merge *merg
     if (!options->dry_run && (!invocation->options.quiet || whole->failed))
         say("merged %d part%s: %" PRId64 " of %zu items have rows, %zu had failed", merge->count,
             merge->count == 1 ? "" : "s", whole->shape.sizes[0], whole->items, whole->failed);
-    return IMGPRE_OK;
+    if (options->dry_run || destination_of(&invocation->options) == TO_STREAM)
+        return IMGPRE_OK;
+    return print_result(invocation, merge);
 }
 
 static enum imgpre_status run(struct invocation *invocation)
 {
+    const struct merge_args *args = invocation->args;
     struct merge merge = { 0 };
 
+    if (args->json && destination_of(&invocation->options) == TO_STREAM)
+        return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
+                    "--json and the tensor cannot share standard output; add -o FILE");
     if (destination_of(&invocation->options) == TO_FOLDER)
         return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
                     "merge writes one tensor; give -o a file's name, such as val.npy");
@@ -65,6 +133,8 @@ const struct command command_merge = {
             "with cat.",
         .examples = examples,
     },
+    .params = params,
+    .args_size = sizeof(struct merge_args),
     .groups = TAKES(GROUP_OUTPUT),
     .run = run,
 };

@@ -1,5 +1,6 @@
 """--part and merge: the parts of a run, joined, are the single run."""
 
+import json
 import os
 import random
 import re
@@ -191,3 +192,18 @@ def test_part_auto(environment, index, count, launcher):
 def test_part_auto_does_not_guess(environment):
     line = "tensorize --part auto in -o out/x.npy"
     assert "--part" in run(*line.split(), env=variables(environment), status=2).stderr
+
+
+def test_the_result_as_a_table_and_as_json():
+    files = make_parts(2)
+    assert re.search(rb"shape +6x3x9x12\n", run("merge", *files, "-o", "x.npy").stdout)
+    assert run("merge", *files, "-o", "x.npy", "-q").stdout == b""
+    assert json.loads(run("merge", *files, "-o", "x.npy", "--json").stdout) == {
+        "output": "x.npy",
+        "parts": 2,
+        "shape": [6, 3, 9, 12],
+        "dtype": "f32",
+        "count": 6,
+        "failed": 3,
+    }
+    assert "cannot share" in run("merge", *files, "--json", status=2).stderr
