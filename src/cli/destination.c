@@ -14,6 +14,23 @@ enum destination destination_of(const struct options *options)
     return path_ends_with(output, "/") || is_folder(output) ? TO_FOLDER : TO_FILE;
 }
 
+enum imgpre_status take_output_as_folder(struct invocation *invocation)
+{
+    const char **output = &invocation->options.batch.output;
+
+    if (destination_of(&invocation->options) != TO_FILE || file_id_at(*output).inode != 0)
+        return IMGPRE_OK;
+
+    size_t size = strlen(*output) + sizeof "/";
+    char *folder = arena_alloc(&invocation->chain->arena, size, 1);
+
+    if (!folder)
+        return fail_memory(&invocation->error);
+    snprintf(folder, size, "%s/", *output);
+    *output = folder;
+    return IMGPRE_OK;
+}
+
 enum imgpre_status check_destination(struct invocation *invocation)
 {
     const struct batch_options *batch = &invocation->options.batch;

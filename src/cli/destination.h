@@ -10,6 +10,9 @@ enum destination { TO_STREAM, TO_FILE, TO_FOLDER };
 
 enum destination destination_of(const struct options *options);
 
+/* Takes an -o with nothing there yet for a folder, as if it ended in a slash. */
+enum imgpre_status take_output_as_folder(struct invocation *invocation);
+
 /* Fails if the output is a terminal, or a stream with --resume. */
 enum imgpre_status check_destination(struct invocation *invocation);
 

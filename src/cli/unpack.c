@@ -47,9 +47,10 @@ static enum imgpre_status run(struct invocation *invocation)
     if (options->format)
         return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
                     "unpack restores the original bytes; for another format, use 'convert -f'");
+    TRY(take_output_as_folder(invocation));
     if (destination_of(options) != TO_FOLDER)
         return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
-                    "unpack writes a folder; add -o FOLDER/, with its slash");
+                    "unpack writes a folder; add -o FOLDER/");
     TRY(batch_open(&invocation->batch, &invocation->error));
     TRY(write_folder(&invocation->batch, &(struct file_format){ .copies = true },
                      &invocation->error));

@@ -1,5 +1,6 @@
 #include "dataset/untensorize.h"
 
+#include "base/path.h"
 #include "cli/destination.h"
 
 struct untensorize_args {
@@ -100,6 +101,7 @@ static enum imgpre_status run(struct invocation *invocation)
     static const char *const scaling_options[] = { "preset", "divide", "mean", "std", NULL };
     const struct untensorize_args *args = invocation->args;
     const char *scaling_option = param_first_given(&invocation->own, scaling_options);
+    const char *output = invocation->options.batch.output;
     struct untensorize_options options = args->options;
     struct scaling preset;
     struct encoding encoding;
@@ -116,6 +118,8 @@ static enum imgpre_status run(struct invocation *invocation)
         options.preset = &preset;
     }
 
+    if (output && !*path_extension(output))
+        TRY(take_output_as_folder(invocation));
     TRY(check_destination(invocation));
     TRY(choose_image_format(invocation, &encoding));
     if (!encoding.format)

@@ -293,3 +293,10 @@ def test_unpack_stays_inside_its_folder(tmp_path):
 
 def test_unpack_takes_only_archives():
     assert "not a tar or zip" in run("unpack", "in/cat/00.png", "-o", "out/", status=1).stderr
+
+
+def test_unpack_needs_no_slash_but_spares_a_file(tmp_path):
+    run("pack", "in", "-o", "a.tar")
+    run("unpack", "a.tar", "-o", "back.v2")
+    assert snapshot(tmp_path / "back.v2") == snapshot(tmp_path / "in")
+    assert "writes a folder" in run("unpack", "a.tar", "-o", "a.tar", status=2).stderr

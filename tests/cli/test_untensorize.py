@@ -188,3 +188,9 @@ def test_refusals_and_dry_run_touch_nothing(tmp_path, images):
         assert message in run("untensorize", *line.split(), status=status).stderr
     assert b"dog/01.png -> out/dog/01.png" in run("untensorize", "-n", "x.npy", "-o", "out/").stdout
     assert snapshot(tmp_path) == before
+
+
+def test_a_new_name_without_an_extension_is_a_folder(tmp_path, images):
+    run("tensorize", "in", "-o", "x.npy")
+    run("untensorize", "x.npy", "-o", "out")
+    assert_restored(tmp_path / "out", images)
