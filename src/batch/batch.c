@@ -155,7 +155,8 @@ void batch_close(struct batch *batch)
     item_list_free(&batch->list);
 }
 
-enum imgpre_status batch_protect(struct batch *batch, const char *path, struct imgpre_error *error)
+enum imgpre_status batch_protect_inputs(struct batch *batch, const char *path,
+                                        struct imgpre_error *error)
 {
     /* Most runs replace nothing, and so need not look at every input twice. */
     if (file_id_at(path).inode == 0)
@@ -163,6 +164,39 @@ enum imgpre_status batch_protect(struct batch *batch, const char *path, struct i
     if (!batch->guard_is_filled)
         fill_guard(batch);
     return guard_check(&batch->guard, path, error);
+}
+
+static enum imgpre_status path_for_part(const struct batch *batch, const char *typed,
+                                        struct buffer *path, struct imgpre_error *error)
+{
+    part_path(path, typed, output_is_stream(typed) ? (struct part){ 0 } : batch->options->part);
+    return buffer_status(path, error);
+}
+
+enum imgpre_status batch_protect_manifest(const struct batch *batch, const char *path,
+                                          struct imgpre_error *error)
+{
+    const struct batch_options *options = batch->options;
+    struct buffer manifest = { 0 };
+
+    /* This spares the file system a question for each of a million images. */
+    if (!options->manifest || strcmp(path_extension(path), path_extension(options->manifest)) != 0)
+        return IMGPRE_OK;
+
+    enum imgpre_status status = path_for_part(batch, options->manifest, &manifest, error);
+
+    if (status == IMGPRE_OK && is_same_place(path, buffer_text(&manifest)))
+        status = fail(error, IMGPRE_ERR_ARGUMENT,
+                      "%s: --manifest and an output would go to the same place; name another file",
+                      path);
+    buffer_free(&manifest);
+    return status;
+}
+
+enum imgpre_status batch_protect(struct batch *batch, const char *path, struct imgpre_error *error)
+{
+    TRY(batch_protect_manifest(batch, path, error));
+    return batch_protect_inputs(batch, path, error);
 }
 
 enum imgpre_status batch_visit(struct batch *batch, item_visitor *visit, void *context,
@@ -202,17 +236,22 @@ enum imgpre_status batch_tell_plan(struct batch *batch, const char *output,
     return batch_visit(batch, tell_item, &(struct plan_teller){ batch->observer, output }, error);
 }
 
-static enum imgpre_status path_for_part(const struct batch *batch, const char *typed,
-                                        struct buffer *path, struct imgpre_error *error)
-{
-    part_path(path, typed, output_is_stream(typed) ? (struct part){ 0 } : batch->options->part);
-    return buffer_status(path, error);
-}
-
 enum imgpre_status batch_output_path(const struct batch *batch, struct buffer *path,
                                      struct imgpre_error *error)
 {
     return path_for_part(batch, batch->options->output ? batch->options->output : "-", path, error);
+}
+
+bool batch_lacks_manifest(const struct batch *batch)
+{
+    const char *typed = batch->options->manifest;
+    struct buffer path = { 0 };
+    bool lacks = typed && (output_is_stream(typed) ||
+                           path_for_part(batch, typed, &path, NULL) != IMGPRE_OK ||
+                           !is_regular_file(buffer_text(&path)));
+
+    buffer_free(&path);
+    return lacks;
 }
 
 unsigned batch_output_flags(const struct batch *batch)
@@ -384,7 +423,7 @@ static enum imgpre_status open_manifest(struct batch *batch, struct imgpre_error
     enum imgpre_status status = path_for_part(batch, batch->options->manifest, &path, error);
 
     if (status == IMGPRE_OK)
-        status = batch_protect(batch, buffer_text(&path), error);
+        status = batch_protect_inputs(batch, buffer_text(&path), error);
     if (status == IMGPRE_OK)
         status =
             output_open(&batch->manifest, buffer_text(&path), batch_output_flags(batch), error);

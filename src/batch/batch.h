@@ -42,6 +42,14 @@ static inline const struct item *batch_item(const struct batch *batch, size_t po
 }
 
 /* Fails if writing `path` would replace one of the run's inputs. */
+enum imgpre_status batch_protect_inputs(struct batch *batch, const char *path,
+                                        struct imgpre_error *error);
+
+/* Fails if the run's --manifest goes to `path`. */
+enum imgpre_status batch_protect_manifest(const struct batch *batch, const char *path,
+                                          struct imgpre_error *error);
+
+/* Both of those. */
 enum imgpre_status batch_protect(struct batch *batch, const char *path, struct imgpre_error *error);
 
 typedef enum imgpre_status item_visitor(void *context, const struct item *item,
@@ -58,6 +66,9 @@ enum imgpre_status batch_tell_plan(struct batch *batch, const char *output,
 /* Adds the path of the run's one output: "-" for standard output, and a part's own under --part. */
 enum imgpre_status batch_output_path(const struct batch *batch, struct buffer *path,
                                      struct imgpre_error *error);
+
+/* True if the run must write a --manifest, and no earlier run has left it. */
+bool batch_lacks_manifest(const struct batch *batch);
 
 /* The output flags that the options ask for. */
 unsigned batch_output_flags(const struct batch *batch);

@@ -42,4 +42,7 @@ static inline bool is_regular_file(const char *path)
     return stat(path, &file) == 0 && S_ISREG(file.st_mode);
 }
 
+/* True if both paths lead to one file, whether or not it, or its folder, exists yet. */
+bool is_same_place(const char *a, const char *b);
+
 #endif

@@ -1,7 +1,5 @@
 #include "batch/file_job.h"
 
-#include <unistd.h>
-
 #include "base/path.h"
 #include "batch/folder.h"
 #include "batch/stack.h"
@@ -110,6 +108,14 @@ static enum imgpre_status write_copy(const struct file_job *job, struct task *ta
     return sink_flush(&task->output.sink, &task->error);
 }
 
+/* No output is empty; a power loss without --sync can leave one that is. */
+static bool has_contents(const char *path)
+{
+    struct stat file;
+
+    return stat(path, &file) == 0 && file.st_size > 0;
+}
+
 static enum imgpre_status make_file(const struct file_job *job, struct task *task,
                                     struct buffer *path)
 {
@@ -119,7 +125,7 @@ static enum imgpre_status make_file(const struct file_job *job, struct task *tas
         buffer_add_text(path, job->path);
         buffer_add_text(&task->stored, job->path);
         TRY(buffer_status(path, &task->error));
-        task->skipped = job->batch->options->resume && access(job->path, F_OK) == 0;
+        task->skipped = job->batch->options->resume && has_contents(job->path);
     }
 
     if (job->format->copies)
@@ -222,6 +228,10 @@ enum imgpre_status write_one_file(struct batch *batch, const struct file_format 
                             .path = options->output ? options->output : "-" };
 
     TRY(batch_protect(batch, job.path, error));
+    if (options->resume && has_contents(job.path))
+        batch->observer->warn(batch->observer->context, job.path,
+                              "it is kept, although a lone file records no recipe; drop --resume "
+                              "to replace it");
     if (!options->dry_run)
         return run(&job, error);
     return batch_tell_plan(batch, job.path, error);

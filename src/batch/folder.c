@@ -30,15 +30,18 @@ static enum imgpre_status survey_outputs(struct folder *folder, struct buffer *p
 
     /* Nothing tells which files a stream will replace. */
     *any_exist = can_clash && batch_is_stream(batch) && has_visible_entry(options->output);
-    for (size_t i = 0; i < batch->selection.count && can_clash; i++) {
+    for (size_t i = 0; i < batch->selection.count && (can_clash || options->manifest); i++) {
         const struct item *item = batch_item(batch, batch->selection.first + i);
 
-        if (placement_path(&folder->placement, item, path, error) == IMGPRE_OK &&
-            file_id_at(buffer_text(path)).inode != 0) {
-            *any_exist = true;
-            TRY(batch_protect(batch, buffer_text(path), error));
+        if (placement_path(&folder->placement, item, path, error) != IMGPRE_OK) {
+            TRY(buffer_status(path, error));
+            continue;
         }
-        TRY(buffer_status(path, error));
+        TRY(batch_protect_manifest(batch, buffer_text(path), error));
+        if (can_clash && file_id_at(buffer_text(path)).inode != 0) {
+            *any_exist = true;
+            TRY(batch_protect_inputs(batch, buffer_text(path), error));
+        }
     }
     return IMGPRE_OK;
 }
@@ -99,11 +102,12 @@ static enum imgpre_status prepare(struct folder *folder, struct buffer *path, st
     TRY(placement_check(&folder->placement, error));
     TRY(survey_outputs(folder, path, &any_exist, error));
     if (options->manifest)
-        TRY(batch_protect(folder->batch, options->manifest, error));
+        TRY(batch_protect_inputs(folder->batch, options->manifest, error));
     if (!options->in_place) {
         placement_start(&folder->placement, path);
         buffer_add_text(path, FOLDER_SIDECAR);
         TRY(buffer_status(path, error));
+        TRY(batch_protect_manifest(folder->batch, buffer_text(path), error));
         TRY(settle_recipe(folder, buffer_text(path), any_exist, arena, error));
     }
     return options->dry_run ? placement_tell_plan(&folder->placement, error) : IMGPRE_OK;

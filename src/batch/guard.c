@@ -45,8 +45,8 @@ enum imgpre_status guard_check(struct guard *guard, const char *output, struct i
     if (!bsearch(&id, guard->ids.data, count, sizeof id, compare_ids))
         return IMGPRE_OK;
     return fail(error, IMGPRE_ERR_ARGUMENT,
-                "%s: this output would replace an input; choose another -o, or, to change images "
-                "where they are, --in-place",
+                "%s: this output would replace an input; name another, or, to change images "
+                "where they are, take --in-place",
                 output);
 }
 

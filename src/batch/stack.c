@@ -1,12 +1,15 @@
 #include "batch/stack.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/dtype.h"
 #include "base/path.h"
+#include "batch/file_id.h"
 
 struct tensor_shape stack_shape(const struct imgpre_result *result, int64_t rows)
 {
@@ -59,6 +62,60 @@ bool stack_has(const struct stack *stack, enum stack_file file)
 bool stack_needs_order(const struct stack *stack)
 {
     return stack->is_stream && stack->header.format == TENSOR_RAW;
+}
+
+/* Another tensor whose labels are in the same file. */
+struct namesake {
+    const char *extension; /* NULL if there is none */
+    uint64_t inputs;
+};
+
+static int stem_length(const char *path)
+{
+    return (int)(path_extension(path) - path);
+}
+
+static enum imgpre_status find_namesake(const struct stack *stack, struct namesake *found,
+                                        struct imgpre_error *error)
+{
+    static const char *const extensions[] = { ".npy", ".raw", ".bin" };
+    const char *own = stack_path(stack, STACK_TENSOR);
+
+    *found = (struct namesake){ 0 };
+    for (size_t i = 0; i < COUNT_OF(extensions); i++) {
+        char path[PATH_MAX];
+        struct arena arena = { 0 };
+        struct sidecar other;
+
+        snprintf(path, sizeof path, "%.*s%s", stem_length(own), own, extensions[i]);
+        if (!is_regular_file(path) || is_same_place(path, own))
+            continue;
+        snprintf(path, sizeof path, "%.*s%s.json", stem_length(own), own, extensions[i]);
+
+        enum imgpre_status status = sidecar_read(&other, path, &arena, error);
+
+        if (status == IMGPRE_OK && other.recipe && other.has_labels)
+            *found = (struct namesake){ extensions[i], other.inputs };
+        arena_free(&arena);
+        if (status == IMGPRE_ERR_MEMORY)
+            return status;
+    }
+    return IMGPRE_OK;
+}
+
+enum imgpre_status stack_protect_labels(const struct stack *stack, uint64_t inputs,
+                                        struct imgpre_error *error)
+{
+    const char *own = stack_path(stack, STACK_TENSOR);
+    struct namesake other;
+
+    TRY(find_namesake(stack, &other, error));
+    if (!other.extension || other.inputs == inputs)
+        return IMGPRE_OK;
+    return fail(error, IMGPRE_ERR_ARGUMENT,
+                "%.400s holds the labels of %.*s%s, whose items differ; remove that tensor, or "
+                "choose another name",
+                stack_path(stack, STACK_LABELS), stem_length(own), own, other.extension);
 }
 
 static enum imgpre_status open_spool(struct stack *stack, struct imgpre_error *error)
@@ -203,7 +260,11 @@ static enum imgpre_status retire_old_files(const struct stack *stack, struct img
 {
     const char *path = stack_path(stack, STACK_SIDECAR);
     struct arena arena = { 0 };
+    struct namesake other;
     struct sidecar old;
+
+    TRY(find_namesake(stack, &other, error));
+
     enum imgpre_status status = sidecar_read(&old, path, &arena, error);
     bool is_ours = status == IMGPRE_OK && old.recipe;
 
@@ -218,7 +279,7 @@ static enum imgpre_status retire_old_files(const struct stack *stack, struct img
         return fail_errno(error, errno, path);
     if (stack->is_bare)
         unlink(stack_path(stack, STACK_MANIFEST));
-    if (is_ours && old.has_labels && !stack_has(stack, STACK_LABELS) &&
+    if (is_ours && old.has_labels && !other.extension && !stack_has(stack, STACK_LABELS) &&
         stack->header.format != TENSOR_SAFETENSORS)
         unlink(stack_path(stack, STACK_LABELS));
     return IMGPRE_OK;
@@ -228,6 +289,10 @@ enum imgpre_status stack_publish(struct stack *stack, struct sidecar *sidecar,
                                  struct imgpre_error *error)
 {
     struct buffer scratch = { 0 };
+
+    if (stack_has(stack, STACK_LABELS))
+        TRY(stack_protect_labels(stack, sidecar->inputs, error));
+
     enum imgpre_status status = finish_tensor(stack, &scratch, error);
 
     sidecar->shape = stack->header.shape;

@@ -45,6 +45,13 @@ static inline const char *stack_path(const struct stack *stack, enum stack_file 
     return buffer_text(&stack->paths[file]);
 }
 
+/*
+ * x.npy, x.raw and x.bin share x.labels.npy. Fails if another of them stands there, made from other
+ * `inputs` (see batch_inputs_hash), and so would get labels that are not those of its rows.
+ */
+enum imgpre_status stack_protect_labels(const struct stack *stack, uint64_t inputs,
+                                        struct imgpre_error *error);
+
 /* The caller writes the manifest's lines to outputs[STACK_MANIFEST], if that is open. */
 enum imgpre_status stack_open(struct stack *stack, unsigned output_flags,
                               struct imgpre_error *error);

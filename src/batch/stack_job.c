@@ -112,6 +112,7 @@ static enum imgpre_status find_earlier_run(struct stack_job *job, bool *is_done,
                                            struct imgpre_error *error)
 {
     const char *path = stack_path(&job->stack, STACK_SIDECAR);
+    const struct batch_options *options = job->batch->options;
     const struct observer *observer = job->batch->observer;
     struct sidecar old;
 
@@ -119,9 +120,12 @@ static enum imgpre_status find_earlier_run(struct stack_job *job, bool *is_done,
     if (!old.recipe)
         return IMGPRE_OK;
     TRY(sidecar_check_recipe(&old, &job->sidecar, path, error));
+    /* Only a run can write a --manifest, or stop under --strict at an item that is still bad. */
+    if (batch_lacks_manifest(job->batch) || (options->strict && old.failed))
+        return IMGPRE_OK;
     *is_done = !batch_is_stream(job->batch) && old.inputs == batch_inputs_hash(job->batch) &&
                old.class_count == job->sidecar.class_count && stack_is_complete(&job->stack, &old);
-    if (!*is_done)
+    if (!*is_done || options->dry_run)
         return IMGPRE_OK;
 
     job->batch->tally.skipped = old.items - old.failed;
@@ -138,18 +142,26 @@ static enum imgpre_status run(struct stack_job *job, struct imgpre_error *error)
     bool is_done = false;
 
     for (enum stack_file file = 0; file < STACK_FILES; file++) {
-        if (stack_has(&job->stack, file))
-            TRY(batch_protect(batch, stack_path(&job->stack, file), error));
+        if (!stack_has(&job->stack, file))
+            continue;
+        /* The tensor's own manifest has the very lines of a --manifest. */
+        if (file != STACK_MANIFEST)
+            TRY(batch_protect_manifest(batch, stack_path(&job->stack, file), error));
+        TRY(batch_protect_inputs(batch, stack_path(&job->stack, file), error));
     }
-    if (batch->options->dry_run)
-        return batch_tell_plan(batch, stack_path(&job->stack, STACK_TENSOR), error);
+    if (stack_has(&job->stack, STACK_LABELS) && !batch_is_stream(batch))
+        TRY(stack_protect_labels(&job->stack, batch_inputs_hash(batch), error));
 
     job->sidecar = sidecar_of_chain(batch->chain);
     job->sidecar.part = batch->options->part;
     TRY(sidecar_take_labels(&job->sidecar, batch->labels, &job->classes, error));
     if (batch->options->resume)
         TRY(find_earlier_run(job, &is_done, error));
-    return is_done ? IMGPRE_OK : fill_stack(job, error);
+    if (is_done)
+        return IMGPRE_OK;
+    if (batch->options->dry_run)
+        return batch_tell_plan(batch, stack_path(&job->stack, STACK_TENSOR), error);
+    return fill_stack(job, error);
 }
 
 enum imgpre_status write_stack(struct batch *batch, enum tensor_format format,

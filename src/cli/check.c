@@ -45,7 +45,10 @@ static enum imgpre_status open_batches(struct invocation *invocation, struct bat
     if (batch_is_stream(&invocation->batch) && param_given(&invocation->own, "print"))
         return fail(error, IMGPRE_ERR_ARGUMENT,
                     "the items of a stream have no paths to --print; use --json");
-    return references ? blame_references(batch_open(references, error), error) : IMGPRE_OK;
+    if (!references)
+        return IMGPRE_OK;
+    TRY(blame_references(batch_open(references, error), error));
+    return batch_protect_inputs(references, invocation->options.batch.manifest, error);
 }
 
 static enum imgpre_status run_check(struct invocation *invocation, struct check *check)
@@ -175,7 +178,8 @@ const struct command command_check = {
             "pixels a side, are only compared by their bytes. --against compares bytes, and with "
             "--near pictures too; with --part or --sample, copies within the inputs are only "
             "sought among those selected.\n\n"
-            "--print bad never prints a path whose removal would take the kept copy with it, and "
+            "--print bad never prints a path whose removal would take the kept copy with it, nor "
+            "one that is there but could not be read, such as a folder or a forbidden file. It "
             "stops at a path with a line break unless -0. An item in an archive is printed as "
             "ARCHIVE/NAME.\n\n"
             "--json prints an object with these keys:\n\n"

@@ -96,6 +96,10 @@ static enum imgpre_status print_path(void *context, const struct verdict *verdic
         printer->withheld += verdict->is_bad;
         return IMGPRE_OK;
     }
+    if (verdict->is_unseen) {
+        printer->unseen++;
+        return IMGPRE_OK;
+    }
     if (!verdict->item.path && !verdict->item.archive)
         return fail(error, IMGPRE_ERR_UNSUPPORTED,
                     "%.400s: it came by a pipe, and has no path to print", verdict->item.name);
@@ -198,6 +202,13 @@ enum imgpre_status check_printer_finish(struct check_printer *printer, enum imgp
                      "warning: leaks not printed, since removing them would take them from the "
                      "--against set too: %zu",
                      printer->withheld);
+    }
+    if (printer->unseen) {
+        report_clear(printer->report);
+        say_in_style(
+            STYLE_YELLOW,
+            "warning: paths not printed, since they could not be read and may be sound: %zu",
+            printer->unseen);
     }
     buffer_free(&printer->text);
     buffer_free(&printer->phrase);

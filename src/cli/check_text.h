@@ -18,6 +18,7 @@ struct check_printer {
     size_t printed;  /* findings */
     size_t unlisted; /* notes that a terminal was spared */
     size_t withheld; /* bad paths that are not safe to remove */
+    size_t unseen;   /* bad paths that may be sound */
     struct buffer text, phrase;
 };
 

@@ -56,6 +56,13 @@ static enum imgpre_status write_one_image(struct invocation *invocation,
     return write_one_file(batch, format, &invocation->error);
 }
 
+static bool is_one_piped_image(const struct item_list *list)
+{
+    const struct item *item = list->count == 1 ? item_list_at(list, 0) : NULL;
+
+    return item && !item->path && !item->member && !*path_extension(item->name);
+}
+
 static enum imgpre_status run(struct invocation *invocation)
 {
     static const char *const not_in_place[] = { "output", "format", "resume", NULL };
@@ -71,7 +78,7 @@ static enum imgpre_status run(struct invocation *invocation)
 
     TRY(batch_open(&invocation->batch, &invocation->error));
     /* A piped image has no extension to keep. */
-    if (!invocation->batch.list.has_collection && invocation->options.batch.input_count == 0)
+    if (is_one_piped_image(&invocation->batch.list))
         TRY(choose_format(invocation, &format, true));
     if (invocation->options.tar)
         return write_tar(&invocation->batch, &format, &invocation->error);

@@ -1,7 +1,9 @@
 #include "dataset/check_job.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <sys/random.h>
+#include <unistd.h>
 
 #include "base/path.h"
 
@@ -180,6 +182,8 @@ static enum imgpre_status report_item(struct check *check, struct task *task)
     enum finding_kind failure =
         task->status == IMGPRE_ERR_DATA ? FINDING_DAMAGED : FINDING_UNREADABLE;
 
+    verdict.is_unseen = task->status == IMGPRE_ERR_IO && task->item.path &&
+                        (access(task->item.path, F_OK) == 0 || errno != ENOENT);
     TRY(verdict.is_bad ? report_task(check, task, failure, "%s", task->error.message)
                        : report_oddities(check, task));
     if (!verdict.is_bad && seeks_copies(check))

@@ -1,12 +1,9 @@
 #include "dataset/tensor_job.h"
 
-#include <limits.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "base/dtype.h"
 #include "base/hash.h"
-#include "base/path.h"
 #include "batch/file_id.h"
 #include "dataset/stack_copy.h"
 
@@ -78,21 +75,6 @@ static enum imgpre_status name_stack(struct run *run, int index, struct imgpre_e
     stack->header.key = output->key;
     memcpy(shape.sizes, tensor->shape, sizeof shape.sizes);
     return stack_set_shape(stack, &shape, error);
-}
-
-static struct file_id folder_of(const char *path)
-{
-    char folder[PATH_MAX];
-
-    snprintf(folder, sizeof folder, "%.*s.", (int)(path_base(path) - path), path);
-    return file_id_at(folder);
-}
-
-/* Whether or not the file exists yet. */
-static bool is_same_place(const char *a, const char *b)
-{
-    return strcmp(a, b) == 0 || same_file(file_id_at(a), file_id_at(b)) ||
-           (strcmp(path_base(a), path_base(b)) == 0 && same_file(folder_of(a), folder_of(b)));
 }
 
 static enum imgpre_status check_path(struct run *run, int index, enum stack_file file,

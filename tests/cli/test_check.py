@@ -229,3 +229,21 @@ def test_a_terminal_gets_every_problem_but_only_some_notes():
     assert "damaged 15" in shown
     assert "tiny 15" in shown
     assert run("check", "in", status=3).stdout.count(b"in/small") == 15
+
+
+def test_a_path_that_could_not_be_read_is_not_printed_for_removal():
+    save(Path("in/sub/a.png"))
+    Path("in/empty.png").touch()
+    Path("in/dangling.png").symlink_to("gone.png")
+    listing = b"in/sub\nin/sub/a.png\nin/empty.png\nin/dangling.png\n"
+    result = run("check", "--print", "bad", "-T", "-", stdin=listing, status=3)
+    assert result.stdout == b"in/empty.png\nin/dangling.png\n"
+    assert "may be sound: 1" in result.stderr
+
+
+def test_the_manifest_cannot_replace_an_image_of_the_other_set():
+    save(Path("val/a.png"))
+    save(Path("train/b.png"), seed=1)
+    before = Path("train/b.png").read_bytes()
+    run("check", "val", "--against", "train", "--manifest", "train/b.png", status=2)
+    assert Path("train/b.png").read_bytes() == before

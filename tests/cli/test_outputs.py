@@ -210,3 +210,39 @@ def test_a_preview_writes_only_a_sheet_of_before_and_after(tmp_path):
         x = width * (2 * column + 1) // 8
         assert list(sheet[height // 4, x]) == [200, 10, 60]
         assert list(sheet[3 * height // 4, x]) == [55, 245, 195]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "tensorize in -o x.npy --manifest ./x.npy",
+        "tensorize in -o new/x.npy --manifest ./new//x.npy.json",
+        "tensorize in --labels dirs -o x.npy --manifest x.labels.npy",
+        "tensorize in --part 0/2 -o x.npy --manifest in/../x.npy",
+        "gray in/cat/00.png -o a.png --manifest ./a.png",
+        "gray in -o out/ --manifest out/dog/01.png",
+        "gray in -o out/ --manifest out/.imgpre.json",
+    ],
+)
+def test_the_manifest_cannot_replace_another_output(tmp_path, line):
+    before = snapshot(tmp_path)
+    assert "the same place" in run(*line.split(), status=2).stderr
+    assert snapshot(tmp_path) == before
+
+
+def test_the_manifest_may_be_named_as_the_tensors_own(images):
+    run("tensorize", "in", "-o", "x.npy", "--manifest", "x.npy.jsonl")
+    assert [line["name"] for line in read_json_lines("x.npy.jsonl")] == list(images)
+
+
+@pytest.mark.parametrize("operands", [[], ["-"]])
+def test_a_piped_image_gets_an_extension_in_a_folder(tmp_path, operands):
+    run("gray", *operands, "-o", "out/", stdin=(tmp_path / "in/cat/00.png").read_bytes())
+    assert visible(tmp_path / "out") == ["stdin.png"]
+
+
+def test_resuming_a_lone_file_redoes_an_empty_one_and_warns_of_a_kept_one(tmp_path, images):
+    (tmp_path / "a.png").touch()
+    assert run("convert", "in/cat/00.png", "-o", "a.png", "--resume").stderr == ""
+    assert "records no recipe" in run("gray", "in/cat/00.png", "-o", "a.png", "--resume").stderr
+    assert_same(load("a.png"), images["cat/00.png"])

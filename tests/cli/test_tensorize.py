@@ -191,3 +191,30 @@ def test_one_command_line_serves_images_and_masks():
     expected = np.pad(mask.repeat(2, 0).repeat(2, 1), [(1, 1), (0, 0)], constant_values=255)
     assert_same(tensorize(mask, *command), expected[None, None])
     assert_same(tensorize(mask, "--mask", "--dtype", "i64"), np.int64(mask)[None, None])
+
+
+def test_tensors_of_one_stem_never_spoil_each_others_labels(tmp_path):
+    line = ["tensorize", "--labels", "dirs", "in"]
+    run(*line, "-o", "x.npy")
+    run(*line, "-o", "x.raw")
+    for index in range(2):
+        run(*line, "--sample", 4, "--part", f"{index}/2", "-o", "parts/x.npy")
+    before = snapshot(tmp_path)
+    for refused in [[*line, "--shuffle"], ["merge", *(tmp_path / "parts").iterdir()]]:
+        assert "holds the labels of x.npy" in run(*refused, "-o", "x.raw", status=2).stderr
+        assert snapshot(tmp_path) == before
+
+    run("tensorize", "in", "-o", "x.raw")
+    assert np.load("x.labels.npy").tolist() == [0, 0, 0, 1, 1, 1]
+
+
+def test_resume_honours_manifest_strict_and_dry_run(tmp_path):
+    (tmp_path / "in/cat/bad.png").write_text("damaged")
+    line = ["tensorize", "in", "-o", "x.npy", "--resume"]
+    run(*line, status=3)
+    run(*line, "--manifest", "m.jsonl", status=3)
+    assert read_json_lines("m.jsonl") == read_json_lines("x.npy.jsonl")
+    assert "0 done, 6 skipped" in run(*line, "--manifest", "m.jsonl", status=3).stderr
+    run(*line, "--strict", status=1)
+    assert b"-> x.npy" not in run(*line, "--dry-run").stdout
+    assert "another recipe" in run(*line, "--dtype", "f16", "--dry-run", status=2).stderr
