@@ -72,6 +72,11 @@ static enum imgpre_status settle_recipe(struct folder *folder, const char *path,
         return IMGPRE_OK;
     if (status == IMGPRE_OK && old.recipe)
         status = sidecar_check_recipe(&old, &folder->sidecar, path, error);
+    if (status == IMGPRE_OK && old.recipe && !sidecars_share_classes(&old, &folder->sidecar))
+        status = fail(error, IMGPRE_ERR_ARGUMENT,
+                      "%.400s: the outputs were made with other classes; drop --resume to replace "
+                      "them, or choose another -o",
+                      path);
     if (status == IMGPRE_ERR_MEMORY || (status != IMGPRE_OK && options->resume))
         return status;
     if (options->resume && any_exist && !had_recipe)

@@ -57,4 +57,7 @@ enum imgpre_status sidecar_read(struct sidecar *sidecar, const char *path, struc
 enum imgpre_status sidecar_check_recipe(const struct sidecar *old, const struct sidecar *wanted,
                                         const char *path, struct imgpre_error *error);
 
+/* True if `old`, which was read from a file, has the classes of `wanted`, in their order. */
+bool sidecars_share_classes(const struct sidecar *old, const struct sidecar *wanted);
+
 #endif

@@ -2,11 +2,13 @@
 #include <errno.h>
 #include <limits.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/dtype.h"
+#include "base/escape.h"
 #include "batch/sidecar.h"
 #include "formats/json_names.h"
 #include "formats/text_tables.h"
@@ -203,8 +205,39 @@ enum imgpre_status sidecar_check_recipe(const struct sidecar *old, const struct 
                     path, old->recipe, wanted->recipe);
     if (old->fingerprint != wanted->fingerprint)
         return fail(error, IMGPRE_ERR_ARGUMENT,
-                    "%.400s: a file that the recipe reads has changed since the outputs were made; "
+                    "%.400s: a file that the recipe reads, or how it is read, has changed since "
+                    "the outputs were made; "
                     "drop --resume to replace them, or choose another -o",
                     path);
     return IMGPRE_OK;
+}
+
+/* A sidecar spells a byte that is not UTF-8 as \xNN. */
+static bool is_stored_form(const char *stored, const char *name)
+{
+    while (*name) {
+        uint32_t code_point;
+        size_t size = utf8_decode(name, &code_point);
+        char spelled[sizeof "\\xNN"];
+
+        snprintf(spelled, sizeof spelled, "\\x%02x", (uint8_t)*name);
+
+        size_t length = size ? size : strlen(spelled);
+
+        if (strncmp(stored, size ? name : spelled, length) != 0)
+            return false;
+        stored += length;
+        name += size ? size : 1;
+    }
+    return *stored == '\0';
+}
+
+bool sidecars_share_classes(const struct sidecar *old, const struct sidecar *wanted)
+{
+    bool are_same =
+        old->has_labels == wanted->has_labels && old->class_count == wanted->class_count;
+
+    for (size_t id = 0; are_same && id < old->class_count; id++)
+        are_same = is_stored_form(old->classes[id], wanted->classes[id]);
+    return are_same;
 }

@@ -124,7 +124,7 @@ static enum imgpre_status find_earlier_run(struct stack_job *job, bool *is_done,
     if (batch_lacks_manifest(job->batch) || (options->strict && old.failed))
         return IMGPRE_OK;
     *is_done = !batch_is_stream(job->batch) && old.inputs == batch_inputs_hash(job->batch) &&
-               old.class_count == job->sidecar.class_count && stack_is_complete(&job->stack, &old);
+               sidecars_share_classes(&old, &job->sidecar) && stack_is_complete(&job->stack, &old);
     if (!*is_done || options->dry_run)
         return IMGPRE_OK;
 

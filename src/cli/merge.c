@@ -82,7 +82,8 @@ static enum imgpre_status join(struct invocation *invocation, struct merge *merg
     TRY(merge_write(merge, options, format, observer, &invocation->error));
 
     if (!options->dry_run && (!invocation->options.quiet || whole->failed))
-        say("merged %d part%s: %" PRId64 " of %zu items have rows, %zu had failed", merge->count,
+        say("%s %d part%s: %" PRId64 " of %zu items have rows, %zu had failed",
+            merge->was_complete ? "already merged" : "merged", merge->count,
             merge->count == 1 ? "" : "s", whole->shape.sizes[0], whole->items, whole->failed);
     if (options->dry_run || destination_of(&invocation->options) == TO_STREAM)
         return IMGPRE_OK;
@@ -135,6 +136,6 @@ const struct command command_merge = {
     },
     .params = params,
     .args_size = sizeof(struct merge_args),
-    .groups = TAKES(GROUP_OUTPUT),
+    .groups = TAKES(GROUP_OUTPUT) | TAKES(GROUP_BATCH),
     .run = run,
 };

@@ -118,6 +118,10 @@ static const struct param batch_params[] = {
       .type = PARAM_FLAG,
       .offset = offsetof(struct options, batch.resume),
       .help = "skip outputs that are already complete" },
+    { 0 },
+};
+
+static const struct param preview_params[] = {
     { .name = "preview",
       .type = PARAM_PATH,
       .value_name = "FILE.png",
@@ -189,6 +193,7 @@ const struct option_table option_tables[GROUP_COUNT] = {
     [GROUP_OUTPUT] = { "Outputs", output_params },
     [GROUP_ENCODING] = { "Encoding", encoding_params },
     [GROUP_BATCH] = { "Batches", batch_params },
+    [GROUP_PREVIEW] = { "Previews", preview_params },
     [GROUP_IMAGES] = { "Image outputs", image_params },
     [GROUP_TENSORS] = { "Tensor inputs", tensor_params },
     [GROUP_GENERAL] = { "General", general_params },

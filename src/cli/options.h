@@ -13,6 +13,7 @@ enum option_group {
     GROUP_OUTPUT,
     GROUP_ENCODING,
     GROUP_BATCH,
+    GROUP_PREVIEW,
     GROUP_IMAGES,
     GROUP_TENSORS,
     GROUP_GENERAL,

@@ -204,6 +204,6 @@ const struct command command_pack = {
     .params = params,
     .args_size = sizeof(struct pack_args),
     .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_LABELS) | TAKES(GROUP_PIXELS) | TAKES(GROUP_OUTPUT) |
-              TAKES(GROUP_ENCODING) | TAKES(GROUP_BATCH),
+              TAKES(GROUP_ENCODING) | TAKES(GROUP_BATCH) | TAKES(GROUP_PREVIEW),
     .run = run,
 };

@@ -93,6 +93,6 @@ const struct command command_stats = {
     },
     .params = params,
     .args_size = sizeof(struct stats_args),
-    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_LABELS) | TAKES(GROUP_PIXELS) | TAKES(GROUP_BATCH),
+    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_LABELS) | TAKES(GROUP_PIXELS) | TAKES(GROUP_BATCH) | TAKES(GROUP_PREVIEW),
     .run = run,
 };

@@ -97,7 +97,7 @@ const struct command command_steps = {
         "in "
         "between. Inputs are files, folders, archives, a list, or standard input.",
     .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_PIXELS) | TAKES(GROUP_OUTPUT) |
-              TAKES(GROUP_ENCODING) | TAKES(GROUP_BATCH) | TAKES(GROUP_IMAGES) |
-              TAKES(GROUP_TENSORS),
+              TAKES(GROUP_ENCODING) | TAKES(GROUP_BATCH) | TAKES(GROUP_PREVIEW) |
+              TAKES(GROUP_IMAGES) | TAKES(GROUP_TENSORS),
     .run = run,
 };

@@ -72,6 +72,6 @@ const struct command command_tensorize = {
     },
     .params = tensorize_params,
     .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_LABELS) | TAKES(GROUP_PIXELS) | TAKES(GROUP_OUTPUT) |
-              TAKES(GROUP_BATCH),
+              TAKES(GROUP_BATCH) | TAKES(GROUP_PREVIEW),
     .run = run,
 };

@@ -80,6 +80,6 @@ const struct command command_unpack = {
     },
     .params = params,
     .args_size = sizeof(struct unpack_args),
-    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_OUTPUT) | TAKES(GROUP_BATCH),
+    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_OUTPUT) | TAKES(GROUP_BATCH) | TAKES(GROUP_PREVIEW),
     .run = run,
 };

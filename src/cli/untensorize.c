@@ -121,6 +121,9 @@ static enum imgpre_status run(struct invocation *invocation)
     if (output && !*path_extension(output))
         TRY(take_output_as_folder(invocation));
     TRY(check_destination(invocation));
+    if (invocation->options.batch.resume && destination_of(&invocation->options) != TO_FOLDER)
+        return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
+                    "--resume needs a folder; add -o FOLDER/");
     TRY(choose_image_format(invocation, &encoding));
     if (!encoding.format)
         encoding.format = image_format_by_extension(options.depth == SAMPLE_F32 ? "npy" : "png",
@@ -164,6 +167,6 @@ const struct command command_untensorize = {
     .params = params,
     .args_size = sizeof(struct untensorize_args),
     .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_OUTPUT) | TAKES(GROUP_ENCODING) |
-              TAKES(GROUP_TENSORS),
+              TAKES(GROUP_BATCH) | TAKES(GROUP_TENSORS),
     .run = run,
 };

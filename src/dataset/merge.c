@@ -29,15 +29,6 @@ static enum imgpre_status open_part(struct tensor_input *part, const char *path,
     return IMGPRE_OK;
 }
 
-static bool have_same_classes(const struct sidecar *a, const struct sidecar *b)
-{
-    bool are_same = a->has_labels == b->has_labels && a->class_count == b->class_count;
-
-    for (size_t id = 0; are_same && id < a->class_count; id++)
-        are_same = strcmp(a->classes[id], b->classes[id]) == 0;
-    return are_same;
-}
-
 /* NULL if the two are parts of one run. */
 static const char *find_mismatch(const struct sidecar *a, const struct sidecar *b)
 {
@@ -47,7 +38,7 @@ static const char *find_mismatch(const struct sidecar *a, const struct sidecar *
         return "their recipes differ";
     if (a->fingerprint != b->fingerprint)
         return "a file that their recipe reads changed between them";
-    if (!have_same_classes(a, b))
+    if (!sidecars_share_classes(a, b))
         return "their classes differ";
     if (a->inputs != b->inputs)
         return "their lists of inputs differ, in names, order or labels";
@@ -250,6 +241,23 @@ static enum imgpre_status fill_stack(struct merge *merge, struct stack *stack, u
     return stack_publish(stack, &merge->whole, error);
 }
 
+static enum imgpre_status find_earlier_merge(struct merge *merge, const struct stack *stack,
+                                             struct imgpre_error *error)
+{
+    const char *path = stack_path(stack, STACK_SIDECAR);
+    const struct sidecar *whole = &merge->whole;
+    struct sidecar old;
+
+    TRY(sidecar_read(&old, path, &merge->model.arena, error));
+    if (!old.recipe)
+        return IMGPRE_OK;
+    TRY(sidecar_check_recipe(&old, whole, path, error));
+    merge->was_complete = !find_mismatch(&old, whole) &&
+                          tensor_shapes_equal(&old.shape, &whole->shape) &&
+                          stack_is_complete(stack, &old);
+    return IMGPRE_OK;
+}
+
 enum imgpre_status merge_write(struct merge *merge, const struct batch_options *options,
                                enum tensor_format format, const struct observer *observer,
                                struct imgpre_error *error)
@@ -262,9 +270,14 @@ enum imgpre_status merge_write(struct merge *merge, const struct batch_options *
         if (stack_has(&stack, file))
             status = guard_check(&merge->guard, stack_path(&stack, file), error);
     }
-    for (int index = 0; index < merge->count && status == IMGPRE_OK && options->dry_run; index++)
+    if (status == IMGPRE_OK && options->resume)
+        status = find_earlier_merge(merge, &stack, error);
+
+    bool has_work = status == IMGPRE_OK && !merge->was_complete;
+
+    for (int index = 0; index < merge->count && has_work && options->dry_run; index++)
         observer->planned(observer->context, merge->paths[index], output);
-    if (status == IMGPRE_OK && !options->dry_run)
+    if (has_work && !options->dry_run)
         status = fill_stack(merge, &stack, options->sync ? OUTPUT_SYNC : 0, error);
     stack_close(&stack);
     return status;

@@ -13,6 +13,7 @@ struct merge {
     struct sidecar whole;
     const char *first_with_rows; /* which gave the whole its shape */
     struct guard guard;
+    bool was_complete; /* --resume found the output, and left it alone */
 };
 
 /* Checks that the inputs are each part of one run, once. Call merge_close whatever the result. */

@@ -82,6 +82,7 @@ static bool has_room(const struct shard_set *set, uint64_t size)
 static enum imgpre_status start_shard(struct shard_set *set, struct imgpre_error *error)
 {
     TRY(turn_to_next(set, error));
+    TRY(batch_protect_manifest(set->batch, buffer_text(&set->path), error));
     last_shard(set)->size = TAR_END_SIZE;
     if (set->batch->options->dry_run)
         return IMGPRE_OK;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/dtype.h"
+#include "base/hash.h"
 #include "batch/folder.h"
 #include "batch/image_file.h"
 
@@ -94,6 +95,8 @@ static enum imgpre_status write_sample(struct untensorize_job *job, struct task 
                     job->encoding->format->title);
     if (job->folder)
         TRY(folder_place(job->folder, task, path));
+    if (task->skipped)
+        return IMGPRE_OK;
     TRY(read_sample(job, task, tensor, (int64_t)(item - tensor->first_item)));
     TRY(restore_sample(&tensor->how, task->data.data, arena, &image, &is_clipped, &task->error));
 
@@ -142,9 +145,11 @@ enum imgpre_status untensorize(const struct tensor_list *list, const struct enco
                                bool into_folder, struct imgpre_error *error)
 {
     struct batch *batch = list->batch;
+    uint64_t fingerprint = hash_mix(list->fingerprint + (uint64_t)encoding->options.quality) +
+                           (uint64_t)encoding->options.compression;
     struct folder folder = { .batch = batch,
                              .extension = encoding->extension,
-                             .sidecar.recipe = "untensorize" };
+                             .sidecar = { .recipe = "untensorize", .fingerprint = fingerprint } };
     struct untensorize_job job = { .list = list,
                                    .encoding = encoding,
                                    .folder = into_folder ? &folder : NULL,

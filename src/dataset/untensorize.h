@@ -39,6 +39,8 @@ struct tensor_list {
     struct buffer pipes;   /* of struct buffer */
     struct name_set stems; /* the manifests' names, less their extensions */
     struct arena arena;
+    /* For --resume: how the tensors were made and are undone; and the same of the last alone. */
+    uint64_t fingerprint, last_fingerprint;
 };
 
 /* Stands for batch_open: lists and selects the samples. Free the list whatever the result. */

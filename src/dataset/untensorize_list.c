@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/dtype.h"
+#include "base/hash.h"
 #include "base/path.h"
 #include "batch/names.h"
 #include "dataset/manifest_reader.h"
@@ -87,6 +88,24 @@ static enum imgpre_status describe(const struct tensor_list *list, const struct 
     return status;
 }
 
+/* Tensors that are alike count once, so that a folder of them may grow between two runs. */
+static void add_to_fingerprint(struct tensor_list *list, const struct restoring *how,
+                               const struct sidecar *sidecar)
+{
+    const uint64_t facts[] = { how->dtype,          how->order, how->stretches,
+                               how->has_type,       how->type,  how->picture.column_step,
+                               sidecar->fingerprint };
+    uint64_t hash = hash_text(0, sidecar->recipe ? sidecar->recipe : "");
+
+    for (size_t i = 0; i < COUNT_OF(facts); i++)
+        hash = hash_mix(hash + facts[i]);
+    hash = hash_bytes(hash, &how->scaling, sizeof how->scaling);
+    hash = hash_mix(hash + (list->options->numbered ? sidecar->inputs : 0));
+    if (hash != list->last_fingerprint)
+        list->fingerprint = hash_mix(list->fingerprint) ^ hash;
+    list->last_fingerprint = hash;
+}
+
 static enum imgpre_status add_row(void *context, const struct manifest_entry *entry,
                                   struct imgpre_error *error)
 {
@@ -147,6 +166,7 @@ static enum imgpre_status add_samples(struct tensor_list *list, struct tensor_in
 
     TRY(tensor_input_open(input, tensor->path, list->options->key, observer, error));
     TRY(describe(list, input, tensor, error));
+    add_to_fingerprint(list, &tensor->how, &input->sidecar);
     tensor_input_protect(input, &list->batch->guard);
     if (!input->source.has_file)
         TRY(keep_piped_bytes(list, &input->source, tensor, error));

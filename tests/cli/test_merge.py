@@ -207,3 +207,15 @@ def test_the_result_as_a_table_and_as_json():
         "failed": 3,
     }
     assert "cannot share" in run("merge", *files, "--json", status=2).stderr
+
+
+def test_resume_keeps_a_complete_output_and_refuses_another_recipe():
+    line = ["merge", *make_parts(2), "-o", "x.npy", "--resume"]
+    run(*line)
+    whole = Path("x.npy").read_bytes()
+    assert "already merged" in run(*line).stderr
+    os.truncate("x.npy", 200)
+    assert "already" not in run(*line).stderr
+    assert Path("x.npy").read_bytes() == whole
+    run("tensorize", "--dtype", "u8", "in", "-o", "x.npy", status=3)
+    assert "another recipe" in run(*line, status=2).stderr

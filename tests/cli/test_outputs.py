@@ -222,6 +222,7 @@ def test_a_preview_writes_only_a_sheet_of_before_and_after(tmp_path):
         "gray in/cat/00.png -o a.png --manifest ./a.png",
         "gray in -o out/ --manifest out/dog/01.png",
         "gray in -o out/ --manifest out/.imgpre.json",
+        "pack in -o s-%d.tar --manifest s-0.tar",
     ],
 )
 def test_the_manifest_cannot_replace_another_output(tmp_path, line):

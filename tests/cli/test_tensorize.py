@@ -218,3 +218,14 @@ def test_resume_honours_manifest_strict_and_dry_run(tmp_path):
     run(*line, "--strict", status=1)
     assert b"-> x.npy" not in run(*line, "--dry-run").stdout
     assert "another recipe" in run(*line, "--dtype", "f16", "--dry-run", status=2).stderr
+
+
+def test_a_folder_of_tensors_never_mixes_two_class_lists(tmp_path):
+    line = ["tensorize", "--labels", "dirs", "in", "-f", "safetensors", "-o", "out/"]
+    (tmp_path / "classes.txt").write_text("dog\ncat\n")
+    run(*line)
+    assert "6 skipped" in run(*line, "--resume").stderr
+    line += ["--classes", "classes.txt"]
+    assert "other classes" in run(*line, "--resume", status=2).stderr
+    run(*line)
+    assert json.loads((tmp_path / "out/.imgpre.json").read_text())["classes"] == ["dog", "cat"]

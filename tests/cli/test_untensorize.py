@@ -194,3 +194,16 @@ def test_a_new_name_without_an_extension_is_a_folder(tmp_path, images):
     run("tensorize", "in", "-o", "x.npy")
     run("untensorize", "x.npy", "-o", "out")
     assert_restored(tmp_path / "out", images)
+
+
+def test_resume_makes_only_what_is_missing_and_refuses_another_recipe(tmp_path, images):
+    run("tensorize", "in", "-o", "x.npy")
+    run("untensorize", "x.npy", "-o", "out/")
+    (tmp_path / "out/dog/01.png").unlink()
+    line = ["untensorize", "x.npy", "-o", "out/", "--resume"]
+    assert "1 done, 5 skipped" in run(*line).stderr
+    assert_restored(tmp_path / "out", images)
+    for other in [["--mean", 0.5], ["--order", "bgr"], ["--quality", 50]]:
+        assert "drop --resume" in run(*line, *other, status=2).stderr
+    run("flip", "--vertical", "+", "tensorize", "in", "-o", "x.npy")
+    assert "drop --resume" in run(*line, status=2).stderr
