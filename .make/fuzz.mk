@@ -35,3 +35,9 @@ $(FUZZ_TARGETS): fuzz-%: fuzz-setup
 		$(FUZZ_BUILD)/$*/corpus $(FUZZ_BUILD)/$*/seeds < /dev/null 2> ../log || \
 		{ tail -n 80 ../log >&2; exit 1; }
 	@echo "  FUZZ  $*: $$(tail -n 1 $(FUZZ_BUILD)/$*/log)"
+
+# No target runs a median, whose unrolled sorting networks take minutes to instrument.
+ifneq ($(findstring fuzzer,$(CFLAGS)),)
+$(filter $(BUILD)/src/kernels/median% %/median_avx2.o,$(KERNEL_OBJECTS)): \
+	ALL_CFLAGS += -fno-sanitize=all
+endif
