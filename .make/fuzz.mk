@@ -38,6 +38,6 @@ $(FUZZ_TARGETS): fuzz-%: fuzz-setup
 
 # No target runs a median, whose unrolled sorting networks take minutes to instrument.
 ifneq ($(findstring fuzzer,$(CFLAGS)),)
-$(filter $(BUILD)/src/kernels/median% %/median_avx2.o,$(KERNEL_OBJECTS)): \
+$(patsubst %.c,$(BUILD)/%.o,$(wildcard src/kernels/median*.c src/kernels/*/median*.c)): \
 	ALL_CFLAGS += -fno-sanitize=all
 endif
