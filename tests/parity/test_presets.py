@@ -91,9 +91,9 @@ def test_size_and_group_norm_equal_pytorch(align_corners, output):
     options = ["--size", "400x300", "--mean", 0.4, "--std", 0.5, "--group-norm", 3]
     options += ["--align-corners"] * align_corners
     for path, row in rows(data_folder("kodak"), output, *options):
-        x = T.ToTensor()(Image.open(path))[None]
+        x = T.ToTensor()(Image.open(path))[None].double()
         x = torch.nn.functional.interpolate(
             x, (300, 400), mode="bicubic", align_corners=align_corners
         )
         expected = torch.nn.functional.group_norm((x - 0.4) / 0.5, 3)[0]
-        assert_same(np.asarray(row), expected.numpy(), 1e-4)
+        assert_same(np.float64(row), expected.numpy(), 1e-4)
