@@ -8,7 +8,7 @@ DEMO := $(BUILD)/demo
 # Folders of the user's own need not be sorted into classes, and may hold bad files (status 3).
 demo: $(BUILD)/imgpre
 	$(BUILD)/imgpre tensorize --preset imagenet $(if $(filter file,$(origin IMAGES)),--labels dirs )"$(IMAGES)" -o $(DEMO)/val.npy || test $$? = 3
-	$(BUILD)/imgpre untensorize $(DEMO)/val.npy -o $(DEMO)/crops/
+	$(BUILD)/imgpre untensorize --numbered --sample 20 $(DEMO)/val.npy -o $(DEMO)/crops/
 	$(BUILD)/imgpre info $(DEMO)/val.npy
 	@echo "Load $(DEMO)/val.npy with numpy.load; $(DEMO)/crops shows what a model would see."
 
