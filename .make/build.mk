@@ -52,14 +52,16 @@ AVX2_FLAGS := -mavx2 -mf16c
 
 objects_in = $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard $(patsubst %,src/%/*.c,$(1)))))
 KERNEL_OBJECTS := $(call objects_in,base kernels $(SIMD_FOLDER_$(MACHINE)))
-LIBRARY_OBJECTS := $(KERNEL_OBJECTS) $(call objects_in,tensor ops formats chain)
-BATCH_OBJECTS := $(call objects_in,batch dataset)
-CLI_OBJECTS := $(call objects_in,cli)
+objects_below = $(call objects_in,$(1) $(addsuffix /*,$(1)))
+LIBRARY_OBJECTS := $(KERNEL_OBJECTS) \
+	$(call objects_below,io tensor codecs engine steps chain items api)
+JOB_OBJECTS := $(call objects_below,batch jobs)
+CLI_OBJECTS := $(call objects_in,cli cli/commands)
 
 .PHONY: all clean
 all: $(BUILD)/imgpre $(BUILD)/libimgpre.a $(BUILD)/libimgpre.so
 
-$(BUILD)/imgpre: $(CLI_OBJECTS) $(BATCH_OBJECTS) $(LIBRARY_OBJECTS)
+$(BUILD)/imgpre: $(CLI_OBJECTS) $(JOB_OBJECTS) $(LIBRARY_OBJECTS)
 	@echo "  LINK  $@"
 	@$(LINK) -o $@ $^ $(DEPENDENCY_LIBS) $(LDLIBS)
 

@@ -15,7 +15,7 @@ fuzz_driver = $(if $(filter $(1),$(FUZZ_IMAGES)),image,$(if $(filter $(1),$(FUZZ
 
 FUZZ_DRIVERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*_fuzz.c))
 
-$(FUZZ_DRIVERS): %: %.o $(BUILD)/tests/fuzz/fuzz.o $(BATCH_OBJECTS) $(LIBRARY_OBJECTS)
+$(FUZZ_DRIVERS): %: %.o $(BUILD)/tests/fuzz/fuzz.o $(JOB_OBJECTS) $(LIBRARY_OBJECTS)
 	@$(LINK) -fsanitize=fuzzer -o $@ $^ $(DEPENDENCY_LIBS)
 
 .PHONY: fuzz fuzz-drivers fuzz-setup $(FUZZ_TARGETS)

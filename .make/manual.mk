@@ -3,7 +3,7 @@
 DESCRIBE := $(BUILD)/describe
 COMPLETIONS := $(addprefix $(BUILD)/completions/,imgpre.bash imgpre.zsh imgpre.fish)
 
-$(DESCRIBE): $(call objects_in,describe) $(filter-out %/main.o,$(CLI_OBJECTS)) $(BATCH_OBJECTS) \
+$(DESCRIBE): $(call objects_in,cli/describe) $(filter-out %/main.o,$(CLI_OBJECTS)) $(JOB_OBJECTS) \
 		$(LIBRARY_OBJECTS)
 	@$(LINK) -o $@ $^ $(DEPENDENCY_LIBS) $(LDLIBS)
 

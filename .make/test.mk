@@ -9,7 +9,7 @@ PYTEST = IMGPRE_BUILD=$(abspath $(BUILD)) $(1) -m pytest -c tests/pytest.ini $(P
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
 KERNEL_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/kernel/*_test.c))
 
-$(UNIT_TESTS): %: %.o $(BATCH_OBJECTS) $(LIBRARY_OBJECTS)
+$(UNIT_TESTS): %: %.o $(JOB_OBJECTS) $(LIBRARY_OBJECTS)
 	@$(LINK) -o $@ $^ $(DEPENDENCY_LIBS) $(call pkg_config,--libs cmocka)
 
 $(KERNEL_TESTS): %: %.o $(BUILD)/tests/kernel/harness.o $(KERNEL_OBJECTS)
@@ -18,7 +18,7 @@ $(KERNEL_TESTS): %: %.o $(BUILD)/tests/kernel/harness.o $(KERNEL_OBJECTS)
 TOOLS := $(BUILD)/tests/tools
 WRAPPED := malloc calloc realloc posix_memalign free
 
-$(TOOLS)/failing_imgpre: $(TOOLS)/failing_allocator.o $(CLI_OBJECTS) $(BATCH_OBJECTS) \
+$(TOOLS)/failing_imgpre: $(TOOLS)/failing_allocator.o $(CLI_OBJECTS) $(JOB_OBJECTS) \
 		$(LIBRARY_OBJECTS)
 	@$(LINK) $(WRAPPED:%=-Wl,--wrap=%) -o $@ $^ $(DEPENDENCY_LIBS)
 
@@ -28,7 +28,7 @@ BENCH_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c))
 $(TOOLS)/peak_memory $(BENCH_PROGRAMS): %: %.o
 	@$(LINK) -o $@ $^ $(DEPENDENCY_LIBS)
 
-$(filter-out $(BARE_DECODE),$(BENCH_PROGRAMS)): $(BATCH_OBJECTS) $(LIBRARY_OBJECTS)
+$(filter-out $(BARE_DECODE),$(BENCH_PROGRAMS)): $(JOB_OBJECTS) $(LIBRARY_OBJECTS)
 
 .PHONY: test test-programs test-kernels test-arm sanitize parity bench
 test-programs: all $(UNIT_TESTS) $(KERNEL_TESTS) $(TOOLS)/failing_imgpre $(TOOLS)/peak_memory

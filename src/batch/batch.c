@@ -4,10 +4,10 @@
 
 #include "base/hash.h"
 #include "base/path.h"
-#include "batch/archive_list.h"
 #include "batch/feed.h"
 #include "batch/loop.h"
-#include "batch/manifest.h"
+#include "items/archives/list.h"
+#include "jobs/output/manifest.h"
 
 enum { MOST_NOTICES = 8 };
 

@@ -2,10 +2,10 @@
 #ifndef BATCH_BATCH_H
 #define BATCH_BATCH_H
 
-#include "batch/guard.h"
-#include "batch/labels.h"
-#include "batch/selection.h"
 #include "batch/task.h"
+#include "items/labels/labels.h"
+#include "items/selection.h"
+#include "jobs/output/guard.h"
 
 /* Set the first three, zero the rest, and call batch_open. */
 struct batch {

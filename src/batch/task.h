@@ -2,9 +2,9 @@
 #ifndef BATCH_TASK_H
 #define BATCH_TASK_H
 
-#include "batch/items.h"
-#include "batch/output.h"
 #include "chain/worker.h"
+#include "items/items.h"
+#include "jobs/output/output.h"
 
 enum { TASK_NOTICES = 2 };
 

@@ -2,9 +2,9 @@
 #ifndef CHAIN_CHAIN_H
 #define CHAIN_CHAIN_H
 
-#include "chain/scanner.h"
+#include "engine/options/scanner.h"
 #include "kernels/dsp.h"
-#include "ops/op.h"
+#include "steps/step.h"
 
 enum { MAX_STEPS = 256 };
 

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "ops/orient.h"
-#include "ops/pixels.h"
+#include "engine/stages/orient.h"
+#include "engine/stages/pixels.h"
 
 static struct shape stored_shape(const struct encoding *encoding, struct shape shape)
 {

@@ -4,8 +4,8 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "chain/worker.h"
-#include "formats/tensor_file.h"
-#include "formats/text_tables.h"
+#include "io/text/text_tables.h"
+#include "tensor/files/tensor_file.h"
 
 enum imgpre_status step_files_note(struct imgpre_chain *chain, const char *path,
                                    struct imgpre_error *error)

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/dtype.h"
-#include "ops/pixels.h"
-#include "ops/point.h"
-#include "ops/resize_bicubic.h"
+#include "engine/stages/pixels.h"
+#include "engine/stages/point.h"
+#include "steps/resize/bicubic.h"
 
 static void divide_row(const struct point_row *row)
 {

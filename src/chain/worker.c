@@ -1,6 +1,6 @@
 #include "chain/worker.h"
 
-#include "ops/orient.h"
+#include "engine/stages/orient.h"
 
 /* --fast-decode leaves the resize at least this much shrinking to do, which hides its blocks. */
 enum { SHRINK_LEFT = 2, LARGEST_REDUCTION = 8 };

@@ -3,7 +3,7 @@
 #define CHAIN_WORKER_H
 
 #include "chain/chain.h"
-#include "chain/engine.h"
+#include "engine/engine.h"
 
 struct imgpre_worker {
     int threads;

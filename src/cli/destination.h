@@ -4,7 +4,7 @@
 
 #include "chain/encode.h"
 #include "cli/command.h"
-#include "formats/tensor_file.h"
+#include "tensor/files/tensor_file.h"
 
 enum destination { TO_STREAM, TO_FILE, TO_FOLDER };
 

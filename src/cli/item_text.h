@@ -2,7 +2,7 @@
 #ifndef CLI_ITEM_TEXT_H
 #define CLI_ITEM_TEXT_H
 
-#include "dataset/whereabouts.h"
+#include "items/whereabouts.h"
 
 /* Adds its path, or ARCHIVE/NAME (which no file can have), or else its name. Not escaped. */
 void add_item_title(struct buffer *out, struct whereabouts item);

@@ -2,9 +2,9 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
-#include "batch/options.h"
-#include "formats/image_format.h"
-#include "ops/param.h"
+#include "codecs/image_format.h"
+#include "engine/options/param.h"
+#include "items/options.h"
 
 enum option_group {
     GROUP_INPUT,

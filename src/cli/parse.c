@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "cli/command.h"
+#include "cli/commands/tensor_command.h"
 #include "cli/help.h"
-#include "cli/jobs.h"
-#include "cli/tensor_command.h"
+#include "cli/thread_count.h"
 
 bool invocation_has(const struct invocation *invocation, const char *name)
 {

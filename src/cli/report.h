@@ -2,8 +2,8 @@
 #ifndef CLI_REPORT_H
 #define CLI_REPORT_H
 
-#include "batch/observer.h"
 #include "cli/terminal.h"
+#include "items/observer.h"
 
 struct report {
     struct observer observer;

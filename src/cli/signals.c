@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 #include "base/size.h"
-#include "batch/temporary.h"
 #include "cli/terminal.h"
-#include "formats/sink.h"
+#include "io/sink.h"
+#include "jobs/output/temporary.h"
 
 enum { WATCHER_STACK = 256 << 10 };
 

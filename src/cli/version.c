@@ -18,7 +18,7 @@
 #endif
 
 #include "cli/help.h"
-#include "formats/image_format.h"
+#include "codecs/image_format.h"
 
 static void print_libraries(void)
 {

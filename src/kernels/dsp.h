@@ -6,7 +6,6 @@
 #ifndef KERNELS_DSP_H
 #define KERNELS_DSP_H
 
-#include "kernels/census.h"
 #include "kernels/edge.h"
 #include "kernels/median.h"
 #include "kernels/pixel.h"
@@ -15,6 +14,7 @@
 #include "kernels/resample.h"
 #include "kernels/smooth.h"
 #include "kernels/spectral.h"
+#include "kernels/sums.h"
 #include "kernels/tensor.h"
 #include "kernels/tone.h"
 #include "kernels/warp.h"

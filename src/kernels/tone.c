@@ -1,4 +1,4 @@
-#include "kernels/colour_loops.h"
+#include "kernels/color_loops.h"
 #include "kernels/tone_loops.h"
 
 static void paint(uint8_t *restrict dst, const uint8_t *restrict src, size_t pixels,

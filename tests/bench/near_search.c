@@ -1,6 +1,6 @@
 /* Searches COUNT seeded hashes for near pairs, and fails unless it finds those that were planted.
  */
-#include "dataset/near_search.h"
+#include "jobs/check/near_search.h"
 
 #include <stdio.h>
 #include <stdlib.h>

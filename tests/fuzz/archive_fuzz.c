@@ -1,6 +1,6 @@
 /* Tars and zips: listing them, with their links and shard notes, and reading each member. */
-#include "batch/archive_list.h"
 #include "fuzz.h"
+#include "items/archives/list.h"
 
 /* A few bytes can stand for gigabytes of zeros. */
 enum { LARGEST_MEMBER = 1 << 20 };

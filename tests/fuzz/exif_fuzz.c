@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "formats/exif.h"
+#include "codecs/exif.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "formats/sink.h"
+#include "io/sink.h"
 
 bool succeeded(enum imgpre_status status, struct imgpre_error *error)
 {

@@ -3,7 +3,7 @@
 #include <zlib.h>
 
 #include "base/bytes.h"
-#include "formats/image_format.h"
+#include "codecs/image_format.h"
 #include "fuzz.h"
 #include "kernels/dsp.h"
 

@@ -1,7 +1,7 @@
 /* Label tables and class lists. */
 #include "base/size.h"
-#include "batch/labels.h"
 #include "fuzz.h"
+#include "items/labels/labels.h"
 
 static const char *const names[] = { "cat/a.jpg", "cat/b.png", "dog/a.jpg", "dog/c d.jpeg" };
 

@@ -2,9 +2,9 @@
 #include <cJSON.h>
 #include <math.h>
 
-#include "chain/hf_config.h"
-#include "formats/text_tables.h"
+#include "chain/models/hf_config.h"
 #include "fuzz.h"
+#include "io/text/text_tables.h"
 
 static void read_numbers(const char *path, struct imgpre_error *error)
 {

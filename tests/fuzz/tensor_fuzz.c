@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/dtype.h"
-#include "formats/tensor_file.h"
 #include "fuzz.h"
+#include "tensor/files/tensor_file.h"
 
 static void read_samples(const struct tensor_file *file)
 {

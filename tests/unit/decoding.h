@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/hash.h"
-#include "formats/image_format.h"
+#include "codecs/image_format.h"
 #include "kernels/dsp.h"
 
 /* Zero it, and set what is wanted. */

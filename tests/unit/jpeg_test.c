@@ -1,8 +1,8 @@
 /* The JPEG reader on kinds of file that only libjpeg itself can write. */
 #include <stdlib.h>
 
+#include "codecs/jpeg/format.h"
 #include "decoding.h"
-#include "formats/jpeg.h"
 #include "unit.h"
 
 enum { WIDTH = 70, HEIGHT = 83 };

@@ -1,4 +1,4 @@
-#include "dataset/near_search.h"
+#include "jobs/check/near_search.h"
 
 #include <stdbool.h>
 

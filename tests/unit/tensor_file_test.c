@@ -3,7 +3,7 @@
 
 #include "base/dtype.h"
 #include "base/size.h"
-#include "formats/tensor_file.h"
+#include "tensor/files/tensor_file.h"
 #include "unit.h"
 
 static void add_npy_header(struct buffer *file, const char *dictionary)

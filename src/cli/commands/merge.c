@@ -1,0 +1,141 @@
+#include "jobs/tensors/merge.h"
+
+#include <inttypes.h>
+
+#include "base/dtype.h"
+#include "base/escape.h"
+#include "cli/destination.h"
+#include "cli/table.h"
+
+struct merge_args {
+    bool json;
+};
+
+static const struct param params[] = {
+    { .name = "json",
+      .type = PARAM_FLAG,
+      .offset = offsetof(struct merge_args, json),
+      .help = "print the result's shape and counts as JSON" },
+    { 0 },
+};
+
+static void add_json(struct buffer *out, const char *output, const struct merge *merge)
+{
+    const struct tensor_shape *shape = &merge->whole.shape;
+
+    buffer_add_char(out, '{');
+    escape_json_name(out, "output", output);
+    buffer_printf(out, ", \"parts\": %d, \"shape\": [", merge->count);
+    for (int axis = 0; axis < shape->rank; axis++)
+        buffer_printf(out, "%s%" PRId64, axis ? ", " : "", shape->sizes[axis]);
+    buffer_printf(out, "], \"dtype\": \"%s\", \"count\": %" PRId64 ", \"failed\": %zu}\n",
+                  dtype_name(shape->dtype), shape->sizes[0], merge->whole.failed);
+}
+
+static enum imgpre_status add_table(struct buffer *out, const char *output,
+                                    const struct merge *merge, struct imgpre_error *error)
+{
+    struct buffer shape = { 0 };
+
+    tensor_shape_format(&shape, &merge->whole.shape);
+    table_add_field(out, "output", "%s", output);
+    table_add_field(out, "parts", "%d", merge->count);
+    table_add_field(out, "shape", "%s", buffer_text(&shape));
+    table_add_field(out, "dtype", "%s", dtype_name(merge->whole.shape.dtype));
+
+    enum imgpre_status status = buffer_status(&shape, error);
+
+    buffer_free(&shape);
+    return status;
+}
+
+static enum imgpre_status print_result(struct invocation *invocation, const struct merge *merge)
+{
+    const struct merge_args *args = invocation->args;
+    const char *output = invocation->options.batch.output;
+    struct buffer text = { 0 };
+    enum imgpre_status status = IMGPRE_OK;
+
+    if (args->json)
+        add_json(&text, output, merge);
+    else if (!invocation->options.quiet)
+        status = add_table(&text, output, merge, &invocation->error);
+    if (status == IMGPRE_OK)
+        status = print_buffer(&text, &invocation->error);
+    buffer_free(&text);
+    return status;
+}
+
+static enum imgpre_status join(struct invocation *invocation, struct merge *merge)
+{
+    const struct batch_options *options = &invocation->options.batch;
+    const struct observer *observer = &invocation->report.observer;
+    const struct sidecar *whole = &merge->whole;
+    enum tensor_format format;
+
+    TRY(merge_open(merge, options->inputs, options->input_count, &invocation->error));
+    TRY(choose_tensor_format(invocation, whole->shape.dtype, &format, NULL));
+    if (whole->has_labels && format != TENSOR_SAFETENSORS &&
+        destination_of(&invocation->options) == TO_STREAM)
+        observer->warn(observer->context, NULL,
+                       "this output has no place for labels; add -o FILE or -f safetensors");
+    TRY(merge_write(merge, options, format, observer, &invocation->error));
+
+    if (!options->dry_run && (!invocation->options.quiet || whole->failed))
+        say("%s %d part%s: %" PRId64 " of %zu items have rows, %zu had failed",
+            merge->was_complete ? "already merged" : "merged", merge->count,
+            merge->count == 1 ? "" : "s", whole->shape.sizes[0], whole->items, whole->failed);
+    if (options->dry_run || destination_of(&invocation->options) == TO_STREAM)
+        return IMGPRE_OK;
+    return print_result(invocation, merge);
+}
+
+static enum imgpre_status run(struct invocation *invocation)
+{
+    const struct merge_args *args = invocation->args;
+    struct merge merge = { 0 };
+
+    if (args->json && destination_of(&invocation->options) == TO_STREAM)
+        return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
+                    "--json and the tensor cannot share standard output; add -o FILE");
+    if (destination_of(&invocation->options) == TO_FOLDER)
+        return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
+                    "merge writes one tensor; give -o a file's name, such as val.npy");
+    TRY(check_destination(invocation));
+
+    enum imgpre_status status = join(invocation, &merge);
+
+    merge_close(&merge);
+    return status;
+}
+
+static const char *const examples[] = {
+    "imgpre tensorize --preset imagenet --labels dirs --part 0/2 photos/ -o all.npy",
+    "imgpre tensorize --preset imagenet --labels dirs --part 1/2 photos/ -o all.npy",
+    "imgpre merge all.part-* -o all.npy",
+    NULL,
+};
+
+const struct command command_merge = {
+    .name = "merge",
+    .kind = COMMAND_ALONE,
+    .operands = "PART... -o OUTPUT",
+    .manual = {
+        .summary = "join the tensors of a --part run into one",
+        .description =
+            "Joins the parts into the very bytes that one run would have written: tensor, labels, "
+            "manifest and .json. They may be given in any order, and in another format than the "
+            "output's. Each part's .json, .jsonl and .labels.npy are found beside it, and do no "
+            "harm among the operands.\n\n"
+            "Nothing is written if a part is missing, repeated or unfinished, or if the parts "
+            "differ in their recipe, list of inputs, classes or size. The parts stay where they are. "
+            "Items that a part left out are counted, and do not change the exit status.\n\n"
+            "Folders of images and shards need no merge, and the files of a --manifest are joined "
+            "with cat.",
+        .examples = examples,
+    },
+    .params = params,
+    .args_size = sizeof(struct merge_args),
+    .groups = TAKES(GROUP_OUTPUT) | TAKES(GROUP_BATCH),
+    .run = run,
+};

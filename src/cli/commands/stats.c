@@ -1,0 +1,98 @@
+#include "cli/command.h"
+#include "cli/commands/stats_text.h"
+#include "cli/table.h"
+
+struct stats_args {
+    int channels_choice;
+    bool json;
+};
+
+static const char *const channel_names[] = { "auto", "1", "3", "4", NULL };
+static const int channel_counts[] = { 0, 1, 3, 4 };
+
+static enum imgpre_status run(struct invocation *invocation)
+{
+    const struct stats_args *args = invocation->args;
+    struct imgpre_chain *chain = invocation->chain;
+    struct batch *batch = &invocation->batch;
+    struct buffer text = { 0 };
+    struct statistics statistics = {
+        .channels = channel_counts[args->channels_choice],
+        .wants_histogram = !args->json && terminal_is_live(stdout),
+        .turns_sizes = !chain->steps && !chain->options.no_orient,
+    };
+
+    if (invocation->options.batch.resume)
+        return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
+                    "--resume does not apply to stats, which writes no files");
+    chain->options.no_orient |= statistics.turns_sizes;
+    TRY(batch_open(batch, &invocation->error));
+
+    enum imgpre_status status = statistics_gather(&statistics, batch, &invocation->error);
+
+    if (status == IMGPRE_OK) {
+        (args->json ? stats_add_json : stats_add_tables)(&text, &statistics, batch);
+        report_clear(&invocation->report);
+        status = print_buffer(&text, &invocation->error);
+    }
+    buffer_free(&text);
+    statistics_free(&statistics);
+    return status;
+}
+
+static const struct param params[] = {
+    { .name = "channels",
+      .type = PARAM_CHOICE,
+      .choices = channel_names,
+      .default_text = "auto",
+      .offset = offsetof(struct stats_args, channels_choice),
+      .help = "as for tensorize; auto is 3, or 1 if every image is gray" },
+    { .name = "json",
+      .type = PARAM_FLAG,
+      .offset = offsetof(struct stats_args, json),
+      .help = "print one JSON object" },
+    { 0 },
+};
+
+static const char *const examples[] = {
+    "imgpre stats --labels dirs photos/",
+    "imgpre resize --short 256 + crop --center 224 + stats --json photos/",
+    "imgpre stats --mask masks/",
+    NULL,
+};
+
+const struct command command_stats = {
+    .name = "stats",
+    .kind = COMMAND_ENDING,
+    .operands = "[INPUT...]",
+    .manual = {
+        .summary = "measure the mean and std to normalise with, sizes and classes",
+        .description =
+            "Measures the images as the steps before it leave them, and as tensorize would see "
+            "them: gray counts for each colour, alpha goes by --alpha, and white is 1 at every "
+            "depth. The last line is the --mean and --std to paste into tensorize; a channel that "
+            "never varies gets a --std of 1.\n\n"
+            "The mean and std pool all pixels, so a large image weighs more; resize first to "
+            "weigh them alike. 'Per image' is the mean of each image's own std, which is smaller, "
+            "and is how ImageNet's well-known figures were made. Variances divide by n. Integer "
+            "samples are summed exactly, and an image with NaN or infinity is left out. A "
+            "terminal also gets a histogram, of one pixel in 16.\n\n"
+            "With --labels it counts the images of each class. Under --mask it counts, for each "
+            "label, its pixels and the masks that have it.\n\n"
+            "--json prints an object with these keys:\n\n"
+            "  count, failed   the images measured, and those left out\n"
+            "  pixels          in all of them\n"
+            "  width, height   each with min, max and mean\n"
+            "  channels        how many numbers each of the next three has\n"
+            "  mean, std, mean_image_std\n"
+            "  classes         with --labels: label, name, count and pixels of each\n"
+            "  mask_labels     under --mask, instead of the channels: label, count\n"
+            "                  and pixels of each",
+        .matches = "NumPy's mean and std in float64, to 12 digits.",
+        .examples = examples,
+    },
+    .params = params,
+    .args_size = sizeof(struct stats_args),
+    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_LABELS) | TAKES(GROUP_PIXELS) | TAKES(GROUP_BATCH) | TAKES(GROUP_PREVIEW),
+    .run = run,
+};

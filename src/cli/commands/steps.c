@@ -1,0 +1,103 @@
+/* A chain of image steps, which writes images. */
+#include "base/path.h"
+#include "cli/destination.h"
+#include "jobs/write/tar_job.h"
+
+/* Under --tar, -o names the tar, and says nothing of the images in it. */
+static enum imgpre_status choose_format(struct invocation *invocation, struct file_format *format,
+                                        bool needs_png)
+{
+    struct options *options = &invocation->options;
+    bool keeps_names = options->tar || destination_of(options) == TO_FOLDER;
+
+    if (needs_png && keeps_names && !options->format && !options->batch.in_place)
+        options->format = "png";
+    TRY(options->tar ? choose_member_format(invocation, &format->image)
+                     : choose_image_format(invocation, &format->image));
+    format->extension = options->format ? format->image.extension : NULL;
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status settle_tar(struct invocation *invocation)
+{
+    struct options *options = &invocation->options;
+    enum destination destination = destination_of(options);
+
+    if (destination == TO_FILE && path_ends_with(options->batch.output, ".tar"))
+        options->tar = true;
+    if (!options->tar)
+        return IMGPRE_OK;
+    if (destination == TO_FOLDER)
+        return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
+                    "--tar writes one file or stream, not a folder; drop it, or give -o NAME.tar");
+    if (options->batch.resume)
+        return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
+                    "one tar cannot be resumed; write to a folder, or end the chain in 'pack'");
+    return check_tar_name(invocation);
+}
+
+static enum imgpre_status write_one_image(struct invocation *invocation,
+                                          const struct file_format *format)
+{
+    struct batch *batch = &invocation->batch;
+    size_t count = batch->selection.whole_count;
+
+    if (batch_is_stream(batch))
+        return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
+                    "a tar stream may hold many images; add -o FOLDER/, or --tar");
+    if (count > 1 && destination_of(&invocation->options) == TO_FILE)
+        return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
+                    "%zu images cannot go into the one file %s; end -o in / for a folder", count,
+                    batch->options->output);
+    if (count > 1)
+        return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
+                    "%zu images cannot share one stream; add -o FOLDER/, or --tar", count);
+    invocation->report.omits_tally = !batch->list.has_collection;
+    return write_one_file(batch, format, &invocation->error);
+}
+
+static bool is_one_piped_image(const struct item_list *list)
+{
+    const struct item *item = list->count == 1 ? item_list_at(list, 0) : NULL;
+
+    return item && !item->path && !item->member && !*path_extension(item->name);
+}
+
+static enum imgpre_status run(struct invocation *invocation)
+{
+    static const char *const not_in_place[] = { "output", "format", "resume", NULL };
+    struct file_format format = { 0 };
+
+    TRY(invocation_refuse_beside(invocation, "in-place", not_in_place));
+    TRY(settle_tar(invocation));
+    TRY(check_destination(invocation));
+    /* A mask's own format may be lossy. */
+    TRY(choose_format(invocation, &format, invocation->chain->options.plan.mask));
+    if (print_dry_run(invocation))
+        return IMGPRE_OK;
+
+    TRY(batch_open(&invocation->batch, &invocation->error));
+    /* A piped image has no extension to keep. */
+    if (is_one_piped_image(&invocation->batch.list))
+        TRY(choose_format(invocation, &format, true));
+    if (invocation->options.tar)
+        return write_tar(&invocation->batch, &format, &invocation->error);
+    if (destination_of(&invocation->options) == TO_FOLDER)
+        return write_folder(&invocation->batch, &format, &invocation->error);
+    return write_one_image(invocation, &format);
+}
+
+const struct command command_steps = {
+    .name = "image steps",
+    .kind = COMMAND_STEPS,
+    .operands = "[+ STEP]... [INPUT...] [-o OUTPUT]",
+    .manual.description =
+        "Turns folders of images into cleaned images and tensor files, with the same pixels as "
+        "Pillow, OpenCV and PyTorch. A lone + joins steps into a chain: one decode, and no files "
+        "in "
+        "between. Inputs are files, folders, archives, a list, or standard input.",
+    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_PIXELS) | TAKES(GROUP_OUTPUT) |
+              TAKES(GROUP_ENCODING) | TAKES(GROUP_BATCH) | TAKES(GROUP_PREVIEW) |
+              TAKES(GROUP_IMAGES) | TAKES(GROUP_TENSORS),
+    .run = run,
+};

@@ -1,8 +1,0 @@
-/* How many threads to use when -j does not say. */
-#ifndef CLI_JOBS_H
-#define CLI_JOBS_H
-
-/* The CPUs that affinity, the cgroup's quota and OMP_NUM_THREADS allow. */
-int default_jobs(void);
-
-#endif

@@ -1,0 +1,10 @@
+/* Files that are no image that imgpre reads. */
+#ifndef CODECS_FOREIGN_H
+#define CODECS_FOREIGN_H
+
+#include "io/source.h"
+
+/* Always fails, with a message that says what the file is, judged by its first bytes. */
+enum imgpre_status refuse_foreign_file(struct span head, struct imgpre_error *error);
+
+#endif

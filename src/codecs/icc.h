@@ -1,0 +1,22 @@
+/* ICC colour profiles, which imgpre carries along but never applies. */
+#ifndef CODECS_ICC_H
+#define CODECS_ICC_H
+
+#include <string.h>
+
+#include "base/image.h"
+#include "io/source.h"
+
+/* The profile, or an empty one if its header says that it is for other pixels than these. */
+static inline struct span icc_if_it_fits(struct span profile, struct shape shape)
+{
+    enum { COLOUR_SPACE = 16, SIGNATURE = 36, HEADER_SIZE = 128 };
+    const char *space = shape_colours(shape) == 1 ? "GRAY" : "RGB ";
+
+    if (profile.size >= HEADER_SIZE && memcmp(profile.data + SIGNATURE, "acsp", 4) == 0 &&
+        memcmp(profile.data + COLOUR_SPACE, space, 4) != 0)
+        return (struct span){ 0 };
+    return profile;
+}
+
+#endif

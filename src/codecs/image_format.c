@@ -1,0 +1,93 @@
+#include "codecs/image_format.h"
+
+#include <strings.h>
+
+#include "codecs/foreign.h"
+
+extern const struct image_format format_jpeg;
+extern const struct image_format format_png;
+extern const struct image_format format_webp;
+extern const struct image_format format_tiff;
+extern const struct image_format format_bmp;
+extern const struct image_format format_pnm;
+extern const struct image_format format_pam;
+extern const struct image_format format_pfm;
+extern const struct image_format format_npy;
+
+const struct image_format *const image_formats[] = {
+    &format_jpeg, &format_png, &format_webp, &format_tiff, &format_bmp,
+    &format_pnm,  &format_pam, &format_pfm,  &format_npy,  NULL,
+};
+
+enum { HEAD_SIZE = 512 };
+
+const struct image_format *image_format_by_extension(const char *extension, const char **spelling)
+{
+    for (size_t i = 0; image_formats[i]; i++) {
+        for (const char *const *known = image_formats[i]->extensions; *known; known++) {
+            if (strcasecmp(*known, extension) != 0)
+                continue;
+            if (spelling)
+                *spelling = *known;
+            return image_formats[i];
+        }
+    }
+    return NULL;
+}
+
+enum imgpre_status image_format_check(const struct image_format *format, struct imgpre_error *error)
+{
+    if (format->reading)
+        return IMGPRE_OK;
+    return fail(error, IMGPRE_ERR_UNSUPPORTED,
+                "this build has no %s support; install %s and build imgpre again", format->title,
+                format->library);
+}
+
+static const struct image_format *recognise(struct span head)
+{
+    for (size_t i = 0; image_formats[i]; i++) {
+        if (image_formats[i]->recognise(head))
+            return image_formats[i];
+    }
+    return NULL;
+}
+
+enum imgpre_status reader_open(struct reader *reader)
+{
+    struct span head;
+
+    TRY(source_peek(reader->source, 0, HEAD_SIZE, &head, reader->error));
+
+    const struct image_format *format = recognise(head);
+
+    if (!format)
+        return refuse_foreign_file(head, reader->error);
+    TRY(image_format_check(format, reader->error));
+
+    reader->format = format;
+    reader->info.metadata.orientation = 1;
+    TRY(format->reading->open(reader));
+    return check_image_size(reader->info.shape.width, reader->info.shape.height,
+                            reader->options.max_pixels, reader->error);
+}
+
+void reader_close(struct reader *reader)
+{
+    if (reader->format && reader->format->reading->close)
+        reader->format->reading->close(reader);
+    reader->format = NULL;
+}
+
+enum imgpre_status reader_read_whole(struct reader *reader, struct image *image)
+{
+    const struct image_reading *reading = reader->format->reading;
+    struct rect region = shape_rect(reader->info.shape);
+
+    image->shape = reader->info.shape;
+    TRY(reading->start(reader, &region));
+    TRY(view_alloc(&image->view, reader->arena, region, shape_pixel_size(image->shape),
+                   reader->error));
+    TRY(reading->read(reader, &image->view));
+    return reading->finish ? reading->finish(reader) : IMGPRE_OK;
+}

@@ -1,0 +1,147 @@
+/*
+ * Image formats: a reader and a writer of rows for each, behind one table.
+ * Calls on one reader or writer never overlap, but may come from different threads. A reader's
+ * `read` and a writer's `write` run at the same time, so those two must not use the arena.
+ */
+#ifndef CODECS_IMAGE_FORMAT_H
+#define CODECS_IMAGE_FORMAT_H
+
+#include "base/image.h"
+#include "io/sink.h"
+#include "io/source.h"
+
+struct dsp;
+
+struct palette {
+    int count; /* 0 if there is none */
+    uint8_t rgba[256][4];
+};
+
+/* What travels from an input to its output, beside the pixels. */
+struct metadata {
+    int orientation;        /* EXIF, 1 to 8: what is still to be done to the pixels */
+    double x_dpi, y_dpi;    /* 0 if unknown */
+    struct span icc;        /* empty unless it describes the decoded pixels (a CMYK one does not) */
+    struct palette palette; /* only for a mask, whose one u8 channel then holds indices */
+};
+
+struct image_info {
+    struct shape shape; /* of the decoded rows, before orientation */
+    struct metadata metadata;
+    int stored_bits; /* per sample or index, in the file */
+    bool is_cmyk, is_palette;
+    bool has_more_frames; /* an animation, pages or an MPO: --in-place would lose them */
+    bool has_more_pages;  /* ... and they are pages, which deserves a warning */
+};
+
+struct read_options {
+    uint64_t max_pixels;
+    bool mask;       /* palette indices or unscaled gray values, in one channel; colour fails */
+    bool everything; /* never stop before the end of the image's data */
+};
+
+struct reader {
+    /* Set by the caller, with the rest zeroed. */
+    struct source *source;
+    struct read_options options;
+    struct arena *arena; /* lives until after reader_close */
+    const struct dsp *dsp;
+    struct imgpre_error *error; /* never NULL */
+
+    /* Set by the format. */
+    const struct image_format *format;
+    struct image_info info;
+    char warning[128]; /* a blemish that the user should hear of, or empty */
+    void *state;
+};
+
+enum compression { COMPRESS_FAST, COMPRESS_SMALL };
+
+struct write_options {
+    int quality; /* 1 to 100 */
+    enum compression compression;
+};
+
+struct writer {
+    /* Set by the caller. */
+    const struct image_format *format;
+    const char *extension; /* one of the format's, which may pick a variant of it */
+    struct sink *sink;
+    struct shape shape; /* one that the format's `stored_shape` gave */
+    const struct metadata *metadata;
+    struct write_options options;
+    struct arena *arena; /* lives until after `close` */
+    const struct dsp *dsp;
+    struct imgpre_error *error; /* never NULL */
+
+    void *state; /* the format's own; starts as NULL */
+};
+
+struct image_reading {
+    /* Reads the header into reader->info. Allocates nothing that grows with the pixel count. */
+    enum imgpre_status (*open)(struct reader *reader);
+    /*
+     * Optional: decodes up to `factor` times smaller than stored, in place of any earlier factor.
+     * Updates the shape, and returns the factor used.
+     */
+    int (*reduce)(struct reader *reader, int factor);
+    /*
+     * Gets ready to decode. `region` comes in as the pixels wanted, and goes out as those that
+     * will be delivered: the same or more. A format that cannot skip sets it to the whole image.
+     */
+    enum imgpre_status (*start)(struct reader *reader, struct rect *region);
+    /* Fills `rows`: the next rows of the region, in all its columns. Every row is asked for. */
+    enum imgpre_status (*read)(struct reader *reader, const struct view *rows);
+    /* Optional: checks what follows the last row. */
+    enum imgpre_status (*finish)(struct reader *reader);
+    /* Optional. Called whenever `open` was, even if it failed. */
+    void (*close)(struct reader *reader);
+};
+
+struct image_writing {
+    /* The nearest channels and type that a file with this extension can hold. */
+    struct shape (*stored_shape)(struct shape shape, const char *extension);
+    enum imgpre_status (*start)(struct writer *writer);
+    /* Takes the next rows, top to bottom. */
+    enum imgpre_status (*write)(struct writer *writer, const struct view *rows);
+    /* Optional: writes what follows the last row. The caller flushes the sink. */
+    enum imgpre_status (*finish)(struct writer *writer);
+    /* Optional. Called whenever `start` was, even if it failed. */
+    void (*close)(struct writer *writer);
+};
+
+struct image_format {
+    const char *name;              /* as in JSON and after -f: "jpeg" */
+    const char *title;             /* as in messages: "JPEG" */
+    const char *const *extensions; /* lower case, no dot, the usual one first; ends with NULL */
+    /* `head` is the file's first 64 bytes or more, unless the file is shorter. */
+    bool (*recognise)(struct span head);
+    bool is_lossy;
+    int lossless_quality; /* the --quality at which a lossy format is not; 0 if there is none */
+    /* Both are NULL in a build without the format's library, which is then named here. */
+    const struct image_reading *reading;
+    const struct image_writing *writing;
+    const char *library;
+};
+
+/* Ends with NULL. */
+extern const struct image_format *const image_formats[];
+
+/* By an extension in any letter case, without its dot. NULL if unknown; `spelling` may be NULL. */
+const struct image_format *image_format_by_extension(const char *extension, const char **spelling);
+
+/* Fails, naming the missing library, if this build cannot read and write the format. */
+enum imgpre_status image_format_check(const struct image_format *format,
+                                      struct imgpre_error *error);
+
+/*
+ * Finds the format from the bytes, reads the header and checks the size against max_pixels.
+ * A refusal says what the file is instead. Call reader_close whatever the result.
+ */
+enum imgpre_status reader_open(struct reader *reader);
+void reader_close(struct reader *reader);
+
+/* Decodes all of an open image into the reader's arena, without orientation. */
+enum imgpre_status reader_read_whole(struct reader *reader, struct image *image);
+
+#endif

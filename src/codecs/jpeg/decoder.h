@@ -1,0 +1,29 @@
+/*
+ * libjpeg's decoder, held to a stricter standard. It only warns of most damage, and says nothing of
+ * some; here damage fails, and a blemish that harms no pixel is at most a warning.
+ */
+#ifndef CODECS_JPEG_DECODER_H
+#define CODECS_JPEG_DECODER_H
+
+#include "codecs/jpeg/input.h"
+
+struct jpeg_decoder {
+    struct jpeg_decompress_struct codec; /* first, so that callbacks can find the rest */
+    struct jpeg_trap trap;
+    struct jpeg_input input;
+    struct jpeg_progress_mgr progress;
+    bool has_multiple_scans;
+    int stray_bytes;    /* after a complete scan */
+    JSAMPROW spare_row; /* for CMYK, and for a row that nobody wants */
+};
+
+/* `decoder` must be zeroed. Destroy its codec whatever the result. */
+enum imgpre_status jpeg_decoder_read_header(struct jpeg_decoder *decoder, struct reader *reader);
+
+/* A file with several scans is read to its end here. */
+enum imgpre_status jpeg_decoder_start(struct jpeg_decoder *decoder);
+
+/* Checks what follows the rows that were read. The reader's state is the decoder. */
+enum imgpre_status jpeg_decoder_finish(struct reader *reader);
+
+#endif

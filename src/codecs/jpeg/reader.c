@@ -1,0 +1,170 @@
+/* Reads JPEG: only the region asked for, and straight into the caller's rows. */
+#include "codecs/cmyk.h"
+#include "codecs/icc.h"
+#include "codecs/jpeg/decoder.h"
+#include "codecs/raster.h"
+
+/* Chroma upsampling takes a cropped row's ends for the image's, which spoils these columns. */
+enum { CROP_MARGIN = 2 };
+
+static enum imgpre_status read_metadata(struct reader *reader)
+{
+    const struct jpeg_decoder *decoder = reader->state;
+    const struct jpeg_decompress_struct *codec = &decoder->codec;
+    const struct exif *exif = &decoder->input.exif;
+    struct metadata *metadata = &reader->info.metadata;
+    bool is_metric = codec->density_unit == JFIF_DOTS_PER_CENTIMETRE;
+
+    metadata->orientation = max_int(exif->orientation, 1);
+    metadata->x_dpi = exif->x_dpi;
+    metadata->y_dpi = exif->y_dpi;
+    if ((is_metric || codec->density_unit == JFIF_DOTS_PER_INCH) && codec->X_density > 0 &&
+        codec->Y_density > 0) {
+        metadata->x_dpi = codec->X_density * (is_metric ? 2.54 : 1);
+        metadata->y_dpi = codec->Y_density * (is_metric ? 2.54 : 1);
+    }
+    if (!reader->info.is_cmyk) {
+        TRY(jpeg_input_join_icc(&decoder->input, reader->arena, &metadata->icc));
+        metadata->icc = icc_if_it_fits(metadata->icc, reader->info.shape);
+    }
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status open_jpeg(struct reader *reader)
+{
+    struct jpeg_decoder *decoder = arena_zalloc(reader->arena, 1, sizeof(*decoder));
+
+    if (!decoder)
+        return fail_memory(reader->error);
+    reader->state = decoder;
+
+    const struct jpeg_decompress_struct *codec = &decoder->codec;
+
+    TRY(jpeg_decoder_read_header(decoder, reader));
+    if (reader->options.mask && codec->num_components != 1)
+        return refuse_colour_mask(reader);
+
+    reader->info.shape = (struct shape){ (int)codec->image_width, (int)codec->image_height,
+                                         min_int(codec->num_components, 3), SAMPLE_U8 };
+    reader->info.stored_bits = 8;
+    reader->info.is_cmyk = codec->out_color_space == JCS_CMYK;
+    reader->info.has_more_frames = decoder->input.has_more_pictures;
+    return read_metadata(reader);
+}
+
+static int reduce_jpeg(struct reader *reader, int factor)
+{
+    struct jpeg_decoder *decoder = reader->state;
+    int used = 1;
+
+    while (used < DCTSIZE && 2 * used <= factor)
+        used *= 2;
+    decoder->codec.scale_num = 1;
+    decoder->codec.scale_denom = (unsigned)used;
+    reader->info.shape.width = divide_up((int)decoder->codec.image_width, used);
+    reader->info.shape.height = divide_up((int)decoder->codec.image_height, used);
+    return used;
+}
+
+/* 4:4:4, 4:2:2, 4:4:0 or 4:2:0. */
+static bool has_usual_sampling(const struct jpeg_decompress_struct *codec)
+{
+    for (int i = 0; i < codec->num_components; i++) {
+        int most = i == 0 ? 2 : 1;
+
+        if (codec->comp_info[i].h_samp_factor > most || codec->comp_info[i].v_samp_factor > most)
+            return false;
+    }
+    return true;
+}
+
+static void crop_columns(struct jpeg_decompress_struct *codec, struct rect *region)
+{
+    JDIMENSION left = (JDIMENSION)max_int(region->x - CROP_MARGIN, 0);
+    JDIMENSION width =
+        (JDIMENSION)min_int(rect_right(*region) + CROP_MARGIN, (int)codec->output_width) - left;
+
+    jpeg_crop_scanline(codec, &left, &width);
+    region->x = (int)left;
+    region->width = (int)width;
+}
+
+static enum imgpre_status start_jpeg(struct reader *reader, struct rect *region)
+{
+    struct jpeg_decoder *decoder = reader->state;
+    struct jpeg_decompress_struct *codec = &decoder->codec;
+
+    TRY(jpeg_decoder_start(decoder));
+    decoder->spare_row =
+        arena_alloc(reader->arena, codec->output_width, (size_t)codec->output_components);
+    if (!decoder->spare_row)
+        return fail_memory(reader->error);
+
+    /* With other samplings, libjpeg-turbo 2 can crop to wrong pixels and skip to a wrong row. */
+    if (!has_usual_sampling(codec)) {
+        *region = shape_rect(reader->info.shape);
+        return IMGPRE_OK;
+    }
+    if (setjmp(decoder->trap.landing))
+        return decoder->trap.status;
+
+    crop_columns(codec, region);
+    if (region->y > 0)
+        jpeg_skip_scanlines(codec, (JDIMENSION)region->y);
+    return IMGPRE_OK;
+}
+
+static void read_in_place(struct jpeg_decoder *decoder, const struct view *view)
+{
+    for (int y = view->rect.y; y < rect_bottom(view->rect);) {
+        struct jpeg_rows rows;
+
+        jpeg_rows_point(&rows, view, y);
+        for (JDIMENSION done = 0; done < rows.count;)
+            done += jpeg_read_scanlines(&decoder->codec, rows.pointers + done, rows.count - done);
+        y += (int)rows.count;
+    }
+}
+
+/* Like Pillow, this takes the inks as inverted whether or not an Adobe marker says so. */
+static void read_cmyk(struct jpeg_decoder *decoder, const struct view *view)
+{
+    for (int y = view->rect.y; y < rect_bottom(view->rect); y++) {
+        const uint8_t *cmyk = decoder->spare_row;
+        uint8_t *rgb = view_row(view, y);
+
+        jpeg_read_scanlines(&decoder->codec, &decoder->spare_row, 1);
+        for (int x = 0; x < view->rect.width; x++, cmyk += 4, rgb += 3) {
+            for (int channel = 0; channel < 3; channel++)
+                rgb[channel] = (uint8_t)rgb_from_inverted_ink(cmyk[channel], cmyk[3], UINT8_MAX);
+        }
+    }
+}
+
+static enum imgpre_status read_jpeg(struct reader *reader, const struct view *rows)
+{
+    struct jpeg_decoder *decoder = reader->state;
+
+    if (setjmp(decoder->trap.landing))
+        return decoder->trap.status;
+
+    (reader->info.is_cmyk ? read_cmyk : read_in_place)(decoder, rows);
+    return IMGPRE_OK;
+}
+
+static void close_jpeg(struct reader *reader)
+{
+    struct jpeg_decoder *decoder = reader->state;
+
+    if (decoder)
+        jpeg_destroy_decompress(&decoder->codec);
+}
+
+const struct image_reading jpeg_reading = {
+    .open = open_jpeg,
+    .reduce = reduce_jpeg,
+    .start = start_jpeg,
+    .read = read_jpeg,
+    .finish = jpeg_decoder_finish,
+    .close = close_jpeg,
+};

@@ -1,0 +1,144 @@
+/* Images as NumPy arrays of HxW or HxWxC. */
+#include <string.h>
+
+#include "base/bytes.h"
+#include "base/dtype.h"
+#include "codecs/raster.h"
+#include "kernels/half.h"
+#include "tensor/files/headers.h"
+
+struct npy_reader {
+    struct tensor_file file;
+    struct view gathered; /* the wanted rows of a file in Fortran order, read in one pass */
+};
+
+static enum imgpre_status refuse_shape(const struct tensor_shape *shape, struct imgpre_error *error)
+{
+    struct buffer text = { 0 };
+    bool has_channels_first = shape->rank == 3 && shape->sizes[0] <= MAX_CHANNELS;
+
+    tensor_shape_format(&text, shape);
+    if (shape->rank == 4)
+        error_set(error, "a tensor of %s, not an image; 'imgpre untensorize' writes its images",
+                  buffer_text(&text));
+    else
+        error_set(error, "an array of %s is not an image of HxW, or of HxWxC with C from 1 to 4%s",
+                  buffer_text(&text), has_channels_first ? "; move the channels last" : "");
+    buffer_free(&text);
+    return IMGPRE_ERR_UNSUPPORTED;
+}
+
+static enum imgpre_status npy_open(struct reader *reader)
+{
+    struct npy_reader *npy = arena_zalloc(reader->arena, 1, sizeof *npy);
+    enum sample_type type = SAMPLE_F32;
+
+    if (!npy)
+        return fail_memory(reader->error);
+    reader->state = npy;
+    TRY(tensor_file_open(&npy->file, reader->source, NULL, reader->error));
+
+    const struct tensor_shape *shape = &npy->file.shape;
+    int64_t channels = shape->rank == 3 ? shape->sizes[2] : 1;
+
+    if (shape->rank < 2 || shape->rank > 3 || channels < 1 || channels > MAX_CHANNELS)
+        return refuse_shape(shape, reader->error);
+    if (shape->dtype != IMGPRE_F16 && !sample_from_dtype(shape->dtype, &type))
+        return fail(reader->error, IMGPRE_ERR_UNSUPPORTED,
+                    "an image cannot have dtype %s; save the array as uint8, uint16 or float32",
+                    dtype_name(shape->dtype));
+
+    reader->info.stored_bits = npy->file.is_f64 ? 64 : 8 * (int)dtype_size(shape->dtype);
+    if (npy->file.is_bool)
+        reader->info.stored_bits = 1;
+    return raster_set_shape(reader, shape->sizes[1], shape->sizes[0], (int)channels, type);
+}
+
+/* In place, and so from the end. */
+static void widen_halves(uint8_t *samples, size_t count)
+{
+    for (size_t i = count; i-- > 0;) {
+        float value = f16_to_float(load_le16(samples + 2 * i));
+
+        memcpy(samples + i * sizeof value, &value, sizeof value);
+    }
+}
+
+/* Rows that lie in memory without a gap. */
+static enum imgpre_status read_packed(struct reader *reader, int top, int count, uint8_t *out)
+{
+    const struct npy_reader *npy = reader->state;
+    size_t size = shape_row_size(reader->info.shape) * count;
+
+    TRY(tensor_file_read(&npy->file, top, count, out, reader->error));
+    if (npy->file.shape.dtype == IMGPRE_F16)
+        widen_halves(out, size / sizeof(float));
+    if (npy->file.is_bool && !reader->options.mask) {
+        for (size_t i = 0; i < size; i++)
+            out[i] *= UINT8_MAX;
+    }
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status npy_start(struct reader *reader, struct rect *region)
+{
+    struct npy_reader *npy = reader->state;
+    struct shape shape = reader->info.shape;
+
+    TRY(raster_start_at_any_row(reader, region));
+    if (!npy->file.is_fortran_order)
+        return IMGPRE_OK;
+
+    uint8_t *pixels = arena_alloc(reader->arena, (size_t)region->height, shape_row_size(shape));
+
+    if (!pixels)
+        return fail_memory(reader->error);
+    npy->gathered = view_packed(pixels, shape);
+    npy->gathered.rect = *region;
+    return read_packed(reader, region->y, region->height, pixels);
+}
+
+static enum imgpre_status npy_read(struct reader *reader, const struct view *rows)
+{
+    const struct npy_reader *npy = reader->state;
+
+    if (npy->gathered.data) {
+        view_copy(rows, &npy->gathered);
+        return IMGPRE_OK;
+    }
+    if (rows->stride == (ptrdiff_t)shape_row_size(reader->info.shape))
+        return read_packed(reader, rows->rect.y, rows->rect.height, rows->data);
+    for (int y = rows->rect.y; y < rect_bottom(rows->rect); y++)
+        TRY(read_packed(reader, y, 1, view_row(rows, y)));
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status npy_start_writing(struct writer *writer)
+{
+    struct shape image = writer->shape;
+    struct tensor_shape shape = {
+        .dtype = sample_dtype(image.type),
+        .rank = image.channels == 1 ? 2 : 3,
+        .sizes = { image.height, image.width, image.channels },
+    };
+    struct buffer header = { 0 };
+
+    /* It can only fail for memory, which the buffer remembers. */
+    npy_header_format(&header, &shape, NULL);
+    return raster_write_header(writer, &header);
+}
+
+const struct image_format format_npy = {
+    .name = "npy",
+    .title = "NumPy",
+    .extensions = (const char *const[]){ "npy", NULL },
+    .recognise = npy_recognise,
+    .reading =
+        &(const struct image_reading){ .open = npy_open, .start = npy_start, .read = npy_read },
+    .writing =
+        &(const struct image_writing){
+            .stored_shape = raster_keep_shape,
+            .start = npy_start_writing,
+            .write = raster_write_rows,
+        },
+};

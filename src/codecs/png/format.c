@@ -1,0 +1,19 @@
+#include "codecs/png/format.h"
+
+#include <string.h>
+
+/* Only the name: libpng explains a signature whose line ends a text-mode transfer has changed. */
+static bool is_png(struct span head)
+{
+    return head.size >= 4 && memcmp(head.data, "\x89PNG", 4) == 0;
+}
+
+const struct image_format format_png = {
+    .name = "png",
+    .title = "PNG",
+    .extensions = (const char *const[]){ "png", "apng", NULL },
+    .recognise = is_png,
+    .reading = &png_reading,
+    .writing = &png_writing,
+    .library = "libpng",
+};

@@ -1,0 +1,229 @@
+/* Encodes PNG: 8 or 16 bits a sample or a mask's palette, never interlaced. */
+#include <stdlib.h>
+
+#include "base/bytes.h"
+#include "codecs/exif.h"
+#include "codecs/png/chunks.h"
+#include "codecs/png/deflater.h"
+#include "codecs/png/format.h"
+#include "codecs/raster.h"
+#include "codecs/resolution.h"
+#include "kernels/dsp.h"
+
+enum { BATCH_SIZE = 256 << 10 };
+enum { COLOUR_TYPE_PALETTE = 3, COLOUR_TYPE_HAS_RGB = 2, COLOUR_TYPE_HAS_ALPHA = 4 };
+
+struct encoder {
+    struct png_deflater deflater;
+    size_t row_size;
+    int rows_left;
+    uint8_t *batch; /* filtered rows, each after its filter's number */
+    size_t batch_size;
+    uint8_t *above;   /* the last row taken, as the file orders its bytes */
+    uint8_t *swapped; /* the row in hand, if it is u16 */
+};
+
+static struct shape png_stored_shape(struct shape shape, const char *extension)
+{
+    (void)extension;
+    if (shape.type == SAMPLE_F32)
+        shape.type = SAMPLE_U16;
+    return shape;
+}
+
+static bool has_palette(const struct writer *writer)
+{
+    return writer->metadata->palette.count > 0 && shape_pixel_size(writer->shape) == 1;
+}
+
+static enum imgpre_status write_header(struct writer *writer)
+{
+    enum { WIDTH = 0, HEIGHT = 4, DEPTH = 8, COLOUR_TYPE = 9, SIZE = 13 };
+    struct shape shape = writer->shape;
+    uint8_t header[SIZE] = { 0 };
+
+    store_be32(header + WIDTH, (uint32_t)shape.width);
+    store_be32(header + HEIGHT, (uint32_t)shape.height);
+    header[DEPTH] = (uint8_t)(8 * sample_size(shape.type));
+    if (has_palette(writer))
+        header[COLOUR_TYPE] = COLOUR_TYPE_PALETTE;
+    if (shape_colours(shape) == 3)
+        header[COLOUR_TYPE] |= COLOUR_TYPE_HAS_RGB;
+    if (shape_has_alpha(shape))
+        header[COLOUR_TYPE] |= COLOUR_TYPE_HAS_ALPHA;
+    TRY(sink_write(writer->sink, SIGNATURE_OF_PNG, SIGNATURE_SIZE, writer->error));
+    return chunk_write(writer, "IHDR", header, sizeof(header));
+}
+
+static enum imgpre_status write_icc(struct writer *writer, struct span icc)
+{
+    static const char name_and_method[] = "ICC profile\0";
+    uLongf size = compressBound(icc.size);
+    uint8_t *data = arena_alloc(writer->arena, size_add(sizeof(name_and_method), size), 1);
+
+    if (!data ||
+        compress2(data + sizeof(name_and_method), &size, icc.data, icc.size, Z_BEST_SPEED) != Z_OK)
+        return fail_memory(writer->error);
+    memcpy(data, name_and_method, sizeof(name_and_method));
+    return chunk_write(writer, "iCCP", data, sizeof(name_and_method) + size);
+}
+
+static enum imgpre_status write_palette(struct writer *writer, const struct palette *palette)
+{
+    uint8_t colours[COUNT_OF(palette->rgba)][3];
+    uint8_t alphas[COUNT_OF(palette->rgba)];
+    size_t alpha_count = 0;
+
+    for (int i = 0; i < palette->count; i++) {
+        memcpy(colours[i], palette->rgba[i], 3);
+        alphas[i] = palette->rgba[i][3];
+        if (alphas[i] != UINT8_MAX)
+            alpha_count = (size_t)i + 1;
+    }
+    TRY(chunk_write(writer, "PLTE", colours, 3 * (size_t)palette->count));
+    return alpha_count > 0 ? chunk_write(writer, "tRNS", alphas, alpha_count) : IMGPRE_OK;
+}
+
+static enum imgpre_status write_resolution(struct writer *writer)
+{
+    enum { UNIT = 8, UNIT_METRE = 1, SIZE = 9 };
+    uint32_t x = dots_per_metre_from_dpi(writer->metadata->x_dpi);
+    uint32_t y = dots_per_metre_from_dpi(writer->metadata->y_dpi);
+    uint8_t data[SIZE] = { [UNIT] = UNIT_METRE };
+
+    if (x == 0 || y == 0)
+        return IMGPRE_OK;
+    store_be32(data, x);
+    store_be32(data + 4, y);
+    return chunk_write(writer, "pHYs", data, sizeof(data));
+}
+
+static enum imgpre_status write_metadata(struct writer *writer)
+{
+    const struct metadata *metadata = writer->metadata;
+
+    if (metadata->icc.size > 0)
+        TRY(write_icc(writer, metadata->icc));
+    if (has_palette(writer))
+        TRY(write_palette(writer, &metadata->palette));
+    if (metadata->orientation > 1) {
+        struct exif_block exif = exif_format((struct exif){ .orientation = metadata->orientation });
+
+        TRY(chunk_write(writer, "eXIf", exif.bytes, exif.size));
+    }
+    return write_resolution(writer);
+}
+
+static enum imgpre_status start_png(struct writer *writer)
+{
+    struct encoder *encoder = arena_zalloc(writer->arena, 1, sizeof(*encoder));
+
+    if (!encoder)
+        return fail_memory(writer->error);
+    writer->state = encoder;
+    encoder->row_size = shape_row_size(writer->shape);
+    encoder->rows_left = writer->shape.height;
+    encoder->batch = arena_alloc(writer->arena, size_add(BATCH_SIZE, encoder->row_size), 1);
+    encoder->above = arena_zalloc(writer->arena, encoder->row_size, 1);
+    encoder->swapped = arena_alloc(writer->arena, encoder->row_size, 1);
+    if (!encoder->batch || !encoder->above || !encoder->swapped)
+        return fail_memory(writer->error);
+
+    TRY(write_header(writer));
+    TRY(write_metadata(writer));
+    return png_deflater_start(&encoder->deflater, writer, !has_palette(writer));
+}
+
+/* The usual guess at how well differences will compress. */
+static uint64_t sum_of_magnitudes(const uint8_t *differences, size_t size)
+{
+    uint64_t sum = 0;
+
+    for (size_t i = 0; i < size; i++)
+        sum += (uint64_t)abs((int8_t)differences[i]);
+    return sum;
+}
+
+/* Tries each filter in `trial`. */
+static enum row_filter best_filter(const struct writer *writer, uint8_t *trial, const uint8_t *row,
+                                   const uint8_t *above)
+{
+    size_t size = shape_row_size(writer->shape);
+    enum row_filter best = ROW_FILTER_NONE;
+    uint64_t least = UINT64_MAX;
+
+    for (enum row_filter filter = ROW_FILTER_NONE; filter < ROW_FILTER_COUNT; filter++) {
+        writer->dsp->png.filter(filter, trial, row, above, size, shape_pixel_size(writer->shape));
+
+        uint64_t cost = sum_of_magnitudes(trial, size);
+
+        if (cost < least) {
+            least = cost;
+            best = filter;
+        }
+    }
+    return best;
+}
+
+static enum imgpre_status add_row(struct writer *writer, const uint8_t *row, const uint8_t *above)
+{
+    struct encoder *encoder = writer->state;
+    uint8_t *stored = encoder->batch + encoder->batch_size;
+    enum row_filter filter = ROW_FILTER_PAETH;
+
+    /* The difference of two indices means nothing. */
+    if (has_palette(writer))
+        filter = ROW_FILTER_NONE;
+    else if (writer->options.compression == COMPRESS_SMALL)
+        filter = best_filter(writer, stored + 1, row, above);
+    stored[0] = (uint8_t)filter;
+    writer->dsp->png.filter(filter, stored + 1, row, above, encoder->row_size,
+                            shape_pixel_size(writer->shape));
+    encoder->batch_size += 1 + encoder->row_size;
+    encoder->rows_left--;
+    if (encoder->batch_size < BATCH_SIZE && encoder->rows_left > 0)
+        return IMGPRE_OK;
+
+    struct span batch = { encoder->batch, encoder->batch_size };
+
+    encoder->batch_size = 0;
+    return png_deflater_add(&encoder->deflater, batch, encoder->rows_left == 0);
+}
+
+static enum imgpre_status write_png(struct writer *writer, const struct view *rows)
+{
+    struct encoder *encoder = writer->state;
+
+    for (int y = rows->rect.y; y < rect_bottom(rows->rect); y++) {
+        const uint8_t *row = view_row(rows, y);
+
+        if (writer->shape.type == SAMPLE_U16) {
+            swap_bytes(encoder->swapped, row, encoder->row_size / 2, 2);
+            row = encoder->swapped;
+        }
+        TRY(add_row(writer, row, encoder->above));
+        memcpy(encoder->above, row, encoder->row_size);
+    }
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status finish_png(struct writer *writer)
+{
+    return chunk_write(writer, "IEND", "", 0);
+}
+
+static void close_png(struct writer *writer)
+{
+    struct encoder *encoder = writer->state;
+
+    if (encoder)
+        png_deflater_close(&encoder->deflater);
+}
+
+const struct image_writing png_writing = {
+    .stored_shape = png_stored_shape,
+    .start = start_png,
+    .write = write_png,
+    .finish = finish_png,
+    .close = close_png,
+};

@@ -1,0 +1,117 @@
+#include "codecs/stored_samples.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/samples.h"
+#include "codecs/cmyk.h"
+
+/* Returns how many samples it did: all the whole bytes. */
+static size_t unpack_single_bits(uint8_t *dst, const uint8_t *src, size_t count)
+{
+    for (size_t i = 0; i < count / 8; i++) {
+        /* Copies of the byte, nine bits apart, put bit 7 - k at the top of byte k. */
+        uint64_t spread = (src[i] * UINT64_C(0x8040201008040201)) >> 7 & 0x0101010101010101;
+
+        memcpy(dst + 8 * i, &spread, sizeof spread);
+    }
+    return count / 8 * 8;
+}
+
+void unpack_samples(void *dst, const uint8_t *src, size_t count, int bits)
+{
+    size_t done = bits == 1 ? unpack_single_bits(dst, src, count) : 0;
+    uint32_t pending = 0;
+    int pending_bits = 0;
+
+    src += done / 8;
+    for (size_t i = done; i < count; i++) {
+        for (; pending_bits < bits; pending_bits += 8)
+            pending = pending << 8 | *src++;
+        pending_bits -= bits;
+
+        uint32_t value = pending >> pending_bits & ((1U << bits) - 1);
+
+        if (bits <= 8)
+            ((uint8_t *)dst)[i] = (uint8_t)value;
+        else
+            ((uint16_t *)dst)[i] = (uint16_t)value;
+    }
+}
+
+enum imgpre_status levels_make(struct levels *levels, struct reader *reader, unsigned max,
+                               bool is_inverted)
+{
+    enum sample_type type = reader->info.shape.type;
+    double white = reader->options.mask ? max : sample_max(type);
+
+    *levels = (struct levels){ .type = type };
+    if (max == white && !is_inverted)
+        return IMGPRE_OK;
+
+    uint16_t *table = arena_alloc(reader->arena, max + 1, sizeof *table);
+
+    if (!table)
+        return fail_memory(reader->error);
+    /* Pillow's order of operations, which decides the ties. */
+    for (unsigned value = 0; value <= max; value++)
+        table[is_inverted ? max - value : value] = (uint16_t)lrint((double)value / max * white);
+    levels->table = table;
+    return IMGPRE_OK;
+}
+
+void levels_apply(const struct levels *levels, void *samples, size_t count)
+{
+    const uint16_t *table = levels->table;
+
+    if (table && levels->type == SAMPLE_U8) {
+        for (uint8_t *sample = samples; count > 0; count--, sample++)
+            *sample = (uint8_t)table[*sample];
+    } else if (table) {
+        for (uint16_t *sample = samples; count > 0; count--, sample++)
+            *sample = table[*sample];
+    }
+}
+
+void palette_expand(uint8_t *dst, int channels, const uint8_t *indices, size_t step, size_t count,
+                    const struct palette *palette)
+{
+    size_t i = 0;
+
+    /* One store of four bytes a pixel; the next pixel overwrites what is too much. */
+    for (; (count - i) * channels >= 4; i++)
+        memcpy(dst + i * channels, palette->rgba[indices[i * step]], 4);
+    for (; i < count; i++)
+        memcpy(dst + i * channels, palette->rgba[indices[i * step]], (size_t)channels);
+}
+
+/* Called with a constant type, so that each copy divides by a constant. */
+static inline void convert_inks(void *dst, const void *inks, size_t pixels, size_t channels,
+                                enum sample_type type)
+{
+    for (size_t x = 0; x < pixels; x++) {
+        size_t in = x * (channels + 1);
+        size_t out = x * channels;
+        uint32_t black = (uint32_t)sample_load(inks, in + 3, type);
+
+        for (size_t c = 0; c < 3; c++) {
+            uint32_t ink = (uint32_t)sample_load(inks, in + c, type);
+            uint32_t value = rgb_from_ink(ink, black, (uint32_t)sample_max(type));
+
+            if (type == SAMPLE_U8)
+                ((uint8_t *)dst)[out + c] = (uint8_t)value;
+            else
+                ((uint16_t *)dst)[out + c] = (uint16_t)value;
+        }
+        if (channels == 4)
+            sample_store(dst, out + 3, type, sample_load(inks, in + 4, type));
+    }
+}
+
+void inks_to_rgb(void *dst, const void *inks, struct shape shape)
+{
+    if (shape.type == SAMPLE_U8)
+        convert_inks(dst, inks, (size_t)shape.width, (size_t)shape.channels, SAMPLE_U8);
+    else
+        convert_inks(dst, inks, (size_t)shape.width, (size_t)shape.channels, SAMPLE_U16);
+}

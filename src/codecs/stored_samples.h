@@ -1,0 +1,35 @@
+/* From samples as files store them (packed, of any range, as indices or inks) to pixels. */
+#ifndef CODECS_STORED_SAMPLES_H
+#define CODECS_STORED_SAMPLES_H
+
+#include "codecs/image_format.h"
+
+static inline enum sample_type sample_type_for_bits(int bits)
+{
+    return bits <= 8 ? SAMPLE_U8 : SAMPLE_U16;
+}
+
+/* Spreads samples of 1 to 15 bits, high bit first, into their type. The values stay. */
+void unpack_samples(void *dst, const uint8_t *src, size_t count, int bits);
+
+/* What each stored value from 0 to some maximum becomes. */
+struct levels {
+    const uint16_t *table; /* NULL if they stay */
+    enum sample_type type;
+};
+
+/* The maximum becomes white (black, if inverted). A mask is inverted but not scaled. */
+enum imgpre_status levels_make(struct levels *levels, struct reader *reader, unsigned max,
+                               bool is_inverted);
+
+/* No sample may be above the maximum. */
+void levels_apply(const struct levels *levels, void *samples, size_t count);
+
+/* Gives each index the first `channels` bytes of its colour. Indices are `step` bytes apart. */
+void palette_expand(uint8_t *dst, int channels, const uint8_t *indices, size_t step, size_t count,
+                    const struct palette *palette);
+
+/* CMYK to RGB, or CMYKA to RGBA: `shape` is the result's, and gives the row's width. */
+void inks_to_rgb(void *dst, const void *inks, struct shape shape);
+
+#endif

@@ -1,0 +1,27 @@
+#include "codecs/tiff/format.h"
+
+#include <string.h>
+
+static bool tiff_recognise(struct span head)
+{
+    /* Either byte order, of classic TIFF and of BigTIFF. */
+    static const char magics[][4] = { "II*\0", "MM\0*", "II+\0", "MM\0+" };
+
+    for (size_t i = 0; i < COUNT_OF(magics); i++) {
+        if (head.size >= sizeof magics[i] && memcmp(head.data, magics[i], sizeof magics[i]) == 0)
+            return true;
+    }
+    return false;
+}
+
+const struct image_format format_tiff = {
+    .name = "tiff",
+    .title = "TIFF",
+    .extensions = (const char *const[]){ "tiff", "tif", NULL },
+    .recognise = tiff_recognise,
+#ifdef HAVE_TIFF
+    .reading = &tiff_reading,
+    .writing = &tiff_writing,
+#endif
+    .library = "libtiff",
+};

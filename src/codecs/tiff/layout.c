@@ -1,0 +1,372 @@
+#ifdef HAVE_TIFF
+
+#include "codecs/tiff/layout.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "codecs/icc.h"
+#include "codecs/raster.h"
+#include "codecs/stored_samples.h"
+
+enum {
+    MOST_PREVIEWS = 64,
+    /* A tile may be far larger than a small image, but not without bound. */
+    LARGEST_SPARE_TILE = 4096 * 4096,
+};
+
+/* A tag's value, else its default, else 0. */
+static unsigned tag16(TIFF *tiff, uint32_t tag)
+{
+    uint16_t value = 0;
+
+    TIFFGetFieldDefaulted(tiff, tag, &value);
+    return value;
+}
+
+static uint32_t tag32(TIFF *tiff, uint32_t tag)
+{
+    uint32_t value = 0;
+
+    TIFFGetFieldDefaulted(tiff, tag, &value);
+    return value;
+}
+
+static bool is_preview(TIFF *tiff)
+{
+    return (tag32(tiff, TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) != 0;
+}
+
+static bool has_children(TIFF *tiff)
+{
+    uint16_t count;
+    uint64_t *offsets;
+
+    return TIFFGetField(tiff, TIFFTAG_SUBIFD, &count, &offsets) && count > 0;
+}
+
+/* Most raw files are TIFFs whose first image is only a preview. Canon's have a mark. */
+static enum imgpre_status refuse_camera_raw(TIFF *tiff, struct reader *reader)
+{
+    uint8_t *dng_version;
+    char mark[3];
+
+    TRY(source_read(reader->source, 8, mark, sizeof mark, reader->error));
+
+    bool is_canon = memcmp(mark, "CR\2", sizeof mark) == 0 &&
+                    tag16(tiff, TIFFTAG_COMPRESSION) == COMPRESSION_OJPEG;
+
+    if (is_canon || TIFFGetField(tiff, TIFFTAG_DNGVERSION, &dng_version) ||
+        (has_children(tiff) && is_preview(tiff)))
+        return fail(reader->error, IMGPRE_ERR_UNSUPPORTED,
+                    "a camera raw image, which imgpre does not read; convert it first");
+    return IMGPRE_OK;
+}
+
+/* The smaller levels of a pyramid are more frames, but not more pages. */
+static enum imgpre_status look_for_pages(struct tiff_handle *handle, struct reader *reader)
+{
+    TIFF *tiff = handle->tiff;
+    struct image_info *info = &reader->info;
+
+    info->has_more_frames = has_children(tiff) || !TIFFLastDirectory(tiff);
+    if (TIFFLastDirectory(tiff))
+        return IMGPRE_OK;
+
+    for (int i = 0; i < MOST_PREVIEWS && !info->has_more_pages && !TIFFLastDirectory(tiff); i++)
+        info->has_more_pages = !TIFFReadDirectory(tiff) || !is_preview(tiff);
+    handle->has_unnamed_samples = false;
+
+    bool is_back = TIFFSetDirectory(tiff, 0);
+
+    tiff_handle_forgive(handle);
+    return tiff_handle_check(handle, is_back, reader->error);
+}
+
+static enum imgpre_status check_compression(TIFF *tiff, struct imgpre_error *error)
+{
+    uint16_t compression = (uint16_t)tag16(tiff, TIFFTAG_COMPRESSION);
+    const TIFFCodec *codec = TIFFFindCODEC(compression);
+
+    if (TIFFIsCODECConfigured(compression))
+        return IMGPRE_OK;
+    return fail(error, IMGPRE_ERR_UNSUPPORTED, "TIFF compression %u (%s) is not supported",
+                compression, codec ? codec->name : "unknown");
+}
+
+static enum tiff_model find_model(TIFF *tiff, struct tiff_layout *layout)
+{
+    uint16_t photometric = layout->samples < 3 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB;
+    unsigned compression = tag16(tiff, TIFFTAG_COMPRESSION);
+
+    if (compression == COMPRESSION_CCITTFAX3 || compression == COMPRESSION_CCITTFAX4)
+        photometric = PHOTOMETRIC_MINISWHITE;
+    TIFFGetField(tiff, TIFFTAG_PHOTOMETRIC, &photometric);
+    layout->is_inverted = photometric == PHOTOMETRIC_MINISWHITE;
+
+    switch (photometric) {
+    case PHOTOMETRIC_MINISWHITE:
+    case PHOTOMETRIC_MINISBLACK:
+    case PHOTOMETRIC_MASK:
+        return TIFF_MODEL_GRAY;
+    case PHOTOMETRIC_RGB:
+        return TIFF_MODEL_RGB;
+    case PHOTOMETRIC_PALETTE:
+        return TIFF_MODEL_PALETTE;
+    case PHOTOMETRIC_SEPARATED:
+        return tag16(tiff, TIFFTAG_INKSET) == INKSET_CMYK ? TIFF_MODEL_CMYK : TIFF_MODEL_OTHER;
+    case PHOTOMETRIC_YCBCR:
+        if (layout->samples == 1)
+            return TIFF_MODEL_GRAY;
+        if (compression == COMPRESSION_JPEG && !layout->is_planar &&
+            TIFFSetField(tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB))
+            return TIFF_MODEL_RGB;
+        return TIFF_MODEL_OTHER;
+    default:
+        return TIFF_MODEL_OTHER;
+    }
+}
+
+static enum imgpre_status find_type(TIFF *tiff, const struct tiff_layout *layout,
+                                    enum sample_type *type, struct imgpre_error *error)
+{
+    unsigned format = tag16(tiff, TIFFTAG_SAMPLEFORMAT);
+    bool is_unsigned = format == SAMPLEFORMAT_UINT || format == SAMPLEFORMAT_VOID;
+    bool is_float = format == SAMPLEFORMAT_IEEEFP;
+    bool is_light = layout->model == TIFF_MODEL_GRAY || layout->model == TIFF_MODEL_RGB;
+    int bits = layout->bits;
+    const char *kind = format == SAMPLEFORMAT_INT ? "signed integer" : "complex";
+
+    *type = is_float ? SAMPLE_F32 : sample_type_for_bits(bits);
+    if (is_float && is_light && (bits == 16 || bits == 32 || bits == 64))
+        return IMGPRE_OK;
+    if (is_unsigned && bits >= 1 && bits <= (layout->model == TIFF_MODEL_PALETTE ? 8 : 16))
+        return IMGPRE_OK;
+
+    if (is_float || is_unsigned)
+        kind = is_float ? "float" : "integer";
+    return fail(error, IMGPRE_ERR_UNSUPPORTED,
+                "a TIFF of %d-bit %s %s is not supported; save it with 8 or 16 unsigned bits, or "
+                "as float gray or RGB",
+                bits, kind, layout->model == TIFF_MODEL_PALETTE ? "indices" : "samples");
+}
+
+/* Gives the decoded image's channels. */
+static enum imgpre_status choose_samples(const struct tiff_handle *handle,
+                                         struct tiff_layout *layout, struct reader *reader,
+                                         int *channels)
+{
+    static const int model_samples[] = {
+        [TIFF_MODEL_GRAY] = 1,
+        [TIFF_MODEL_RGB] = 3,
+        [TIFF_MODEL_PALETTE] = 1,
+        [TIFF_MODEL_CMYK] = 4,
+    };
+    int colours = model_samples[layout->model];
+    uint16_t extra_count = 0;
+    uint16_t *extras = NULL;
+
+    if (layout->samples < colours)
+        return fail(reader->error, IMGPRE_ERR_DATA,
+                    "the TIFF is damaged: its colours need %d samples a pixel, but it has %d",
+                    colours, layout->samples);
+    TIFFGetField(handle->tiff, TIFFTAG_EXTRASAMPLES, &extra_count, &extras);
+
+    unsigned extra = extra_count > 0 && layout->samples > colours ? extras[0] : 0;
+    /* Some writers store alpha and do not say so. */
+    bool has_alpha = extra != EXTRASAMPLE_UNSPECIFIED ||
+                     (handle->has_unnamed_samples && layout->samples == colours + 1);
+    bool is_single = layout->model == TIFF_MODEL_GRAY ||
+                     (layout->model == TIFF_MODEL_PALETTE && reader->options.mask);
+
+    if (layout->samples > colours + has_alpha)
+        snprintf(reader->warning, sizeof reader->warning, "reading only %d of its %d channels",
+                 colours + has_alpha, layout->samples);
+    has_alpha = has_alpha && !reader->options.mask;
+    layout->is_premultiplied = has_alpha && extra == EXTRASAMPLE_ASSOCALPHA;
+    layout->kept_samples = colours + has_alpha;
+    *channels = (is_single ? 1 : 3) + has_alpha;
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status read_palette(TIFF *tiff, struct tiff_layout *layout,
+                                       struct imgpre_error *error)
+{
+    struct palette *palette = &layout->palette;
+    uint16_t *tables[3];
+    unsigned used_bits = 0;
+
+    if (!TIFFGetField(tiff, TIFFTAG_COLORMAP, &tables[0], &tables[1], &tables[2]))
+        return fail(error, IMGPRE_ERR_DATA, "the TIFF is damaged: it lacks its palette");
+    palette->count = 1 << layout->bits;
+    for (int i = 0; i < palette->count; i++)
+        used_bits |= tables[0][i] | tables[1][i] | tables[2][i];
+
+    /* Entries have 16 bits, filled as v * 256 or v * 257. Old writers stored just v. */
+    int shift = used_bits > UINT8_MAX ? 8 : 0;
+
+    for (int i = 0; i < palette->count; i++) {
+        for (int c = 0; c < 3; c++)
+            palette->rgba[i][c] = (uint8_t)(tables[c][i] >> shift);
+        palette->rgba[i][3] = UINT8_MAX;
+    }
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status describe_pixels(struct tiff_handle *handle, struct tiff_layout *layout,
+                                          struct reader *reader)
+{
+    TIFF *tiff = handle->tiff;
+    enum sample_type type = SAMPLE_U8;
+    int channels = 3;
+    char cause[1024];
+
+    if (layout->model != TIFF_MODEL_OTHER) {
+        TRY(find_type(tiff, layout, &type, reader->error));
+        TRY(choose_samples(handle, layout, reader, &channels));
+    } else if (!TIFFRGBAImageOK(tiff, cause)) {
+        return fail(reader->error, IMGPRE_ERR_UNSUPPORTED,
+                    "this TIFF's colour space is not supported (%s)", cause);
+    }
+    if (layout->model == TIFF_MODEL_PALETTE)
+        TRY(read_palette(tiff, layout, reader->error));
+    if (reader->options.mask)
+        reader->info.metadata.palette = layout->palette;
+    reader->info.stored_bits = layout->bits;
+    reader->info.is_palette = layout->model == TIFF_MODEL_PALETTE;
+    reader->info.is_cmyk = layout->model == TIFF_MODEL_CMYK;
+    return raster_set_shape(reader, tag32(tiff, TIFFTAG_IMAGEWIDTH),
+                            tag32(tiff, TIFFTAG_IMAGELENGTH), channels, type);
+}
+
+static enum imgpre_status measure_blocks(TIFF *tiff, struct tiff_layout *layout,
+                                         struct reader *reader)
+{
+    struct shape shape = reader->info.shape;
+    uint64_t width = (uint64_t)shape.width;
+    uint64_t height = min_size(tag32(tiff, TIFFTAG_ROWSPERSTRIP), (size_t)shape.height);
+    uint64_t most_pixels = 4 * width * (uint64_t)shape.height + LARGEST_SPARE_TILE;
+
+    if (layout->is_tiled) {
+        width = tag32(tiff, TIFFTAG_TILEWIDTH);
+        height = tag32(tiff, TIFFTAG_TILELENGTH);
+    }
+    if (check_image_size((int64_t)width, (int64_t)height, most_pixels, NULL) != IMGPRE_OK)
+        return fail(reader->error, IMGPRE_ERR_DATA,
+                    "the TIFF is damaged: its strips or tiles do not fit the image");
+    layout->block = (struct extent){ (int)width, (int)height };
+    return IMGPRE_OK;
+}
+
+/* A bound on the bytes that one stored byte decodes to; 0 if there is none. */
+static uint64_t highest_ratio(TIFF *tiff, unsigned compression)
+{
+    switch (compression) {
+    case COMPRESSION_PACKBITS:
+        return 64;
+    case COMPRESSION_DEFLATE:
+    case COMPRESSION_ADOBE_DEFLATE:
+        return 1032;
+    case COMPRESSION_LZW:
+    case COMPRESSION_JPEG:
+        return 4096;
+    case COMPRESSION_LZMA:
+    case COMPRESSION_ZSTD:
+        return 65536;
+    case COMPRESSION_CCITTRLE:
+    case COMPRESSION_CCITTFAX3:
+    case COMPRESSION_CCITTFAX4:
+        /* A row takes one bit or more. */
+        return 8 * (TIFFIsTiled(tiff) ? TIFFTileRowSize64(tiff) : TIFFScanlineSize64(tiff));
+    default:
+        return 0;
+    }
+}
+
+static uint64_t decoded_size(TIFF *tiff, const struct tiff_layout *layout, uint32_t block,
+                             int image_height)
+{
+    if (layout->is_tiled)
+        return TIFFTileSize64(tiff);
+
+    int rows = layout->block.height;
+    int top = (int)(block % (uint32_t)divide_up(image_height, rows)) * rows;
+
+    return TIFFVStripSize64(tiff, (uint32_t)min_int(rows, image_height - top));
+}
+
+/* Finds a cut file even under a crop, and a false size before memory is spent on it. */
+static enum imgpre_status check_blocks(TIFF *tiff, const struct tiff_layout *layout,
+                                       struct reader *reader)
+{
+    unsigned compression = tag16(tiff, TIFFTAG_COMPRESSION);
+    uint64_t ratio = highest_ratio(tiff, compression);
+    uint32_t count = layout->is_tiled ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
+
+    /* The first JPEG scheme keeps its data wherever each writer saw fit. */
+    if (compression == COMPRESSION_OJPEG)
+        return IMGPRE_OK;
+    for (uint32_t block = 0; block < count; block++) {
+        uint64_t decoded = decoded_size(tiff, layout, block, reader->info.shape.height);
+        uint64_t stored = TIFFGetStrileByteCount(tiff, block);
+
+        if (stored > 0 && compression == COMPRESSION_NONE)
+            stored = decoded;
+        TRY(raster_need_size(reader, size_add(TIFFGetStrileOffset(tiff, block), stored)));
+        if (stored == 0 || (ratio > 0 && decoded / ratio > stored))
+            return fail(reader->error, IMGPRE_ERR_DATA,
+                        "the TIFF is damaged: %s %u is too short for its pixels",
+                        layout->is_tiled ? "tile" : "strip", block);
+    }
+    return IMGPRE_OK;
+}
+
+static double read_dpi(TIFF *tiff, uint32_t tag)
+{
+    unsigned unit = tag16(tiff, TIFFTAG_RESOLUTIONUNIT);
+    float per_unit = 0;
+
+    if (!TIFFGetField(tiff, tag, &per_unit) || !isfinite(per_unit) || per_unit < 0 ||
+        unit == RESUNIT_NONE)
+        return 0;
+    return unit == RESUNIT_CENTIMETER ? per_unit * 2.54 : per_unit;
+}
+
+/* The profile stays in libtiff's hands until the handle is closed. */
+static void read_metadata(TIFF *tiff, struct image_info *info)
+{
+    unsigned orientation = tag16(tiff, TIFFTAG_ORIENTATION);
+    uint32_t size;
+    void *profile;
+
+    if (orientation >= ORIENTATION_TOPLEFT && orientation <= ORIENTATION_LEFTBOT)
+        info->metadata.orientation = (int)orientation;
+    info->metadata.x_dpi = read_dpi(tiff, TIFFTAG_XRESOLUTION);
+    info->metadata.y_dpi = read_dpi(tiff, TIFFTAG_YRESOLUTION);
+    if (!info->is_cmyk && TIFFGetField(tiff, TIFFTAG_ICCPROFILE, &size, &profile))
+        info->metadata.icc = icc_if_it_fits((struct span){ profile, size }, info->shape);
+}
+
+enum imgpre_status tiff_layout_read(struct tiff_layout *layout, struct tiff_handle *handle,
+                                    struct reader *reader)
+{
+    TIFF *tiff = handle->tiff;
+
+    TRY(refuse_camera_raw(tiff, reader));
+    TRY(look_for_pages(handle, reader));
+    TRY(check_compression(tiff, reader->error));
+    layout->bits = (int)tag16(tiff, TIFFTAG_BITSPERSAMPLE);
+    layout->samples = (int)tag16(tiff, TIFFTAG_SAMPLESPERPIXEL);
+    layout->is_planar = tag16(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
+    layout->is_tiled = TIFFIsTiled(tiff);
+    layout->model = find_model(tiff, layout);
+    TRY(describe_pixels(handle, layout, reader));
+    TRY(measure_blocks(tiff, layout, reader));
+    TRY(check_blocks(tiff, layout, reader));
+    read_metadata(tiff, &reader->info);
+    tiff_handle_forgive(handle);
+    return IMGPRE_OK;
+}
+
+#endif

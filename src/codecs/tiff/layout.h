@@ -1,0 +1,32 @@
+/* What a TIFF's tags say: what its samples mean, and how they are cut into blocks. */
+#ifndef CODECS_TIFF_LAYOUT_H
+#define CODECS_TIFF_LAYOUT_H
+
+#include "codecs/image_format.h"
+#include "codecs/tiff/handle.h"
+
+enum tiff_model {
+    TIFF_MODEL_GRAY,
+    TIFF_MODEL_RGB,
+    TIFF_MODEL_PALETTE,
+    TIFF_MODEL_CMYK,
+    TIFF_MODEL_OTHER, /* such as YCbCr and Lab: libtiff turns these into 8-bit RGBA */
+};
+
+struct tiff_layout {
+    enum tiff_model model;
+    int bits;
+    int samples;      /* of a pixel in the file */
+    int kept_samples; /* the first ones: the model's own, and then any alpha */
+    bool is_planar, is_tiled;
+    bool is_inverted;      /* 0 is white */
+    bool is_premultiplied; /* "associated" alpha */
+    struct extent block;   /* a tile or a strip */
+    struct palette palette;
+};
+
+/* Fills in a zeroed layout and reader->info, and checks that the file holds every block. */
+enum imgpre_status tiff_layout_read(struct tiff_layout *layout, struct tiff_handle *handle,
+                                    struct reader *reader);
+
+#endif

@@ -1,0 +1,337 @@
+/*
+ * Rows come from a band: one strip, or one row of tiles, with its planes interleaved. Only the
+ * blocks that the wanted region touches are decoded.
+ */
+#include "codecs/tiff/format.h"
+
+#ifdef HAVE_TIFF
+
+#include <math.h>
+#include <string.h>
+
+#include "base/samples.h"
+#include "codecs/stored_samples.h"
+#include "codecs/tiff/layout.h"
+#include "kernels/half.h"
+
+/* Larger strips are decoded row by row, which is slower but needs no memory for the strip. */
+enum { LARGEST_WHOLE_STRIP = 8 << 20 };
+
+enum access { BY_TILE, BY_STRIP, BY_ROW, BY_RGBA };
+
+struct tiff_reader {
+    struct tiff_handle handle;
+    struct tiff_layout layout;
+    TIFFRGBAImage rgba; /* for BY_RGBA */
+    bool has_rgba;
+
+    enum access access;
+    struct extent block;  /* what one call decodes */
+    int block_samples;    /* of a pixel in a block */
+    size_t block_stride;  /* the bytes of a block's row */
+    uint8_t *decoded;     /* a block */
+    void *unpacked;       /* a row of it, if its samples need unpacking */
+    struct view band;     /* the kept samples, in the image's type; no rows at first */
+    bool band_is_decoded; /* the two are the same memory, as nothing needs rearranging */
+    struct levels levels;
+};
+
+static enum imgpre_status tiff_open(struct reader *reader)
+{
+    struct tiff_reader *tiff = arena_zalloc(reader->arena, 1, sizeof *tiff);
+
+    if (!tiff)
+        return fail_memory(reader->error);
+    reader->state = tiff;
+    TRY(tiff_handle_open(&tiff->handle, reader->source, reader->error));
+    return tiff_layout_read(&tiff->layout, &tiff->handle, reader);
+}
+
+/* From here on the layout describes what libtiff delivers: full rows of RGBA bytes. */
+static enum imgpre_status start_rgba(struct reader *reader, struct tiff_reader *tiff)
+{
+    struct tiff_layout *layout = &tiff->layout;
+    struct shape shape = reader->info.shape;
+    char cause[1024];
+
+    tiff->has_rgba = TIFFRGBAImageBegin(&tiff->rgba, tiff->handle.tiff, 1, cause);
+    if (!tiff->has_rgba)
+        return fail(reader->error, IMGPRE_ERR_UNSUPPORTED, "this TIFF is not supported (%s)",
+                    cause);
+    /* The engine turns the image; libtiff would only flip it. */
+    tiff->rgba.req_orientation = tiff->rgba.orientation;
+    *layout = (struct tiff_layout){
+        .model = TIFF_MODEL_RGB,
+        .bits = 8,
+        .samples = 4,
+        .kept_samples = 3,
+        .block = { shape.width, min_int(layout->block.height, shape.height) },
+    };
+    return IMGPRE_OK;
+}
+
+static enum access choose_access(const struct tiff_reader *tiff)
+{
+    if (tiff->has_rgba)
+        return BY_RGBA;
+    if (tiff->layout.is_tiled)
+        return BY_TILE;
+
+    uint16_t compression = 0;
+
+    /* Planes would make the decoder jump between strips, and some decoders cannot do rows. */
+    TIFFGetField(tiff->handle.tiff, TIFFTAG_COMPRESSION, &compression);
+    if (tiff->layout.is_planar || compression == COMPRESSION_JBIG ||
+        compression == COMPRESSION_WEBP)
+        return BY_STRIP;
+    return TIFFStripSize64(tiff->handle.tiff) > LARGEST_WHOLE_STRIP ? BY_ROW : BY_STRIP;
+}
+
+static enum imgpre_status allocate_band(struct reader *reader, struct tiff_reader *tiff,
+                                        struct rect region)
+{
+    const struct tiff_layout *layout = &tiff->layout;
+    size_t size = sample_size(reader->info.shape.type);
+    size_t row_samples = size_mul((size_t)tiff->block.width, (size_t)tiff->block_samples);
+    size_t pixel_size = size * layout->kept_samples;
+    int height = min_int(tiff->block.height, reader->info.shape.height);
+    /* Decoding can only begin at the top of a strip or tile. */
+    struct rect rect = { region.x, region.y - region.y % layout->block.height, region.width,
+                         height };
+    bool needs_unpacking = (size_t)layout->bits != 8 * size;
+
+    tiff->block_stride = size_round_up(size_mul(row_samples, (size_t)layout->bits), 8) / 8;
+    tiff->decoded = arena_alloc(reader->arena, (size_t)tiff->block.height, tiff->block_stride);
+    if (needs_unpacking)
+        tiff->unpacked = arena_alloc(reader->arena, row_samples, size);
+    if (!tiff->decoded || (needs_unpacking && !tiff->unpacked))
+        return fail_memory(reader->error);
+
+    tiff->band_is_decoded =
+        !needs_unpacking && !layout->is_tiled && tiff->block_samples == layout->kept_samples;
+    if (tiff->band_is_decoded)
+        tiff->band =
+            (struct view){ tiff->decoded, (ptrdiff_t)tiff->block_stride, pixel_size, rect };
+    else
+        TRY(view_alloc(&tiff->band, reader->arena, rect, pixel_size, reader->error));
+    tiff->band.rect.height = 0;
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status tiff_start(struct reader *reader, struct rect *region)
+{
+    struct tiff_reader *tiff = reader->state;
+    const struct tiff_layout *layout = &tiff->layout;
+    struct shape shape = reader->info.shape;
+
+    if (layout->model == TIFF_MODEL_OTHER)
+        TRY(start_rgba(reader, tiff));
+    if (reader->options.everything)
+        *region = shape_rect(shape);
+
+    struct extent block = layout->block;
+    int left = region->x / block.width * block.width;
+    int right = min_int(divide_up(rect_right(*region), block.width) * block.width, shape.width);
+
+    region->x = left;
+    region->width = right - left;
+    tiff->access = choose_access(tiff);
+    tiff->block = (struct extent){ block.width, tiff->access == BY_ROW ? 1 : block.height };
+    tiff->block_samples = layout->is_planar ? 1 : layout->samples;
+    if (shape.type != SAMPLE_F32 && layout->model != TIFF_MODEL_PALETTE)
+        TRY(levels_make(&tiff->levels, reader, (1U << layout->bits) - 1, false));
+    return allocate_band(reader, tiff, *region);
+}
+
+static enum imgpre_status decode_block(struct reader *reader, struct rect block, int plane)
+{
+    struct tiff_reader *tiff = reader->state;
+    TIFF *file = tiff->handle.tiff;
+    uint32_t x = (uint32_t)block.x;
+    uint32_t y = (uint32_t)block.y;
+    tmsize_t size = (tmsize_t)tiff->block_stride * block.height;
+    bool succeeded;
+
+    if (tiff->access == BY_TILE) {
+        size = (tmsize_t)tiff->block_stride * tiff->block.height;
+        succeeded = TIFFReadEncodedTile(file, TIFFComputeTile(file, x, y, 0, (uint16_t)plane),
+                                        tiff->decoded, size) == size;
+    } else if (tiff->access == BY_STRIP) {
+        succeeded = TIFFReadEncodedStrip(file, TIFFComputeStrip(file, y, (uint16_t)plane),
+                                         tiff->decoded, size) == size;
+    } else if (tiff->access == BY_ROW) {
+        succeeded =
+            TIFFScanlineSize(file) == size && TIFFReadScanline(file, tiff->decoded, y, 0) > 0;
+    } else {
+        tiff->rgba.row_offset = block.y;
+        succeeded = TIFFRGBAImageGet(&tiff->rgba, (uint32_t *)tiff->decoded, (uint32_t)block.width,
+                                     (uint32_t)block.height);
+    }
+    return tiff_handle_check(&tiff->handle, succeeded, reader->error);
+}
+
+/* A block's row, in the image's sample type. */
+static const uint8_t *unpack_row(const struct tiff_reader *tiff, int row, enum sample_type type)
+{
+    const void *stored = tiff->decoded + row * tiff->block_stride;
+    size_t count = (size_t)tiff->block.width * tiff->block_samples;
+    float *floats = tiff->unpacked;
+
+    if (!tiff->unpacked)
+        return stored;
+    if (type != SAMPLE_F32) {
+        unpack_samples(tiff->unpacked, stored, count, tiff->layout.bits);
+        return tiff->unpacked;
+    }
+    for (size_t i = 0; i < count; i++)
+        floats[i] = tiff->layout.bits == 16 ? f16_to_float(((const uint16_t *)stored)[i])
+                                            : (float)((const double *)stored)[i];
+    return tiff->unpacked;
+}
+
+/* Copies `size` bytes of each pixel. A constant size makes that one move. */
+static inline void copy_spaced(uint8_t *dst, size_t dst_step, const uint8_t *src, size_t src_step,
+                               size_t pixels, size_t size)
+{
+    for (size_t x = 0; x < pixels; x++)
+        memcpy(dst + x * dst_step, src + x * src_step, size);
+}
+
+static void place_block(const struct tiff_reader *tiff, struct rect block, int plane,
+                        enum sample_type type)
+{
+    size_t size = sample_size(type);
+    size_t dst_step = tiff->band.pixel_size;
+    size_t src_step = size * tiff->block_samples;
+    size_t width = (size_t)block.width;
+
+    for (int row = 0; row < block.height; row++) {
+        const uint8_t *src = unpack_row(tiff, row, type);
+        uint8_t *dst = (uint8_t *)view_at(&tiff->band, block.x, block.y + row) + plane * size;
+
+        if (src_step == dst_step)
+            memcpy(dst, src, width * dst_step);
+        else if (src_step == 1)
+            copy_spaced(dst, dst_step, src, 1, width, 1);
+        else if (src_step == 2 && src_step < dst_step)
+            copy_spaced(dst, dst_step, src, 2, width, 2);
+        else
+            copy_spaced(dst, dst_step, src, src_step, width, min_size(src_step, dst_step));
+    }
+}
+
+static enum imgpre_status decode_next_band(struct reader *reader, struct tiff_reader *tiff)
+{
+    struct rect *band = &tiff->band.rect;
+    int planes = tiff->layout.is_planar ? tiff->layout.kept_samples : 1;
+
+    band->y = rect_bottom(*band);
+    band->height = min_int(tiff->block.height, reader->info.shape.height - band->y);
+    for (int x = band->x; x < rect_right(*band); x += tiff->block.width) {
+        struct rect block = { x, band->y, min_int(tiff->block.width, rect_right(*band) - x),
+                              band->height };
+
+        for (int plane = 0; plane < planes; plane++) {
+            TRY(decode_block(reader, block, plane));
+            if (!tiff->band_is_decoded)
+                place_block(tiff, block, plane, reader->info.shape.type);
+        }
+    }
+    return IMGPRE_OK;
+}
+
+/* Turns round the gray of a row of gray, or of gray and alpha. */
+static void invert_gray(void *row, struct shape shape, double white)
+{
+    size_t count = (size_t)shape.width * shape.channels;
+
+    if (shape.type == SAMPLE_U8) {
+        for (size_t i = 0; i < count; i += shape.channels)
+            ((uint8_t *)row)[i] ^= (uint8_t)white;
+        return;
+    }
+    for (size_t i = 0; i < count; i += shape.channels)
+        sample_store(row, i, shape.type, white - sample_load(row, i, shape.type));
+}
+
+/* Integers round down, as in Pillow. */
+static void divide_by_alpha(void *row, size_t pixels, int samples, enum sample_type type)
+{
+    for (size_t first = 0; first < pixels * samples; first += samples) {
+        size_t last = first + samples - 1;
+        double alpha = sample_load(row, last, type);
+
+        for (size_t i = first; i < last; i++) {
+            double value = alpha > 0 ? sample_load(row, i, type) * sample_max(type) / alpha : 0;
+
+            sample_store(row, i, type, type == SAMPLE_F32 ? value : floor(value));
+        }
+    }
+}
+
+static void expand_indices(uint8_t *out, const uint8_t *samples, struct shape shape,
+                           const struct tiff_layout *layout)
+{
+    size_t width = (size_t)shape.width;
+    int max = layout->palette.count - 1;
+
+    palette_expand(out, shape.channels, samples, (size_t)layout->kept_samples, width,
+                   &layout->palette);
+    for (size_t x = 0; x < width && shape_has_alpha(shape); x++)
+        out[4 * x + 3] = (uint8_t)(samples[2 * x + 1] * UINT8_MAX / max);
+}
+
+/* Spoils `samples`. */
+static void convert_row(const struct reader *reader, void *out, void *samples, int width)
+{
+    const struct tiff_reader *tiff = reader->state;
+    const struct tiff_layout *layout = &tiff->layout;
+    struct shape shape = { width, 1, reader->info.shape.channels, reader->info.shape.type };
+    bool is_unscaled = reader->options.mask && shape.type != SAMPLE_F32;
+
+    if (layout->model == TIFF_MODEL_PALETTE && !reader->options.mask) {
+        expand_indices(out, samples, shape, layout);
+        return;
+    }
+    levels_apply(&tiff->levels, samples, (size_t)width * layout->kept_samples);
+    if (layout->is_premultiplied)
+        divide_by_alpha(samples, (size_t)width, layout->kept_samples, shape.type);
+    if (layout->is_inverted)
+        invert_gray(samples, shape, is_unscaled ? (1 << layout->bits) - 1 : sample_max(shape.type));
+    if (layout->model == TIFF_MODEL_CMYK)
+        inks_to_rgb(out, samples, shape);
+    else
+        memcpy(out, samples, shape_row_size(shape));
+}
+
+static enum imgpre_status tiff_read(struct reader *reader, const struct view *rows)
+{
+    struct tiff_reader *tiff = reader->state;
+
+    for (int y = rows->rect.y; y < rect_bottom(rows->rect); y++) {
+        while (y >= rect_bottom(tiff->band.rect))
+            TRY(decode_next_band(reader, tiff));
+        convert_row(reader, view_row(rows, y), view_row(&tiff->band, y), rows->rect.width);
+    }
+    return IMGPRE_OK;
+}
+
+static void tiff_close(struct reader *reader)
+{
+    struct tiff_reader *tiff = reader->state;
+
+    if (!tiff)
+        return;
+    if (tiff->has_rgba)
+        TIFFRGBAImageEnd(&tiff->rgba);
+    tiff_handle_close(&tiff->handle);
+}
+
+const struct image_reading tiff_reading = {
+    .open = tiff_open,
+    .start = tiff_start,
+    .read = tiff_read,
+    .close = tiff_close,
+};
+
+#endif

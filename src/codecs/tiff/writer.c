@@ -1,0 +1,155 @@
+/* Strips of deflated rows. Integers are stored as differences from their left neighbours. */
+#include "codecs/tiff/format.h"
+
+#ifdef HAVE_TIFF
+
+#include <string.h>
+
+#include "codecs/icc.h"
+#include "codecs/raster.h"
+#include "codecs/tiff/handle.h"
+
+enum { STRIP_SIZE = 256 << 10, FAST_LEVEL = 1, SMALL_LEVEL = 7 };
+
+/* Leaves room under classic TIFF's 4 GiB for data that grow when compressed. */
+#define LARGEST_CLASSIC_IMAGE 4000000000U
+
+struct tiff_writer {
+    struct tiff_handle handle;
+    struct view strip; /* the one being gathered */
+};
+
+static bool has_palette(const struct writer *writer)
+{
+    return writer->metadata->palette.count > 0 && shape_pixel_size(writer->shape) == 1;
+}
+
+static bool set_palette(TIFF *file, const struct palette *palette)
+{
+    uint16_t tables[3][256] = { 0 };
+
+    for (int i = 0; i < palette->count; i++) {
+        for (int c = 0; c < 3; c++)
+            tables[c][i] = (uint16_t)(palette->rgba[i][c] * 257);
+    }
+    return TIFFSetField(file, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_PALETTE) &&
+           TIFFSetField(file, TIFFTAG_COLORMAP, tables[0], tables[1], tables[2]);
+}
+
+static bool set_pixels(TIFF *file, const struct writer *writer)
+{
+    struct shape shape = writer->shape;
+    int format = shape.type == SAMPLE_F32 ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_UINT;
+    int photometric = shape_colours(shape) == 1 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB;
+    uint16_t alpha = EXTRASAMPLE_UNASSALPHA;
+
+    return TIFFSetField(file, TIFFTAG_IMAGEWIDTH, shape.width) &&
+           TIFFSetField(file, TIFFTAG_IMAGELENGTH, shape.height) &&
+           TIFFSetField(file, TIFFTAG_SAMPLESPERPIXEL, shape.channels) &&
+           TIFFSetField(file, TIFFTAG_BITSPERSAMPLE, 8 * (int)sample_size(shape.type)) &&
+           TIFFSetField(file, TIFFTAG_SAMPLEFORMAT, format) &&
+           TIFFSetField(file, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG) &&
+           TIFFSetField(file, TIFFTAG_PHOTOMETRIC, photometric) &&
+           (!shape_has_alpha(shape) || TIFFSetField(file, TIFFTAG_EXTRASAMPLES, 1, &alpha)) &&
+           (!has_palette(writer) || set_palette(file, &writer->metadata->palette));
+}
+
+static bool set_compression(TIFF *file, const struct writer *writer, int strip_rows)
+{
+    int level = writer->options.compression == COMPRESS_FAST ? FAST_LEVEL : SMALL_LEVEL;
+    /* Many readers lack the predictor for floats. */
+    bool predicts = writer->shape.type != SAMPLE_F32 && !has_palette(writer);
+
+    return TIFFSetField(file, TIFFTAG_ROWSPERSTRIP, strip_rows) &&
+           TIFFSetField(file, TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE) &&
+           TIFFSetField(file, TIFFTAG_ZIPQUALITY, level) &&
+           (!predicts || TIFFSetField(file, TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL));
+}
+
+static bool set_metadata(TIFF *file, const struct writer *writer)
+{
+    const struct metadata *metadata = writer->metadata;
+    struct span profile = icc_if_it_fits(metadata->icc, writer->shape);
+
+    if (metadata->orientation > 1 &&
+        !TIFFSetField(file, TIFFTAG_ORIENTATION, metadata->orientation))
+        return false;
+    if (profile.size > 0 &&
+        !TIFFSetField(file, TIFFTAG_ICCPROFILE, (uint32_t)profile.size, profile.data))
+        return false;
+    if (metadata->x_dpi <= 0 || metadata->y_dpi <= 0)
+        return true;
+    return TIFFSetField(file, TIFFTAG_RESOLUTIONUNIT, RESUNIT_INCH) &&
+           TIFFSetField(file, TIFFTAG_XRESOLUTION, metadata->x_dpi) &&
+           TIFFSetField(file, TIFFTAG_YRESOLUTION, metadata->y_dpi);
+}
+
+static enum imgpre_status tiff_start(struct writer *writer)
+{
+    struct shape strip = writer->shape;
+    size_t row_size = shape_row_size(strip);
+    bool is_big = size_mul(row_size, (size_t)strip.height) > LARGEST_CLASSIC_IMAGE;
+
+    strip.height = clamp_int((int)(STRIP_SIZE / row_size), 1, strip.height);
+
+    struct tiff_writer *tiff = arena_zalloc(writer->arena, 1, sizeof *tiff);
+    void *pixels = arena_alloc(writer->arena, (size_t)strip.height, row_size);
+
+    if (!tiff || !pixels)
+        return fail_memory(writer->error);
+    writer->state = tiff;
+    tiff->strip = view_packed(pixels, strip);
+    TRY(tiff_handle_create(&tiff->handle, is_big, writer->error));
+
+    TIFF *file = tiff->handle.tiff;
+    bool succeeded = set_pixels(file, writer) && set_compression(file, writer, strip.height) &&
+                     set_metadata(file, writer);
+
+    return tiff_handle_check(&tiff->handle, succeeded, writer->error);
+}
+
+static enum imgpre_status tiff_write(struct writer *writer, const struct view *rows)
+{
+    struct tiff_writer *tiff = writer->state;
+    struct view *strip = &tiff->strip;
+
+    for (int y = rows->rect.y; y < rect_bottom(rows->rect); y++) {
+        memcpy(view_row(strip, y), view_row(rows, y), (size_t)strip->stride);
+        if (y + 1 < min_int(rect_bottom(strip->rect), writer->shape.height))
+            continue;
+
+        uint32_t index = (uint32_t)(y / strip->rect.height);
+        tmsize_t size = strip->stride * (y + 1 - strip->rect.y);
+        bool succeeded = TIFFWriteEncodedStrip(tiff->handle.tiff, index, strip->data, size) >= 0;
+
+        TRY(tiff_handle_check(&tiff->handle, succeeded, writer->error));
+        strip->rect.y = y + 1;
+    }
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status tiff_finish(struct writer *writer)
+{
+    struct tiff_handle *handle = &((struct tiff_writer *)writer->state)->handle;
+
+    TRY(tiff_handle_check(handle, TIFFFlush(handle->tiff), writer->error));
+    return sink_write(writer->sink, handle->written.data, handle->written.size, writer->error);
+}
+
+static void tiff_close(struct writer *writer)
+{
+    struct tiff_writer *tiff = writer->state;
+
+    if (tiff)
+        tiff_handle_close(&tiff->handle);
+}
+
+const struct image_writing tiff_writing = {
+    .stored_shape = raster_keep_shape,
+    .start = tiff_start,
+    .write = tiff_write,
+    .finish = tiff_finish,
+    .close = tiff_close,
+};
+
+#endif

@@ -1,0 +1,143 @@
+/* libwebp encodes whole pictures only, so `write` gathers and `finish` does the work. */
+#include "codecs/webp/format.h"
+
+#ifdef HAVE_WEBP
+
+#include <string.h>
+#include <webp/encode.h>
+#include <webp/mux.h>
+
+#include "codecs/exif.h"
+#include "codecs/icc.h"
+#include "kernels/dsp.h"
+
+enum { FAST_LOSSLESS_LEVEL = 1, SMALL_LOSSLESS_LEVEL = 6 };
+
+struct webp_writer {
+    WebPPicture picture;
+    WebPMemoryWriter encoded;
+    WebPMux *mux;
+    WebPData assembled;
+};
+
+static struct shape webp_stored_shape(struct shape shape, const char *extension)
+{
+    (void)extension;
+    return (struct shape){ shape.width, shape.height, shape_has_alpha(shape) ? 4 : 3, SAMPLE_U8 };
+}
+
+static enum imgpre_status webp_start(struct writer *writer)
+{
+    struct webp_writer *webp = arena_zalloc(writer->arena, 1, sizeof *webp);
+    struct shape shape = writer->shape;
+
+    if (max_int(shape.width, shape.height) > WEBP_MAX_DIMENSION)
+        return fail(writer->error, IMGPRE_ERR_LIMIT,
+                    "%dx%d is past WebP's limit of %d pixels a side; write PNG or TIFF",
+                    shape.width, shape.height, WEBP_MAX_DIMENSION);
+    if (!webp)
+        return fail_memory(writer->error);
+    if (!WebPPictureInit(&webp->picture))
+        return fail(writer->error, IMGPRE_ERR_UNSUPPORTED, "libwebp is not the version built for");
+    WebPMemoryWriterInit(&webp->encoded);
+    writer->state = webp;
+
+    webp->picture.use_argb = 1;
+    webp->picture.width = shape.width;
+    webp->picture.height = shape.height;
+    webp->picture.writer = WebPMemoryWrite;
+    webp->picture.custom_ptr = &webp->encoded;
+    return WebPPictureAlloc(&webp->picture) ? IMGPRE_OK : fail_memory(writer->error);
+}
+
+static enum imgpre_status webp_write(struct writer *writer, const struct view *rows)
+{
+    const WebPPicture *picture = &((struct webp_writer *)writer->state)->picture;
+    int alpha = shape_has_alpha(writer->shape) ? 3 : CHANNEL_OPAQUE;
+    struct channel_map to_bgra = { writer->shape.channels, 4, { 2, 1, 0, alpha } };
+
+    for (int y = rows->rect.y; y < rect_bottom(rows->rect); y++)
+        writer->dsp->pixel.map_channels(picture->argb + (size_t)y * picture->argb_stride,
+                                        view_row(rows, y), (size_t)picture->width, &to_bgra,
+                                        SAMPLE_U8);
+    return IMGPRE_OK;
+}
+
+static bool configure(WebPConfig *config, struct write_options options)
+{
+    if (!WebPConfigPreset(config, WEBP_PRESET_DEFAULT, (float)options.quality))
+        return false;
+    if (options.quality < WEBP_LOSSLESS_QUALITY)
+        return true;
+    config->exact = 1; /* keeps the colours under transparent pixels */
+    return WebPConfigLosslessPreset(
+        config, options.compression == COMPRESS_FAST ? FAST_LOSSLESS_LEVEL : SMALL_LOSSLESS_LEVEL);
+}
+
+static enum imgpre_status encode(struct writer *writer, WebPPicture *picture)
+{
+    WebPConfig config;
+
+    if (configure(&config, writer->options) && WebPEncode(&config, picture))
+        return IMGPRE_OK;
+    switch (picture->error_code) {
+    case VP8_ENC_ERROR_OUT_OF_MEMORY:
+    case VP8_ENC_ERROR_BITSTREAM_OUT_OF_MEMORY:
+    case VP8_ENC_ERROR_BAD_WRITE:
+        return fail_memory(writer->error);
+    default:
+        return fail(writer->error, IMGPRE_ERR_LIMIT,
+                    "libwebp cannot encode the image (error %d); lower --quality or write PNG",
+                    (int)picture->error_code);
+    }
+}
+
+static bool add_chunk(WebPMux *mux, const char *name, const void *bytes, size_t size)
+{
+    return size == 0 || WebPMuxSetChunk(mux, name, &(WebPData){ bytes, size }, 1) == WEBP_MUX_OK;
+}
+
+static enum imgpre_status webp_finish(struct writer *writer)
+{
+    struct webp_writer *webp = writer->state;
+    struct span profile = icc_if_it_fits(writer->metadata->icc, writer->shape);
+    /* WebP has no fields of its own for these. */
+    struct exif_block exif = exif_format((struct exif){
+        writer->metadata->orientation, writer->metadata->x_dpi, writer->metadata->y_dpi });
+
+    TRY(encode(writer, &webp->picture));
+
+    WebPData file = { webp->encoded.mem, webp->encoded.size };
+
+    if (profile.size > 0 || exif.size > 0) {
+        webp->mux = WebPMuxCreate(&file, 0);
+        if (!webp->mux || !add_chunk(webp->mux, "ICCP", profile.data, profile.size) ||
+            !add_chunk(webp->mux, "EXIF", exif.bytes, exif.size) ||
+            WebPMuxAssemble(webp->mux, &webp->assembled) != WEBP_MUX_OK)
+            return fail_memory(writer->error);
+        file = webp->assembled;
+    }
+    return sink_write(writer->sink, file.bytes, file.size, writer->error);
+}
+
+static void webp_close(struct writer *writer)
+{
+    struct webp_writer *webp = writer->state;
+
+    if (!webp)
+        return;
+    WebPDataClear(&webp->assembled);
+    WebPMuxDelete(webp->mux);
+    WebPMemoryWriterClear(&webp->encoded);
+    WebPPictureFree(&webp->picture);
+}
+
+const struct image_writing webp_writing = {
+    .stored_shape = webp_stored_shape,
+    .start = webp_start,
+    .write = webp_write,
+    .finish = webp_finish,
+    .close = webp_close,
+};
+
+#endif

@@ -1,0 +1,71 @@
+/*
+ * A lane is one thread's way through a run of stages. Each stage has a window that holds the rows
+ * of its output that the next stage still needs; asking a window for rows pulls them through the
+ * windows before it, a strip at a time, so that the pixels in flight stay in the cache.
+ */
+#ifndef ENGINE_LANE_H
+#define ENGINE_LANE_H
+
+#include "codecs/image_format.h"
+#include "engine/plan.h"
+
+/* Where pixels come from: a decoder that will deliver pixels.rect, or else memory. */
+struct supply {
+    struct reader *reader;
+    struct view pixels;
+};
+
+/* Stages that stream into each other, from one supply. Only the first may need its whole input. */
+struct segment {
+    struct plan *plan;
+    const struct stage *first, *last; /* both NULL if the supply is the result */
+    struct supply supply;
+    struct rect region; /* of the result */
+    size_t pixel_size;  /* of the result */
+    int strip_rows;     /* 0 to choose by size */
+};
+
+struct window {
+    /* What makes the rows: a stage from its input, a reader, or nothing if all are there. */
+    const struct stage *stage;
+    struct window *input;
+    struct reader *reader;
+    void *scratch;
+
+    struct view held;
+    uint8_t *memory; /* room for `capacity` rows */
+    int capacity;
+    int strip_rows;
+    int limit; /* no row from here on will be asked for */
+};
+
+struct lane {
+    struct window *source, *last; /* the same window if there are no stages */
+};
+
+/* With `buffer_result`, lane->last has room for a strip. False if the plan has failed. */
+bool lane_init(struct lane *lane, const struct segment *segment, bool buffer_result);
+
+/* Announces that `rows` of the result come next. Rows are always asked for from the top down. */
+void lane_aim(const struct lane *lane, struct rect rows);
+
+/* The supply's pixels that `rows` of the result depend on. */
+struct rect segment_needs(const struct segment *segment, struct rect rows);
+
+/* Gives a window room for `capacity` rows of `region`. False if the plan has failed. */
+bool window_alloc(struct window *window, struct plan *plan, struct rect region, size_t pixel_size,
+                  int capacity);
+
+/* Makes `dst`, of any height, without keeping it. Only a reader can fail. */
+enum imgpre_status window_make(struct window *window, const struct view *dst);
+
+/* Makes window->held cover the rows of `wanted`, and lets go of those above. */
+enum imgpre_status window_fill(struct window *window, struct rect wanted);
+
+/* Moves the rows from `top` on to the start of `memory`, which the window uses from now on. */
+void window_move(struct window *window, uint8_t *memory, int top);
+
+/* Reads the rows that a reader's window has not been asked for, and checks the file's end. */
+enum imgpre_status window_drain(struct window *window, struct rect delivered);
+
+#endif

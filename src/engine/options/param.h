@@ -1,0 +1,89 @@
+/* Options, declared once. A table of them drives parsing, help, the manual and completion. */
+#ifndef ENGINE_OPTIONS_PARAM_H
+#define ENGINE_OPTIONS_PARAM_H
+
+#include "base/buffer.h"
+#include "base/image.h"
+
+enum {
+    MAX_PARAMS = 32, /* in one table */
+    MAX_NUMBERS = 256,
+};
+
+enum param_type {
+    PARAM_FLAG,    /* bool; takes no value */
+    PARAM_INT,     /* int */
+    PARAM_COUNT,   /* uint64_t; digits, and perhaps K, M or G (powers of 1024) */
+    PARAM_REAL,    /* double, finite */
+    PARAM_CHOICE,  /* int or enum: an index into `choices` */
+    PARAM_SIZE,    /* struct extent; WxH, or N for a square */
+    PARAM_NUMBERS, /* struct numbers; separated by commas */
+    PARAM_TEXT,    /* const char *, not empty */
+    PARAM_PATH,    /* the same, and shells complete it as a file name */
+};
+
+struct numbers {
+    const double *values;
+    int count;
+};
+
+/* Tables end with a zeroed row. An option that is absent and has no default stays zero. */
+struct param {
+    const char *name; /* the long option, without its dashes */
+    char letter;      /* the short one, if any */
+    enum param_type type;
+    size_t offset;              /* of the value in the struct that the table fills */
+    const char *value_name;     /* for help, as in "--sigma S"; a choice lists its names instead */
+    const char *help;           /* a phrase: no capital, no full stop, no mention of the default */
+    const char *default_text;   /* parsed as if typed */
+    const char *const *choices; /* ends with NULL */
+    double min, max;            /* of each number, inclusive; both zero means any */
+    bool positive;              /* each number must be above zero */
+    bool odd;                   /* ... or odd */
+    bool whole;                 /* ... or, in a list, an integer */
+    int min_count, max_count;   /* of a list; zero means 1 and MAX_NUMBERS */
+    int group;                  /* options with the same nonzero group exclude each other */
+    /* Called each time the option is typed, once its value is stored: for when order matters. */
+    void (*typed)(void *args);
+};
+
+/* The values of one table. */
+struct param_set {
+    const struct param *params;
+    void *args;
+    uint32_t given;       /* a bit for each row that was typed */
+    const char *sequence; /* the options whose order matters, as typed; may be NULL */
+};
+
+/* Stores the defaults into zeroed `args`. */
+enum imgpre_status param_set_init(struct param_set *set, const struct param *params, void *args,
+                                  struct arena *arena, struct imgpre_error *error);
+
+/* Checks and stores a typed value (NULL for a flag). The message names the option. */
+enum imgpre_status param_set_store(struct param_set *set, const struct param *param,
+                                   const char *text, struct arena *arena,
+                                   struct imgpre_error *error);
+
+/* Reads a value into `args` without noting it as typed. */
+enum imgpre_status param_parse(const struct param *param, const char *text, void *args,
+                               struct arena *arena, struct imgpre_error *error);
+
+/* NULL if there is no such option. */
+const struct param *param_find(const struct param *params, const char *name);
+
+bool param_given(const struct param_set *set, const char *name);
+
+/* These count an option as typed, or as not typed, from now on. Its value stays. */
+void param_note_given(struct param_set *set, const struct param *param);
+void param_forget(struct param_set *set, const char *name);
+
+/* The first of `names` (which end with NULL) that was typed, or NULL. */
+const char *param_first_given(const struct param_set *set, const char *const *names);
+
+/* Adds " --name value" for each option that was typed, in one spelling and order. */
+void param_set_format(struct buffer *out, const struct param_set *set);
+
+/* Adds what stands for the value in help: "WxH", "a|b|c", or nothing for a flag. */
+void param_format_placeholder(struct buffer *out, const struct param *param);
+
+#endif

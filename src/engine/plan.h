@@ -1,0 +1,142 @@
+/*
+ * The plan for one image: a list of stages, each of which makes rows from the rows before it.
+ *
+ * A stage must give the same pixels however its output is cut up: for any region, any strip height
+ * and any thread. It works in the coordinates of the whole image, and touches only the pixels that
+ * it declared it needs. A failure sticks to the plan, so steps add stages without checking each.
+ */
+#ifndef ENGINE_PLAN_H
+#define ENGINE_PLAN_H
+
+#include "base/image.h"
+#include "base/matrix.h"
+#include "base/status.h"
+
+struct dsp;
+struct plan;
+
+enum access {
+    /* Each pixel comes from the pixel in the same place. */
+    ACCESS_POINT,
+    /* Each strip comes from the window that `needs` names. Later strips never need earlier rows. */
+    ACCESS_WINDOW,
+    /* All of needs(region) is in memory before the first row is made. */
+    ACCESS_WHOLE,
+};
+
+struct stage {
+    enum access access;
+    struct shape out; /* if left zero, the same as the input */
+    /* plan_add copies `state_size` bytes. With a size of zero it keeps the pointer instead. */
+    void *state;
+    size_t state_size;
+
+    /*
+     * The input that the output pixels in `out` depend on; the planner clamps it to the image.
+     * Without it, a window is `out` grown by `radius`, and a whole stage gets the whole image.
+     */
+    struct rect (*needs)(const struct stage *stage, struct rect out);
+    struct extent radius;
+
+    /* Optional. Runs once `region` is known: builds tables for it, and sets `scratch_size`. */
+    void (*prepare)(struct stage *stage, struct plan *plan);
+
+    /*
+     * Optional, for whole stages. Runs once before the first row, and may fill memory that
+     * `prepare` allocated. It may use parallel_for with `threads`, which equals plan->threads.
+     */
+    void (*analyse)(const struct stage *stage, const struct view *src, int threads);
+
+    /*
+     * Fills `dst`: some rows of `region`, in all its columns. `src` holds at least needs(dst->rect)
+     * and does not overlap `dst`. Threads run this at once, each with its own aligned `scratch`,
+     * which starts zeroed and is kept from call to call. Cannot fail, and leaves `state` alone.
+     */
+    void (*run)(const struct stage *stage, const struct view *dst, const struct view *src,
+                void *scratch);
+    size_t scratch_size;
+    int min_strip_rows; /* a wish for taller strips, when each costs much to start */
+
+    /* Filled by the planner. */
+    const struct dsp *dsp;
+    struct shape in;
+    struct rect region; /* the part of the output that later stages need */
+    struct stage *previous, *next;
+};
+
+enum alpha_mode { ALPHA_WHITE, ALPHA_BLACK, ALPHA_DROP };
+
+/* Options that hold for a whole chain. */
+struct plan_options {
+    enum alpha_mode alpha;
+    bool mask; /* samples are labels: sample the nearest pixel, and fill with mask_fill */
+    int mask_fill;
+    uint64_t max_pixels;
+};
+
+/* What is known about the pixels so far. plan_add leaves these alone: steps update them. */
+struct traits {
+    bool is_binary;      /* two levels, which JPEG would smear */
+    bool is_signed;      /* f32 with negative values, which no integer format holds */
+    bool is_filled;      /* a fill may have added a label that a mask's palette lacks */
+    bool colour_changed; /* another colour space than the source's, so its ICC profile is wrong */
+};
+
+/* How --fast-decode and the first resize agree on a smaller decode. */
+struct reduction {
+    /*
+     * Zero when planning starts. The first resize sets it to the size that it makes, if only the
+     * source's orientation and point stages precede it.
+     */
+    struct extent target;
+    /*
+     * Above 1 when the chain is planned again for a source that was decoded this many times
+     * smaller (rounded up) than `full`. That resize then takes its size and transform from `full`.
+     */
+    int factor;
+    struct extent full;
+};
+
+struct plan {
+    struct shape shape; /* of the image after the stages so far */
+    struct traits traits;
+    struct matrix transform; /* from the source to `shape`; (0, 0) is the corner of a pixel */
+    struct reduction reduction;
+    const char *warning; /* a constant text, shown once a run */
+
+    const struct plan_options *options;
+    const struct dsp *dsp;
+    int threads;
+    struct arena *arena; /* lives until the image is done */
+
+    struct stage *first, *last;
+    enum imgpre_status status;
+    struct imgpre_error *error;
+};
+
+/* Adds a copy of `stage`, which takes plan->shape as its input, and updates plan->shape. */
+void plan_add(struct plan *plan, const struct stage *stage);
+
+/* Aligned, uninitialised memory; or NULL, and the plan has failed. */
+void *plan_alloc(struct plan *plan, size_t count, size_t size);
+
+/* Checks what will be made or held against --max-pixels. False if the plan has failed. */
+bool plan_check_pixels(struct plan *plan, int width, int height);
+
+/* Allocates pixels for `rect`, within --max-pixels. False if the plan has failed. */
+bool plan_alloc_view(struct plan *plan, struct view *view, struct rect rect, size_t pixel_size);
+
+/* Checks a size computed in floating point against MAX_SIDE. False if the plan has failed. */
+bool plan_check_size(struct plan *plan, double width, double height);
+
+/* Only the first failure is kept. */
+void plan_fail(struct plan *plan, enum imgpre_status status, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+
+/* Records that a step moved the pixels by `step`. */
+void plan_move(struct plan *plan, struct matrix step);
+
+/* The input that `stage` reads to make `out`, inside the image and never empty. */
+struct rect stage_needs(const struct stage *stage, struct rect out);
+
+#endif

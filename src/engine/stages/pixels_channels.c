@@ -1,0 +1,155 @@
+/* Changes of channel count: colour to gray and back, alpha added and removed. */
+#include "base/samples.h"
+#include "engine/stages/pixels.h"
+#include "engine/stages/point.h"
+#include "kernels/dsp.h"
+#include "kernels/pixel_loops.h"
+
+const struct gray_weights pillow_gray_weights = {
+    .real = { 0.299, 0.587, 0.114 },
+    .fixed = { 19595, 38470, 7471 },
+};
+
+static void map_channels_row(const struct point_row *row)
+{
+    row->dsp->pixel.map_channels(row->dst, row->src, row->pixels, row->state, row->in.type);
+}
+
+void plan_channel_map(struct plan *plan, const struct channel_map *map)
+{
+    if ((map->in < 3) != (map->out < 3))
+        plan->traits.colour_changed = true;
+    plan_points(plan, &(struct point_stage){
+                          .map = map_channels_row,
+                          .out = shape_with_channels(plan->shape, map->out),
+                          .state = map,
+                          .state_size = sizeof *map,
+                      });
+}
+
+double gray_of(const void *samples, size_t first, enum sample_type type,
+               const struct gray_weights *weights)
+{
+    double sum = 0;
+
+    if (type == SAMPLE_U8)
+        return gray_of_u8((const uint8_t *)samples + first, weights->fixed);
+    for (int c = 0; c < 3; c++)
+        sum += weights->real[c] * sample_load(samples, first + c, type);
+    return sum;
+}
+
+static void gray_u8_row(const struct point_row *row)
+{
+    const struct gray_weights weights = *(const struct gray_weights *)row->state;
+    const uint8_t *src = row->src;
+    uint8_t *dst = row->dst;
+
+    if (!shape_has_alpha(row->in)) {
+        row->dsp->pixel.gray_u8(dst, src, row->pixels, weights.fixed);
+        return;
+    }
+    for (size_t i = 0; i < row->pixels; i++) {
+        dst[2 * i] = gray_of_u8(src + 4 * i, weights.fixed);
+        dst[2 * i + 1] = src[4 * i + 3];
+    }
+}
+
+static void gray_general_row(const struct point_row *row)
+{
+    const struct gray_weights *weights = row->state;
+    enum sample_type type = row->in.type;
+    size_t in = (size_t)row->in.channels;
+    size_t out = in - 2;
+
+    for (size_t i = 0; i < row->pixels; i++) {
+        sample_store(row->dst, i * out, type, gray_of(row->src, i * in, type, weights));
+        if (out == 2)
+            sample_store(row->dst, i * out + 1, type, sample_load(row->src, i * in + 3, type));
+    }
+}
+
+void plan_gray(struct plan *plan, const struct gray_weights *weights)
+{
+    if (shape_colours(plan->shape) == 1)
+        return;
+    plan->traits.colour_changed = true;
+    plan_points(plan, &(struct point_stage){
+                          .map = plan->shape.type == SAMPLE_U8 ? gray_u8_row : gray_general_row,
+                          .out = shape_with_channels(plan->shape, plan->shape.channels - 2),
+                          .state = weights,
+                          .state_size = sizeof *weights,
+                      });
+}
+
+static void flatten_u8_row(const struct point_row *row)
+{
+    unsigned background = (unsigned)*(const double *)row->state;
+    const uint8_t *src = row->src;
+    uint8_t *dst = row->dst;
+    int colours = shape_colours(row->in);
+
+    for (size_t left = row->pixels; left > 0; left--, src += colours + 1, dst += colours) {
+        unsigned alpha = src[colours];
+        unsigned behind = background * (255 - alpha) + 127;
+
+        for (int c = 0; c < colours; c++)
+            dst[c] = (uint8_t)((src[c] * alpha + behind) / 255);
+    }
+}
+
+static void flatten_general_row(const struct point_row *row)
+{
+    double background = *(const double *)row->state;
+    enum sample_type type = row->in.type;
+    size_t colours = (size_t)shape_colours(row->in);
+
+    for (size_t i = 0; i < row->pixels; i++) {
+        size_t first = i * (colours + 1);
+        double alpha = sample_load(row->src, first + colours, type) / sample_max(type);
+
+        for (size_t c = 0; c < colours; c++) {
+            double colour = sample_load(row->src, first + c, type);
+
+            sample_store(row->dst, i * colours + c, type,
+                         colour * alpha + background * (1 - alpha));
+        }
+    }
+}
+
+/* Lays an image with alpha over white or black. */
+static void plan_flatten(struct plan *plan)
+{
+    enum sample_type type = plan->shape.type;
+    double background = plan->options->alpha == ALPHA_WHITE ? sample_max(type) : 0;
+
+    plan->traits.is_binary = false;
+    plan_points(plan, &(struct point_stage){
+                          .map = type == SAMPLE_U8 ? flatten_u8_row : flatten_general_row,
+                          .out = shape_with_channels(plan->shape, plan->shape.channels - 1),
+                          .state = &background,
+                          .state_size = sizeof background,
+                      });
+}
+
+void plan_channels(struct plan *plan, int channels)
+{
+    struct shape wanted = shape_with_channels(plan->shape, channels);
+
+    /* Gray comes first, so that a step which needs it equals `gray` followed by that step. */
+    if (shape_colours(wanted) == 1)
+        plan_gray(plan, &pillow_gray_weights);
+    if (shape_has_alpha(plan->shape) && !shape_has_alpha(wanted) &&
+        plan->options->alpha != ALPHA_DROP)
+        plan_flatten(plan);
+    if (plan->shape.channels == channels)
+        return;
+
+    struct channel_map map = { .in = plan->shape.channels, .out = channels };
+
+    for (int c = 0; c < shape_colours(wanted); c++)
+        map.source[c] = shape_colours(plan->shape) == 3 ? c : 0;
+    if (shape_has_alpha(wanted))
+        map.source[channels - 1] = shape_has_alpha(plan->shape) ? map.in - 1 : CHANNEL_OPAQUE;
+    plan_channel_map(plan, &map);
+}

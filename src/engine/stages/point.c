@@ -1,0 +1,58 @@
+#include "engine/stages/point.h"
+
+#include <stdalign.h>
+#include <string.h>
+
+struct point_state {
+    void (*map)(const struct point_row *row);
+    const void *state;
+    alignas(max_align_t) uint8_t copy[];
+};
+
+static void run_points(const struct stage *stage, const struct view *dst, const struct view *src,
+                       void *scratch)
+{
+    const struct point_state *point = stage->state;
+    struct point_row row = {
+        .pixels = (size_t)dst->rect.width,
+        .x = dst->rect.x,
+        .in = stage->in,
+        .dsp = stage->dsp,
+        .state = point->state,
+    };
+
+    (void)scratch;
+    for (row.y = dst->rect.y; row.y < rect_bottom(dst->rect); row.y++) {
+        row.dst = view_row(dst, row.y);
+        row.src = view_at(src, row.x, row.y);
+        point->map(&row);
+    }
+}
+
+void plan_points(struct plan *plan, const struct point_stage *point)
+{
+    struct point_state *state = plan_alloc(plan, 1, size_add(sizeof *state, point->state_size));
+
+    if (!state)
+        return;
+    state->map = point->map;
+    state->state = point->state;
+    if (point->state_size)
+        state->state = memcpy(state->copy, point->state, point->state_size);
+    plan_add(plan, &(struct stage){
+                       .access = ACCESS_POINT,
+                       .out = point->out,
+                       .state = state,
+                       .run = run_points,
+                   });
+}
+
+void *plan_last_point_state(const struct plan *plan, void (*map)(const struct point_row *row))
+{
+    if (!plan->last || plan->last->run != run_points)
+        return NULL;
+
+    struct point_state *point = plan->last->state;
+
+    return point->map == map ? point->copy : NULL;
+}

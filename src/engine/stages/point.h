@@ -1,0 +1,47 @@
+/* Point stages, written as a function of one row. */
+#ifndef ENGINE_STAGES_POINT_H
+#define ENGINE_STAGES_POINT_H
+
+#include "engine/plan.h"
+
+struct point_row {
+    void *dst;
+    const void *src;
+    size_t pixels;
+    int x, y; /* of the first pixel */
+    struct shape in;
+    const struct dsp *dsp;
+    const void *state;
+};
+
+struct point_stage {
+    void (*map)(const struct point_row *row);
+    struct shape out; /* if left zero, the same as the input */
+    /* plan_points copies `state_size` bytes. With a size of zero it keeps the pointer instead. */
+    const void *state;
+    size_t state_size;
+};
+
+void plan_points(struct plan *plan, const struct point_stage *point);
+
+/* The plan's own copy of the state, if its last stage runs `map`; else NULL. */
+void *plan_last_point_state(const struct plan *plan, void (*map)(const struct point_row *row));
+
+static inline size_t point_row_samples(const struct point_row *row)
+{
+    return row->pixels * (size_t)row->in.channels;
+}
+
+static inline struct shape shape_with_type(struct shape shape, enum sample_type type)
+{
+    shape.type = type;
+    return shape;
+}
+
+static inline struct shape shape_with_channels(struct shape shape, int channels)
+{
+    shape.channels = channels;
+    return shape;
+}
+
+#endif

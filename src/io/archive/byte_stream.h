@@ -1,0 +1,53 @@
+/*
+ * The bytes of an archive, in order, inflated if they are gzip. libarchive could inflate them, but
+ * it ignores gzip's checksum, and holds bytes back until it has a full block.
+ */
+#ifndef IO_ARCHIVE_BYTE_STREAM_H
+#define IO_ARCHIVE_BYTE_STREAM_H
+
+#include <zlib.h>
+
+#include "io/source.h"
+
+enum { INFLOW_BLOCK = 64 << 10 };
+
+/* Where the bytes come from. All is borrowed. */
+struct origin {
+    int fd;
+    bool is_range; /* of a file, from `offset` to `end`; otherwise `fd` is read as a pipe is */
+    uint64_t offset, end;
+    struct span head; /* what was already read from the pipe */
+
+    /* If it is set, this replaces `fd`. It sets *size to what it gave: 0 at the end. */
+    enum imgpre_status (*pull)(void *context, void *out, size_t *size, struct imgpre_error *error);
+    void *context;
+};
+
+/* Set the origin, and zero the rest. It must not move afterwards. */
+struct inflow {
+    struct origin origin;
+    size_t block_size; /* of the next read */
+    bool has_begun, is_gzip, is_between_streams, is_damaged;
+    z_stream zlib;
+    uint8_t *raw, *inflated;
+};
+
+/* The next bytes, valid until the next call. They are empty only at the end. */
+enum imgpre_status inflow_read(struct inflow *inflow, struct span *bytes,
+                               struct imgpre_error *error);
+
+/* True if what is read lies in a file as it is. Known after the first read. */
+static inline bool inflow_is_direct(const struct inflow *inflow)
+{
+    return inflow->origin.is_range && !inflow->is_gzip;
+}
+
+/* Passes over up to `size` bytes, if that needs no reading, and returns how many. */
+uint64_t inflow_skip(struct inflow *inflow, uint64_t size);
+
+void inflow_free(struct inflow *inflow);
+
+/* Opens the whole of a regular file. The caller closes origin->fd unless this fails. */
+enum imgpre_status origin_open(struct origin *origin, const char *path, struct imgpre_error *error);
+
+#endif

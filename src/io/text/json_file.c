@@ -1,0 +1,73 @@
+/* A user's JSON file, through cJSON. */
+#include <cJSON.h>
+#include <errno.h>
+#include <string.h>
+
+#include "io/text/text_file.h"
+#include "io/text/text_tables.h"
+
+/* How many arrays and objects are open at `place`. */
+static int depth_at(const char *text, const char *place)
+{
+    bool is_in_string = false;
+    int depth = 0;
+
+    for (; text < place; text++) {
+        if (*text == '"')
+            is_in_string = !is_in_string;
+        else if (is_in_string)
+            text += *text == '\\';
+        else
+            depth += (*text == '[' || *text == '{') - (*text == ']' || *text == '}');
+    }
+    return depth;
+}
+
+/* cJSON tells only where it stopped. */
+static enum imgpre_status explain(const char *path, const char *text, const char *place,
+                                  struct imgpre_error *error)
+{
+    size_t line = text_line_at(text, place);
+
+    if (text[strspn(text, " \t\n")] == '\0')
+        return fail(error, IMGPRE_ERR_DATA, "%s: it is empty", path);
+    if (depth_at(text, place) >= CJSON_NESTING_LIMIT) {
+        error_set(error, "the JSON is nested past the limit of %d levels", CJSON_NESTING_LIMIT);
+        error_at_line(error, path, line);
+        return IMGPRE_ERR_LIMIT;
+    }
+    if (*place == '\0' && depth_at(text, place) > 0)
+        return fail_at_line(error, path, line, "the JSON is cut short");
+
+    while (place > text && place[-1] != '\n' && !strchr(",:[{", place[-1]))
+        place--;
+
+    size_t length = strcspn(place, "\n");
+
+    return fail_at_line(error, path, line, "not valid JSON at or just before '%.*s'",
+                        length < 40 ? (int)length : 40, place);
+}
+
+enum imgpre_status json_parse(const char *path, const char *text, struct cJSON **root,
+                              struct imgpre_error *error)
+{
+    const char *end = text;
+
+    errno = 0;
+    *root = cJSON_ParseWithOpts(text, &end, true);
+    if (*root)
+        return IMGPRE_OK;
+    return errno == ENOMEM ? fail_memory(error) : explain(path, text, end, error);
+}
+
+enum imgpre_status json_read(const char *path, struct cJSON **root, struct imgpre_error *error)
+{
+    struct buffer text = { 0 };
+    enum imgpre_status status = text_file_read(path, TEXT_SMALL_LIMIT, &text, error);
+
+    *root = NULL;
+    if (status == IMGPRE_OK)
+        status = json_parse(path, buffer_text(&text), root, error);
+    buffer_free(&text);
+    return status;
+}

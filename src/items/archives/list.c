@@ -1,0 +1,112 @@
+#include "items/archives/list.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "items/archives/links.h"
+
+struct lister {
+    struct item_list *list;
+    const struct archive_input *input;
+    struct member_scan scan;
+    struct member_links links;
+    struct buffer name;
+};
+
+enum archive_kind archive_kind_at(const char *path)
+{
+    uint8_t head[TAR_BLOCK];
+    int fd = is_regular_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+
+    if (fd < 0)
+        return KIND_OTHER;
+
+    ssize_t size = pread(fd, head, sizeof head, 0);
+
+    close(fd);
+    return archive_kind_of((struct span){ head, size > 0 ? (size_t)size : 0 });
+}
+
+size_t archive_path_length(const char *path)
+{
+    char start[PATH_MAX];
+
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
+        snprintf(start, sizeof start, "%.*s", (int)(slash - path), path);
+        if (archive_kind_by_name(start, NULL) != KIND_OTHER && is_regular_file(start))
+            return (size_t)(slash - path);
+    }
+    return 0;
+}
+
+/* Makes the member's texts last. There are few different ones. */
+static enum imgpre_status keep_text(struct item_list *list, const char **text,
+                                    struct imgpre_error *error)
+{
+    size_t number;
+
+    if (!*text)
+        return IMGPRE_OK;
+    TRY(name_set_add(&list->phrases, *text, strlen(*text), &number, error));
+    *text = name_set_at(&list->phrases, number);
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status add_member(struct lister *lister, struct imgpre_error *error)
+{
+    struct item_list *list = lister->list;
+    struct member_scan *scan = &lister->scan;
+    struct member *member = arena_copy(&list->members, &scan->member, sizeof *member);
+
+    if (!member)
+        return fail_memory(error);
+    TRY(keep_text(list, &member->problem, error));
+    TRY(keep_text(list, &member->class_name, error));
+    buffer_clear(&lister->name);
+    if (!member->is_damage)
+        buffer_add_text(&lister->name, lister->input->name_prefix);
+    buffer_add_text(&lister->name, scan->name);
+    TRY(buffer_status(&lister->name, error));
+    TRY(item_list_add(list, buffer_text(&lister->name), NULL, error));
+
+    item_list_at(list, list->count - 1)->member = scan->last = member;
+    if (member->access == MEMBER_IN_TURN)
+        list->compressed = member->archive;
+    return scan->target ? member_links_add(&lister->links, member, scan->target, error) : IMGPRE_OK;
+}
+
+static enum imgpre_status add_members(struct lister *lister, struct imgpre_error *error)
+{
+    struct item_list *list = lister->list;
+    const char *path = arena_text(&list->text, lister->input->path, strlen(lister->input->path));
+
+    buffer_add(&list->archives, &path, sizeof path);
+    if (!path || list->archives.failed)
+        return fail_memory(error);
+
+    member_scan_open_file(&lister->scan, path, lister->input->kind);
+    TRY(member_scan_next(&lister->scan, error));
+    while (lister->scan.name) {
+        TRY(add_member(lister, error));
+        TRY(member_scan_next(&lister->scan, error));
+    }
+    list->passed_over += lister->scan.passed_over;
+    return member_links_follow(&lister->links, path, &list->text, error);
+}
+
+enum imgpre_status list_archive(struct item_list *list, const struct archive_input *input,
+                                struct imgpre_error *error)
+{
+    struct lister lister = { .list = list,
+                             .input = input,
+                             .scan = { .title = input->title, .folder = input->folder } };
+    enum imgpre_status status = add_members(&lister, error);
+
+    member_scan_close(&lister.scan);
+    member_links_free(&lister.links);
+    buffer_free(&lister.name);
+    return status;
+}

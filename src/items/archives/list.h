@@ -1,0 +1,25 @@
+/* Listing an archive file, as a folder is walked. */
+#ifndef ITEMS_ARCHIVES_LIST_H
+#define ITEMS_ARCHIVES_LIST_H
+
+#include "items/items.h"
+
+struct archive_input {
+    const char *path;
+    enum archive_kind kind;
+    const char *title;       /* the name under which damage is reported */
+    const char *folder;      /* the one inside it to take, or "" */
+    const char *name_prefix; /* empty, or ends in a slash */
+};
+
+/* KIND_OTHER also if the file cannot be read. */
+enum archive_kind archive_kind_at(const char *path);
+
+/* For a path that goes on inside a file, as "a.zip/train" does: the length of the file's, or 0. */
+size_t archive_path_length(const char *path);
+
+/* Adds the archive's images, in its order. */
+enum imgpre_status list_archive(struct item_list *list, const struct archive_input *input,
+                                struct imgpre_error *error);
+
+#endif

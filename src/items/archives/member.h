@@ -1,0 +1,43 @@
+/* An item that lies in an archive, and getting at its bytes. */
+#ifndef ITEMS_ARCHIVES_MEMBER_H
+#define ITEMS_ARCHIVES_MEMBER_H
+
+#include "io/archive/tar_reader.h"
+
+enum member_access {
+    MEMBER_IN_PLACE, /* in a plain tar, at `offset` */
+    MEMBER_ZIPPED,   /* with its header at `offset` */
+    MEMBER_IN_TURN,  /* only by reading all before it: `offset` is the tar_reader's turn */
+    MEMBER_HELD,     /* in memory, at `bytes` */
+    MEMBER_LOST,     /* not at all: `problem` says why */
+};
+
+struct member {
+    const char *archive; /* its path; NULL for a stream */
+    enum member_access access;
+    bool is_damage; /* it is no file, but stands for whatever damage has cost */
+    uint64_t offset, size;
+    const void *bytes;
+    const char *problem;
+
+    /* What a shard says of it. */
+    int64_t label;          /* -1 if nothing */
+    const char *class_name; /* may be NULL */
+};
+
+/* Threads may call this at once. For MEMBER_IN_TURN it reads the archive from its start. */
+enum imgpre_status member_open(const struct member *member, struct source *source,
+                               struct imgpre_error *error);
+
+/* Reads members of the MEMBER_IN_TURN kind, all in one pass if they are asked for in order. */
+struct member_cursor {
+    const char *archive;
+    struct tar_reader reader;
+};
+
+/* The cursor starts zeroed. Replaces `out`. */
+enum imgpre_status member_cursor_read(struct member_cursor *cursor, const struct member *member,
+                                      struct buffer *out, struct imgpre_error *error);
+void member_cursor_close(struct member_cursor *cursor);
+
+#endif

@@ -1,0 +1,201 @@
+#include "items/archives/scan.h"
+
+#include <sys/stat.h>
+
+#include "base/number.h"
+#include "base/path.h"
+#include "items/names.h"
+
+enum { LARGEST_SIDE_FILE = 64 << 10 };
+
+void member_scan_open_file(struct member_scan *scan, const char *path, enum archive_kind kind)
+{
+    struct stat file;
+
+    scan->path = path;
+    scan->kind = kind;
+    scan->file_size = stat(path, &file) == 0 ? (uint64_t)file.st_size : 0;
+    scan->opening = kind == KIND_ZIP ? zip_open(&scan->zip, path, &scan->damage)
+                                     : tar_open_file(&scan->tar, path, &scan->damage);
+}
+
+void member_scan_open_pipe(struct member_scan *scan, int fd, struct span head)
+{
+    scan->kind = KIND_TAR;
+    scan->opening = tar_open_pipe(&scan->tar, fd, head, &scan->damage);
+}
+
+void member_scan_close(struct member_scan *scan)
+{
+    tar_close(&scan->tar);
+    zip_close(&scan->zip);
+    buffer_free(&scan->key);
+    buffer_free(&scan->text);
+    arena_free(&scan->arena);
+}
+
+/* WebDataset's rule: the files of a sample stand together, and differ only after the first dot. */
+static enum imgpre_status follow_key(struct member_scan *scan, const char *name)
+{
+    const char *base = path_base(name);
+    size_t length = (size_t)(base - name) + strcspn(base, ".");
+
+    if (length == scan->key.size && strncmp(name, buffer_text(&scan->key), length) == 0)
+        return IMGPRE_OK;
+    scan->note = (struct shard_note){ .label = -1 };
+    scan->last = NULL;
+    arena_reset(&scan->arena);
+    buffer_clear(&scan->key);
+    buffer_add(&scan->key, name, length);
+    return buffer_status(&scan->key, &scan->damage);
+}
+
+static void take_label(struct member_scan *scan)
+{
+    const char *text = buffer_text(&scan->text);
+    uint64_t label;
+
+    if (!number_scan_unsigned(&text, &label) || label > INT64_MAX || text[strspn(text, " \r\n")])
+        return;
+    scan->note.label = (int64_t)label;
+    if (scan->last && scan->last->label < 0 && !scan->note.name)
+        scan->last->label = scan->note.label;
+}
+
+/* Reads the entry if it is a sample's label or note. */
+static enum imgpre_status read_side_file(struct member_scan *scan, const struct entry *entry,
+                                         bool *is_side_file)
+{
+    const char *ending = entry->name + scan->key.size;
+    const char *base = path_base(entry->name);
+    bool is_label = strcmp(ending, ".cls") == 0;
+    bool is_note = strcmp(ending, ".json") == 0 && base + strspn(base, "0123456789") == ending;
+
+    *is_side_file = (is_label || is_note) && scan->kind == KIND_TAR && entry->type == ENTRY_FILE &&
+                    entry->size <= LARGEST_SIDE_FILE;
+    if (!*is_side_file)
+        return IMGPRE_OK;
+    TRY(tar_read(&scan->tar, &scan->text, &scan->damage));
+    if (is_label) {
+        take_label(scan);
+        return IMGPRE_OK;
+    }
+
+    struct shard_note note;
+
+    TRY(shard_note_parse(&note, buffer_text(&scan->text), &scan->arena, &scan->damage));
+    *is_side_file = note.name != NULL;
+    if (note.name)
+        scan->note = note;
+    return IMGPRE_OK;
+}
+
+/* NULL if `name` is not below `folder`. A file that is named itself gets its base name. */
+static const char *name_below(const char *name, const char *folder)
+{
+    size_t length = strlen(folder);
+
+    if (length == 0)
+        return name;
+    if (strncmp(name, folder, length) != 0 || (name[length] != '/' && name[length] != '\0'))
+        return NULL;
+    return name[length] ? name + length + 1 : path_base(name);
+}
+
+static const char *find_problem(const struct member_scan *scan, const struct entry *entry)
+{
+    if (entry->problem)
+        return entry->problem;
+    if (archive_kind_by_name(entry->name, NULL) != KIND_OTHER)
+        return "it is an archive inside an archive; extract it first";
+    if (entry->target && scan->path)
+        return "it is a link to a file that the archive does not hold";
+    if (entry->target)
+        return "it is a link, which a stream cannot follow; name the archive as a file, or make "
+               "it with tar -h --hard-dereference";
+    if (scan->kind == KIND_TAR && entry->has_offset &&
+        entry->offset + entry->size > scan->file_size)
+        return "the archive is cut short";
+    return NULL;
+}
+
+static void describe_member(struct member_scan *scan, const struct entry *entry)
+{
+    struct member *member = &scan->member;
+
+    *member = (struct member){ .archive = scan->path,
+                               .offset = entry->has_offset ? entry->offset : scan->tar.turn,
+                               .size = entry->size,
+                               .problem = find_problem(scan, entry),
+                               .label = scan->note.label,
+                               .class_name = scan->note.class_name };
+    if (member->problem)
+        member->access = MEMBER_LOST;
+    else if (scan->kind == KIND_ZIP)
+        member->access = MEMBER_ZIPPED;
+    else
+        member->access = entry->has_offset ? MEMBER_IN_PLACE : MEMBER_IN_TURN;
+    scan->target = entry->target;
+}
+
+/* Sets scan->name if the entry is an item. What imgpre wrote is one, whatever its name. */
+static enum imgpre_status consider(struct member_scan *scan, const struct entry *entry)
+{
+    const char *name = name_below(name_of_listed_path(entry->name), scan->folder);
+    bool is_side_file;
+
+    if (name && !entry->is_ours && has_hidden_part(name))
+        return IMGPRE_OK;
+    TRY(follow_key(scan, entry->name));
+    TRY(read_side_file(scan, entry, &is_side_file));
+    if (scan->note.name)
+        name = name_below(scan->note.name, scan->folder);
+    if (is_side_file || !name)
+        return IMGPRE_OK;
+
+    if (entry->is_ours || has_image_extension(entry->name) ||
+        archive_kind_by_name(entry->name, NULL) != KIND_OTHER) {
+        scan->name = name;
+        describe_member(scan, entry);
+    } else {
+        scan->passed_over++;
+    }
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status find_next(struct member_scan *scan)
+{
+    enum imgpre_status opening = scan->opening;
+
+    scan->opening = IMGPRE_OK;
+    TRY(opening);
+    while (!scan->name) {
+        struct entry entry;
+
+        TRY(scan->kind == KIND_ZIP ? zip_next(&scan->zip, &entry, &scan->damage)
+                                   : tar_next(&scan->tar, &entry, &scan->damage));
+        if (entry.type == ENTRY_END)
+            break;
+        TRY(consider(scan, &entry));
+    }
+    return IMGPRE_OK;
+}
+
+enum imgpre_status member_scan_next(struct member_scan *scan, struct imgpre_error *error)
+{
+    scan->name = scan->target = NULL;
+
+    enum imgpre_status status = find_next(scan);
+
+    if (status == IMGPRE_ERR_MEMORY)
+        return fail_memory(error);
+    if (status != IMGPRE_OK) {
+        scan->name = scan->title;
+        scan->member = (struct member){ .archive = scan->path,
+                                        .access = MEMBER_LOST,
+                                        .is_damage = true,
+                                        .problem = scan->damage.message,
+                                        .label = -1 };
+    }
+    return IMGPRE_OK;
+}

@@ -1,0 +1,48 @@
+/*
+ * The images of an archive, in its order: those that a walk would take, under the names and labels
+ * that a shard gives them. Damage comes as a lost member with the archive's own name, so it is
+ * counted and reported like any bad item.
+ */
+#ifndef ITEMS_ARCHIVES_SCAN_H
+#define ITEMS_ARCHIVES_SCAN_H
+
+#include "io/archive/zip_reader.h"
+#include "items/archives/member.h"
+#include "items/archives/shard_note.h"
+
+/* Set the first three, zero the rest, and open it. */
+struct member_scan {
+    const char *title;  /* the archive's name as an item */
+    const char *folder; /* only what lies below this is taken; "" for all */
+    /* Optional. Where the caller keeps the last member, in case its label follows it. */
+    struct member *last;
+
+    /* What was found, valid until the next call. */
+    const char *name; /* NULL at the end */
+    struct member member;
+    const char *target;     /* if it is a link, which leaves the member lost */
+    struct shard_note note; /* its name is NULL unless the member is from one of our shards */
+    struct buffer key;      /* the member's own name, up to the first dot */
+    size_t passed_over;
+
+    const char *path;
+    enum archive_kind kind;
+    struct tar_reader tar;
+    struct zip_reader zip;
+    uint64_t file_size;
+    enum imgpre_status opening; /* a failure that is still to be told */
+    struct imgpre_error damage;
+    struct buffer text;
+    struct arena arena;
+};
+
+/* Both borrow their arguments. A failure to open shows as the first member. */
+void member_scan_open_file(struct member_scan *scan, const char *path, enum archive_kind kind);
+void member_scan_open_pipe(struct member_scan *scan, int fd, struct span head);
+
+/* Fails only for want of memory. */
+enum imgpre_status member_scan_next(struct member_scan *scan, struct imgpre_error *error);
+
+void member_scan_close(struct member_scan *scan);
+
+#endif

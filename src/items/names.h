@@ -1,0 +1,32 @@
+/* Items' names, as paths. */
+#ifndef ITEMS_NAMES_H
+#define ITEMS_NAMES_H
+
+#include "base/buffer.h"
+
+/* True if a walk takes a file of this name. */
+bool has_image_extension(const char *name);
+
+/* True if a walk leaves out a file or folder of this name. */
+bool is_hidden_name(const char *name);
+
+/* The same for any part of a path. */
+bool has_hidden_part(const char *path);
+
+/* Ends `name` in this extension, in place of an image's. */
+void replace_extension(struct buffer *name, const char *extension);
+
+/* A list line's name: the path less any leading "./" and "/". */
+const char *name_of_listed_path(const char *path);
+
+/* Adds the way from the folder `root` to `path`; it starts with ".." if `path` is not below it. */
+enum imgpre_status name_below_root(struct buffer *out, const char *path, const char *root,
+                                   struct imgpre_error *error);
+
+/*
+ * Adds `name` without its ".", ".." and empty parts. False if it would lead out of a folder, or
+ * nothing is left.
+ */
+bool name_inside_folder(struct buffer *out, const char *name);
+
+#endif

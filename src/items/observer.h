@@ -1,0 +1,24 @@
+/* How a batch tells the program what happens. Calls never overlap, and must not fail. */
+#ifndef ITEMS_OBSERVER_H
+#define ITEMS_OBSERVER_H
+
+#include <stddef.h>
+
+struct task;
+
+struct tally {
+    size_t total; /* SIZE_MAX for a stream */
+    size_t done, skipped, failed;
+};
+
+struct observer {
+    void *context;
+    /* `subject` may be NULL. */
+    void (*warn)(void *context, const char *subject, const char *text);
+    /* An item has ended, in the order of the list. */
+    void (*finished)(void *context, const struct task *task, const struct tally *tally);
+    /* --dry-run: `input` would go into `output`. */
+    void (*planned)(void *context, const char *input, const char *output);
+};
+
+#endif

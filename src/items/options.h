@@ -1,0 +1,29 @@
+/* What the command line asks of a batch. The texts are borrowed. */
+#ifndef ITEMS_OPTIONS_H
+#define ITEMS_OPTIONS_H
+
+#include "items/part.h"
+
+struct batch_options {
+    /* Which items. */
+    const char *const *inputs;
+    size_t input_count;
+    const char *files_from;
+    bool nul_separated;
+    const char *root;
+    const char *labels, *classes;
+    uint64_t sample; /* 0 for all */
+    bool shuffle;
+    uint64_t seed;
+    struct part part;
+
+    /* Where the results go. */
+    const char *output; /* NULL or "-" for standard output */
+    const char *manifest;
+    bool in_place, resume, sync, dry_run;
+
+    int jobs;
+    bool strict;
+};
+
+#endif

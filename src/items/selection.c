@@ -1,0 +1,95 @@
+#include "items/selection.h"
+
+#include <stdlib.h>
+
+#include "base/hash.h"
+#include "base/size.h"
+
+struct ranked {
+    uint64_t rank;
+    size_t index;
+};
+
+static int compare_ranks(const void *a, const void *b)
+{
+    const struct ranked *left = a;
+    const struct ranked *right = b;
+
+    if (left->rank != right->rank)
+        return left->rank < right->rank ? -1 : 1;
+    return compare_sizes(&left->index, &right->index);
+}
+
+/* A rank depends on the seed and the name alone, so other files never change an item's luck. */
+static enum imgpre_status order_by_rank(size_t *order, const struct item_list *list, uint64_t seed,
+                                        struct imgpre_error *error)
+{
+    struct ranked *ranked = calloc(max_size(list->count, 1), sizeof *ranked);
+
+    if (!ranked)
+        return fail_memory(error);
+    for (size_t i = 0; i < list->count; i++)
+        ranked[i] = (struct ranked){ hash_text(seed, item_list_at(list, i)->name), i };
+    qsort(ranked, list->count, sizeof *ranked, compare_ranks);
+    for (size_t i = 0; i < list->count; i++)
+        order[i] = ranked[i].index;
+    free(ranked);
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status check_possible(const struct item_list *list,
+                                         const struct batch_options *options,
+                                         struct imgpre_error *error)
+{
+    const char *option = options->sample ? "--sample or --preview" : NULL;
+
+    if (options->shuffle)
+        option = "--shuffle";
+    if (options->part.count)
+        option = "--part";
+    if (list->piped.is_stream && option)
+        return fail(error, IMGPRE_ERR_ARGUMENT,
+                    "%s needs the whole list, which a tar stream cannot give; save the stream, "
+                    "and name the file",
+                    option);
+    if (list->compressed && options->shuffle)
+        return fail(error, IMGPRE_ERR_ARGUMENT,
+                    "%.400s: a compressed tar can be read only in order, so not with --shuffle; "
+                    "decompress it to a plain .tar",
+                    list->compressed);
+    return IMGPRE_OK;
+}
+
+enum imgpre_status selection_make(struct selection *selection, const struct item_list *list,
+                                  const struct batch_options *options, struct imgpre_error *error)
+{
+    TRY(check_possible(list, options, error));
+
+    bool is_sampled = options->sample && options->sample < list->count;
+    size_t count = is_sampled ? (size_t)options->sample : list->count;
+    size_t *order = calloc(max_size(list->count, 1), sizeof *order);
+
+    *selection = (struct selection){ .order = order, .whole_count = count, .count = count };
+    if (!order)
+        return fail_memory(error);
+
+    for (size_t i = 0; i < list->count; i++)
+        order[i] = i;
+    if (is_sampled || options->shuffle)
+        TRY(order_by_rank(order, list, options->seed, error));
+    if (is_sampled && !options->shuffle)
+        qsort(order, count, sizeof *order, compare_sizes);
+
+    if (options->part.count) {
+        selection->first = part_start(options->part, options->part.index, count);
+        selection->count =
+            part_start(options->part, options->part.index + 1, count) - selection->first;
+    }
+    return IMGPRE_OK;
+}
+
+void selection_free(struct selection *selection)
+{
+    free(selection->order);
+    selection->order = NULL;
+}

@@ -1,0 +1,143 @@
+/* Listing the images below a folder. */
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+
+#include "base/path.h"
+#include "items/items.h"
+#include "items/names.h"
+
+/* The folders that lead to the one being read: meeting one again is a loop. */
+struct ancestor {
+    struct file_id id;
+    const struct ancestor *parent;
+};
+
+struct walker {
+    const struct walk *walk;
+    struct buffer path, name;
+    size_t root_length; /* of the path, with its slash */
+};
+
+static enum imgpre_status add_current(struct walker *walker)
+{
+    const struct walk *walk = walker->walk;
+    const char *path = buffer_text(&walker->path);
+
+    buffer_clear(&walker->name);
+    buffer_add_text(&walker->name, walk->name_prefix);
+    buffer_add_text(&walker->name, path + walker->root_length);
+    TRY(buffer_status(&walker->name, walk->error));
+    return item_list_add(walk->list, buffer_text(&walker->name), path, walk->error);
+}
+
+static enum imgpre_status visit_folder(struct walker *walker, const struct ancestor *self);
+
+static enum imgpre_status enter_folder(struct walker *walker, struct file_id id,
+                                       const struct ancestor *parent)
+{
+    const struct observer *observer = walker->walk->observer;
+
+    for (const struct ancestor *ancestor = parent; ancestor; ancestor = ancestor->parent) {
+        if (same_file(ancestor->id, id)) {
+            observer->warn(observer->context, buffer_text(&walker->path),
+                           "this link loops back to a folder above it, and is not followed");
+            return IMGPRE_OK;
+        }
+    }
+    return visit_folder(walker, &(struct ancestor){ id, parent });
+}
+
+static enum imgpre_status visit_entry(struct walker *walker, const struct dirent *entry,
+                                      const struct ancestor *parent)
+{
+    const struct walk *walk = walker->walk;
+    bool is_file = entry->d_type == DT_REG;
+    struct stat file;
+
+    /* Plain files are the many, and need no stat. */
+    if (!is_file) {
+        if (stat(buffer_text(&walker->path), &file) != 0) {
+            /* It may be a folder of images, so its failure must be heard. */
+            if (errno != ENOENT || has_image_extension(entry->d_name))
+                return add_current(walker);
+        } else if (same_file(file_id_of(&file), walk->own_output)) {
+            return IMGPRE_OK;
+        } else if (S_ISDIR(file.st_mode)) {
+            return enter_folder(walker, file_id_of(&file), parent);
+        } else {
+            is_file = S_ISREG(file.st_mode);
+        }
+    }
+    if (is_file && has_image_extension(entry->d_name))
+        return add_current(walker);
+    walk->list->passed_over++;
+    if (archive_kind_by_name(entry->d_name, NULL) != KIND_OTHER)
+        walk->list->archives_passed_over++;
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status visit_entries(struct walker *walker, DIR *folder,
+                                        const struct ancestor *self)
+{
+    size_t length = walker->path.size;
+
+    for (;;) {
+        errno = 0;
+
+        const struct dirent *entry = readdir(folder);
+
+        buffer_truncate(&walker->path, length);
+        if (!entry)
+            return errno ? fail_errno(walker->walk->error, errno, buffer_text(&walker->path))
+                         : IMGPRE_OK;
+        if (is_hidden_name(entry->d_name))
+            continue;
+        if (self->parent)
+            buffer_add_char(&walker->path, '/');
+        buffer_add_text(&walker->path, entry->d_name);
+        TRY(buffer_status(&walker->path, walker->walk->error));
+        TRY(visit_entry(walker, entry, self));
+    }
+}
+
+static enum imgpre_status visit_folder(struct walker *walker, const struct ancestor *self)
+{
+    const char *path = buffer_text(&walker->path);
+    DIR *folder = opendir(path);
+
+    if (!folder && errno == EACCES && self->parent)
+        return add_current(walker); /* as an item, which fails in its turn and is counted */
+    if (!folder)
+        return fail_errno(walker->walk->error, errno, path);
+
+    enum imgpre_status status = visit_entries(walker, folder, self);
+
+    closedir(folder);
+    return status;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(((const struct item *)a)->name, ((const struct item *)b)->name);
+}
+
+enum imgpre_status walk_folder(const struct walk *walk, const char *folder)
+{
+    struct walker walker = { .walk = walk };
+    size_t first = walk->list->count;
+
+    buffer_printf(&walker.path, "%s%s", folder, path_ends_with(folder, "/") ? "" : "/");
+    walker.root_length = walker.path.size;
+
+    enum imgpre_status status = buffer_status(&walker.path, walk->error);
+
+    if (status == IMGPRE_OK)
+        status = visit_folder(&walker, &(struct ancestor){ .id = file_id_at(folder) });
+    if (walk->list->count > first)
+        qsort(item_list_at(walk->list, first), walk->list->count - first, sizeof(struct item),
+              compare_names);
+    buffer_free(&walker.path);
+    buffer_free(&walker.name);
+    return status;
+}

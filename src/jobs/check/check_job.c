@@ -1,0 +1,273 @@
+#include "jobs/check/check_job.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+#include "base/path.h"
+
+struct examination {
+    const struct image_format *format;
+    struct extent size;
+    int orientation;
+    bool is_cmyk, is_16_bit;
+    struct fingerprint print;
+};
+
+static bool seeks_copies(const struct check *check)
+{
+    return check->rules.within_set || check->references;
+}
+
+static enum imgpre_status discard_rows(void *context, const struct view *rows,
+                                       struct imgpre_error *error)
+{
+    (void)context;
+    (void)rows;
+    (void)error;
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status decode(const struct check *check, const struct batch *batch,
+                                 struct task *task)
+{
+    struct examination *result = task->result;
+    struct imgpre_worker *worker = task->worker;
+    const struct image_info *info = &worker->reader.info;
+
+    TRY(batch_open_image(batch, task));
+
+    enum orientation orientation = check->orients ? info->metadata.orientation : ORIENT_UPRIGHT;
+
+    result->format = worker->reader.format;
+    result->size = task->source_size = oriented_size(worker->upright, orientation);
+    result->orientation = info->metadata.orientation;
+    result->is_cmyk = info->is_cmyk;
+    result->is_16_bit = info->shape.type == SAMPLE_U16;
+    result->print.pixels = (uint64_t)result->size.width * (uint64_t)result->size.height;
+    if (check->rules.finds_near)
+        return perceptual_hash_measure(&result->print.hash, worker, orientation);
+    return worker_run(worker, &(struct target){ .put = discard_rows });
+}
+
+/* After any decoding, because a reader holds on to the source's window. */
+static enum imgpre_status take_digest(const struct check *check, struct task *task)
+{
+    struct fingerprint *print = &((struct examination *)task->result)->print;
+    struct source *source = &task->worker->source;
+    struct digester digester = digest_start(check->key);
+    struct stat file;
+    struct span bytes;
+
+    for (uint64_t offset = 0;; offset += digest_add(&digester, bytes.data, bytes.size)) {
+        TRY(source_peek(source, offset, DIGEST_WORD, &bytes, &task->error));
+        if (offset + bytes.size == source->size)
+            break;
+    }
+    print->digest = digest_finish(digester, bytes.data, bytes.size);
+    print->bytes = source->size;
+    print->is_link = task->item.path && lstat(task->item.path, &file) == 0 && S_ISLNK(file.st_mode);
+    return IMGPRE_OK;
+}
+
+/* A lack of memory is no verdict on the file. */
+static enum imgpre_status unless_out_of_memory(struct task *task, enum imgpre_status status)
+{
+    task->stops_run = status == IMGPRE_ERR_MEMORY;
+    if (task->stops_run)
+        error_prefix(&task->error, "%s", task->item.name);
+    return status;
+}
+
+static enum imgpre_status examine_item(void *context, struct task *task)
+{
+    const struct check *check = context;
+    enum imgpre_status status = decode(check, check->batch, task);
+
+    if (status == IMGPRE_OK && seeks_copies(check))
+        status = take_digest(check, task);
+    return unless_out_of_memory(task, status);
+}
+
+static enum imgpre_status examine_reference(void *context, struct task *task)
+{
+    const struct check *check = context;
+    enum imgpre_status status = check->rules.finds_near ? decode(check, check->references, task)
+                                                        : batch_open_bytes(check->references, task);
+
+    if (status == IMGPRE_OK)
+        status = take_digest(check, task);
+    return unless_out_of_memory(task, status);
+}
+
+static enum imgpre_status keep_record(struct check *check, const struct batch *batch,
+                                      struct task *task)
+{
+    struct copy_record record = { .item = whereabouts_of(&task->item),
+                                  .print = ((const struct examination *)task->result)->print,
+                                  .is_reference = batch == check->references };
+
+    if (batch_is_stream(batch))
+        record.item.name = arena_text(&check->names, task->item.name, strlen(task->item.name));
+    if (!record.item.name)
+        return fail_memory(&task->error);
+    buffer_add(&check->records, &record, sizeof record);
+    return buffer_status(&check->records, &task->error);
+}
+
+static enum imgpre_status commit_reference(void *context, struct task *task)
+{
+    struct check *check = context;
+
+    return task->status == IMGPRE_OK ? keep_record(check, check->references, task) : IMGPRE_OK;
+}
+
+static enum imgpre_status report(struct check *check, const struct finding *finding,
+                                 struct imgpre_error *error)
+{
+    check->findings[finding->kind]++;
+    return check->found ? check->found(check->context, finding, error) : IMGPRE_OK;
+}
+
+static enum imgpre_status judge(struct check *check, struct verdict verdict,
+                                struct imgpre_error *error)
+{
+    check->bad += verdict.is_bad;
+    check->good += !verdict.is_bad;
+    return check->judged ? check->judged(check->context, &verdict, error) : IMGPRE_OK;
+}
+
+static enum imgpre_status report_task(struct check *check, struct task *task,
+                                      enum finding_kind kind, const char *format, ...)
+    PRINTF_LIKE(4, 5);
+
+static enum imgpre_status report_task(struct check *check, struct task *task,
+                                      enum finding_kind kind, const char *format, ...)
+{
+    struct imgpre_error detail;
+    va_list arguments;
+
+    va_start(arguments, format);
+    error_set_list(&detail, format, arguments);
+    va_end(arguments);
+    return report(check, &(struct finding){ kind, whereabouts_of(&task->item), detail.message },
+                  &task->error);
+}
+
+static enum imgpre_status report_oddities(struct check *check, struct task *task)
+{
+    const struct examination *result = task->result;
+    const char *extension = path_extension(task->item.name);
+    struct extent size = result->size;
+
+    if (*extension && image_format_by_extension(extension + 1, NULL) != result->format)
+        TRY(report_task(check, task, FINDING_WRONG_EXTENSION, "it is %s", result->format->title));
+    if (result->orientation != ORIENT_UPRIGHT)
+        TRY(report_task(check, task, FINDING_ROTATED, "EXIF orientation %d", result->orientation));
+    if (result->is_cmyk)
+        TRY(report_task(check, task, FINDING_CMYK, "CMYK, read as RGB"));
+    if (result->is_16_bit)
+        TRY(report_task(check, task, FINDING_16_BIT, "16 bits a sample"));
+    if (min_int(size.width, size.height) < check->min_side)
+        TRY(report_task(check, task, FINDING_TINY, "only %dx%d", size.width, size.height));
+    if (task->warning[0])
+        TRY(report_task(check, task, FINDING_BLEMISH, "%s", task->warning));
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status report_item(struct check *check, struct task *task)
+{
+    struct verdict verdict = { whereabouts_of(&task->item), .is_bad = task->status != IMGPRE_OK };
+    enum finding_kind failure =
+        task->status == IMGPRE_ERR_DATA ? FINDING_DAMAGED : FINDING_UNREADABLE;
+
+    verdict.is_unseen = task->status == IMGPRE_ERR_IO && task->item.path &&
+                        (access(task->item.path, F_OK) == 0 || errno != ENOENT);
+    TRY(verdict.is_bad ? report_task(check, task, failure, "%s", task->error.message)
+                       : report_oddities(check, task));
+    if (!verdict.is_bad && seeks_copies(check))
+        return keep_record(check, check->batch, task);
+    return judge(check, verdict, &task->error);
+}
+
+static enum imgpre_status commit_item(void *context, struct task *task)
+{
+    struct check *check = context;
+    enum imgpre_status status = report_item(check, task);
+
+    check->has_stopped = status != IMGPRE_OK;
+    return status;
+}
+
+enum imgpre_status check_start(struct check *check, struct imgpre_error *error)
+{
+    const struct job job = { check, sizeof(struct examination), examine_reference,
+                             commit_reference };
+
+    /* Where the system has no entropy to give, a known key still rules out accidents. */
+    if (getentropy(&check->key, sizeof check->key) != 0)
+        check->key = (struct digest_key){ 0 };
+    return check->references ? batch_run(check->references, &job, error) : IMGPRE_OK;
+}
+
+enum imgpre_status check_items(struct check *check, struct imgpre_error *error)
+{
+    const struct job job = { check, sizeof(struct examination), examine_item, commit_item };
+    enum imgpre_status status = batch_run(check->batch, &job, error);
+    bool ran_to_the_end = !check->has_stopped && !check->batch->options->strict;
+
+    /* That no input could be used fails other commands, but here it is an answer. */
+    if (status == IMGPRE_ERR_DATA && ran_to_the_end && check->batch->tally.done == 0 && check->bad)
+        return IMGPRE_OK;
+    return status;
+}
+
+static enum imgpre_status report_copy(struct check *check, const struct copy_record *copy,
+                                      struct verdict *verdict, struct imgpre_error *error)
+{
+    char detail[48];
+    struct finding finding = { FINDING_DUPLICATE, copy->item, "the same bytes as",
+                               &copy->original->item, copy->distance };
+
+    verdict->is_its_original = copy_is_its_original(copy);
+    if (verdict->is_its_original) {
+        finding.kind = FINDING_REPEATED;
+        finding.detail = "the same file as";
+    } else if (copy->distance != SAME_BYTES) {
+        snprintf(detail, sizeof detail, "%d bit%s from", copy->distance,
+                 copy->distance == 1 ? "" : "s");
+        finding.kind = FINDING_NEAR_DUPLICATE;
+        finding.detail = detail;
+    }
+    if (copy->original->is_reference)
+        finding.kind = FINDING_LEAK;
+    verdict->is_bad = finding_is_problem(finding.kind);
+    return report(check, &finding, error);
+}
+
+enum imgpre_status check_copies(struct check *check, struct imgpre_error *error)
+{
+    struct copy_record *records = check->records.data;
+    size_t count = check->records.size / sizeof *records;
+
+    if (count > 0)
+        TRY(copies_find(records, count, check->rules, error));
+    for (size_t i = 0; i < count; i++) {
+        struct verdict verdict = { records[i].item };
+
+        if (records[i].is_reference)
+            continue;
+        check->flat += check->rules.finds_near && !records[i].print.hash.is_telling;
+        if (records[i].original)
+            TRY(report_copy(check, &records[i], &verdict, error));
+        TRY(judge(check, verdict, error));
+    }
+    return IMGPRE_OK;
+}
+
+void check_free(struct check *check)
+{
+    buffer_free(&check->records);
+    arena_free(&check->names);
+}

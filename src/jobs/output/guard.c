@@ -1,0 +1,56 @@
+#include "jobs/output/guard.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "io/file_id.h"
+
+static int compare_ids(const void *a, const void *b)
+{
+    const struct file_id *left = a;
+    const struct file_id *right = b;
+
+    if (left->device != right->device)
+        return left->device < right->device ? -1 : 1;
+    return (left->inode > right->inode) - (left->inode < right->inode);
+}
+
+void guard_add(struct guard *guard, const char *path)
+{
+    struct stat file;
+
+    if (!path || (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &file) : stat(path, &file)) != 0 ||
+        !S_ISREG(file.st_mode))
+        return;
+
+    struct file_id id = file_id_of(&file);
+
+    buffer_add(&guard->ids, &id, sizeof id);
+    guard->is_sorted = false;
+}
+
+enum imgpre_status guard_check(struct guard *guard, const char *output, struct imgpre_error *error)
+{
+    size_t count = guard->ids.size / sizeof(struct file_id);
+    struct file_id id = file_id_at(output);
+
+    TRY(buffer_status(&guard->ids, error));
+    if (count == 0)
+        return IMGPRE_OK;
+    if (!guard->is_sorted) {
+        qsort(guard->ids.data, count, sizeof id, compare_ids);
+        guard->is_sorted = true;
+    }
+    if (!bsearch(&id, guard->ids.data, count, sizeof id, compare_ids))
+        return IMGPRE_OK;
+    return fail(error, IMGPRE_ERR_ARGUMENT,
+                "%s: this output would replace an input; name another, or, to change images "
+                "where they are, take --in-place",
+                output);
+}
+
+void guard_free(struct guard *guard)
+{
+    buffer_free(&guard->ids);
+}

@@ -1,0 +1,26 @@
+#include "jobs/output/image_file.h"
+
+enum imgpre_status write_image_file(const char *path, const struct image *image,
+                                    const struct imgpre_chain *chain,
+                                    const struct encoding *encoding, unsigned output_flags,
+                                    struct imgpre_error *error)
+{
+    struct imgpre_worker worker = { .threads = 1 };
+    struct output output = { 0 };
+    const char *warning;
+    enum imgpre_status status = worker_open_image(&worker, chain, image, error);
+
+    if (status == IMGPRE_OK)
+        status = encode_plan(&worker, encoding, &warning);
+    if (status == IMGPRE_OK)
+        status = output_open(&output, path, output_flags, error);
+    if (status == IMGPRE_OK)
+        status = encode_run(&worker, encoding, &output.sink);
+    if (output.sink.write_errno)
+        status = output_fail(&output, output.sink.write_errno, error);
+    if (status == IMGPRE_OK)
+        status = output_publish(&output, error);
+    output_discard(&output);
+    worker_free(&worker);
+    return status;
+}

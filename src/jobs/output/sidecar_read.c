@@ -1,0 +1,243 @@
+#include <cJSON.h>
+#include <errno.h>
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/dtype.h"
+#include "base/escape.h"
+#include "io/text/json_names.h"
+#include "io/text/text_tables.h"
+#include "jobs/output/sidecar.h"
+
+/* Remembers the first key that is not as it should be, so that reading needs no check each time. */
+struct fields {
+    const cJSON *object;
+    const char *bad_key;
+};
+
+static const cJSON *field(struct fields *fields, const char *key, cJSON_bool (*is)(const cJSON *))
+{
+    const cJSON *value = cJSON_GetObjectItemCaseSensitive(fields->object, key);
+
+    if (is(value))
+        return value;
+    if (!fields->bad_key)
+        fields->bad_key = key;
+    return NULL;
+}
+
+static bool has(const struct fields *fields, const char *key)
+{
+    const cJSON *value = cJSON_GetObjectItemCaseSensitive(fields->object, key);
+
+    return value && !cJSON_IsNull(value);
+}
+
+static void expect(struct fields *fields, const char *key, bool is_right)
+{
+    if (!is_right && !fields->bad_key)
+        fields->bad_key = key;
+}
+
+static const char *read_text(struct fields *fields, const char *key)
+{
+    const cJSON *value = field(fields, key, cJSON_IsString);
+
+    return value ? value->valuestring : "";
+}
+
+static bool read_flag(struct fields *fields, const char *key)
+{
+    return has(fields, key) && cJSON_IsTrue(field(fields, key, cJSON_IsBool));
+}
+
+static bool is_count(double value, double most)
+{
+    return value >= 0 && value <= most && value == floor(value);
+}
+
+static size_t read_count(struct fields *fields, const char *key, double most)
+{
+    const cJSON *value = field(fields, key, cJSON_IsNumber);
+    bool is_right = value && is_count(value->valuedouble, most);
+
+    expect(fields, key, is_right);
+    return is_right ? (size_t)value->valuedouble : 0;
+}
+
+static uint64_t read_hash(struct fields *fields, const char *key)
+{
+    return strtoull(read_text(fields, key), NULL, 16);
+}
+
+static int read_choice(struct fields *fields, const char *key, const char *const *choices)
+{
+    const char *text = read_text(fields, key);
+
+    for (int i = 0; choices[i]; i++) {
+        if (strcmp(choices[i], text) == 0)
+            return i;
+    }
+    expect(fields, key, false);
+    return 0;
+}
+
+static int read_numbers(struct fields *fields, const char *key, double *values, int most)
+{
+    const cJSON *array = field(fields, key, cJSON_IsArray);
+    int count = 0;
+
+    for (const cJSON *value = array ? array->child : NULL; value; value = value->next) {
+        expect(fields, key, count < most && cJSON_IsNumber(value) && isfinite(value->valuedouble));
+        if (count < most)
+            values[count++] = value->valuedouble;
+    }
+    expect(fields, key, count > 0);
+    return count;
+}
+
+static void read_stack(struct fields *fields, struct sidecar *sidecar)
+{
+    double sizes[MAX_RANK];
+
+    sidecar->shape.rank = read_numbers(fields, "shape", sizes, MAX_RANK);
+    for (int axis = 0; axis < sidecar->shape.rank; axis++) {
+        expect(fields, "shape", is_count(sizes[axis], 0x1p53));
+        sidecar->shape.sizes[axis] = fields->bad_key ? 0 : (int64_t)sizes[axis];
+    }
+    sidecar->items = read_count(fields, "items", 0x1p53);
+    sidecar->failed = read_count(fields, "failed", (double)sidecar->items);
+    sidecar->inputs = read_hash(fields, "inputs");
+    if (has(fields, "parts")) {
+        sidecar->part.count = (int)read_count(fields, "parts", MAX_PARTS);
+        sidecar->part.index = (int)read_count(fields, "part", sidecar->part.count - 1);
+    }
+}
+
+static void read_tensor(struct fields *fields, struct sidecar *sidecar)
+{
+    struct scaling *scaling = &sidecar->scaling;
+
+    sidecar->has_tensor = true;
+    expect(fields, "dtype", dtype_from_name(read_text(fields, "dtype"), &sidecar->shape.dtype));
+    sidecar->layout = (enum layout)read_choice(fields, "layout", layout_names);
+    sidecar->order = (enum channel_order)read_choice(fields, "order", order_names);
+    if (has(fields, "divide"))
+        scaling->divide = cJSON_GetNumberValue(field(fields, "divide", cJSON_IsNumber));
+    sidecar->channels = read_numbers(fields, "mean", scaling->mean, MAX_CHANNELS);
+    expect(fields, "std",
+           read_numbers(fields, "std", scaling->std, MAX_CHANNELS) == sidecar->channels);
+    sidecar->groups = (int)read_count(fields, "group_norm", MAX_CHANNELS);
+    sidecar->is_mask = read_flag(fields, "mask");
+    sidecar->has_labels = read_flag(fields, "labels");
+    if (has(fields, "shape"))
+        read_stack(fields, sidecar);
+}
+
+static enum imgpre_status read_classes(struct fields *fields, struct sidecar *sidecar,
+                                       struct arena *arena, struct imgpre_error *error)
+{
+    const cJSON *array = field(fields, "classes", cJSON_IsArray);
+    const char **classes = arena_alloc(arena, (size_t)cJSON_GetArraySize(array), sizeof *classes);
+
+    if (!classes)
+        return fail_memory(error);
+    sidecar->classes = classes;
+    for (const cJSON *value = array ? array->child : NULL; value; value = value->next) {
+        const char *name = cJSON_IsString(value) ? value->valuestring : "";
+
+        expect(fields, "classes", cJSON_IsString(value));
+        classes[sidecar->class_count] = arena_text(arena, name, strlen(name));
+        if (!classes[sidecar->class_count++])
+            return fail_memory(error);
+    }
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status read_fields(struct sidecar *sidecar, const cJSON *root, const char *path,
+                                      struct arena *arena, struct imgpre_error *error)
+{
+    struct fields fields = { .object = root };
+
+    if (read_count(&fields, "format_version", INT_MAX) > SIDECAR_VERSION)
+        return fail(error, IMGPRE_ERR_UNSUPPORTED, "%s: a later imgpre wrote this; upgrade", path);
+    if (field(&fields, "recipe", cJSON_IsString))
+        TRY(json_read_name(root, "recipe", arena, &sidecar->recipe, error));
+    sidecar->fingerprint = read_hash(&fields, "fingerprint");
+    sidecar->replaces_other = read_flag(&fields, "replaces_other");
+    if (has(&fields, "dtype")) {
+        read_tensor(&fields, sidecar);
+        TRY(read_classes(&fields, sidecar, arena, error));
+    }
+    if (fields.bad_key)
+        return fail(error, IMGPRE_ERR_DATA, "%s: not a sidecar of imgpre's: \"%s\" is %s", path,
+                    fields.bad_key, has(&fields, fields.bad_key) ? "wrong" : "missing");
+    return IMGPRE_OK;
+}
+
+enum imgpre_status sidecar_read(struct sidecar *sidecar, const char *path, struct arena *arena,
+                                struct imgpre_error *error)
+{
+    cJSON *root;
+
+    *sidecar = (struct sidecar){ 0 };
+    if (access(path, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR))
+        return IMGPRE_OK;
+    TRY(json_read(path, &root, error));
+
+    enum imgpre_status status = read_fields(sidecar, root, path, arena, error);
+
+    cJSON_Delete(root);
+    return status;
+}
+
+enum imgpre_status sidecar_check_recipe(const struct sidecar *old, const struct sidecar *wanted,
+                                        const char *path, struct imgpre_error *error)
+{
+    if (strcmp(old->recipe, wanted->recipe) != 0)
+        return fail(error, IMGPRE_ERR_ARGUMENT,
+                    "%.200s: the outputs were made by another recipe, '%.300s', not '%.300s'; drop "
+                    "--resume to replace them, or choose another -o",
+                    path, old->recipe, wanted->recipe);
+    if (old->fingerprint != wanted->fingerprint)
+        return fail(error, IMGPRE_ERR_ARGUMENT,
+                    "%.400s: a file that the recipe reads, or how it is read, has changed since "
+                    "the outputs were made; "
+                    "drop --resume to replace them, or choose another -o",
+                    path);
+    return IMGPRE_OK;
+}
+
+/* A sidecar spells a byte that is not UTF-8 as \xNN. */
+static bool is_stored_form(const char *stored, const char *name)
+{
+    while (*name) {
+        uint32_t code_point;
+        size_t size = utf8_decode(name, &code_point);
+        char spelled[sizeof "\\xNN"];
+
+        snprintf(spelled, sizeof spelled, "\\x%02x", (uint8_t)*name);
+
+        size_t length = size ? size : strlen(spelled);
+
+        if (strncmp(stored, size ? name : spelled, length) != 0)
+            return false;
+        stored += length;
+        name += size ? size : 1;
+    }
+    return *stored == '\0';
+}
+
+bool sidecars_share_classes(const struct sidecar *old, const struct sidecar *wanted)
+{
+    bool are_same =
+        old->has_labels == wanted->has_labels && old->class_count == wanted->class_count;
+
+    for (size_t id = 0; are_same && id < old->class_count; id++)
+        are_same = is_stored_form(old->classes[id], wanted->classes[id]);
+    return are_same;
+}

@@ -1,0 +1,39 @@
+#include "jobs/output/tar_output.h"
+
+static enum imgpre_status name_failure(const struct tar_output *tar, enum imgpre_status status,
+                                       struct imgpre_error *error)
+{
+    int number = tar->output.sink.write_errno;
+
+    return number ? output_fail(&tar->output, number, error) : status;
+}
+
+enum imgpre_status tar_output_open(struct tar_output *tar, const char *path, unsigned flags,
+                                   struct imgpre_error *error)
+{
+    TRY(output_open(&tar->output, path, flags, error));
+    return tar_writer_open(&tar->writer, &tar->output.sink, error);
+}
+
+enum imgpre_status tar_output_add(struct tar_output *tar, const char *name,
+                                  const struct buffer *bytes, struct imgpre_error *error)
+{
+    const struct span contents = { bytes->data, bytes->size };
+
+    TRY(buffer_status(bytes, error));
+    TRY(name_failure(tar, tar_writer_add(&tar->writer, name, contents, error), error));
+    return tar->output.temporary.is_listed ? IMGPRE_OK : output_flush(&tar->output, error);
+}
+
+enum imgpre_status tar_output_publish(struct tar_output *tar, struct imgpre_error *error)
+{
+    TRY(name_failure(tar, tar_writer_finish(&tar->writer, error), error));
+    tar_writer_close(&tar->writer);
+    return output_publish(&tar->output, error);
+}
+
+void tar_output_discard(struct tar_output *tar)
+{
+    tar_writer_close(&tar->writer);
+    output_discard(&tar->output);
+}

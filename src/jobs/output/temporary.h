@@ -1,0 +1,30 @@
+/*
+ * The hidden files that outputs grow in. Each stays locked while its run lives, so a later run can
+ * tell the leftovers of a killed run from the work of a live one.
+ */
+#ifndef JOBS_OUTPUT_TEMPORARY_H
+#define JOBS_OUTPUT_TEMPORARY_H
+
+#include "base/buffer.h"
+
+/* It must not move while it is open. */
+struct temporary {
+    struct buffer path;
+    bool is_listed;
+    struct temporary *previous, *next;
+};
+
+/* Creates and locks a file in the same folder as `path`. Returns its descriptor, or -1 and errno.
+ */
+int temporary_create(struct temporary *temporary, const char *path);
+
+/* Call this once the file is renamed or removed. */
+void temporary_forget(struct temporary *temporary);
+
+/* For a process about to die by a signal: removes every temporary, and lets no more be made. */
+void temporaries_abandon(void);
+
+/* Removes what killed runs left in the folder of `path`, among its first `most_entries`. */
+void temporaries_sweep(const char *path, size_t most_entries);
+
+#endif

@@ -1,0 +1,74 @@
+#include "jobs/pack/kept_shards.h"
+
+#include <stdlib.h>
+
+#include "base/hash.h"
+#include "base/number.h"
+#include "base/size.h"
+#include "items/archives/scan.h"
+
+uint64_t shard_note_identity(const struct shard_note *note)
+{
+    uint64_t hash = hash_text((uint64_t)note->label, note->name);
+
+    return note->class_name ? hash_text(hash, note->class_name) : hash;
+}
+
+static enum imgpre_status add_items(struct kept_shards *kept, struct member_scan *scan,
+                                    size_t number, uint64_t recipe, struct imgpre_error *error)
+{
+    for (;;) {
+        uint64_t key;
+
+        TRY(member_scan_next(scan, error));
+        if (!scan->name)
+            break;
+        if (scan->member.access == MEMBER_LOST) {
+            buffer_truncate(&kept->items, kept->count * sizeof(struct kept_item));
+            break;
+        }
+        if (!scan->note.name || scan->note.recipe != recipe ||
+            !number_parse_unsigned(buffer_text(&scan->key), &key))
+            return fail(error, IMGPRE_ERR_ARGUMENT,
+                        "%.400s: this shard was made by another recipe; drop --resume to replace "
+                        "it, or choose another -o",
+                        scan->path);
+
+        const struct kept_item item = { (size_t)key, number, shard_note_identity(&scan->note) };
+
+        buffer_add(&kept->items, &item, sizeof item);
+    }
+    kept->count = kept->items.size / sizeof(struct kept_item);
+    return buffer_status(&kept->items, error);
+}
+
+enum imgpre_status kept_shards_add(struct kept_shards *kept, const char *path, size_t number,
+                                   uint64_t recipe, struct imgpre_error *error)
+{
+    struct member_scan scan = { .title = path, .folder = "" };
+
+    member_scan_open_file(&scan, path, KIND_TAR);
+
+    enum imgpre_status status = add_items(kept, &scan, number, recipe, error);
+
+    member_scan_close(&scan);
+    return status;
+}
+
+const struct kept_item *kept_shards_at(const struct kept_shards *kept, size_t index)
+{
+    return index < kept->count ? (const struct kept_item *)kept->items.data + index : NULL;
+}
+
+const struct kept_item *kept_shards_find(const struct kept_shards *kept, size_t position)
+{
+    if (kept->count == 0)
+        return NULL;
+    return bsearch(&position, kept->items.data, kept->count, sizeof(struct kept_item),
+                   compare_sizes);
+}
+
+void kept_shards_free(struct kept_shards *kept)
+{
+    buffer_free(&kept->items);
+}

@@ -1,0 +1,154 @@
+#include "jobs/pack/shard_set.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+enum imgpre_status fail_other_inputs(struct imgpre_error *error)
+{
+    return fail(error, IMGPRE_ERR_ARGUMENT,
+                "the shards there were made from other inputs or labels; drop --resume to replace "
+                "them, or choose another -o");
+}
+
+/* Bad items and --shard-size may make it fewer. */
+static size_t most_shards(const struct shard_set *set)
+{
+    size_t items = set->batch->selection.count;
+
+    if (batch_is_stream(set->batch))
+        return SIZE_MAX;
+    if (set->limits.size < UINT64_MAX)
+        return items;
+    return items ? (size_t)((items - 1) / set->limits.items) + 1 : 0;
+}
+
+enum imgpre_status shard_set_open(struct shard_set *set, struct imgpre_error *error)
+{
+    if (!set->pattern)
+        return batch_output_path(set->batch, &set->path, error);
+
+    TRY(shard_index_path(set->pattern, &set->index_path, error));
+    TRY(batch_protect(set->batch, buffer_text(&set->index_path), error));
+    TRY(shard_survey(set->pattern, most_shards(set), &set->numbers, error));
+
+    const size_t *numbers = set->numbers.data;
+
+    for (size_t i = 0; i < set->numbers.size / sizeof *numbers; i++) {
+        TRY(shard_path(set->pattern, numbers[i], &set->path, error));
+        TRY(batch_protect(set->batch, buffer_text(&set->path), error));
+        if (set->batch->options->resume && !set->batch->options->dry_run)
+            TRY(kept_shards_add(&set->kept, buffer_text(&set->path), numbers[i], set->recipe,
+                                error));
+    }
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status publish_shard(struct shard_set *set, struct imgpre_error *error)
+{
+    const char *index_path = buffer_text(&set->index_path);
+
+    if (!set->tar.output.is_open)
+        return IMGPRE_OK;
+    TRY(output_flush(&set->tar.output, error));
+    if (set->pattern && !set->has_changed && unlink(index_path) != 0 && errno != ENOENT)
+        return fail_errno(error, errno, index_path);
+    set->has_changed = true;
+    return tar_output_publish(&set->tar, error);
+}
+
+/* Ends the current shard, and lists the next, with its path in set->path. */
+static enum imgpre_status turn_to_next(struct shard_set *set, struct imgpre_error *error)
+{
+    TRY(publish_shard(set, error));
+    if (set->pattern)
+        TRY(shard_path(set->pattern, set->index->count, &set->path, error));
+    return shard_index_add(set->index, buffer_text(&set->path), error);
+}
+
+static struct shard *last_shard(const struct shard_set *set)
+{
+    return shard_index_at(set->index, set->index->count - 1);
+}
+
+static bool has_room(const struct shard_set *set, uint64_t size)
+{
+    bool is_growing =
+        set->batch->options->dry_run ? set->index->count > 0 : set->tar.output.is_open;
+
+    return is_growing && last_shard(set)->items < set->limits.items &&
+           last_shard(set)->size + size <= set->limits.size;
+}
+
+static enum imgpre_status start_shard(struct shard_set *set, struct imgpre_error *error)
+{
+    TRY(turn_to_next(set, error));
+    TRY(batch_protect_manifest(set->batch, buffer_text(&set->path), error));
+    last_shard(set)->size = TAR_END_SIZE;
+    if (set->batch->options->dry_run)
+        return IMGPRE_OK;
+    return tar_output_open(&set->tar, buffer_text(&set->path), batch_output_flags(set->batch),
+                           error);
+}
+
+enum imgpre_status shard_set_place(struct shard_set *set, uint64_t size, bool *has_place,
+                                   struct imgpre_error *error)
+{
+    const struct kept_item *next_kept = kept_shards_at(&set->kept, set->kept_seen);
+    bool needs_shard = !has_room(set, size);
+
+    *has_place = !needs_shard || !next_kept || next_kept->shard > set->index->count;
+    if (!*has_place)
+        return IMGPRE_OK;
+    if (needs_shard)
+        TRY(start_shard(set, error));
+    last_shard(set)->items++;
+    last_shard(set)->size += size;
+    return IMGPRE_OK;
+}
+
+enum imgpre_status shard_set_keep(struct shard_set *set, size_t position,
+                                  struct imgpre_error *error)
+{
+    const struct kept_item *item = kept_shards_at(&set->kept, set->kept_seen++);
+    struct stat file;
+
+    if (!item || item->position != position || item->shard > set->index->count)
+        return fail_other_inputs(error);
+    if (item->shard == set->index->count) {
+        TRY(turn_to_next(set, error));
+        if (stat(buffer_text(&set->path), &file) != 0)
+            return fail_errno(error, errno, buffer_text(&set->path));
+        last_shard(set)->size = (uint64_t)file.st_size;
+    }
+    last_shard(set)->items++;
+    return IMGPRE_OK;
+}
+
+enum imgpre_status shard_set_finish(struct shard_set *set, struct imgpre_error *error)
+{
+    if (set->kept_seen < set->kept.count)
+        return fail_other_inputs(error);
+    TRY(publish_shard(set, error));
+    if (!set->pattern)
+        return IMGPRE_OK;
+    TRY(shard_survey(set->pattern, set->index->count, &set->numbers, error));
+
+    struct buffer text = { 0 };
+
+    shard_index_format(&text, set->index);
+
+    enum imgpre_status status =
+        output_put(buffer_text(&set->index_path), &text, batch_output_flags(set->batch), error);
+
+    buffer_free(&text);
+    return status;
+}
+
+void shard_set_close(struct shard_set *set)
+{
+    tar_output_discard(&set->tar);
+    kept_shards_free(&set->kept);
+    buffer_free(&set->path);
+    buffer_free(&set->index_path);
+    buffer_free(&set->numbers);
+}

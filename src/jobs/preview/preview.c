@@ -1,0 +1,225 @@
+#include "jobs/preview/preview.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "base/hash.h"
+#include "base/samples.h"
+#include "chain/tensorize.h"
+#include "jobs/output/image_file.h"
+
+enum {
+    CELL = 320,
+    GAP = 8,
+    COLUMN_HEIGHT = 2 * CELL + GAP,
+    BACKGROUND = 48,
+    CHECKER = 8, /* the side of the squares that show through transparency */
+};
+
+static const struct shape column_shape = { CELL, COLUMN_HEIGHT, 3, SAMPLE_U8 };
+
+struct preview {
+    struct batch *batch;
+    struct imgpre_chain before, after; /* shallow copies, which own nothing */
+    struct tensorize unscaled;
+    struct imgpre_chain *shrink, *enlarge, *plain;
+    struct arena arena;
+    struct image sheet; /* as wide as the columns so far */
+};
+
+/* Labels are small numbers, which would all look black. */
+static void colour_label(uint8_t *rgba, unsigned label, const struct palette *palette)
+{
+    uint64_t colour = label ? hash_mix(label) | 0x404040 : 0;
+
+    for (int c = 0; c < 3; c++)
+        rgba[c] =
+            label < (unsigned)palette->count ? palette->rgba[label][c] : (uint8_t)(colour >> 8 * c);
+    rgba[3] = 255;
+}
+
+static double largest_magnitude(const struct image *image)
+{
+    double largest = 0;
+
+    for (int y = 0; y < image->shape.height; y++) {
+        for (int i = 0; i < image->shape.width * image->shape.channels; i++)
+            largest =
+                fmax(largest,
+                     fabs(sample_load(view_row(&image->view, y), (size_t)i, image->shape.type)));
+    }
+    return largest > 0 ? largest : 1;
+}
+
+/* Any result as 8-bit RGBA. A signed one has its zero at mid gray. */
+static void make_viewable(const struct view *dst, const struct image *src,
+                          const struct imgpre_worker *worker)
+{
+    struct shape shape = src->shape;
+    bool is_signed = worker->plan.traits.is_signed;
+    double scale = is_signed ? 127.5 / largest_magnitude(src) : 255 / sample_max(shape.type);
+
+    for (int y = 0; y < shape.height; y++) {
+        for (int x = 0; x < shape.width; x++) {
+            const void *pixel = view_at(&src->view, x, y);
+            uint8_t *rgba = view_at(dst, x, y);
+
+            for (size_t c = 0; c < 3; c++) {
+                double value = sample_load(pixel, shape.channels >= 3 ? c : 0, shape.type);
+
+                sample_store(rgba, c, SAMPLE_U8, value * scale + (is_signed ? 127.5 : 0));
+            }
+            rgba[3] = 255;
+            if (shape_has_alpha(shape))
+                sample_store(rgba, 3, SAMPLE_U8,
+                             sample_load(pixel, (size_t)shape.channels - 1, shape.type) * scale);
+            if (worker->plan.options->mask)
+                colour_label(rgba, (unsigned)sample_load(pixel, 0, shape.type),
+                             &worker->reader.info.metadata.palette);
+        }
+    }
+}
+
+static void paste_centred(const struct view *column, int top, const struct image *picture)
+{
+    int left = (CELL - picture->shape.width) / 2;
+
+    top += (CELL - picture->shape.height) / 2;
+    for (int y = 0; y < picture->shape.height; y++) {
+        for (int x = 0; x < picture->shape.width; x++) {
+            const uint8_t *rgba = view_at(&picture->view, x, y);
+            uint8_t *rgb = view_at(column, left + x, top + y);
+            int behind = (x / CHECKER + y / CHECKER) % 2 ? 204 : 255;
+
+            for (int c = 0; c < 3; c++)
+                rgb[c] = (uint8_t)((rgba[c] * rgba[3] + behind * (255 - rgba[3]) + 127) / 255);
+        }
+    }
+}
+
+static enum imgpre_status run_into(struct imgpre_worker *worker, struct arena *arena,
+                                   struct image *image)
+{
+    image->shape = worker->plan.shape;
+    TRY(view_alloc(&image->view, arena, shape_rect(image->shape), shape_pixel_size(image->shape),
+                   worker->plan.error));
+    return worker_run(worker, &(struct target){ .pixels = image->view });
+}
+
+static enum imgpre_status draw_cell(const struct preview *preview, struct task *task,
+                                    const struct imgpre_chain *chain, int top, struct arena *arena)
+{
+    struct imgpre_worker *worker = task->worker;
+    struct view column = view_packed(task->data.data, column_shape);
+    struct image result;
+    struct image small;
+
+    TRY(worker_open(worker, chain, &task->error));
+    TRY(run_into(worker, arena, &result));
+
+    struct image viewable = { .shape = { result.shape.width, result.shape.height, 4, SAMPLE_U8 } };
+    bool is_tiny = max_int(result.shape.width, result.shape.height) <= CELL / 4;
+
+    TRY(view_alloc(&viewable.view, arena, result.view.rect, 4, &task->error));
+    make_viewable(&viewable.view, &result, worker);
+    TRY(worker_open_image(worker, is_tiny ? preview->enlarge : preview->shrink, &viewable,
+                          &task->error));
+    TRY(run_into(worker, arena, &small));
+    paste_centred(&column, top, &small);
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status draw_column(void *context, struct task *task)
+{
+    const struct preview *preview = context;
+    size_t size = shape_row_size(column_shape) * COLUMN_HEIGHT;
+    struct arena arena = { 0 };
+
+    TRY(batch_open_bytes(preview->batch, task));
+    if (!buffer_extend(&task->data, size))
+        return fail_memory(&task->error);
+    memset(task->data.data, BACKGROUND, size);
+
+    enum imgpre_status status = draw_cell(preview, task, &preview->before, 0, &arena);
+
+    arena_reset(&arena);
+    if (status == IMGPRE_OK)
+        status = draw_cell(preview, task, &preview->after, CELL + GAP, &arena);
+    arena_free(&arena);
+    return status;
+}
+
+static enum imgpre_status add_column(void *context, struct task *task)
+{
+    struct image *sheet = &((struct preview *)context)->sheet;
+    struct view column = view_packed(task->data.data, column_shape);
+
+    if (task->status != IMGPRE_OK)
+        return IMGPRE_OK;
+    column.rect.x = sheet->shape.width;
+    column.rect.y = GAP;
+
+    struct view place = view_part(&sheet->view, column.rect);
+
+    view_copy(&place, &column);
+    sheet->shape.width += CELL + GAP;
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status prepare(struct preview *preview, struct imgpre_error *error)
+{
+    struct image *sheet = &preview->sheet;
+    struct rect widest = { 0, 0, GAP + PREVIEW_MOST_ITEMS * (CELL + GAP), COLUMN_HEIGHT + 2 * GAP };
+    char text[64];
+
+    preview->after = *preview->batch->chain;
+    preview->before = preview->after;
+    preview->before.steps = NULL;
+    preview->before.tensorize = NULL;
+    /* The sheet shows a tensor's pixels, not its scaled values. */
+    if (preview->after.tensorize) {
+        preview->unscaled = *preview->after.tensorize;
+        preview->unscaled.scaling.divide = 0;
+        preview->after.tensorize = &preview->unscaled;
+    }
+
+    snprintf(text, sizeof text, "resize --fit %d --no-upscale", CELL);
+    TRY(imgpre_chain_parse(text, &preview->shrink, error));
+    snprintf(text, sizeof text, "resize --fit %d --filter nearest", CELL);
+    TRY(imgpre_chain_parse(text, &preview->enlarge, error));
+    TRY(imgpre_chain_parse("convert", &preview->plain, error));
+    preview->shrink->options.plan.max_pixels = UINT64_MAX;
+
+    sheet->shape = (struct shape){ GAP, widest.height, 3, SAMPLE_U8 };
+    TRY(view_alloc(&sheet->view, &preview->arena, widest, 3, error));
+    memset(sheet->view.data, BACKGROUND, (size_t)sheet->view.stride * (size_t)widest.height);
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status draw_sheet(struct preview *preview, struct imgpre_error *error)
+{
+    const struct job job = { .context = preview, .process = draw_column, .commit = add_column };
+
+    TRY(prepare(preview, error));
+    TRY(batch_run(preview->batch, &job, error));
+    preview->sheet.view.rect = shape_rect(preview->sheet.shape);
+    return IMGPRE_OK;
+}
+
+enum imgpre_status write_preview(struct batch *batch, const char *path,
+                                 const struct encoding *encoding, struct imgpre_error *error)
+{
+    struct preview preview = { .batch = batch };
+    enum imgpre_status status = batch_protect(batch, path, error);
+
+    if (status == IMGPRE_OK)
+        status = draw_sheet(&preview, error);
+    if (status == IMGPRE_OK)
+        status = write_image_file(path, &preview.sheet, preview.plain, encoding,
+                                  batch_output_flags(batch), error);
+    imgpre_chain_free(preview.shrink);
+    imgpre_chain_free(preview.enlarge);
+    imgpre_chain_free(preview.plain);
+    arena_free(&preview.arena);
+    return status;
+}

@@ -1,0 +1,284 @@
+#include "jobs/tensors/merge.h"
+
+#include <stdlib.h>
+
+#include "base/dtype.h"
+#include "base/path.h"
+#include "jobs/tensors/stack_copy.h"
+
+enum { COPY_SIZE = 1 << 20, MOST_GAPS_NAMED = 20 };
+
+/* A shell pattern for the parts matches these as well. */
+static bool is_companion(const char *path)
+{
+    return path_ends_with(path, ".json") || path_ends_with(path, ".jsonl") ||
+           path_ends_with(path, ".labels.npy");
+}
+
+static enum imgpre_status open_part(struct tensor_input *part, const char *path,
+                                    struct imgpre_error *error)
+{
+    TRY(tensor_input_open(part, path, NULL, NULL, error));
+    if (!tensor_input_is_stack(part))
+        return fail(error, IMGPRE_ERR_DATA,
+                    "%s: no .json stands beside it, so it is no finished part of a --part run",
+                    part->name);
+    if (part->sidecar.part.count == 0)
+        return fail(error, IMGPRE_ERR_DATA, "%s: a whole tensor, not a part of a --part run",
+                    part->name);
+    return IMGPRE_OK;
+}
+
+/* NULL if the two are parts of one run. */
+static const char *find_mismatch(const struct sidecar *a, const struct sidecar *b)
+{
+    if (a->part.count != b->part.count)
+        return "they count different numbers of parts";
+    if (strcmp(a->recipe, b->recipe) != 0)
+        return "their recipes differ";
+    if (a->fingerprint != b->fingerprint)
+        return "a file that their recipe reads changed between them";
+    if (!sidecars_share_classes(a, b))
+        return "their classes differ";
+    if (a->inputs != b->inputs)
+        return "their lists of inputs differ, in names, order or labels";
+    return NULL;
+}
+
+static enum imgpre_status refuse_shapes(const struct merge *merge, const struct tensor_input *part,
+                                        struct imgpre_error *error)
+{
+    const struct tensor_shape *shapes[] = { &merge->whole.shape, &part->file.shape };
+    const char *names[] = { merge->first_with_rows, part->name };
+    struct buffer text = { 0 };
+
+    for (int i = 0; i < 2; i++) {
+        struct tensor_shape sample = *shapes[i];
+
+        sample.sizes[0] = 1;
+        buffer_printf(&text, "%s%.300s has samples of ", i ? " but " : "", names[i]);
+        tensor_shape_format(&text, &sample);
+        buffer_printf(&text, " %s", dtype_name(sample.dtype));
+    }
+    error_set(error, "%s, and a tensor needs one size and dtype", buffer_text(&text));
+    buffer_free(&text);
+    return IMGPRE_ERR_SHAPE;
+}
+
+/* A part with no rows has seen no image, and so has no size. */
+static enum imgpre_status add_shape(struct merge *merge, const struct tensor_input *part,
+                                    struct imgpre_error *error)
+{
+    struct tensor_shape shape = part->file.shape;
+
+    if (shape.sizes[0] == 0)
+        return IMGPRE_OK;
+    if (!merge->first_with_rows) {
+        merge->first_with_rows = part->path;
+        merge->whole.shape = shape;
+        return IMGPRE_OK;
+    }
+    shape.sizes[0] = merge->whole.shape.sizes[0];
+    if (!tensor_shapes_equal(&shape, &merge->whole.shape))
+        return refuse_shapes(merge, part, error);
+    merge->whole.shape.sizes[0] += part->file.shape.sizes[0];
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status check_match(const struct merge *merge, const struct tensor_input *part,
+                                      struct imgpre_error *error)
+{
+    const char *mismatch = find_mismatch(&merge->model.sidecar, &part->sidecar);
+
+    if (!mismatch)
+        return IMGPRE_OK;
+    return fail(error, IMGPRE_ERR_DATA, "%.400s and %.400s are not parts of one run: %s",
+                merge->model.name, part->name, mismatch);
+}
+
+static enum imgpre_status note_part(struct merge *merge, const struct tensor_input *part,
+                                    struct imgpre_error *error)
+{
+    int index = part->sidecar.part.index;
+
+    TRY(check_match(merge, part, error));
+    if (merge->paths[index])
+        return fail(error, IMGPRE_ERR_DATA, "part %d is repeated: %.400s and %.400s", index,
+                    merge->paths[index], part->name);
+    TRY(add_shape(merge, part, error));
+    merge->paths[index] = part->path;
+    merge->whole.items += part->sidecar.items;
+    merge->whole.failed += part->sidecar.failed;
+    tensor_input_protect(part, &merge->guard);
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status add_model(struct merge *merge, const char *path,
+                                    struct imgpre_error *error)
+{
+    TRY(open_part(&merge->model, path, error));
+    merge->count = merge->model.sidecar.part.count;
+    merge->paths = (const char **)calloc((size_t)merge->count, sizeof *merge->paths);
+    if (!merge->paths)
+        return fail_memory(error);
+    merge->whole = merge->model.sidecar;
+    merge->whole.part = (struct part){ 0 };
+    merge->whole.items = merge->whole.failed = 0;
+    return note_part(merge, &merge->model, error);
+}
+
+static enum imgpre_status add_part(struct merge *merge, const char *path,
+                                   struct imgpre_error *error)
+{
+    struct tensor_input part;
+    enum imgpre_status status = open_part(&part, path, error);
+
+    if (status == IMGPRE_OK)
+        status = note_part(merge, &part, error);
+    tensor_input_close(&part);
+    return status;
+}
+
+/* Names the missing parts as a job array takes them: "3,7-9". */
+static enum imgpre_status check_complete(const struct merge *merge, struct imgpre_error *error)
+{
+    struct buffer list = { 0 };
+    int missing = 0;
+    int gaps = 0;
+
+    for (int index = 0; index < merge->count; index++) {
+        int first = index;
+
+        if (merge->paths[index])
+            continue;
+        while (index + 1 < merge->count && !merge->paths[index + 1])
+            index++;
+        missing += index - first + 1;
+        if (++gaps > MOST_GAPS_NAMED)
+            continue;
+        buffer_printf(&list, "%s%d", gaps > 1 ? "," : "", first);
+        if (index > first)
+            buffer_printf(&list, "-%d", index);
+    }
+    if (missing)
+        error_set(error, "%s %s%s of %d %s missing; run %s again with --part K/%d --resume",
+                  missing == 1 ? "part" : "parts", buffer_text(&list),
+                  gaps > MOST_GAPS_NAMED ? " and more" : "", merge->count,
+                  missing == 1 ? "is" : "are", missing == 1 ? "it" : "them", merge->count);
+    buffer_free(&list);
+    return missing ? IMGPRE_ERR_DATA : IMGPRE_OK;
+}
+
+enum imgpre_status merge_open(struct merge *merge, const char *const *inputs, size_t input_count,
+                              struct imgpre_error *error)
+{
+    for (size_t i = 0; i < input_count; i++) {
+        if (!is_companion(inputs[i]))
+            TRY(merge->paths ? add_part(merge, inputs[i], error)
+                             : add_model(merge, inputs[i], error));
+    }
+    if (!merge->paths)
+        return fail(error, IMGPRE_ERR_ARGUMENT,
+                    "name the parts' tensors, as in 'imgpre merge val.part-* -o val.npy'");
+    TRY(check_complete(merge, error));
+    if (!merge->first_with_rows)
+        return fail(error, IMGPRE_ERR_DATA, "no part has a row: none of the inputs could be used");
+    return IMGPRE_OK;
+}
+
+void merge_close(struct merge *merge)
+{
+    tensor_input_close(&merge->model);
+    free((void *)merge->paths);
+    guard_free(&merge->guard);
+}
+
+static enum imgpre_status copy_part(const struct merge *merge, int index, struct tensor_input *part,
+                                    struct stack *stack, struct imgpre_error *error)
+{
+    const int64_t *labels;
+    int64_t first;
+
+    TRY(open_part(part, merge->paths[index], error));
+    TRY(check_match(merge, part, error));
+
+    struct tensor_shape shape = part->file.shape;
+    int64_t rows = shape.sizes[0];
+
+    shape.sizes[0] = merge->whole.shape.sizes[0];
+    if (part->sidecar.part.index != index ||
+        (rows > 0 && !tensor_shapes_equal(&shape, &merge->whole.shape)))
+        return fail(error, IMGPRE_ERR_DATA, "%s: it changed during the merge", part->name);
+    TRY(tensor_input_labels(part, &labels, error));
+    TRY(stack_adopt_rows(stack, part, labels, NULL, &first, error));
+
+    int64_t batch = (int64_t)min_size(tensor_file_batch(&part->file, COPY_SIZE), rows);
+    void *samples = arena_alloc(&part->arena, (size_t)batch, stack->row_size);
+
+    if (!samples)
+        return fail_memory(error);
+    for (int64_t done = 0; done < rows; done += batch) {
+        int64_t count = (int64_t)min_size(batch, rows - done);
+
+        TRY(tensor_input_read(part, done, count, samples, error));
+        TRY(stack_write_rows(stack, first + done, count, samples, error));
+    }
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status fill_stack(struct merge *merge, struct stack *stack, unsigned flags,
+                                     struct imgpre_error *error)
+{
+    TRY(stack_set_shape(stack, &merge->whole.shape, error));
+    TRY(stack_open(stack, flags, error));
+    for (int index = 0; index < merge->count; index++) {
+        struct tensor_input part;
+        enum imgpre_status status = copy_part(merge, index, &part, stack, error);
+
+        tensor_input_close(&part);
+        TRY(status);
+    }
+    return stack_publish(stack, &merge->whole, error);
+}
+
+static enum imgpre_status find_earlier_merge(struct merge *merge, const struct stack *stack,
+                                             struct imgpre_error *error)
+{
+    const char *path = stack_path(stack, STACK_SIDECAR);
+    const struct sidecar *whole = &merge->whole;
+    struct sidecar old;
+
+    TRY(sidecar_read(&old, path, &merge->model.arena, error));
+    if (!old.recipe)
+        return IMGPRE_OK;
+    TRY(sidecar_check_recipe(&old, whole, path, error));
+    merge->was_complete = !find_mismatch(&old, whole) &&
+                          tensor_shapes_equal(&old.shape, &whole->shape) &&
+                          stack_is_complete(stack, &old);
+    return IMGPRE_OK;
+}
+
+enum imgpre_status merge_write(struct merge *merge, const struct batch_options *options,
+                               enum tensor_format format, const struct observer *observer,
+                               struct imgpre_error *error)
+{
+    const char *output = options->output ? options->output : "-";
+    struct stack stack = { 0 };
+    enum imgpre_status status = stack_name(&stack, output, format, merge->whole.has_labels, error);
+
+    for (enum stack_file file = 0; file < STACK_FILES && status == IMGPRE_OK; file++) {
+        if (stack_has(&stack, file))
+            status = guard_check(&merge->guard, stack_path(&stack, file), error);
+    }
+    if (status == IMGPRE_OK && options->resume)
+        status = find_earlier_merge(merge, &stack, error);
+
+    bool has_work = status == IMGPRE_OK && !merge->was_complete;
+
+    for (int index = 0; index < merge->count && has_work && options->dry_run; index++)
+        observer->planned(observer->context, merge->paths[index], output);
+    if (has_work && !options->dry_run)
+        status = fill_stack(merge, &stack, options->sync ? OUTPUT_SYNC : 0, error);
+    stack_close(&stack);
+    return status;
+}

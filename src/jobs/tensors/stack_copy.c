@@ -1,0 +1,102 @@
+#include "jobs/tensors/stack_copy.h"
+
+#include <cJSON.h>
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/number.h"
+#include "jobs/tensors/manifest_reader.h"
+
+/*
+ * Lines are edited as text, so that the rest of each keeps its very bytes. Within a JSON string
+ * every quote follows a backslash, so no name can hold one of these.
+ */
+static const char row_key[] = ", \"row\": ";
+static const char transform_key[] = ", \"transform\": ";
+
+struct copy {
+    struct output *manifest;
+    const char *source;
+    int64_t first_row;
+    const struct matrix *move;
+    struct buffer line;
+};
+
+static struct matrix read_transform(const cJSON *fields)
+{
+    const cJSON *rows = cJSON_GetObjectItemCaseSensitive(fields, "transform");
+    struct matrix transform;
+
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 3; column++)
+            transform.at[row][column] =
+                cJSON_GetNumberValue(cJSON_GetArrayItem(cJSON_GetArrayItem(rows, row), column));
+    }
+    return transform;
+}
+
+/* Copies the text of a transform with other numbers in it, and gives what follows it. */
+static const char *replace_numbers(struct buffer *out, const char *text,
+                                   const struct matrix *values)
+{
+    for (int i = 0; i < 9; i++) {
+        double value = values->at[i / 3][i % 3];
+        size_t punctuation = strspn(text, "[], ");
+
+        buffer_add(out, text, punctuation);
+        buffer_add_text(out, isfinite(value) ? number_format(value).text : "null");
+        text += punctuation + strcspn(text + punctuation, ",]");
+    }
+    return text;
+}
+
+static enum imgpre_status copy_line(void *context, const struct manifest_entry *entry,
+                                    struct imgpre_error *error)
+{
+    struct copy *copy = context;
+    const char *rest = entry->line;
+
+    buffer_clear(&copy->line);
+    if (entry->row >= 0) {
+        const char *row = strstr(rest, row_key);
+
+        if (!row)
+            return fail(error, IMGPRE_ERR_DATA, "%s: it is not as imgpre wrote it", copy->source);
+        row += strlen(row_key);
+        buffer_add(&copy->line, rest, (size_t)(row - rest));
+        buffer_printf(&copy->line, "%" PRId64, copy->first_row + entry->row);
+        rest = row + strcspn(row, ",}");
+    }
+
+    const char *transform = copy->move ? strstr(rest, transform_key) : NULL;
+
+    if (transform) {
+        struct matrix moved = matrix_then(read_transform(entry->fields), *copy->move);
+
+        transform += strlen(transform_key);
+        buffer_add(&copy->line, rest, (size_t)(transform - rest));
+        rest = replace_numbers(&copy->line, transform, &moved);
+    }
+    buffer_add_text(&copy->line, rest);
+    TRY(buffer_status(&copy->line, error));
+    return output_write(copy->manifest, copy->line.data, copy->line.size, error);
+}
+
+enum imgpre_status stack_adopt_rows(struct stack *stack, const struct tensor_input *input,
+                                    const int64_t *labels, const struct matrix *move,
+                                    int64_t *first, struct imgpre_error *error)
+{
+    *first = stack_add_rows(stack, input->file.shape.sizes[0], labels);
+    if (!stack_has(stack, STACK_MANIFEST))
+        return IMGPRE_OK;
+
+    struct copy copy = { .manifest = &stack->outputs[STACK_MANIFEST],
+                         .source = tensor_input_path(input, STACK_MANIFEST),
+                         .first_row = *first,
+                         .move = move };
+    enum imgpre_status status = manifest_read(input, copy_line, &copy, error);
+
+    buffer_free(&copy.line);
+    return status;
+}

@@ -1,0 +1,80 @@
+/* Changes depth and channel count. */
+#include "engine/stages/pixels.h"
+#include "steps/step.h"
+
+struct convert {
+    int depth; /* an enum sample_type */
+    bool has_depth;
+    int channels; /* 0 keeps them */
+};
+
+static const char *const depths[] = {
+    [SAMPLE_U8] = "8",
+    [SAMPLE_U16] = "16",
+    [SAMPLE_F32] = "f32",
+    NULL,
+};
+
+static void note_depth(void *args)
+{
+    struct convert *convert = args;
+
+    convert->has_depth = true;
+}
+
+static const struct param params[] = {
+    { .name = "depth",
+      .type = PARAM_CHOICE,
+      .offset = offsetof(struct convert, depth),
+      .choices = depths,
+      .typed = note_depth,
+      .help = "bits a sample, or f32 for floats from 0 to 1" },
+    { .name = "channels",
+      .type = PARAM_INT,
+      .offset = offsetof(struct convert, channels),
+      .value_name = "N",
+      .min = 1,
+      .max = MAX_CHANNELS,
+      .help = "1 for gray, 2 for gray and alpha, 3 for RGB, 4 for RGBA" },
+    { 0 },
+};
+
+static void plan_convert(struct plan *plan, const void *args)
+{
+    const struct convert *convert = args;
+    enum sample_type type =
+        convert->has_depth ? (enum sample_type)convert->depth : plan->shape.type;
+
+    /* Channels mix at the finer of the two depths. */
+    if (type > plan->shape.type)
+        plan_depth(plan, type);
+    if (convert->channels)
+        plan_channels(plan, convert->channels);
+    plan_depth(plan, type);
+}
+
+static const char *const examples[] = {
+    "imgpre convert photo.jpg -o photo.png",
+    "imgpre convert --channels 3 --depth 8 scans/ -f jpeg -o rgb/",
+    "imgpre convert --depth f32 photo.jpg -o photo.npy",
+    NULL,
+};
+
+const struct op op_convert = {
+    .name = "convert",
+    .manual = {
+        .summary = "change the file format, depth or channels",
+        .description =
+            "With neither option the pixels stay as they are, and are only encoded again.\n\n"
+            "White stays white: 8 bits widen to 16 as v * 257, and 16 narrow as round(v / 257). "
+            "Integers become floats as v / 255 or v / 65535. Floats are scaled back, rounded half "
+            "to even and clamped, and NaN becomes 0; the result of --signed is refused.\n\n"
+            "Colour becomes gray as in the gray step, and gray becomes colour by repetition. Added "
+            "alpha is opaque; where alpha goes, --alpha decides. With both options, the channels "
+            "change at the finer of the two depths.",
+        .examples = examples,
+    },
+    .params = params,
+    .args_size = sizeof(struct convert),
+    .plan = plan_convert,
+};

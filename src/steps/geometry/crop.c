@@ -1,0 +1,113 @@
+/* The crop step. */
+#include "engine/stages/frame.h"
+#include "steps/step.h"
+
+enum rounding { ROUND_EVEN, ROUND_FLOOR };
+
+struct crop {
+    struct extent center;
+    enum rounding round;
+    struct numbers box;
+};
+
+static const char *const rounding_names[] = { "even", "floor", NULL };
+
+static const struct param params[] = {
+    { .name = "center",
+      .type = PARAM_SIZE,
+      .offset = offsetof(struct crop, center),
+      .value_name = "WxH",
+      .group = 1,
+      .help = "keep this much of the middle" },
+    { .name = "round",
+      .type = PARAM_CHOICE,
+      .offset = offsetof(struct crop, round),
+      .choices = rounding_names,
+      .default_text = "even",
+      .help = "where --center starts when the margin is odd" },
+    { .name = "box",
+      .type = PARAM_NUMBERS,
+      .offset = offsetof(struct crop, box),
+      .value_name = "X,Y,W,H",
+      .min = -MAX_SIDE,
+      .max = MAX_SIDE,
+      .whole = true,
+      .min_count = 4,
+      .max_count = 4,
+      .group = 1,
+      .help = "keep W columns from X, and H rows from Y" },
+    { 0 },
+};
+
+static enum imgpre_status setup(void *args, const struct op_setup *setup)
+{
+    const struct crop *crop = args;
+
+    if (crop->center.width)
+        return IMGPRE_OK;
+    if (!crop->box.count)
+        return fail(setup->error, IMGPRE_ERR_ARGUMENT, "say what to keep, with --center or --box");
+    if (crop->box.values[2] < 1 || crop->box.values[3] < 1)
+        return fail(setup->error, IMGPRE_ERR_ARGUMENT,
+                    "--box needs a width and a height of at least 1");
+    if (crop->round == ROUND_FLOOR)
+        return fail(setup->error, IMGPRE_ERR_ARGUMENT, "--round goes with --center, not --box");
+    return IMGPRE_OK;
+}
+
+static int centred_start(int side, int kept, enum rounding round)
+{
+    int margin = side - kept;
+
+    return margin / 2 + (round == ROUND_EVEN && margin % 4 == 3);
+}
+
+static struct rect kept_rect(const struct crop *crop, struct shape shape)
+{
+    const double *box = crop->box.values;
+    struct extent size = crop->center;
+
+    if (crop->box.count)
+        return (struct rect){ (int)box[0], (int)box[1], (int)box[2], (int)box[3] };
+    return (struct rect){ centred_start(shape.width, size.width, crop->round),
+                          centred_start(shape.height, size.height, crop->round), size.width,
+                          size.height };
+}
+
+static void plan_crop(struct plan *plan, const void *args)
+{
+    struct shape shape = plan->shape;
+    struct rect kept = kept_rect(args, shape);
+
+    if (kept.x >= shape.width || kept.y >= shape.height || rect_right(kept) <= 0 ||
+        rect_bottom(kept) <= 0)
+        plan_fail(plan, IMGPRE_ERR_SHAPE, "--box %d,%d,%d,%d lies outside the %dx%d image", kept.x,
+                  kept.y, kept.width, kept.height, shape.width, shape.height);
+    else
+        plan_frame(plan, kept, (struct numbers){ 0 });
+}
+
+static const char *const examples[] = {
+    "imgpre crop --center 224 photos/ -o centres/",
+    "imgpre crop --box 10,20,64,48 photo.jpg -o detail.png",
+    NULL,
+};
+
+const struct op op_crop = {
+    .name = "crop",
+    .manual = {
+        .summary = "keep a rectangle",
+        .description =
+            "--center starts at (side - kept) / 2. A half is rounded to even, as in torchvision, "
+            "or with --round floor down, as in Hugging Face's processors.\n\n"
+            "Whatever lies outside the image is 0 in every channel. A smaller image is thus "
+            "padded, with the odd pixel after it. A --box that misses the image altogether fails.",
+        .matches = "torchvision center_crop and crop",
+        .examples = examples,
+    },
+    .params = params,
+    .args_size = sizeof(struct crop),
+    .geometric = true,
+    .setup = setup,
+    .plan = plan_crop,
+};

@@ -1,0 +1,21 @@
+/* The three ways in which `resize` makes its pixels. */
+#ifndef STEPS_RESIZE_STAGES_H
+#define STEPS_RESIZE_STAGES_H
+
+#include "steps/resize/axis.h"
+
+/* Copies pixels of any type, for the two nearest filters. */
+void plan_resize_nearest(struct plan *plan, const struct axes *axes);
+
+/* A stage for each axis that changes, for any other filter. u8 is rounded between the two. */
+void plan_resize_passes(struct plan *plan, const struct axes *axes, bool weigh_by_alpha);
+
+/* OpenCV's 2 or 4 taps on u8, with 16 bits between the passes. Skips rows that no output reads. */
+void plan_resize_short_taps(struct plan *plan, const struct axes *axes);
+
+static inline struct shape resized_shape(struct shape shape, const struct axes *axes)
+{
+    return (struct shape){ axes->x.outputs, axes->y.outputs, shape.channels, shape.type };
+}
+
+#endif
