@@ -69,7 +69,7 @@ static inline bool shape_has_alpha(struct shape shape)
 }
 
 /* The channels that are not alpha. */
-static inline int shape_colours(struct shape shape)
+static inline int shape_colors(struct shape shape)
 {
     return shape.channels < 3 ? 1 : 3;
 }

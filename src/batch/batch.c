@@ -283,7 +283,7 @@ enum imgpre_status batch_open_bytes(const struct batch *batch, struct task *task
 
     if (!task->is_fed)
         return item_open(&batch->list, &task->item, source, &task->error);
-    source_open_memory(source, source->window.data, source->window.size);
+    source_open_memory(source, source->buffer.data, source->buffer.size);
     return IMGPRE_OK;
 }
 

@@ -24,7 +24,7 @@ enum imgpre_status feed_from_stream(struct piped_input *stream, struct task *tas
     TRY(keep_text(task, &task->member.class_name));
     task->is_fed = task->member.access != MEMBER_LOST;
     if (task->is_fed)
-        task->status = tar_read(&stream->scan.tar, &task->worker->source.window, &task->error);
+        task->status = tar_read(&stream->scan.tar, &task->worker->source.buffer, &task->error);
     return IMGPRE_OK;
 }
 
@@ -35,5 +35,5 @@ void feed_from_cursor(struct member_cursor *cursor, struct task *task)
     task->is_fed = member && member->access == MEMBER_IN_TURN;
     if (task->is_fed)
         task->status =
-            member_cursor_read(cursor, member, &task->worker->source.window, &task->error);
+            member_cursor_read(cursor, member, &task->worker->source.buffer, &task->error);
 }

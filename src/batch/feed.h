@@ -5,7 +5,7 @@
 #include "batch/task.h"
 
 /*
- * Both read into the window of the task's worker. If only the item is at fault, they leave that in
+ * Both read into the buffer of the task's worker. If only the item is at fault, they leave that in
  * task->status, and succeed.
  */
 

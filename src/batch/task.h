@@ -35,7 +35,7 @@ struct task {
     void *result;
 
     /* The batch's own. */
-    bool is_fed;          /* the item's bytes are already in the worker's window */
+    bool is_fed;          /* the item's bytes are already in the worker's buffer */
     struct member member; /* of a stream's item, with its texts */
     struct arena texts;
 

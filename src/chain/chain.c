@@ -79,11 +79,11 @@ void imgpre_chain_free(struct imgpre_chain *chain)
     free(chain);
 }
 
-static enum imgpre_status add_step(struct imgpre_chain *chain, const struct op *op,
+static enum imgpre_status add_step(struct imgpre_chain *chain, const struct step_type *type,
                                    struct param_set **options, struct imgpre_error *error)
 {
     struct step *step = arena_zalloc(&chain->arena, 1, sizeof *step);
-    void *args = arena_zalloc(&chain->arena, 1, op->args_size);
+    void *args = arena_zalloc(&chain->arena, 1, type->args_size);
     struct step **end = &chain->steps;
 
     if (!step || !args)
@@ -93,22 +93,22 @@ static enum imgpre_status add_step(struct imgpre_chain *chain, const struct op *
     while (*end)
         end = &(*end)->next;
     *end = step;
-    step->op = op;
+    step->type = type;
     *options = &step->options;
-    return param_set_init(&step->options, op->params, args, &chain->arena, error);
+    return param_set_init(&step->options, type->params, args, &chain->arena, error);
 }
 
 enum imgpre_status chain_add(struct imgpre_chain *chain, const char *name,
                              struct param_set **options, struct imgpre_error *error)
 {
-    const struct op *op = op_find(name);
+    const struct step_type *type = step_find(name);
 
     *options = NULL;
     if (chain->tensorize)
         return fail(error, IMGPRE_ERR_ARGUMENT, "tensorize ends a chain; put '%.60s' before it",
                     name);
-    if (op)
-        return add_step(chain, op, options, error);
+    if (type)
+        return add_step(chain, type, options, error);
     if (strcmp(name, "tensorize") != 0)
         return IMGPRE_OK;
 
@@ -124,8 +124,8 @@ static enum imgpre_status refuse_step(const char *name, struct imgpre_error *err
     struct suggestion nearest = { .typed = name };
 
     suggestion_offer(&nearest, "tensorize");
-    for (const struct op *const *op = op_registry; *op; op++)
-        suggestion_offer(&nearest, (*op)->name);
+    for (const struct step_type *const *type = step_registry; *type; type++)
+        suggestion_offer(&nearest, (*type)->name);
     if (nearest.best)
         return fail(error, IMGPRE_ERR_ARGUMENT, "unknown step '%.60s'; did you mean '%s'?", name,
                     nearest.best);
@@ -171,7 +171,7 @@ static enum imgpre_status write_recipe(struct imgpre_chain *chain, struct imgpre
     struct param_set common = chain->option_set;
 
     for (const struct step *step = chain->steps; step; step = step->next)
-        add_to_recipe(&chain->recipe, step->op->name, &step->options);
+        add_to_recipe(&chain->recipe, step->type->name, &step->options);
     if (chain->tensorize)
         add_to_recipe(&chain->recipe, "tensorize", &chain->tensorize->options);
     if (chain->recipe.size == 0)
@@ -195,7 +195,7 @@ static enum imgpre_status blame(const char *name, enum imgpre_status status,
 
 enum imgpre_status chain_settle(struct imgpre_chain *chain, struct imgpre_error *error)
 {
-    struct op_setup setup = step_files_setup(chain, error);
+    struct step_setup setup = step_files_setup(chain, error);
 
     if (param_given(&chain->option_set, "mask-fill") && !chain->options.plan.mask)
         return fail(error, IMGPRE_ERR_ARGUMENT, "--mask-fill needs --mask; images take --fill");
@@ -208,8 +208,8 @@ enum imgpre_status chain_settle(struct imgpre_chain *chain, struct imgpre_error 
     TRY(write_recipe(chain, error));
     for (const struct step *step = chain->steps; step; step = step->next) {
         setup.options = &step->options;
-        if (step->op->setup)
-            TRY(blame(step->op->name, step->op->setup(step->options.args, &setup), error));
+        if (step->type->setup)
+            TRY(blame(step->type->name, step->type->setup(step->options.args, &setup), error));
     }
     return chain->tensorize ? blame("tensorize", tensorize_setup(chain, error), error) : IMGPRE_OK;
 }
@@ -219,10 +219,10 @@ void chain_plan(const struct imgpre_chain *chain, struct plan *plan)
     for (const struct step *step = chain->steps; step; step = step->next) {
         if (plan->status != IMGPRE_OK)
             return;
-        if (step->op->geometric || !plan->options->mask)
-            step->op->plan(plan, step->options.args);
+        if (step->type->geometric || !plan->options->mask)
+            step->type->plan(plan, step->options.args);
         if (plan->status != IMGPRE_OK)
-            error_prefix(plan->error, "%s", step->op->name);
+            error_prefix(plan->error, "%s", step->type->name);
     }
     if (chain->tensorize && plan->status == IMGPRE_OK)
         tensorize_plan(chain->tensorize, plan);

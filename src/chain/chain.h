@@ -9,7 +9,7 @@
 enum { MAX_STEPS = 256 };
 
 struct step {
-    const struct op *op;
+    const struct step_type *type;
     struct param_set options;
     struct step *next;
 };

@@ -94,7 +94,7 @@ static struct metadata output_metadata(const struct imgpre_worker *worker)
             metadata.y_dpi = source->x_dpi;
         }
     }
-    if (worker->plan.traits.colour_changed)
+    if (worker->plan.traits.color_changed)
         metadata.icc = (struct span){ 0 };
     if (worker->plan.traits.is_filled && metadata.palette.count)
         extend_palette(&metadata.palette, worker->plan.options->mask_fill);

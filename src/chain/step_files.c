@@ -35,7 +35,7 @@ static enum imgpre_status decode_image(struct imgpre_chain *chain, struct imgpre
     return worker_run(worker, &(struct target){ .pixels = image->view });
 }
 
-static enum imgpre_status load_image(const struct op_setup *setup, const char *path,
+static enum imgpre_status load_image(const struct step_setup *setup, const char *path,
                                      struct image *image)
 {
     struct imgpre_chain *chain = setup->loader;
@@ -52,7 +52,7 @@ static enum imgpre_status load_image(const struct op_setup *setup, const char *p
     return step_files_note(chain, path, setup->error);
 }
 
-static enum imgpre_status load_table(const struct op_setup *setup, const char *path,
+static enum imgpre_status load_table(const struct step_setup *setup, const char *path,
                                      struct number_table *table)
 {
     struct imgpre_chain *chain = setup->loader;
@@ -63,13 +63,13 @@ static enum imgpre_status load_table(const struct op_setup *setup, const char *p
     return step_files_note(chain, path, setup->error);
 }
 
-struct op_setup step_files_setup(struct imgpre_chain *chain, struct imgpre_error *error)
+struct step_setup step_files_setup(struct imgpre_chain *chain, struct imgpre_error *error)
 {
-    return (struct op_setup){ .arena = &chain->arena,
-                              .error = error,
-                              .load_image = load_image,
-                              .load_table = load_table,
-                              .loader = chain };
+    return (struct step_setup){ .arena = &chain->arena,
+                                .error = error,
+                                .load_image = load_image,
+                                .load_table = load_table,
+                                .loader = chain };
 }
 
 static enum imgpre_status read_vector(struct imgpre_chain *chain, struct source *source,

@@ -5,7 +5,7 @@
 #include "chain/chain.h"
 
 /* What a step's setup gets, less its own options. */
-struct op_setup step_files_setup(struct imgpre_chain *chain, struct imgpre_error *error);
+struct step_setup step_files_setup(struct imgpre_chain *chain, struct imgpre_error *error);
 
 /* Notes that the chain has read `path`. */
 enum imgpre_status step_files_note(struct imgpre_chain *chain, const char *path,

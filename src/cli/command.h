@@ -51,7 +51,7 @@ enum imgpre_status run_preview(struct invocation *invocation);
 const struct command *command_find(const char *name);
 
 /* A step, as help and the manual see it. */
-struct command command_of_step(const struct op *op);
+struct command command_of_step(const struct step_type *type);
 
 /* Fills a zeroed invocation. Unless help or the version is asked for, it is then ready to run. */
 enum imgpre_status invocation_parse(struct invocation *invocation, const char *const *words);

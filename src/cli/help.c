@@ -134,8 +134,8 @@ static enum imgpre_status print_overview(struct imgpre_error *error)
     puts("Usage: imgpre COMMAND [options] [+ COMMAND [options]]... [INPUT...] [-o OUTPUT]\n");
     print_description(command_steps.manual.description);
     print_heading("Image steps");
-    for (const struct op *const *op = op_registry; *op; op++)
-        print_entry((*op)->name, (*op)->manual.summary, NAME_COLUMN);
+    for (const struct step_type *const *type = step_registry; *type; type++)
+        print_entry((*type)->name, (*type)->manual.summary, NAME_COLUMN);
     print_commands("Endings of a chain", COMMAND_ENDING);
     print_commands("Other commands", COMMAND_ALONE);
     TRY(print_groups(~0U, error));
@@ -172,10 +172,10 @@ enum imgpre_status print_help(const char *topic, struct imgpre_error *error)
         return print_overview(error);
     if (command_find(topic))
         return print_topic(command_find(topic), error);
-    if (!op_find(topic))
+    if (!step_find(topic))
         return refuse_command(topic, error);
 
-    struct command step = command_of_step(op_find(topic));
+    struct command step = command_of_step(step_find(topic));
 
     return print_topic(&step, error);
 }
@@ -184,8 +184,8 @@ enum imgpre_status refuse_command(const char *name, struct imgpre_error *error)
 {
     struct suggestion nearest = { .typed = name };
 
-    for (const struct op *const *op = op_registry; *op; op++)
-        suggestion_offer(&nearest, (*op)->name);
+    for (const struct step_type *const *type = step_registry; *type; type++)
+        suggestion_offer(&nearest, (*type)->name);
     for (const struct command *const *command = command_registry; *command; command++)
         suggestion_offer(&nearest, (*command)->name);
     if (nearest.best)

@@ -28,12 +28,12 @@ const struct command *command_find(const char *name)
     return NULL;
 }
 
-struct command command_of_step(const struct op *op)
+struct command command_of_step(const struct step_type *type)
 {
     struct command step = command_steps;
 
-    step.name = op->name;
-    step.manual = op->manual;
-    step.params = op->params;
+    step.name = type->name;
+    step.manual = type->manual;
+    step.params = type->params;
     return step;
 }

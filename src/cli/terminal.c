@@ -36,9 +36,9 @@ const char *terminal_style(FILE *stream, enum style style)
         [STYLE_PLAIN] = "\033[0m", [STYLE_BOLD] = "\033[1m",   [STYLE_DIM] = "\033[2m",
         [STYLE_RED] = "\033[31m",  [STYLE_GREEN] = "\033[32m", [STYLE_YELLOW] = "\033[33m",
     };
-    const char *no_colour = getenv("NO_COLOR");
+    const char *no_color = getenv("NO_COLOR");
 
-    return terminal_is_live(stream) && !(no_colour && *no_colour) ? codes[style] : "";
+    return terminal_is_live(stream) && !(no_color && *no_color) ? codes[style] : "";
 }
 
 void print_escaped(FILE *stream, const char *text)

@@ -10,11 +10,11 @@
 /* The profile, or an empty one if its header says that it is for other pixels than these. */
 static inline struct span icc_if_it_fits(struct span profile, struct shape shape)
 {
-    enum { COLOUR_SPACE = 16, SIGNATURE = 36, HEADER_SIZE = 128 };
-    const char *space = shape_colours(shape) == 1 ? "GRAY" : "RGB ";
+    enum { COLOR_SPACE = 16, SIGNATURE = 36, HEADER_SIZE = 128 };
+    const char *space = shape_colors(shape) == 1 ? "GRAY" : "RGB ";
 
     if (profile.size >= HEADER_SIZE && memcmp(profile.data + SIGNATURE, "acsp", 4) == 0 &&
-        memcmp(profile.data + COLOUR_SPACE, space, 4) != 0)
+        memcmp(profile.data + COLOR_SPACE, space, 4) != 0)
         return (struct span){ 0 };
     return profile;
 }

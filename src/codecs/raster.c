@@ -46,7 +46,7 @@ enum imgpre_status stored_rows_get(const struct stored_rows *rows, struct reader
 {
     /* Whole groups of rows, so that the source's window also serves a walk backwards. */
     size_t index = (size_t)(rows->is_bottom_up ? reader->info.shape.height - 1 - y : y);
-    size_t group = max_size(SOURCE_WINDOW / rows->stride, 1);
+    size_t group = max_size(SOURCE_CHUNK / rows->stride, 1);
     size_t skipped = index % group * rows->stride;
     struct span bytes;
 
@@ -63,7 +63,7 @@ enum imgpre_status raster_set_shape(struct reader *reader, int64_t width, int64_
 {
     TRY(check_image_size(width, height, reader->options.max_pixels, reader->error));
     if (reader->options.mask && channels > 1)
-        return refuse_colour_mask(reader);
+        return refuse_color_mask(reader);
     reader->info.shape = (struct shape){ (int)width, (int)height, channels, type };
     return IMGPRE_OK;
 }
@@ -102,7 +102,7 @@ enum imgpre_status raster_write_header(struct writer *writer, struct buffer *hea
     return status;
 }
 
-enum imgpre_status refuse_colour_mask(struct reader *reader)
+enum imgpre_status refuse_color_mask(struct reader *reader)
 {
     return fail(reader->error, IMGPRE_ERR_SHAPE,
                 "a mask must hold palette indices or gray values, but this image is in colour");

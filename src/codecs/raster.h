@@ -41,6 +41,6 @@ enum imgpre_status raster_write_rows(struct writer *writer, const struct view *r
 /* Writes a header and frees it. */
 enum imgpre_status raster_write_header(struct writer *writer, struct buffer *header);
 
-enum imgpre_status refuse_colour_mask(struct reader *reader);
+enum imgpre_status refuse_color_mask(struct reader *reader);
 
 #endif

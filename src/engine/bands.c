@@ -23,7 +23,7 @@ struct bands {
     int piece_rows, band_rows, count;
     struct lane *lanes; /* one a thread */
 
-    struct window decoded;
+    struct row_cache decoded;
     uint8_t *decoded_memory[BUFFERS];
     struct view results[BUFFERS];
 
@@ -112,9 +112,10 @@ static bool alloc_decoded(struct bands *bands)
 
     for (int band = 0; band < bands->count; band++)
         rows = max_int(rows, segment_needs(segment, band_rect(bands, band)).height);
-    bands->decoded = (struct window){ .reader = segment->supply.reader, .strip_rows = rows };
+    bands->decoded = (struct row_cache){ .reader = segment->supply.reader, .strip_rows = rows };
     for (int i = 0; i < BUFFERS; i++) {
-        if (!window_alloc(&bands->decoded, segment->plan, supply->rect, supply->pixel_size, rows))
+        if (!row_cache_alloc(&bands->decoded, segment->plan, supply->rect, supply->pixel_size,
+                             rows))
             return false;
         bands->decoded_memory[i] = bands->decoded.memory;
     }
@@ -145,8 +146,8 @@ static void decode_band(struct bands *bands, int band)
 {
     struct rect wanted = segment_needs(bands->segment, band_rect(bands, band));
 
-    window_move(&bands->decoded, bands->decoded_memory[band % BUFFERS], wanted.y);
-    bands->decode_status = window_fill(&bands->decoded, wanted);
+    row_cache_move(&bands->decoded, bands->decoded_memory[band % BUFFERS], wanted.y);
+    bands->decode_status = row_cache_fill(&bands->decoded, wanted);
 }
 
 static void encode_band(struct bands *bands, int band)
@@ -166,7 +167,7 @@ static void make_piece(const struct bands *bands, int piece, const struct lane *
 
     lane->source->held = bands->source;
     lane_aim(lane, rows.rect);
-    window_make(lane->last, &rows); /* cannot fail: the lane has no reader */
+    row_cache_make(lane->last, &rows); /* cannot fail: the lane has no reader */
 }
 
 static void run_task(void *context, size_t task, int thread)
@@ -205,5 +206,5 @@ enum imgpre_status segment_run_in_bands(const struct segment *segment, const str
     if (bands.encode_status != IMGPRE_OK)
         return fail(segment->plan->error, bands.encode_status, "%s", bands.encode_error.message);
     TRY(bands.decode_status);
-    return reader ? window_drain(&bands.decoded, segment->supply.pixels.rect) : IMGPRE_OK;
+    return reader ? row_cache_drain(&bands.decoded, segment->supply.pixels.rect) : IMGPRE_OK;
 }

@@ -26,7 +26,7 @@ static enum imgpre_status run_in_strips(const struct segment *segment, const str
     lane_aim(&lane, region);
 
     if (target->pixels.data) {
-        TRY(window_make(lane.last, &target->pixels));
+        TRY(row_cache_make(lane.last, &target->pixels));
         /* A reader that wrote straight into the target has no rows left. */
         if (!segment->last)
             lane.source->held.rect.y = rect_bottom(region);
@@ -35,14 +35,15 @@ static enum imgpre_status run_in_strips(const struct segment *segment, const str
         int bottom = min_int(top + lane.last->strip_rows, rect_bottom(region));
         struct rect rows = rect_rows(region, top, bottom);
 
-        TRY(window_fill(lane.last, rows));
+        TRY(row_cache_fill(lane.last, rows));
 
         struct view strip = view_part(&lane.last->held, rows);
 
         TRY(target->put(target->context, &strip, segment->plan->error));
         top = bottom;
     }
-    return lane.source->reader ? window_drain(lane.source, segment->supply.pixels.rect) : IMGPRE_OK;
+    return lane.source->reader ? row_cache_drain(lane.source, segment->supply.pixels.rect)
+                               : IMGPRE_OK;
 }
 
 static bool is_large(struct rect rect)

@@ -45,91 +45,91 @@ static int most_rows_needed(const struct stage *stage, int strip_rows)
     return most;
 }
 
-bool window_alloc(struct window *window, struct plan *plan, struct rect region, size_t pixel_size,
-                  int capacity)
+bool row_cache_alloc(struct row_cache *cache, struct plan *plan, struct rect region,
+                     size_t pixel_size, int capacity)
 {
-    window->capacity = min_int(capacity, region.height);
+    cache->capacity = min_int(capacity, region.height);
     if (plan->status == IMGPRE_OK)
-        plan->status = check_image_size(region.width, window->capacity, plan->options->max_pixels,
-                                        plan->error);
+        plan->status =
+            check_image_size(region.width, cache->capacity, plan->options->max_pixels, plan->error);
 
     /* libjpeg-turbo writes aligned rows past the cache, and the next stage would wait for them. */
-    size_t misalignment = window->reader ? sizeof(float) : 0;
+    size_t misalignment = cache->reader ? sizeof(float) : 0;
     size_t stride = view_stride(region.width, pixel_size);
     uint8_t *room =
-        plan_alloc(plan, 1, size_add(size_mul((size_t)window->capacity, stride), misalignment));
+        plan_alloc(plan, 1, size_add(size_mul((size_t)cache->capacity, stride), misalignment));
 
     if (!room)
         return false;
-    window->memory = room + misalignment;
-    window->held = (struct view){ window->memory, (ptrdiff_t)stride, pixel_size,
-                                  rect_rows(region, region.y, region.y) };
+    cache->memory = room + misalignment;
+    cache->held = (struct view){ cache->memory, (ptrdiff_t)stride, pixel_size,
+                                 rect_rows(region, region.y, region.y) };
     return true;
 }
 
-/* `demand` is the most rows that the window's consumer asks for at once. */
-static bool init_stage_window(struct window *window, const struct segment *segment, int demand)
+/* `demand` is the most rows that the cache's consumer asks for at once. */
+static bool init_stage_cache(struct row_cache *cache, const struct segment *segment, int demand)
 {
-    const struct stage *stage = window->stage;
+    const struct stage *stage = cache->stage;
 
-    window->scratch = plan_alloc(segment->plan, 1, stage->scratch_size);
-    if (!window->scratch)
+    cache->scratch = plan_alloc(segment->plan, 1, stage->scratch_size);
+    if (!cache->scratch)
         return false;
-    memset(window->scratch, 0, stage->scratch_size);
+    memset(cache->scratch, 0, stage->scratch_size);
     return demand == 0 ||
-           window_alloc(window, segment->plan, stage->region, shape_pixel_size(stage->out),
-                        demand + stage->min_strip_rows);
+           row_cache_alloc(cache, segment->plan, stage->region, shape_pixel_size(stage->out),
+                           demand + stage->min_strip_rows);
 }
 
-static struct window *new_window(const struct segment *segment, const struct stage *stage)
+static struct row_cache *new_cache(const struct segment *segment, const struct stage *stage)
 {
     const struct view *supply = &segment->supply.pixels;
-    struct window *window = plan_alloc(segment->plan, 1, sizeof *window);
+    struct row_cache *cache = plan_alloc(segment->plan, 1, sizeof *cache);
     int rows = segment->strip_rows;
 
     if (rows == 0)
         rows = stage ? stage_strip_rows(stage) : rows_in_strip(supply->rect, supply->pixel_size);
-    if (window)
-        *window = (struct window){ .stage = stage, .strip_rows = rows };
-    return window;
+    if (cache)
+        *cache = (struct row_cache){ .stage = stage, .strip_rows = rows };
+    return cache;
 }
 
 bool lane_init(struct lane *lane, const struct segment *segment, bool buffer_result)
 {
-    struct window *window = new_window(segment, segment->last);
+    struct row_cache *cache = new_cache(segment, segment->last);
 
-    if (!window)
+    if (!cache)
         return false;
-    lane->last = window;
+    lane->last = cache;
 
-    int demand = buffer_result ? window->strip_rows : 0;
+    int demand = buffer_result ? cache->strip_rows : 0;
 
-    while (window->stage) {
-        const struct stage *stage = window->stage;
+    while (cache->stage) {
+        const struct stage *stage = cache->stage;
 
-        window->input = new_window(segment, stage == segment->first ? NULL : stage->previous);
-        if (!window->input || !init_stage_window(window, segment, demand))
+        cache->input = new_cache(segment, stage == segment->first ? NULL : stage->previous);
+        if (!cache->input || !init_stage_cache(cache, segment, demand))
             return false;
         /* The extra half makes it rare that rows must be moved back to the top. */
-        demand = most_rows_needed(stage, window->strip_rows);
+        demand = most_rows_needed(stage, cache->strip_rows);
         demand += demand / 2;
-        window = window->input;
+        cache = cache->input;
     }
 
     const struct view *supply = &segment->supply.pixels;
 
-    lane->source = window;
-    window->reader = segment->supply.reader;
-    window->held = *supply;
-    return !window->reader || window_alloc(window, segment->plan, supply->rect, supply->pixel_size,
-                                           max_int(demand, window->strip_rows));
+    lane->source = cache;
+    cache->reader = segment->supply.reader;
+    cache->held = *supply;
+    return !cache->reader || row_cache_alloc(cache, segment->plan, supply->rect, supply->pixel_size,
+                                             max_int(demand, cache->strip_rows));
 }
 
 void lane_aim(const struct lane *lane, struct rect rows)
 {
-    for (struct window *window = lane->last; window->stage; window = window->input) {
-        window->limit = rect_bottom(rows);
-        rows = stage_needs(window->stage, rows);
+    for (struct row_cache *cache = lane->last; cache->stage; cache = cache->input) {
+        cache->limit = rect_bottom(rows);
+        rows = stage_needs(cache->stage, rows);
     }
 }
 
@@ -143,46 +143,46 @@ struct rect segment_needs(const struct segment *segment, struct rect rows)
     return rows;
 }
 
-enum imgpre_status window_make(struct window *window, const struct view *dst)
+enum imgpre_status row_cache_make(struct row_cache *cache, const struct view *dst)
 {
-    const struct stage *stage = window->stage;
+    const struct stage *stage = cache->stage;
     int bottom = rect_bottom(dst->rect);
 
-    if (window->reader)
-        return window->reader->format->reading->read(window->reader, dst);
+    if (cache->reader)
+        return cache->reader->format->reading->read(cache->reader, dst);
     if (!stage) {
-        view_copy(dst, &window->held);
+        view_copy(dst, &cache->held);
         return IMGPRE_OK;
     }
 
-    for (int top = dst->rect.y; top < bottom; top += window->strip_rows) {
-        struct rect rows = rect_rows(dst->rect, top, min_int(top + window->strip_rows, bottom));
+    for (int top = dst->rect.y; top < bottom; top += cache->strip_rows) {
+        struct rect rows = rect_rows(dst->rect, top, min_int(top + cache->strip_rows, bottom));
         struct view strip = view_part(dst, rows);
 
-        if (window->input->memory)
-            TRY(window_fill(window->input, stage_needs(stage, rows)));
-        stage->run(stage, &strip, &window->input->held, window->scratch);
+        if (cache->input->memory)
+            TRY(row_cache_fill(cache->input, stage_needs(stage, rows)));
+        stage->run(stage, &strip, &cache->input->held, cache->scratch);
     }
     return IMGPRE_OK;
 }
 
-void window_move(struct window *window, uint8_t *memory, int top)
+void row_cache_move(struct row_cache *cache, uint8_t *memory, int top)
 {
-    struct view *held = &window->held;
+    struct view *held = &cache->held;
     int bottom = rect_bottom(held->rect);
 
     top = clamp_int(top, held->rect.y, bottom);
     memmove(memory, view_row(held, top), (size_t)(bottom - top) * (size_t)held->stride);
-    held->data = window->memory = memory;
+    held->data = cache->memory = memory;
     held->rect = rect_rows(held->rect, top, bottom);
 }
 
-enum imgpre_status window_fill(struct window *window, struct rect wanted)
+enum imgpre_status row_cache_fill(struct row_cache *cache, struct rect wanted)
 {
-    struct view *held = &window->held;
+    struct view *held = &cache->held;
 
     /* A stage can start anywhere; a reader must deliver the rows in between. */
-    if (window->stage && wanted.y > rect_bottom(held->rect))
+    if (cache->stage && wanted.y > rect_bottom(held->rect))
         held->rect = rect_rows(held->rect, wanted.y, wanted.y);
 
     while (rect_bottom(held->rect) < rect_bottom(wanted)) {
@@ -190,26 +190,26 @@ enum imgpre_status window_fill(struct window *window, struct rect wanted)
         int count = rect_bottom(wanted) - next;
 
         if (next < wanted.y)
-            count = min_int(wanted.y - next, min_int(window->strip_rows, window->capacity));
-        else if (window->stage)
-            count = max_int(count, min_int(window->stage->min_strip_rows, window->limit - next));
+            count = min_int(wanted.y - next, min_int(cache->strip_rows, cache->capacity));
+        else if (cache->stage)
+            count = max_int(count, min_int(cache->stage->min_strip_rows, cache->limit - next));
         /* Moving nothing is free, and keeps the same memory hot. */
-        if (next <= wanted.y || held->rect.height + count > window->capacity)
-            window_move(window, window->memory, wanted.y);
+        if (next <= wanted.y || held->rect.height + count > cache->capacity)
+            row_cache_move(cache, cache->memory, wanted.y);
         held->rect.height += count;
 
         struct view fresh = view_part(held, rect_rows(held->rect, next, next + count));
 
-        TRY(window_make(window, &fresh));
+        TRY(row_cache_make(cache, &fresh));
     }
     return IMGPRE_OK;
 }
 
-enum imgpre_status window_drain(struct window *window, struct rect delivered)
+enum imgpre_status row_cache_drain(struct row_cache *cache, struct rect delivered)
 {
-    const struct image_reading *reading = window->reader->format->reading;
+    const struct image_reading *reading = cache->reader->format->reading;
     int end = rect_bottom(delivered);
 
-    TRY(window_fill(window, rect_rows(delivered, end, end)));
-    return reading->finish ? reading->finish(window->reader) : IMGPRE_OK;
+    TRY(row_cache_fill(cache, rect_rows(delivered, end, end)));
+    return reading->finish ? reading->finish(cache->reader) : IMGPRE_OK;
 }

@@ -1,7 +1,7 @@
 /*
- * A lane is one thread's way through a run of stages. Each stage has a window that holds the rows
- * of its output that the next stage still needs; asking a window for rows pulls them through the
- * windows before it, a strip at a time, so that the pixels in flight stay in the cache.
+ * A lane is one thread's way through a run of stages. Each stage has a row cache that holds the
+ * rows of its output that the next stage still needs; asking a cache for rows pulls them through
+ * the caches before it, a strip at a time, so that the pixels in flight stay in the cache.
  */
 #ifndef ENGINE_LANE_H
 #define ENGINE_LANE_H
@@ -25,10 +25,10 @@ struct segment {
     int strip_rows;     /* 0 to choose by size */
 };
 
-struct window {
+struct row_cache {
     /* What makes the rows: a stage from its input, a reader, or nothing if all are there. */
     const struct stage *stage;
-    struct window *input;
+    struct row_cache *input;
     struct reader *reader;
     void *scratch;
 
@@ -40,7 +40,7 @@ struct window {
 };
 
 struct lane {
-    struct window *source, *last; /* the same window if there are no stages */
+    struct row_cache *source, *last; /* the same cache if there are no stages */
 };
 
 /* With `buffer_result`, lane->last has room for a strip. False if the plan has failed. */
@@ -52,20 +52,20 @@ void lane_aim(const struct lane *lane, struct rect rows);
 /* The supply's pixels that `rows` of the result depend on. */
 struct rect segment_needs(const struct segment *segment, struct rect rows);
 
-/* Gives a window room for `capacity` rows of `region`. False if the plan has failed. */
-bool window_alloc(struct window *window, struct plan *plan, struct rect region, size_t pixel_size,
-                  int capacity);
+/* Gives a cache room for `capacity` rows of `region`. False if the plan has failed. */
+bool row_cache_alloc(struct row_cache *cache, struct plan *plan, struct rect region,
+                     size_t pixel_size, int capacity);
 
 /* Makes `dst`, of any height, without keeping it. Only a reader can fail. */
-enum imgpre_status window_make(struct window *window, const struct view *dst);
+enum imgpre_status row_cache_make(struct row_cache *cache, const struct view *dst);
 
-/* Makes window->held cover the rows of `wanted`, and lets go of those above. */
-enum imgpre_status window_fill(struct window *window, struct rect wanted);
+/* Makes cache->held cover the rows of `wanted`, and lets go of those above. */
+enum imgpre_status row_cache_fill(struct row_cache *cache, struct rect wanted);
 
-/* Moves the rows from `top` on to the start of `memory`, which the window uses from now on. */
-void window_move(struct window *window, uint8_t *memory, int top);
+/* Moves the rows from `top` on to the start of `memory`, which the cache uses from now on. */
+void row_cache_move(struct row_cache *cache, uint8_t *memory, int top);
 
-/* Reads the rows that a reader's window has not been asked for, and checks the file's end. */
-enum imgpre_status window_drain(struct window *window, struct rect delivered);
+/* Reads the rows that a reader's cache has not been asked for, and checks the file's end. */
+enum imgpre_status row_cache_drain(struct row_cache *cache, struct rect delivered);
 
 #endif

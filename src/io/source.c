@@ -64,9 +64,9 @@ enum imgpre_status source_open_path(struct source *source, const char *path,
         return IMGPRE_OK;
     }
 
-    buffer_clear(&source->window);
-    TRY(read_to_end(source->fd, &source->window, LARGEST_PIPED_INPUT, error));
-    source_open_memory(source, source->window.data, source->window.size);
+    buffer_clear(&source->buffer);
+    TRY(read_to_end(source->fd, &source->buffer, LARGEST_PIPED_INPUT, error));
+    source_open_memory(source, source->buffer.data, source->buffer.size);
     return IMGPRE_OK;
 }
 
@@ -93,18 +93,18 @@ static bool holds(const struct source *source, uint64_t offset, size_t size)
            offset - source->held_offset + size <= source->held.size;
 }
 
-static enum imgpre_status fill_window(struct source *source, uint64_t offset, size_t size,
+static enum imgpre_status fill_buffer(struct source *source, uint64_t offset, size_t size,
                                       struct imgpre_error *error)
 {
     source->held = (struct span){ 0 };
-    buffer_clear(&source->window);
+    buffer_clear(&source->buffer);
 
-    uint8_t *window = buffer_extend(&source->window, size);
+    uint8_t *room = buffer_extend(&source->buffer, size);
 
-    if (!window)
+    if (!room)
         return fail_memory(error);
-    TRY(read_file_bytes(source, offset, window, size, error));
-    source->held = (struct span){ window, size };
+    TRY(read_file_bytes(source, offset, room, size, error));
+    source->held = (struct span){ room, size };
     source->held_offset = offset;
     return IMGPRE_OK;
 }
@@ -120,7 +120,7 @@ enum imgpre_status source_peek(struct source *source, uint64_t offset, size_t wa
 
     wanted = min_size(max_size(wanted, 1), left);
     if (!holds(source, offset, wanted))
-        TRY(fill_window(source, offset, min_size(max_size(wanted, SOURCE_WINDOW), left), error));
+        TRY(fill_buffer(source, offset, min_size(max_size(wanted, SOURCE_CHUNK), left), error));
 
     size_t skipped = (size_t)(offset - source->held_offset);
 
@@ -145,11 +145,11 @@ void source_close(struct source *source)
 {
     if (source->has_file)
         close(source->fd);
-    *source = (struct source){ .window = source->window };
+    *source = (struct source){ .buffer = source->buffer };
 }
 
 void source_free(struct source *source)
 {
     source_close(source);
-    buffer_free(&source->window);
+    buffer_free(&source->buffer);
 }

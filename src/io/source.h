@@ -1,6 +1,6 @@
 /*
  * Bytes to read, at any offset: memory, a file, or a part of a file.
- * Files are read through a window, not mapped: a huge one then costs little memory, and one that
+ * Files are read through a buffer, not mapped: a huge one then costs little memory, and one that
  * shrinks under us is an error rather than a signal. A zeroed source is closed and ready.
  */
 #ifndef IO_SOURCE_H
@@ -8,7 +8,7 @@
 
 #include "base/buffer.h"
 
-enum { SOURCE_WINDOW = 1 << 20 };
+enum { SOURCE_CHUNK = 1 << 20 };
 
 /* Above the largest image that --max-pixels lets in by default: 500 million RGBA floats. */
 #define LARGEST_PIPED_INPUT ((size_t)(SIZE_MAX > UINT32_MAX ? 8ULL << 30 : 1ULL << 30))
@@ -26,7 +26,7 @@ struct source {
     bool has_file;
     int fd;
     uint64_t file_offset;
-    struct buffer window;
+    struct buffer buffer;
 };
 
 /* Borrows the bytes. */
@@ -51,7 +51,7 @@ enum imgpre_status source_peek(struct source *source, uint64_t offset, size_t wa
 enum imgpre_status source_read(struct source *source, uint64_t offset, void *out, size_t size,
                                struct imgpre_error *error);
 
-/* Closing keeps the window for the next file; freeing closes too. */
+/* Closing keeps the buffer for the next file; freeing closes too. */
 void source_close(struct source *source);
 void source_free(struct source *source);
 

@@ -13,5 +13,5 @@ void dsp_init(struct dsp *dsp, enum cpu cpu)
     png_kernels_init(&dsp->png, cpu);
     tensor_kernels_init(&dsp->tensor, cpu);
     planar_kernels_init(&dsp->planar, cpu);
-    census_kernels_init(&dsp->census, cpu);
+    sums_kernels_init(&dsp->sums, cpu);
 }

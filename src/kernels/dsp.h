@@ -31,7 +31,7 @@ struct dsp {
     struct png_kernels png;
     struct tensor_kernels tensor;
     struct planar_kernels planar;
-    struct census_kernels census;
+    struct sums_kernels sums;
 };
 
 /* Taking the CPU as an argument lets tests hold the C and SIMD tables side by side. */

@@ -1,6 +1,6 @@
 #include "kernels/sums_loops.h"
 
-static inline void add_block(struct census_lanes *restrict lanes, const uint8_t *restrict src,
+static inline void add_block(struct sums_lanes *restrict lanes, const uint8_t *restrict src,
                              size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -9,7 +9,7 @@ static inline void add_block(struct census_lanes *restrict lanes, const uint8_t 
     }
 }
 
-static void add_to_lanes(struct census_lanes *restrict lanes, const uint8_t *restrict src,
+static void add_to_lanes(struct sums_lanes *restrict lanes, const uint8_t *restrict src,
                          size_t count)
 {
     for (; count >= CENSUS_LANES; count -= CENSUS_LANES, src += CENSUS_LANES)
@@ -17,15 +17,15 @@ static void add_to_lanes(struct census_lanes *restrict lanes, const uint8_t *res
     add_block(lanes, src, count);
 }
 
-void census_kernels_init(struct census_kernels *kernels, enum cpu cpu)
+void sums_kernels_init(struct sums_kernels *kernels, enum cpu cpu)
 {
-    *kernels = (struct census_kernels){
+    *kernels = (struct sums_kernels){
         .add_to_lanes = add_to_lanes,
         .add_to_columns = add_to_columns,
     };
 #if defined(__x86_64__)
     if (cpu == CPU_AVX2)
-        census_kernels_avx2(kernels);
+        sums_kernels_avx2(kernels);
 #else
     (void)cpu; /* on Arm the portable loops compile to NEON as they are */
 #endif

@@ -11,18 +11,18 @@ enum {
     CENSUS_LANE_DEPTH = 1 << 16,
 };
 
-struct census_lanes {
+struct sums_lanes {
     uint32_t sums[CENSUS_LANES], squares[CENSUS_LANES];
 };
 
-struct census_kernels {
+struct sums_kernels {
     /* Adds sample i, and its square, to lane i % CENSUS_LANES. */
-    void (*add_to_lanes)(struct census_lanes *lanes, const uint8_t *src, size_t count);
+    void (*add_to_lanes)(struct sums_lanes *lanes, const uint8_t *src, size_t count);
     /* sums[i] += src[i]. */
     void (*add_to_columns)(uint32_t *sums, const uint8_t *src, size_t count);
 };
 
-void census_kernels_init(struct census_kernels *kernels, enum cpu cpu);
-void census_kernels_avx2(struct census_kernels *kernels);
+void sums_kernels_init(struct sums_kernels *kernels, enum cpu cpu);
+void sums_kernels_avx2(struct sums_kernels *kernels);
 
 #endif

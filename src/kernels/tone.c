@@ -2,7 +2,7 @@
 #include "kernels/tone_loops.h"
 
 static void paint(uint8_t *restrict dst, const uint8_t *restrict src, size_t pixels,
-                  const uint32_t colours[256])
+                  const uint32_t colors[256])
 {
     if (pixels == 0)
         return;
@@ -12,8 +12,8 @@ static void paint(uint8_t *restrict dst, const uint8_t *restrict src, size_t pix
     /* Four bytes are one move; the next pixel overwrites the spare one. */
 #pragma GCC unroll 8
     for (size_t i = 0; i < last; i++)
-        memcpy(dst + 3 * i, &colours[src[i]], 4);
-    memcpy(dst + 3 * last, &colours[src[last]], 3);
+        memcpy(dst + 3 * i, &colors[src[i]], 4);
+    memcpy(dst + 3 * last, &colors[src[last]], 3);
 }
 
 static void correct_f32(float *restrict dst, const float *src, const float *flat, const float *dark,
@@ -66,7 +66,7 @@ void tone_kernels_init(struct tone_kernels *kernels, enum cpu cpu)
 #if defined(__x86_64__)
     if (cpu == CPU_AVX2) {
         tone_kernels_avx2(kernels);
-        colour_kernels_avx2(kernels);
+        color_kernels_avx2(kernels);
     }
 #else
     (void)cpu;

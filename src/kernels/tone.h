@@ -11,7 +11,7 @@ enum extreme { EXTREME_MIN, EXTREME_MAX };
 typedef void extreme_kernel(void *dst, const void *a, const void *b, size_t count);
 
 /* From three bytes a pixel to three others. */
-typedef void colour_kernel(uint8_t *dst, const uint8_t *src, size_t pixels);
+typedef void color_kernel(uint8_t *dst, const uint8_t *src, size_t pixels);
 
 enum {
     LINEAR_WHITE = 16383, /* the scale of lab_to_linear's results */
@@ -20,7 +20,7 @@ enum {
 /* `count` is in samples and `pixels` in pixels. Buffers must not overlap, unless stated. */
 struct tone_kernels {
     /* Gray to RGB, through colours whose bytes are R, G, B and one unused. */
-    void (*paint)(uint8_t *dst, const uint8_t *src, size_t pixels, const uint32_t colours[256]);
+    void (*paint)(uint8_t *dst, const uint8_t *src, size_t pixels, const uint32_t colors[256]);
 
     /* Adds after - before to each channel of an RGB pixel, and clamps. */
     void (*add_change)(uint8_t *dst, const uint8_t *rgb, const uint8_t *before,
@@ -48,7 +48,7 @@ struct tone_kernels {
     extreme_kernel *extreme_f32[2];
 
     /* In OpenCV's 8-bit ranges. */
-    colour_kernel *rgb_to_hsv, *hsv_to_rgb, *rgb_to_ycbcr, *ycbcr_to_rgb;
+    color_kernel *rgb_to_hsv, *hsv_to_rgb, *rgb_to_ycbcr, *ycbcr_to_rgb;
 
     /* 8-bit Lab to a plane each of linear red, green and blue, from 0 to LINEAR_WHITE. */
     void (*lab_to_linear)(int32_t *const planes[3], const uint8_t *src, size_t pixels);
@@ -56,6 +56,6 @@ struct tone_kernels {
 
 void tone_kernels_init(struct tone_kernels *kernels, enum cpu cpu);
 void tone_kernels_avx2(struct tone_kernels *kernels);
-void colour_kernels_avx2(struct tone_kernels *kernels);
+void color_kernels_avx2(struct tone_kernels *kernels);
 
 #endif

@@ -2,41 +2,60 @@
 
 #include "steps/step.h"
 
-extern const struct op op_convert;
-extern const struct op op_gray;
-extern const struct op op_threshold;
-extern const struct op op_lut;
-extern const struct op op_equalize;
-extern const struct op op_flatfield;
-extern const struct op op_color;
-extern const struct op op_resize;
-extern const struct op op_resize_bicubic;
-extern const struct op op_crop;
-extern const struct op op_pad;
-extern const struct op op_flip;
-extern const struct op op_affine;
-extern const struct op op_mean;
-extern const struct op op_median;
-extern const struct op op_gauss;
-extern const struct op op_sobel;
-extern const struct op op_prewitt;
-extern const struct op op_roberts;
-extern const struct op op_marr_hildreth;
-extern const struct op op_canny;
-extern const struct op op_deconvolve;
+extern const struct step_type step_convert;
+extern const struct step_type step_gray;
+extern const struct step_type step_threshold;
+extern const struct step_type step_lut;
+extern const struct step_type step_equalize;
+extern const struct step_type step_flatfield;
+extern const struct step_type step_color;
+extern const struct step_type step_resize;
+extern const struct step_type step_resize_bicubic;
+extern const struct step_type step_crop;
+extern const struct step_type step_pad;
+extern const struct step_type step_flip;
+extern const struct step_type step_affine;
+extern const struct step_type step_mean;
+extern const struct step_type step_median;
+extern const struct step_type step_gauss;
+extern const struct step_type step_sobel;
+extern const struct step_type step_prewitt;
+extern const struct step_type step_roberts;
+extern const struct step_type step_marr_hildreth;
+extern const struct step_type step_canny;
+extern const struct step_type step_deconvolve;
 
-const struct op *const op_registry[] = {
-    &op_convert, &op_gray,          &op_threshold,      &op_lut,        &op_equalize, &op_flatfield,
-    &op_color,   &op_resize,        &op_resize_bicubic, &op_crop,       &op_pad,      &op_flip,
-    &op_affine,  &op_mean,          &op_median,         &op_gauss,      &op_sobel,    &op_prewitt,
-    &op_roberts, &op_marr_hildreth, &op_canny,          &op_deconvolve, NULL,
+const struct step_type *const step_registry[] = {
+    &step_convert,
+    &step_gray,
+    &step_threshold,
+    &step_lut,
+    &step_equalize,
+    &step_flatfield,
+    &step_color,
+    &step_resize,
+    &step_resize_bicubic,
+    &step_crop,
+    &step_pad,
+    &step_flip,
+    &step_affine,
+    &step_mean,
+    &step_median,
+    &step_gauss,
+    &step_sobel,
+    &step_prewitt,
+    &step_roberts,
+    &step_marr_hildreth,
+    &step_canny,
+    &step_deconvolve,
+    NULL,
 };
 
-const struct op *op_find(const char *name)
+const struct step_type *step_find(const char *name)
 {
-    for (size_t i = 0; op_registry[i]; i++) {
-        if (strcmp(op_registry[i]->name, name) == 0)
-            return op_registry[i];
+    for (size_t i = 0; step_registry[i]; i++) {
+        if (strcmp(step_registry[i]->name, name) == 0)
+            return step_registry[i];
     }
     return NULL;
 }

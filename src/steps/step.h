@@ -18,19 +18,19 @@ struct manual {
 };
 
 /* What a step may use while its options are checked. */
-struct op_setup {
+struct step_setup {
     const struct param_set *options; /* for param_given */
     struct arena *arena;             /* lives as long as the chain */
     struct imgpre_error *error;
     /* Steps never open files; the chain reads them. Messages name the file. */
-    enum imgpre_status (*load_image)(const struct op_setup *setup, const char *path,
+    enum imgpre_status (*load_image)(const struct step_setup *setup, const char *path,
                                      struct image *image);
-    enum imgpre_status (*load_table)(const struct op_setup *setup, const char *path,
+    enum imgpre_status (*load_table)(const struct step_setup *setup, const char *path,
                                      struct number_table *table);
     void *loader;
 };
 
-struct op {
+struct step_type {
     const char *name;
     struct manual manual;
     const struct param *params;
@@ -41,14 +41,14 @@ struct op {
      * in `args` whatever follows from the options alone. Fails with IMGPRE_ERR_ARGUMENT and a
      * message that names the option; the chain adds the step's name.
      */
-    enum imgpre_status (*setup)(void *args, const struct op_setup *setup);
+    enum imgpre_status (*setup)(void *args, const struct step_setup *setup);
     /* Runs for each image, on any thread: adds the stages that turn plan->shape into the result. */
     void (*plan)(struct plan *plan, const void *args);
 };
 
 /* Every step, in the manual's order; ends with NULL. */
-extern const struct op *const op_registry[];
+extern const struct step_type *const step_registry[];
 
-const struct op *op_find(const char *name);
+const struct step_type *step_find(const char *name);
 
 #endif

@@ -4,11 +4,11 @@ static void check_add_to_lanes(const struct dsp *c, const struct dsp *simd)
 {
     size_t count = (size_t)random_length(0) * (size_t)random_int(1, 4);
     const uint8_t *src = random_bytes(count);
-    struct census_lanes *expected = random_bytes(sizeof *expected);
-    struct census_lanes *actual = guarded_copy(expected, sizeof *expected);
+    struct sums_lanes *expected = random_bytes(sizeof *expected);
+    struct sums_lanes *actual = guarded_copy(expected, sizeof *expected);
 
-    c->census.add_to_lanes(expected, src, count);
-    simd->census.add_to_lanes(actual, src, count);
+    c->sums.add_to_lanes(expected, src, count);
+    simd->sums.add_to_lanes(actual, src, count);
     expect_same(expected, actual, sizeof *expected);
 }
 
@@ -20,8 +20,8 @@ static void check_add_to_columns(const struct dsp *c, const struct dsp *simd)
     uint32_t *expected = random_bytes(size);
     uint32_t *actual = guarded_copy(expected, size);
 
-    c->census.add_to_columns(expected, src, count);
-    simd->census.add_to_columns(actual, src, count);
+    c->sums.add_to_columns(expected, src, count);
+    simd->sums.add_to_columns(actual, src, count);
     expect_same(expected, actual, size);
 }
 

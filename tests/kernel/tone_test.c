@@ -57,7 +57,7 @@ static void check_extremes(const struct dsp *c, const struct dsp *simd)
     expect_same(expected, actual, count);
 }
 
-static void check_colour_kernel(colour_kernel *c, colour_kernel *simd)
+static void check_color_kernel(color_kernel *c, color_kernel *simd)
 {
     size_t pixels = random_length(0);
     uint8_t *src = random_bytes(3 * pixels);
@@ -71,14 +71,14 @@ static void check_colour_kernel(colour_kernel *c, colour_kernel *simd)
 
 static void check_hsv(const struct dsp *c, const struct dsp *simd)
 {
-    check_colour_kernel(c->tone.rgb_to_hsv, simd->tone.rgb_to_hsv);
-    check_colour_kernel(c->tone.hsv_to_rgb, simd->tone.hsv_to_rgb);
+    check_color_kernel(c->tone.rgb_to_hsv, simd->tone.rgb_to_hsv);
+    check_color_kernel(c->tone.hsv_to_rgb, simd->tone.hsv_to_rgb);
 }
 
 static void check_ycbcr(const struct dsp *c, const struct dsp *simd)
 {
-    check_colour_kernel(c->tone.rgb_to_ycbcr, simd->tone.rgb_to_ycbcr);
-    check_colour_kernel(c->tone.ycbcr_to_rgb, simd->tone.ycbcr_to_rgb);
+    check_color_kernel(c->tone.rgb_to_ycbcr, simd->tone.rgb_to_ycbcr);
+    check_color_kernel(c->tone.ycbcr_to_rgb, simd->tone.ycbcr_to_rgb);
 }
 
 static void check_lab_to_linear(const struct dsp *c, const struct dsp *simd)

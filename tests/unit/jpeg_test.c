@@ -70,7 +70,7 @@ static void describe(struct jpeg_compress_struct *codec, const struct kind *kind
 }
 
 /* Noise, or with `colour` that one colour. */
-static struct file make_file(const struct kind *kind, int width, int height, const uint8_t *colour)
+static struct file make_file(const struct kind *kind, int width, int height, const uint8_t *color)
 {
     struct file file = { .size = 1 << 16 };
     struct jpeg_error_mgr errors;
@@ -87,7 +87,7 @@ static struct file make_file(const struct kind *kind, int width, int height, con
     jpeg_start_compress(&codec, TRUE);
     for (int y = 0; y < height; y++) {
         for (size_t i = 0; i < sizeof(row); i++)
-            row[i] = colour ? colour[i % codec.input_components] : random_below(&random, 256);
+            row[i] = color ? color[i % codec.input_components] : random_below(&random, 256);
         jpeg_write_scanlines(&codec, (JSAMPROW[]){ row }, 1);
     }
     jpeg_finish_compress(&codec);
@@ -199,7 +199,7 @@ static void a_missing_end_marker_is_a_blemish(void **state)
     arena_free(&cut.arena);
 }
 
-static void cmyk_and_ycck_give_the_same_colour(void **state)
+static void cmyk_and_ycck_give_the_same_color(void **state)
 {
     static const uint8_t inverted_inks[] = { 250, 100, 30, 204 };
     static const int rgb[] = { 200, 80, 24 };
@@ -261,7 +261,7 @@ int main(void)
         cmocka_unit_test(a_file_cut_anywhere_is_refused_even_under_a_crop),
         cmocka_unit_test(an_added_end_marker_does_not_hide_a_cut),
         cmocka_unit_test(a_missing_end_marker_is_a_blemish),
-        cmocka_unit_test(cmyk_and_ycck_give_the_same_colour),
+        cmocka_unit_test(cmyk_and_ycck_give_the_same_color),
         cmocka_unit_test(only_padding_may_precede_a_restart_marker),
     };
 

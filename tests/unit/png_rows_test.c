@@ -16,8 +16,8 @@ static void append(png_structp png, png_bytep data, size_t size)
 /* libpng writes runs and noise with a random set of filters, in chunks of a random size. */
 static void make_file(struct buffer *file, struct shape shape, uint64_t *random)
 {
-    static const int colour_types[] = { PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GA, PNG_COLOR_TYPE_RGB,
-                                        PNG_COLOR_TYPE_RGBA };
+    static const int color_types[] = { PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GA, PNG_COLOR_TYPE_RGB,
+                                       PNG_COLOR_TYPE_RGBA };
     png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);
     png_infop header = png_create_info_struct(png);
     struct buffer row = { 0 };
@@ -25,7 +25,7 @@ static void make_file(struct buffer *file, struct shape shape, uint64_t *random)
 
     buffer_clear(file);
     png_set_write_fn(png, file, append, NULL);
-    png_set_IHDR(png, header, shape.width, shape.height, 8, colour_types[shape.channels - 1],
+    png_set_IHDR(png, header, shape.width, shape.height, 8, color_types[shape.channels - 1],
                  PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     png_set_filter(png, 0, PNG_FILTER_NONE * (1 + random_below(random, 31)));
     png_set_compression_level(png, random_below(random, 7));

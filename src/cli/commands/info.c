@@ -28,7 +28,7 @@ static const struct column columns[] = {
     { "depth", 6 },  { "orient", 6 },      { "name" },
 };
 
-static const char *colour_name(const struct image_info *image)
+static const char *color_name(const struct image_info *image)
 {
     static const char *const by_channels[] = { "gray", "gray+alpha", "rgb", "rgba" };
 
@@ -61,7 +61,7 @@ static void add_image_row(struct buffer *out, const struct table *table, const c
 
     snprintf(size, sizeof size, "%dx%d", description->size.width, description->size.height);
     snprintf(channels, sizeof channels, "%d %.7s", image->shape.channels,
-             image->shape.channels == 2 ? "gray+a" : colour_name(image));
+             image->shape.channels == 2 ? "gray+a" : color_name(image));
     snprintf(depth, sizeof depth, image->stored_bits == depth_of(image) ? "%s%d" : "%s%d/%d",
              image->shape.type == SAMPLE_F32 ? "f" : "", depth_of(image), image->stored_bits);
     snprintf(orientation, sizeof orientation, "%d", image->metadata.orientation);
@@ -112,7 +112,7 @@ static void add_image_members(struct buffer *out, const struct description *desc
                   description->size.width, description->size.height, image->shape.channels,
                   depth_of(image));
     buffer_printf(out, ", \"stored_depth\": %d, \"color\": \"%s\", \"orientation\": %d",
-                  image->stored_bits, colour_name(image), image->metadata.orientation);
+                  image->stored_bits, color_name(image), image->metadata.orientation);
     buffer_printf(out, ", \"more_frames\": %s", json_flag(image->has_more_frames));
 }
 

@@ -46,7 +46,7 @@ bool resizes_tensor(const struct invocation *invocation)
     const struct batch_options *options = &invocation->options.batch;
 
     if (invocation->command != &command_steps || chain->step_count != 1 ||
-        strcmp(chain->steps->op->name, "resize-bicubic") != 0 || options->files_from)
+        strcmp(chain->steps->type->name, "resize-bicubic") != 0 || options->files_from)
         return false;
     if (options->input_count == 0)
         return !options->dry_run && is_tensor("-");

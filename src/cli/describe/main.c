@@ -15,8 +15,8 @@ static const struct {
 
 void for_each_command(command_visitor *visit)
 {
-    for (const struct op *const *op = op_registry; *op; op++) {
-        struct command step = command_of_step(*op);
+    for (const struct step_type *const *type = step_registry; *type; type++) {
+        struct command step = command_of_step(*type);
 
         visit(&step);
     }

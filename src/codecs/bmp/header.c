@@ -111,8 +111,8 @@ static enum imgpre_status read_palette(struct bmp_header *header, struct info *i
     size_t count = (size_t)1 << header->bits;
     uint8_t entries[256 * 4];
 
-    if (field(info, BMP_COLOURS) > 0)
-        count = min_size(count, field(info, BMP_COLOURS));
+    if (field(info, BMP_COLORS) > 0)
+        count = min_size(count, field(info, BMP_COLORS));
     if (header->rows.offset > info->end)
         count = min_size(count, (header->rows.offset - info->end) / entry_size);
     if (count == 0)
@@ -135,10 +135,10 @@ static int describe_palette(struct bmp_header *header, struct reader *reader)
     bool is_ramp = true;
 
     for (int i = 0; i < header->palette.count; i++) {
-        const uint8_t *colour = header->palette.rgba[i];
+        const uint8_t *color = header->palette.rgba[i];
 
-        is_gray = is_gray && colour[0] == colour[1] && colour[0] == colour[2];
-        is_ramp = is_ramp && is_gray && colour[0] == i;
+        is_gray = is_gray && color[0] == color[1] && color[0] == color[2];
+        is_ramp = is_ramp && is_gray && color[0] == i;
     }
     header->keeps_indices = is_ramp || reader->options.mask;
     if (reader->options.mask && !is_ramp)
@@ -154,7 +154,7 @@ static enum imgpre_status read_profile(const struct info *info, struct reader *r
     uint64_t offset = BMP_FILE_HEADER_SIZE + (uint64_t)field(info, BMP_PROFILE_OFFSET);
     size_t size = field(info, BMP_PROFILE_SIZE);
 
-    if (field(info, BMP_COLOUR_SPACE) != BMP_EMBEDDED_PROFILE || size == 0 ||
+    if (field(info, BMP_COLOR_SPACE) != BMP_EMBEDDED_PROFILE || size == 0 ||
         size > LARGEST_PROFILE || offset + size > reader->source->size)
         return IMGPRE_OK;
 

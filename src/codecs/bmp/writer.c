@@ -39,8 +39,8 @@ static void store_info(uint8_t *info, const struct writer *writer, size_t data_s
     store_le32(info + BMP_DATA_SIZE, (uint32_t)data_size);
     store_le32(info + BMP_X_PIXELS_PER_METRE, dots_per_metre_from_dpi(writer->metadata->x_dpi));
     store_le32(info + BMP_Y_PIXELS_PER_METRE, dots_per_metre_from_dpi(writer->metadata->y_dpi));
-    store_le32(info + BMP_COLOURS, shape.channels == 1 ? 256 : 0);
-    store_le32(info + BMP_COLOUR_SPACE, BMP_SRGB);
+    store_le32(info + BMP_COLORS, shape.channels == 1 ? 256 : 0);
+    store_le32(info + BMP_COLOR_SPACE, BMP_SRGB);
     store_le32(info + BMP_INTENT, INTENT_PERCEPTUAL);
     if (shape_has_alpha(shape)) {
         store_le32(info + BMP_COMPRESSION, BMP_BIT_FIELDS);
@@ -85,7 +85,7 @@ static enum imgpre_status bmp_start(struct writer *writer)
     store_le32(info, version);
     store_info(info, writer, data_size);
     if (profile.size > 0) {
-        store_le32(info + BMP_COLOUR_SPACE, BMP_EMBEDDED_PROFILE);
+        store_le32(info + BMP_COLOR_SPACE, BMP_EMBEDDED_PROFILE);
         store_le32(info + BMP_PROFILE_OFFSET,
                    (uint32_t)(data_offset + data_size - BMP_FILE_HEADER_SIZE));
         store_le32(info + BMP_PROFILE_SIZE, (uint32_t)profile.size);

@@ -42,7 +42,7 @@ static enum imgpre_status open_jpeg(struct reader *reader)
 
     TRY(jpeg_decoder_read_header(decoder, reader));
     if (reader->options.mask && codec->num_components != 1)
-        return refuse_colour_mask(reader);
+        return refuse_color_mask(reader);
 
     reader->info.shape = (struct shape){ (int)codec->image_width, (int)codec->image_height,
                                          min_int(codec->num_components, 3), SAMPLE_U8 };

@@ -57,7 +57,7 @@ static void send_last_output(j_compress_ptr codec)
 static struct shape jpeg_stored_shape(struct shape shape, const char *extension)
 {
     (void)extension;
-    return (struct shape){ shape.width, shape.height, shape_colours(shape), SAMPLE_U8 };
+    return (struct shape){ shape.width, shape.height, shape_colors(shape), SAMPLE_U8 };
 }
 
 static void set_density(j_compress_ptr codec, const struct metadata *metadata)

@@ -115,32 +115,32 @@ static bool has_transparency_chunk(const struct decoder *decoder)
 
 static void read_palette(const struct decoder *decoder, struct palette *palette)
 {
-    png_colorp colours = NULL;
+    png_colorp colors = NULL;
     png_bytep alphas = NULL;
     int alpha_count = 0;
 
-    png_get_PLTE(decoder->png, decoder->header, &colours, &palette->count);
+    png_get_PLTE(decoder->png, decoder->header, &colors, &palette->count);
     png_get_tRNS(decoder->png, decoder->header, &alphas, &alpha_count, NULL);
     for (int i = 0; i < palette->count; i++) {
-        palette->rgba[i][0] = colours[i].red;
-        palette->rgba[i][1] = colours[i].green;
-        palette->rgba[i][2] = colours[i].blue;
+        palette->rgba[i][0] = colors[i].red;
+        palette->rgba[i][1] = colors[i].green;
+        palette->rgba[i][2] = colors[i].blue;
         palette->rgba[i][3] = i < alpha_count ? alphas[i] : UINT8_MAX;
     }
 }
 
 static enum imgpre_status describe(const struct decoder *decoder, struct image_info *info)
 {
-    int colour_type = png_get_color_type(decoder->png, decoder->header);
-    bool has_colour = colour_type & PNG_COLOR_MASK_COLOR;
-    bool has_alpha = (colour_type & PNG_COLOR_MASK_ALPHA) || has_transparency_chunk(decoder);
+    int color_type = png_get_color_type(decoder->png, decoder->header);
+    bool has_color = color_type & PNG_COLOR_MASK_COLOR;
+    bool has_alpha = (color_type & PNG_COLOR_MASK_ALPHA) || has_transparency_chunk(decoder);
 
     info->stored_bits = png_get_bit_depth(decoder->png, decoder->header);
-    info->is_palette = colour_type == PNG_COLOR_TYPE_PALETTE;
+    info->is_palette = color_type == PNG_COLOR_TYPE_PALETTE;
     info->shape = (struct shape){
         .width = (int)png_get_image_width(decoder->png, decoder->header),
         .height = (int)png_get_image_height(decoder->png, decoder->header),
-        .channels = (has_colour ? 3 : 1) + has_alpha,
+        .channels = (has_color ? 3 : 1) + has_alpha,
         .type = info->stored_bits == 16 ? SAMPLE_U16 : SAMPLE_U8,
     };
     if (!decoder->reader->options.mask)
@@ -148,8 +148,8 @@ static enum imgpre_status describe(const struct decoder *decoder, struct image_i
 
     if (info->is_palette)
         read_palette(decoder, &info->metadata.palette);
-    else if (has_colour)
-        return refuse_colour_mask(decoder->reader);
+    else if (has_color)
+        return refuse_color_mask(decoder->reader);
     info->shape.channels = 1;
     return IMGPRE_OK;
 }

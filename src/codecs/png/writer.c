@@ -11,7 +11,7 @@
 #include "kernels/dsp.h"
 
 enum { BATCH_SIZE = 256 << 10 };
-enum { COLOUR_TYPE_PALETTE = 3, COLOUR_TYPE_HAS_RGB = 2, COLOUR_TYPE_HAS_ALPHA = 4 };
+enum { COLOR_TYPE_PALETTE = 3, COLOR_TYPE_HAS_RGB = 2, COLOR_TYPE_HAS_ALPHA = 4 };
 
 struct encoder {
     struct png_deflater deflater;
@@ -38,7 +38,7 @@ static bool has_palette(const struct writer *writer)
 
 static enum imgpre_status write_header(struct writer *writer)
 {
-    enum { WIDTH = 0, HEIGHT = 4, DEPTH = 8, COLOUR_TYPE = 9, SIZE = 13 };
+    enum { WIDTH = 0, HEIGHT = 4, DEPTH = 8, COLOR_TYPE = 9, SIZE = 13 };
     struct shape shape = writer->shape;
     uint8_t header[SIZE] = { 0 };
 
@@ -46,11 +46,11 @@ static enum imgpre_status write_header(struct writer *writer)
     store_be32(header + HEIGHT, (uint32_t)shape.height);
     header[DEPTH] = (uint8_t)(8 * sample_size(shape.type));
     if (has_palette(writer))
-        header[COLOUR_TYPE] = COLOUR_TYPE_PALETTE;
-    if (shape_colours(shape) == 3)
-        header[COLOUR_TYPE] |= COLOUR_TYPE_HAS_RGB;
+        header[COLOR_TYPE] = COLOR_TYPE_PALETTE;
+    if (shape_colors(shape) == 3)
+        header[COLOR_TYPE] |= COLOR_TYPE_HAS_RGB;
     if (shape_has_alpha(shape))
-        header[COLOUR_TYPE] |= COLOUR_TYPE_HAS_ALPHA;
+        header[COLOR_TYPE] |= COLOR_TYPE_HAS_ALPHA;
     TRY(sink_write(writer->sink, SIGNATURE_OF_PNG, SIGNATURE_SIZE, writer->error));
     return chunk_write(writer, "IHDR", header, sizeof(header));
 }
@@ -70,17 +70,17 @@ static enum imgpre_status write_icc(struct writer *writer, struct span icc)
 
 static enum imgpre_status write_palette(struct writer *writer, const struct palette *palette)
 {
-    uint8_t colours[COUNT_OF(palette->rgba)][3];
+    uint8_t colors[COUNT_OF(palette->rgba)][3];
     uint8_t alphas[COUNT_OF(palette->rgba)];
     size_t alpha_count = 0;
 
     for (int i = 0; i < palette->count; i++) {
-        memcpy(colours[i], palette->rgba[i], 3);
+        memcpy(colors[i], palette->rgba[i], 3);
         alphas[i] = palette->rgba[i][3];
         if (alphas[i] != UINT8_MAX)
             alpha_count = (size_t)i + 1;
     }
-    TRY(chunk_write(writer, "PLTE", colours, 3 * (size_t)palette->count));
+    TRY(chunk_write(writer, "PLTE", colors, 3 * (size_t)palette->count));
     return alpha_count > 0 ? chunk_write(writer, "tRNS", alphas, alpha_count) : IMGPRE_OK;
 }
 

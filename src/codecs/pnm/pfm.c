@@ -62,7 +62,7 @@ static enum imgpre_status pfm_read(struct reader *reader, const struct view *row
 static struct shape pfm_stored_shape(struct shape shape, const char *extension)
 {
     (void)extension;
-    return (struct shape){ shape.width, shape.height, shape_colours(shape), SAMPLE_F32 };
+    return (struct shape){ shape.width, shape.height, shape_colors(shape), SAMPLE_F32 };
 }
 
 /* The last row comes first in the file, so the state holds the whole image, upside down. */

@@ -17,7 +17,7 @@ static struct shape pnm_stored_shape(struct shape shape, const char *extension)
         shape.type = SAMPLE_U8;
 
     if (strcmp(extension, "pnm") == 0)
-        shape.channels = shape_colours(shape);
+        shape.channels = shape_colors(shape);
     else if (strcmp(extension, "pam") != 0)
         shape.channels = strcmp(extension, "ppm") == 0 ? 3 : 1;
     return shape;
@@ -26,7 +26,7 @@ static struct shape pnm_stored_shape(struct shape shape, const char *extension)
 static enum imgpre_status pnm_start(struct writer *writer)
 {
     struct shape shape = writer->shape;
-    bool is_gray = shape_colours(shape) == 1;
+    bool is_gray = shape_colors(shape) == 1;
     int max = (int)sample_max(shape.type);
     struct buffer header = { 0 };
 

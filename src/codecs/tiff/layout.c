@@ -163,29 +163,29 @@ static enum imgpre_status choose_samples(const struct tiff_handle *handle,
         [TIFF_MODEL_PALETTE] = 1,
         [TIFF_MODEL_CMYK] = 4,
     };
-    int colours = model_samples[layout->model];
+    int colors = model_samples[layout->model];
     uint16_t extra_count = 0;
     uint16_t *extras = NULL;
 
-    if (layout->samples < colours)
+    if (layout->samples < colors)
         return fail(reader->error, IMGPRE_ERR_DATA,
                     "the TIFF is damaged: its colours need %d samples a pixel, but it has %d",
-                    colours, layout->samples);
+                    colors, layout->samples);
     TIFFGetField(handle->tiff, TIFFTAG_EXTRASAMPLES, &extra_count, &extras);
 
-    unsigned extra = extra_count > 0 && layout->samples > colours ? extras[0] : 0;
+    unsigned extra = extra_count > 0 && layout->samples > colors ? extras[0] : 0;
     /* Some writers store alpha and do not say so. */
     bool has_alpha = extra != EXTRASAMPLE_UNSPECIFIED ||
-                     (handle->has_unnamed_samples && layout->samples == colours + 1);
+                     (handle->has_unnamed_samples && layout->samples == colors + 1);
     bool is_single = layout->model == TIFF_MODEL_GRAY ||
                      (layout->model == TIFF_MODEL_PALETTE && reader->options.mask);
 
-    if (layout->samples > colours + has_alpha)
+    if (layout->samples > colors + has_alpha)
         snprintf(reader->warning, sizeof reader->warning, "reading only %d of its %d channels",
-                 colours + has_alpha, layout->samples);
+                 colors + has_alpha, layout->samples);
     has_alpha = has_alpha && !reader->options.mask;
     layout->is_premultiplied = has_alpha && extra == EXTRASAMPLE_ASSOCALPHA;
-    layout->kept_samples = colours + has_alpha;
+    layout->kept_samples = colors + has_alpha;
     *channels = (is_single ? 1 : 3) + has_alpha;
     return IMGPRE_OK;
 }

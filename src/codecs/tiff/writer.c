@@ -40,7 +40,7 @@ static bool set_pixels(TIFF *file, const struct writer *writer)
 {
     struct shape shape = writer->shape;
     int format = shape.type == SAMPLE_F32 ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_UINT;
-    int photometric = shape_colours(shape) == 1 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB;
+    int photometric = shape_colors(shape) == 1 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB;
     uint16_t alpha = EXTRASAMPLE_UNASSALPHA;
 
     return TIFFSetField(file, TIFFTAG_IMAGEWIDTH, shape.width) &&

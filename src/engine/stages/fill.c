@@ -13,11 +13,11 @@ static double channel_value(struct numbers fill, struct shape shape, int channel
 
     if (fill.count == 1 && values[0] == 0)
         return 0;
-    if (channel == shape_colours(shape))
+    if (channel == shape_colors(shape))
         return fill.count % 2 == 0 ? values[fill.count - 1] : sample_max(shape.type);
     if (fill.count < 3)
         return values[0];
-    if (shape_colours(shape) == 3)
+    if (shape_colors(shape) == 3)
         return values[channel];
 
     /* Unlike the real weights, these sum to exactly one, so white stays in range. */

@@ -18,7 +18,7 @@ static void map_channels_row(const struct point_row *row)
 void plan_channel_map(struct plan *plan, const struct channel_map *map)
 {
     if ((map->in < 3) != (map->out < 3))
-        plan->traits.colour_changed = true;
+        plan->traits.color_changed = true;
     plan_points(plan, &(struct point_stage){
                           .map = map_channels_row,
                           .out = shape_with_channels(plan->shape, map->out),
@@ -71,9 +71,9 @@ static void gray_general_row(const struct point_row *row)
 
 void plan_gray(struct plan *plan, const struct gray_weights *weights)
 {
-    if (shape_colours(plan->shape) == 1)
+    if (shape_colors(plan->shape) == 1)
         return;
-    plan->traits.colour_changed = true;
+    plan->traits.color_changed = true;
     plan_points(plan, &(struct point_stage){
                           .map = plan->shape.type == SAMPLE_U8 ? gray_u8_row : gray_general_row,
                           .out = shape_with_channels(plan->shape, plan->shape.channels - 2),
@@ -87,13 +87,13 @@ static void flatten_u8_row(const struct point_row *row)
     unsigned background = (unsigned)*(const double *)row->state;
     const uint8_t *src = row->src;
     uint8_t *dst = row->dst;
-    int colours = shape_colours(row->in);
+    int colors = shape_colors(row->in);
 
-    for (size_t left = row->pixels; left > 0; left--, src += colours + 1, dst += colours) {
-        unsigned alpha = src[colours];
+    for (size_t left = row->pixels; left > 0; left--, src += colors + 1, dst += colors) {
+        unsigned alpha = src[colors];
         unsigned behind = background * (255 - alpha) + 127;
 
-        for (int c = 0; c < colours; c++)
+        for (int c = 0; c < colors; c++)
             dst[c] = (uint8_t)((src[c] * alpha + behind) / 255);
     }
 }
@@ -102,17 +102,16 @@ static void flatten_general_row(const struct point_row *row)
 {
     double background = *(const double *)row->state;
     enum sample_type type = row->in.type;
-    size_t colours = (size_t)shape_colours(row->in);
+    size_t colors = (size_t)shape_colors(row->in);
 
     for (size_t i = 0; i < row->pixels; i++) {
-        size_t first = i * (colours + 1);
-        double alpha = sample_load(row->src, first + colours, type) / sample_max(type);
+        size_t first = i * (colors + 1);
+        double alpha = sample_load(row->src, first + colors, type) / sample_max(type);
 
-        for (size_t c = 0; c < colours; c++) {
-            double colour = sample_load(row->src, first + c, type);
+        for (size_t c = 0; c < colors; c++) {
+            double color = sample_load(row->src, first + c, type);
 
-            sample_store(row->dst, i * colours + c, type,
-                         colour * alpha + background * (1 - alpha));
+            sample_store(row->dst, i * colors + c, type, color * alpha + background * (1 - alpha));
         }
     }
 }
@@ -137,7 +136,7 @@ void plan_channels(struct plan *plan, int channels)
     struct shape wanted = shape_with_channels(plan->shape, channels);
 
     /* Gray comes first, so that a step which needs it equals `gray` followed by that step. */
-    if (shape_colours(wanted) == 1)
+    if (shape_colors(wanted) == 1)
         plan_gray(plan, &pillow_gray_weights);
     if (shape_has_alpha(plan->shape) && !shape_has_alpha(wanted) &&
         plan->options->alpha != ALPHA_DROP)
@@ -147,8 +146,8 @@ void plan_channels(struct plan *plan, int channels)
 
     struct channel_map map = { .in = plan->shape.channels, .out = channels };
 
-    for (int c = 0; c < shape_colours(wanted); c++)
-        map.source[c] = shape_colours(plan->shape) == 3 ? c : 0;
+    for (int c = 0; c < shape_colors(wanted); c++)
+        map.source[c] = shape_colors(plan->shape) == 3 ? c : 0;
     if (shape_has_alpha(wanted))
         map.source[channels - 1] = shape_has_alpha(plan->shape) ? map.in - 1 : CHANNEL_OPAQUE;
     plan_channel_map(plan, &map);

@@ -74,17 +74,17 @@ static void weight_row(const struct point_row *row)
     const struct weighting weighting = *(const struct weighting *)row->state;
     const float *src = row->src;
     float *dst = row->dst;
-    int colours = shape_colours(row->in);
+    int colors = shape_colors(row->in);
 
-    for (size_t i = 0; i < row->pixels; i++, src += colours + 1, dst += colours + 1) {
-        float alpha = src[colours];
+    for (size_t i = 0; i < row->pixels; i++, src += colors + 1, dst += colors + 1) {
+        float alpha = src[colors];
         float weight = alpha / weighting.opaque;
 
         if (weighting.undo)
             weight = alpha > 0 ? weighting.opaque / alpha : 0;
-        for (int c = 0; c < colours; c++)
+        for (int c = 0; c < colors; c++)
             dst[c] = src[c] * weight;
-        dst[colours] = alpha;
+        dst[colors] = alpha;
     }
 }
 

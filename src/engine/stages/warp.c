@@ -195,12 +195,12 @@ static bool lands_on_pixels(const struct matrix *inverse)
 static union pixel weighted_float(union pixel pixel, struct shape shape)
 {
     union pixel result = pixel;
-    int colours = shape_colours(shape);
+    int colors = shape_colors(shape);
 
     for (int c = 0; shape.type == SAMPLE_U16 && c < shape.channels; c++)
         result.f32[c] = pixel.u16[c];
-    for (int c = 0; shape_has_alpha(shape) && c < colours; c++)
-        result.f32[c] *= result.f32[colours] / (float)sample_max(shape.type);
+    for (int c = 0; shape_has_alpha(shape) && c < colors; c++)
+        result.f32[c] *= result.f32[colors] / (float)sample_max(shape.type);
     return result;
 }
 

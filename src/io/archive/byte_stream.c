@@ -58,81 +58,81 @@ static enum imgpre_status read_origin(struct origin *origin, void *out, size_t *
     return IMGPRE_OK;
 }
 
-static enum imgpre_status read_raw(struct inflow *inflow, struct span *bytes,
+static enum imgpre_status read_raw(struct byte_stream *byte_stream, struct span *bytes,
                                    struct imgpre_error *error)
 {
-    *bytes = inflow->origin.head;
-    inflow->origin.head.size = 0;
+    *bytes = byte_stream->origin.head;
+    byte_stream->origin.head.size = 0;
     if (bytes->size)
         return IMGPRE_OK;
 
-    *bytes = (struct span){ inflow->raw, inflow->block_size };
-    inflow->block_size = min_size(inflow->block_size * 2, INFLOW_BLOCK);
-    return read_origin(&inflow->origin, inflow->raw, &bytes->size, error);
+    *bytes = (struct span){ byte_stream->raw, byte_stream->block_size };
+    byte_stream->block_size = min_size(byte_stream->block_size * 2, BYTE_STREAM_BLOCK);
+    return read_origin(&byte_stream->origin, byte_stream->raw, &bytes->size, error);
 }
 
 /* Looks at the first bytes, and puts them back. */
-static enum imgpre_status begin(struct inflow *inflow, struct imgpre_error *error)
+static enum imgpre_status begin(struct byte_stream *byte_stream, struct imgpre_error *error)
 {
     struct span head;
 
-    inflow->has_begun = true;
-    inflow->block_size = HEADER_BLOCK;
-    inflow->raw = malloc((size_t)2 * INFLOW_BLOCK);
-    if (!inflow->raw)
+    byte_stream->has_begun = true;
+    byte_stream->block_size = HEADER_BLOCK;
+    byte_stream->raw = malloc((size_t)2 * BYTE_STREAM_BLOCK);
+    if (!byte_stream->raw)
         return fail_memory(error);
-    inflow->inflated = inflow->raw + INFLOW_BLOCK;
-    TRY(read_raw(inflow, &head, error));
-    inflow->origin.head = head;
+    byte_stream->inflated = byte_stream->raw + BYTE_STREAM_BLOCK;
+    TRY(read_raw(byte_stream, &head, error));
+    byte_stream->origin.head = head;
     if (head.size < 2 || head.data[0] != GZIP_FIRST_BYTE || head.data[1] != GZIP_SECOND_BYTE)
         return IMGPRE_OK;
-    inflow->is_gzip = inflateInit2(&inflow->zlib, GZIP_WINDOW_BITS) == Z_OK;
-    return inflow->is_gzip ? IMGPRE_OK : fail_memory(error);
+    byte_stream->is_gzip = inflateInit2(&byte_stream->zlib, GZIP_WINDOW_BITS) == Z_OK;
+    return byte_stream->is_gzip ? IMGPRE_OK : fail_memory(error);
 }
 
 /* One gzip stream may follow another, or padding may. */
-static enum imgpre_status inflate_more(struct inflow *inflow, struct imgpre_error *error)
+static enum imgpre_status inflate_more(struct byte_stream *byte_stream, struct imgpre_error *error)
 {
-    z_stream *zlib = &inflow->zlib;
+    z_stream *zlib = &byte_stream->zlib;
 
-    while (inflow->is_between_streams && zlib->avail_in > 0 && *zlib->next_in == 0) {
+    while (byte_stream->is_between_streams && zlib->avail_in > 0 && *zlib->next_in == 0) {
         zlib->next_in++;
         zlib->avail_in--;
     }
-    if (inflow->is_between_streams && zlib->avail_in == 0)
+    if (byte_stream->is_between_streams && zlib->avail_in == 0)
         return IMGPRE_OK;
 
     int result = inflate(zlib, Z_NO_FLUSH);
 
     if (result == Z_MEM_ERROR)
         return fail_memory(error);
-    inflow->is_between_streams = result == Z_STREAM_END;
-    if (inflow->is_between_streams)
+    byte_stream->is_between_streams = result == Z_STREAM_END;
+    if (byte_stream->is_between_streams)
         result = inflateReset(zlib);
-    inflow->is_damaged = result != Z_OK && result != Z_BUF_ERROR;
+    byte_stream->is_damaged = result != Z_OK && result != Z_BUF_ERROR;
     return IMGPRE_OK;
 }
 
-static enum imgpre_status read_inflated(struct inflow *inflow, struct span *bytes,
+static enum imgpre_status read_inflated(struct byte_stream *byte_stream, struct span *bytes,
                                         struct imgpre_error *error)
 {
-    z_stream *zlib = &inflow->zlib;
+    z_stream *zlib = &byte_stream->zlib;
 
-    zlib->next_out = inflow->inflated;
-    zlib->avail_out = INFLOW_BLOCK;
-    while (!inflow->is_damaged) {
+    zlib->next_out = byte_stream->inflated;
+    zlib->avail_out = BYTE_STREAM_BLOCK;
+    while (!byte_stream->is_damaged) {
         struct span raw;
 
-        TRY(inflate_more(inflow, error));
-        *bytes = (struct span){ inflow->inflated, INFLOW_BLOCK - zlib->avail_out };
+        TRY(inflate_more(byte_stream, error));
+        *bytes = (struct span){ byte_stream->inflated, BYTE_STREAM_BLOCK - zlib->avail_out };
         if (bytes->size > 0)
             return IMGPRE_OK;
-        if (zlib->avail_in > 0 || inflow->is_damaged)
+        if (zlib->avail_in > 0 || byte_stream->is_damaged)
             continue;
 
-        TRY(read_raw(inflow, &raw, error));
+        TRY(read_raw(byte_stream, &raw, error));
         if (raw.size == 0)
-            return inflow->is_between_streams
+            return byte_stream->is_between_streams
                        ? IMGPRE_OK
                        : fail(error, IMGPRE_ERR_DATA, "the archive is cut short");
         zlib->next_in = (Bytef *)raw.data;
@@ -143,27 +143,28 @@ static enum imgpre_status read_inflated(struct inflow *inflow, struct span *byte
                 zlib->msg ? zlib->msg : "no detail");
 }
 
-enum imgpre_status inflow_read(struct inflow *inflow, struct span *bytes,
-                               struct imgpre_error *error)
+enum imgpre_status byte_stream_read(struct byte_stream *byte_stream, struct span *bytes,
+                                    struct imgpre_error *error)
 {
-    if (!inflow->has_begun)
-        TRY(begin(inflow, error));
-    return inflow->is_gzip ? read_inflated(inflow, bytes, error) : read_raw(inflow, bytes, error);
+    if (!byte_stream->has_begun)
+        TRY(begin(byte_stream, error));
+    return byte_stream->is_gzip ? read_inflated(byte_stream, bytes, error)
+                                : read_raw(byte_stream, bytes, error);
 }
 
-uint64_t inflow_skip(struct inflow *inflow, uint64_t size)
+uint64_t byte_stream_skip(struct byte_stream *byte_stream, uint64_t size)
 {
-    if (!inflow_is_direct(inflow))
+    if (!byte_stream_is_direct(byte_stream))
         return 0;
-    size = clamp_to_range(&inflow->origin, size);
-    inflow->origin.offset += size;
-    inflow->block_size = HEADER_BLOCK;
+    size = clamp_to_range(&byte_stream->origin, size);
+    byte_stream->origin.offset += size;
+    byte_stream->block_size = HEADER_BLOCK;
     return size;
 }
 
-void inflow_free(struct inflow *inflow)
+void byte_stream_free(struct byte_stream *byte_stream)
 {
-    if (inflow->is_gzip)
-        inflateEnd(&inflow->zlib);
-    free(inflow->raw);
+    if (byte_stream->is_gzip)
+        inflateEnd(&byte_stream->zlib);
+    free(byte_stream->raw);
 }

@@ -9,7 +9,7 @@
 
 #include "io/source.h"
 
-enum { INFLOW_BLOCK = 64 << 10 };
+enum { BYTE_STREAM_BLOCK = 64 << 10 };
 
 /* Where the bytes come from. All is borrowed. */
 struct origin {
@@ -24,7 +24,7 @@ struct origin {
 };
 
 /* Set the origin, and zero the rest. It must not move afterwards. */
-struct inflow {
+struct byte_stream {
     struct origin origin;
     size_t block_size; /* of the next read */
     bool has_begun, is_gzip, is_between_streams, is_damaged;
@@ -33,19 +33,19 @@ struct inflow {
 };
 
 /* The next bytes, valid until the next call. They are empty only at the end. */
-enum imgpre_status inflow_read(struct inflow *inflow, struct span *bytes,
-                               struct imgpre_error *error);
+enum imgpre_status byte_stream_read(struct byte_stream *byte_stream, struct span *bytes,
+                                    struct imgpre_error *error);
 
 /* True if what is read lies in a file as it is. Known after the first read. */
-static inline bool inflow_is_direct(const struct inflow *inflow)
+static inline bool byte_stream_is_direct(const struct byte_stream *byte_stream)
 {
-    return inflow->origin.is_range && !inflow->is_gzip;
+    return byte_stream->origin.is_range && !byte_stream->is_gzip;
 }
 
 /* Passes over up to `size` bytes, if that needs no reading, and returns how many. */
-uint64_t inflow_skip(struct inflow *inflow, uint64_t size);
+uint64_t byte_stream_skip(struct byte_stream *byte_stream, uint64_t size);
 
-void inflow_free(struct inflow *inflow);
+void byte_stream_free(struct byte_stream *byte_stream);
 
 /* Opens the whole of a regular file. The caller closes origin->fd unless this fails. */
 enum imgpre_status origin_open(struct origin *origin, const char *path, struct imgpre_error *error);

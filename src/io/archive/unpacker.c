@@ -13,7 +13,7 @@
 struct unpacker {
     struct archive *archive;
     struct origin origin; /* as it was at the start */
-    struct inflow inflow;
+    struct byte_stream byte_stream;
     bool is_exhausted; /* the inflow has no more */
     bool is_lost;      /* since a bad header, until a good one */
     bool has_ended;
@@ -30,7 +30,7 @@ static la_ssize_t supply(struct archive *archive, void *context, const void **da
 
     (void)archive;
     if (unpacker->status == IMGPRE_OK)
-        unpacker->status = inflow_read(&unpacker->inflow, &bytes, &unpacker->error);
+        unpacker->status = byte_stream_read(&unpacker->byte_stream, &bytes, &unpacker->error);
     if (unpacker->status != IMGPRE_OK)
         return -1;
     unpacker->is_exhausted = bytes.size == 0;
@@ -41,7 +41,7 @@ static la_ssize_t supply(struct archive *archive, void *context, const void **da
 static la_int64_t skip(struct archive *archive, void *context, la_int64_t size)
 {
     (void)archive;
-    return (la_int64_t)inflow_skip(&((struct unpacker *)context)->inflow, (uint64_t)size);
+    return (la_int64_t)byte_stream_skip(&((struct unpacker *)context)->byte_stream, (uint64_t)size);
 }
 
 static enum imgpre_status judge_failure(const struct unpacker *unpacker, struct imgpre_error *error)
@@ -88,7 +88,7 @@ enum imgpre_status unpacker_open(struct unpacker **unpacker, const struct origin
         return fail_memory(error);
     *self = (struct unpacker){ .archive = archive_read_new(),
                                .origin = *origin,
-                               .inflow.origin = *origin };
+                               .byte_stream.origin = *origin };
     if (!self->archive ||
         !(kind == KIND_TAR ? support_tar(self->archive)
                            : archive_read_support_format_zip_streamable(self->archive) == 0))
@@ -107,7 +107,7 @@ static void describe(const struct unpacker *unpacker, struct archive_entry *foun
     *entry = (struct entry){
         .name = name ? name : "",
         .is_ours = owner && strcmp(owner, TAR_OWNER) == 0,
-        .has_offset = inflow_is_direct(&unpacker->inflow) &&
+        .has_offset = byte_stream_is_direct(&unpacker->byte_stream) &&
                       archive_filter_count(unpacker->archive) == 1 &&
                       archive_entry_sparse_count(found) == 0,
         .offset = unpacker->origin.offset + (uint64_t)archive_filter_bytes(unpacker->archive, 0),
@@ -181,7 +181,7 @@ void unpacker_close(struct unpacker *unpacker)
     if (!unpacker)
         return;
     archive_read_free(unpacker->archive);
-    inflow_free(&unpacker->inflow);
+    byte_stream_free(&unpacker->byte_stream);
     free(unpacker);
 }
 
@@ -227,7 +227,7 @@ enum imgpre_status unpacker_read(struct unpacker *unpacker, uint64_t size, struc
 
     while (out->size < size) {
         size_t before = out->size;
-        size_t count = min_size((size_t)size - before, max_size(before, SOURCE_WINDOW));
+        size_t count = min_size((size_t)size - before, max_size(before, SOURCE_CHUNK));
         void *space = buffer_extend(out, count);
 
         if (!space)

@@ -58,8 +58,8 @@ enum imgpre_status member_open(const struct member *member, struct source *sourc
         return fail(error, IMGPRE_ERR_DATA, "%s", member->problem);
     default:
         source_close(source);
-        TRY(unpack(member, &source->window, error));
-        source_open_memory(source, source->window.data, source->window.size);
+        TRY(unpack(member, &source->buffer, error));
+        source_open_memory(source, source->buffer.data, source->buffer.size);
         return IMGPRE_OK;
     }
 }

@@ -51,7 +51,7 @@ static enum imgpre_status decode(const struct check *check, const struct batch *
     return worker_run(worker, &(struct target){ .put = discard_rows });
 }
 
-/* After any decoding, because a reader holds on to the source's window. */
+/* After any decoding, because a reader holds on to the source's buffer. */
 static enum imgpre_status take_digest(const struct check *check, struct task *task)
 {
     struct fingerprint *print = &((struct examination *)task->result)->print;

@@ -27,7 +27,7 @@ struct grid {
 
 struct gridder {
     struct grid grid;
-    const struct census_kernels *kernels;
+    const struct sums_kernels *kernels;
     int row;        /* of the grid, now being summed */
     uint32_t *sums; /* down each column of samples, within that row */
 };
@@ -193,14 +193,14 @@ enum imgpre_status perceptual_hash_measure(struct perceptual_hash *hash,
 {
     struct plan *plan = &worker->plan;
 
-    plan_channels(plan, shape_colours(plan->shape));
+    plan_channels(plan, shape_colors(plan->shape));
     plan_depth(plan, SAMPLE_U8);
     TRY(plan->status);
 
     struct shape shape = plan->shape;
     struct gridder gridder = {
         .grid = { shape, min_int(shape.width, GRID), min_int(shape.height, GRID) },
-        .kernels = &plan->dsp->census,
+        .kernels = &plan->dsp->sums,
         .sums = arena_zalloc(plan->arena, shape_row_size(shape), sizeof *gridder.sums),
     };
 

@@ -121,7 +121,7 @@ static struct fit fit_line(const struct moments *sums)
 struct match {
     const struct patch *a, *b;
     const char *misread; /* the side whose bytes are in the other layout, or NULL */
-    bool swaps_colours;
+    bool swaps_colors;
     int right, down;
 
     struct fit fits[PATCH_CHANNELS];
@@ -131,7 +131,7 @@ struct match {
 static int partner_channel(const struct match *match, int channel)
 {
     return reorder_channel(channel, match->a->channels,
-                           match->swaps_colours ? ORDER_BGR : ORDER_RGB);
+                           match->swaps_colors ? ORDER_BGR : ORDER_RGB);
 }
 
 /* The pixels of A that have a partner. */
@@ -166,7 +166,7 @@ static void fit_match(struct match *match)
 
 static double cost(const struct match *match)
 {
-    int slips = (match->misread != NULL) + match->swaps_colours + (match->right || match->down);
+    int slips = (match->misread != NULL) + match->swaps_colors + (match->right || match->down);
 
     return fmax(match->unexplained, NOTHING) * pow(CLEARLY, slips);
 }
@@ -178,11 +178,11 @@ static void try_matches(struct match *best, const struct patch *a, const struct 
     enum { FEWEST_PIXELS_TO_SHIFT = 4 };
     int across = a->width >= FEWEST_PIXELS_TO_SHIFT;
     int along = a->height >= FEWEST_PIXELS_TO_SHIFT;
-    bool has_colours = a->channels == 3 || a->channels == 4;
+    bool has_colors = a->channels == 3 || a->channels == 4;
     struct match match = { .a = a, .b = b, .misread = misread };
 
-    for (int order = 0; order <= has_colours; order++) {
-        match.swaps_colours = order;
+    for (int order = 0; order <= has_colors; order++) {
+        match.swaps_colors = order;
         for (match.down = -along; match.down <= along; match.down++) {
             for (match.right = -across; match.right <= across; match.right++) {
                 fit_match(&match);
@@ -227,7 +227,7 @@ static void name_moves(struct causes *causes, const struct match *match)
                    "the values of %s lie in the other layout than its shape says: it was reshaped "
                    "where it needed to be transposed",
                    match->misread);
-    if (match->swaps_colours)
+    if (match->swaps_colors)
         causes_add(causes, "order", "the channel order differs: one is RGB, and the other BGR");
     if (match->right || match->down)
         causes_add(causes, "shift",

@@ -28,13 +28,13 @@ struct preview {
 };
 
 /* Labels are small numbers, which would all look black. */
-static void colour_label(uint8_t *rgba, unsigned label, const struct palette *palette)
+static void color_label(uint8_t *rgba, unsigned label, const struct palette *palette)
 {
-    uint64_t colour = label ? hash_mix(label) | 0x404040 : 0;
+    uint64_t color = label ? hash_mix(label) | 0x404040 : 0;
 
     for (int c = 0; c < 3; c++)
         rgba[c] =
-            label < (unsigned)palette->count ? palette->rgba[label][c] : (uint8_t)(colour >> 8 * c);
+            label < (unsigned)palette->count ? palette->rgba[label][c] : (uint8_t)(color >> 8 * c);
     rgba[3] = 255;
 }
 
@@ -74,8 +74,8 @@ static void make_viewable(const struct view *dst, const struct image *src,
                 sample_store(rgba, 3, SAMPLE_U8,
                              sample_load(pixel, (size_t)shape.channels - 1, shape.type) * scale);
             if (worker->plan.options->mask)
-                colour_label(rgba, (unsigned)sample_load(pixel, 0, shape.type),
-                             &worker->reader.info.metadata.palette);
+                color_label(rgba, (unsigned)sample_load(pixel, 0, shape.type),
+                            &worker->reader.info.metadata.palette);
         }
     }
 }

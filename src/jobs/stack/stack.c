@@ -208,12 +208,12 @@ static enum imgpre_status copy_spool(struct stack *stack, struct buffer *scratch
 {
     buffer_clear(scratch);
 
-    void *chunk = buffer_extend(scratch, SOURCE_WINDOW);
+    void *chunk = buffer_extend(scratch, SOURCE_CHUNK);
 
     if (!chunk)
         return fail_memory(error);
     for (;;) {
-        ssize_t count = read(stack->spool.sink.fd, chunk, SOURCE_WINDOW);
+        ssize_t count = read(stack->spool.sink.fd, chunk, SOURCE_CHUNK);
 
         if (count <= 0)
             return count == 0 ? IMGPRE_OK : output_fail(&stack->spool, errno, error);

@@ -16,9 +16,9 @@ enum {
 struct measurer {
     struct channel_sums *sums;
     struct shape shape;
-    const struct census_kernels *kernels;
+    const struct sums_kernels *kernels;
     bool wants_histogram;
-    struct census_lanes lanes;
+    struct sums_lanes lanes;
     size_t lane_depth; /* no lane holds more samples than this */
 };
 
@@ -32,7 +32,7 @@ static void empty_lanes(struct measurer *measurer)
         sums->sum += (uint64_t)measurer->lanes.sums[lane] * BYTE_TO_LEVEL;
         sums->squares = wide_add(sums->squares, squares);
     }
-    measurer->lanes = (struct census_lanes){ 0 };
+    measurer->lanes = (struct sums_lanes){ 0 };
     measurer->lane_depth = 0;
 }
 
@@ -128,7 +128,7 @@ enum imgpre_status channel_sums_measure(struct channel_sums *sums, struct imgpre
     struct shape shape = worker->plan.shape;
     struct measurer measurer = { .sums = sums,
                                  .shape = shape,
-                                 .kernels = &worker->chain->dsp.census,
+                                 .kernels = &worker->chain->dsp.sums,
                                  .wants_histogram = wants_histogram };
 
     TRY(worker_run(worker, &(struct target){ .put = put, .context = &measurer }));

@@ -6,7 +6,7 @@
 struct gatherer {
     struct statistics *statistics;
     const struct batch *batch;
-    bool has_colour;
+    bool has_color;
 };
 
 /* A mask's label counts are in task->data. */
@@ -33,9 +33,9 @@ static enum imgpre_status process(void *context, struct task *task)
         return label_counts_measure(&task->data, worker);
 
     /* Gray is summed once, and then stands for each colour. */
-    bool keeps_colours = statistics->channels == 0 || statistics->channels == 3;
+    bool keeps_colors = statistics->channels == 0 || statistics->channels == 3;
 
-    measurement->channels = keeps_colours ? shape_colours(plan->shape) : statistics->channels;
+    measurement->channels = keeps_colors ? shape_colors(plan->shape) : statistics->channels;
     plan_channels(plan, measurement->channels);
     TRY(plan->status);
     return channel_sums_measure(measurement->sums, worker, statistics->wants_histogram);
@@ -65,7 +65,7 @@ static enum imgpre_status commit(void *context, struct task *task)
     statistics->pixels += pixels;
     add_side(&statistics->width, measurement->size.width);
     add_side(&statistics->height, measurement->size.height);
-    gatherer->has_colour |= measurement->channels > 1;
+    gatherer->has_color |= measurement->channels > 1;
     for (int c = 0; c < channels; c++) {
         const struct channel_sums *sums = &measurement->sums[c % measurement->channels];
 
@@ -97,7 +97,7 @@ enum imgpre_status statistics_gather(struct statistics *statistics, struct batch
     if (batch->chain->options.plan.mask || statistics->count == 0)
         statistics->channels = 0;
     else if (statistics->channels == 0)
-        statistics->channels = gatherer.has_colour ? 3 : 1;
+        statistics->channels = gatherer.has_color ? 3 : 1;
     return IMGPRE_OK;
 }
 

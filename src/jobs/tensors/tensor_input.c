@@ -31,8 +31,8 @@ static enum imgpre_status open_standard_input(struct source *source, struct imgp
         lseek(STDIN_FILENO, 0, SEEK_CUR) == 0 &&
         source_open_path(source, "/dev/stdin", error) == IMGPRE_OK)
         return IMGPRE_OK;
-    TRY(read_to_end(STDIN_FILENO, &source->window, LARGEST_PIPED_INPUT, error));
-    source_open_memory(source, source->window.data, source->window.size);
+    TRY(read_to_end(STDIN_FILENO, &source->buffer, LARGEST_PIPED_INPUT, error));
+    source_open_memory(source, source->buffer.data, source->buffer.size);
     return IMGPRE_OK;
 }
 

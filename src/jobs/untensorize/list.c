@@ -151,10 +151,10 @@ static enum imgpre_status add_numbered(struct tensor_list *list, const struct li
 static enum imgpre_status keep_piped_bytes(struct tensor_list *list, struct source *source,
                                            struct listed_tensor *tensor, struct imgpre_error *error)
 {
-    buffer_add(&list->pipes, &source->window, sizeof source->window);
+    buffer_add(&list->pipes, &source->buffer, sizeof source->buffer);
     TRY(buffer_status(&list->pipes, error));
     tensor->piped = source->held;
-    source->window = (struct buffer){ 0 };
+    source->buffer = (struct buffer){ 0 };
     return IMGPRE_OK;
 }
 

@@ -48,7 +48,7 @@ static inline void store_triple(uint8_t *dst, struct triple bytes)
 /* Runs a conversion of 16-bit integers over a row, and clamps its results to bytes. */
 __attribute__((always_inline)) static inline void
 convert_row(uint8_t *dst, const uint8_t *src, size_t pixels,
-            struct triple (*convert)(struct triple), colour_kernel *portable)
+            struct triple (*convert)(struct triple), color_kernel *portable)
 {
     if (pixels < BLOCK) {
         portable(dst, src, pixels);
@@ -237,7 +237,7 @@ static void lab_to_linear(int32_t *const planes[3], const uint8_t *src, size_t p
     lab_to_linear_c(next, src, pixels);
 }
 
-void colour_kernels_avx2(struct tone_kernels *kernels)
+void color_kernels_avx2(struct tone_kernels *kernels)
 {
     kernels->rgb_to_ycbcr = rgb_to_ycbcr;
     kernels->ycbcr_to_rgb = ycbcr_to_rgb;

@@ -55,8 +55,8 @@ static ALWAYS_INLINE int across_gray(int16_t *dst, const uint8_t *src, int taps,
 }
 
 /* Four outputs at once: each lane has an even one and an odd one. */
-static ALWAYS_INLINE int across_colour(int16_t *dst, const uint8_t *src, int channels, int taps,
-                                       const struct filter_bank *bank)
+static ALWAYS_INLINE int across_color(int16_t *dst, const uint8_t *src, int channels, int taps,
+                                      const struct filter_bank *bank)
 {
     static const uint8_t closing[2][16] = {
         { 0, 1, 2, 3, 8, 9, 10, 11 },
@@ -105,10 +105,10 @@ static ALWAYS_INLINE int across_taps(int16_t *dst, const uint8_t *src, int chann
     if (channels == 1)
         return across_gray(dst, src, taps, bank);
     if (channels == 2)
-        return across_colour(dst, src, 2, taps, bank);
+        return across_color(dst, src, 2, taps, bank);
     if (channels == 3)
-        return across_colour(dst, src, 3, taps, bank);
-    return across_colour(dst, src, 4, taps, bank);
+        return across_color(dst, src, 3, taps, bank);
+    return across_color(dst, src, 4, taps, bank);
 }
 
 static void across_s16(int16_t *dst, const uint8_t *src, int channels,

@@ -286,7 +286,7 @@ static void gray_totals(uint32_t *totals, const uint16_t *sums, size_t pixels)
 }
 
 /* The fourth lane is spare, and the next pixel overwrites it. */
-static void colour_totals(uint32_t *totals, const uint16_t *sums, size_t pixels)
+static void color_totals(uint32_t *totals, const uint16_t *sums, size_t pixels)
 {
     __m128i total = _mm_setzero_si128();
 
@@ -304,7 +304,7 @@ static void box_totals_avx2(uint32_t *totals, const uint16_t *sums, size_t step,
     if (step == 1)
         gray_totals(totals, sums, pixels);
     else if (step == 3)
-        colour_totals(totals, sums, pixels);
+        color_totals(totals, sums, pixels);
     else
         box_totals_from(totals, sums, step, 0, pixels);
 }

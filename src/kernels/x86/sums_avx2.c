@@ -32,7 +32,7 @@ static ALWAYS_INLINE void add_block(struct totals *totals, const uint8_t *src)
     }
 }
 
-static void add_to_lanes(struct census_lanes *lanes, const uint8_t *src, size_t count)
+static void add_to_lanes(struct sums_lanes *lanes, const uint8_t *src, size_t count)
 {
     size_t whole = count - count % BLOCK;
     uint8_t tail[BLOCK] = { 0 };
@@ -53,7 +53,7 @@ static void add_to_lanes(struct census_lanes *lanes, const uint8_t *src, size_t 
     }
 }
 
-void census_kernels_avx2(struct census_kernels *kernels)
+void sums_kernels_avx2(struct sums_kernels *kernels)
 {
     kernels->add_to_lanes = add_to_lanes;
     kernels->add_to_columns = add_to_columns;

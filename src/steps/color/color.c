@@ -82,13 +82,13 @@ static void u8_row(const struct point_row *row)
 
 static void general_row(const struct point_row *row)
 {
-    static colour_formula *const formulas[][2] = {
+    static color_formula *const formulas[][2] = {
         [SPACE_HSV] = { hsv_from_rgb, rgb_from_hsv },
         [SPACE_YCBCR] = { ycbcr_from_rgb, rgb_from_ycbcr },
         [SPACE_LAB] = { lab_from_rgb, rgb_from_lab },
     };
     const struct conversion *conversion = row->state;
-    colour_formula *formula = formulas[conversion->space][conversion->to_rgb];
+    color_formula *formula = formulas[conversion->space][conversion->to_rgb];
     enum sample_type type = row->in.type;
     double max = sample_max(type);
     /* Half of 65535 is no level, and gray must have a Cb and a Cr that are exactly neutral. */
@@ -122,7 +122,7 @@ static void plan_conversion(struct plan *plan, struct conversion conversion)
                           });
 }
 
-static enum imgpre_status setup_color(void *args, const struct op_setup *setup)
+static enum imgpre_status setup_color(void *args, const struct step_setup *setup)
 {
     struct color *color = args;
 
@@ -145,7 +145,7 @@ static void plan_color(struct plan *plan, const void *args)
 {
     const struct color *color = args;
 
-    if (shape_colours(plan->shape) == 1 && color->from > SPACE_BGR) {
+    if (shape_colors(plan->shape) == 1 && color->from > SPACE_BGR) {
         plan_fail(plan, IMGPRE_ERR_SHAPE, "--from %s needs three channels, but the image is gray",
                   spaces[color->from]);
         return;
@@ -155,7 +155,7 @@ static void plan_color(struct plan *plan, const void *args)
         return;
     plan_conversion(plan, (struct conversion){ color, color->from, .to_rgb = true });
     plan_conversion(plan, (struct conversion){ color, color->to, .to_rgb = false });
-    plan->traits.colour_changed = true;
+    plan->traits.color_changed = true;
 }
 
 static const char *const examples[] = {
@@ -165,7 +165,7 @@ static const char *const examples[] = {
     NULL,
 };
 
-const struct op op_color = {
+const struct step_type step_color = {
     .name = "color",
     .manual = {
         .summary = "convert between RGB, BGR, HSV, YCbCr and Lab",

@@ -60,7 +60,7 @@ static const char *const examples[] = {
     NULL,
 };
 
-const struct op op_convert = {
+const struct step_type step_convert = {
     .name = "convert",
     .manual = {
         .summary = "change the file format, depth or channels",

@@ -50,7 +50,7 @@ static struct gray_weights normalise_weights(const double raw[3])
     return weights;
 }
 
-static enum imgpre_status setup_gray(void *args, const struct op_setup *setup)
+static enum imgpre_status setup_gray(void *args, const struct step_setup *setup)
 {
     static const double equal[3] = { 1, 1, 1 };
     struct gray *gray = args;
@@ -94,9 +94,9 @@ static void plan_gray_step(struct plan *plan, const void *args)
     const struct gray *gray = args;
     int in = plan->shape.channels;
 
-    if (shape_colours(plan->shape) == 1)
+    if (shape_colors(plan->shape) == 1)
         return;
-    plan->traits.colour_changed = true;
+    plan->traits.color_changed = true;
     if (gray->method == GRAY_MAX)
         plan_points(plan, &(struct point_stage){ .map = brightest_row,
                                                  .out = shape_with_channels(plan->shape, in - 2) });
@@ -113,7 +113,7 @@ static const char *const examples[] = {
     NULL,
 };
 
-const struct op op_gray = {
+const struct step_type step_gray = {
     .name = "gray",
     .manual = {
         .summary = "turn colour into gray",

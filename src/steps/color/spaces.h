@@ -3,16 +3,16 @@
 #define STEPS_COLOR_SPACES_H
 
 /* Converts one pixel in place. */
-typedef void colour_formula(double pixel[3]);
+typedef void color_formula(double pixel[3]);
 
 /* Hue is in turns. */
-colour_formula hsv_from_rgb, rgb_from_hsv;
+color_formula hsv_from_rgb, rgb_from_hsv;
 
 /* Gray has a Cb and a Cr of 0.5. */
-colour_formula ycbcr_from_rgb, rgb_from_ycbcr;
+color_formula ycbcr_from_rgb, rgb_from_ycbcr;
 
 /* L / 100, (a + 128) / 255 and (b + 128) / 255, of sRGB under D65. */
-colour_formula lab_from_rgb, rgb_from_lab;
+color_formula lab_from_rgb, rgb_from_lab;
 
 /* The steps on the way to Lab. X, Y and Z are each divided by that of white. */
 double srgb_to_linear(double encoded);

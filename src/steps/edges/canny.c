@@ -42,7 +42,7 @@ static const struct param params[] = {
     { 0 },
 };
 
-static enum imgpre_status canny_setup(void *args, const struct op_setup *setup)
+static enum imgpre_status canny_setup(void *args, const struct step_setup *setup)
 {
     struct canny *canny = args;
 
@@ -192,7 +192,7 @@ static const char *const examples[] = {
     NULL,
 };
 
-const struct op op_canny = {
+const struct step_type step_canny = {
     .name = "canny",
     .manual = { .summary = "find thin, linked edges", .description = description,
                 .matches = "OpenCV Canny", .examples = examples, },

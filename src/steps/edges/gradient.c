@@ -31,7 +31,7 @@ const struct param gradient_params[] = {
     { 0 },
 };
 
-enum imgpre_status gradient_setup(void *args, const struct op_setup *setup)
+enum imgpre_status gradient_setup(void *args, const struct step_setup *setup)
 {
     struct gradient *gradient = args;
     bool has_axis = param_given(setup->options, "axis");

@@ -13,7 +13,7 @@ struct gradient {
 
 extern const struct param gradient_params[];
 
-enum imgpre_status gradient_setup(void *args, const struct op_setup *setup);
+enum imgpre_status gradient_setup(void *args, const struct step_setup *setup);
 void plan_gradient(struct plan *plan, const struct gradient *gradient, enum gradient_mask mask);
 
 /* The end of each one's description. */

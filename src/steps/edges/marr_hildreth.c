@@ -38,7 +38,7 @@ static const struct param params[] = {
     { 0 },
 };
 
-static enum imgpre_status marr_hildreth_setup(void *args, const struct op_setup *setup)
+static enum imgpre_status marr_hildreth_setup(void *args, const struct step_setup *setup)
 {
     struct marr_hildreth *marr = args;
 
@@ -160,7 +160,7 @@ static const char *const examples[] = {
     NULL,
 };
 
-const struct op op_marr_hildreth = {
+const struct step_type step_marr_hildreth = {
     .name = "marr-hildreth",
     .manual = { .summary = "find the zero crossings of the Laplacian of Gaussian",
                 .description = description, .examples = examples, },

@@ -18,7 +18,7 @@ static const char *const examples[] = {
     NULL,
 };
 
-const struct op op_prewitt = {
+const struct step_type step_prewitt = {
     .name = "prewitt",
     .manual = { .summary = "find edges by Prewitt's gradient", .description = description, .matches = "OpenCV filter2D", .examples = examples, },
     .params = gradient_params,

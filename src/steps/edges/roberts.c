@@ -17,7 +17,7 @@ static const char *const examples[] = {
     NULL,
 };
 
-const struct op op_roberts = {
+const struct step_type step_roberts = {
     .name = "roberts",
     .manual = { .summary = "find edges by Roberts' cross", .description = description, .matches = "OpenCV filter2D", .examples = examples, },
     .params = gradient_params,

@@ -18,7 +18,7 @@ static const char *const examples[] = {
     NULL,
 };
 
-const struct op op_sobel = {
+const struct step_type step_sobel = {
     .name = "sobel",
     .manual = { .summary = "find edges by Sobel's gradient", .description = description, .matches = "OpenCV Sobel", .examples = examples, },
     .params = gradient_params,

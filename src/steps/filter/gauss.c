@@ -135,7 +135,7 @@ static const char *const examples[] = {
     NULL,
 };
 
-const struct op op_gauss = {
+const struct step_type step_gauss = {
     .name = "gauss",
     .manual = {
         .summary = "blur with a Gaussian",

@@ -62,7 +62,7 @@ static const char *const examples[] = {
     NULL,
 };
 
-const struct op op_mean = {
+const struct step_type step_mean = {
     .name = "mean",
     .manual = {
         .summary = "blur by the mean of a square window",

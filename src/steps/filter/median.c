@@ -193,7 +193,7 @@ static const char *const examples[] = {
     NULL,
 };
 
-const struct op op_median = {
+const struct step_type step_median = {
     .name = "median",
     .manual = {
         .summary = "remove specks by the median of a square window",

@@ -146,7 +146,7 @@ static struct matrix typed_matrix(struct numbers numbers)
     return matrix;
 }
 
-static enum imgpre_status setup(void *args, const struct op_setup *setup)
+static enum imgpre_status setup(void *args, const struct step_setup *setup)
 {
     struct affine *affine = args;
     int count = affine->matrix.count;
@@ -263,7 +263,7 @@ static const char *const examples[] = {
     NULL,
 };
 
-const struct op op_affine = {
+const struct step_type step_affine = {
     .name = "affine",
     .manual = {
         .summary = "translate, rotate, scale, shear, or apply a matrix",

@@ -39,7 +39,7 @@ static const struct param params[] = {
     { 0 },
 };
 
-static enum imgpre_status setup(void *args, const struct op_setup *setup)
+static enum imgpre_status setup(void *args, const struct step_setup *setup)
 {
     const struct crop *crop = args;
 
@@ -93,7 +93,7 @@ static const char *const examples[] = {
     NULL,
 };
 
-const struct op op_crop = {
+const struct step_type step_crop = {
     .name = "crop",
     .manual = {
         .summary = "keep a rectangle",

@@ -18,7 +18,7 @@ static const struct param params[] = {
     { 0 },
 };
 
-static enum imgpre_status setup(void *args, const struct op_setup *setup)
+static enum imgpre_status setup(void *args, const struct step_setup *setup)
 {
     const struct flip *flip = args;
 
@@ -44,7 +44,7 @@ static const char *const examples[] = {
     NULL,
 };
 
-const struct op op_flip = {
+const struct step_type step_flip = {
     .name = "flip",
     .manual = {
         .summary = "mirror the image",

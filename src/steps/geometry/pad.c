@@ -34,7 +34,7 @@ static const struct param params[] = {
     { 0 },
 };
 
-static enum imgpre_status setup(void *args, const struct op_setup *setup)
+static enum imgpre_status setup(void *args, const struct step_setup *setup)
 {
     const struct pad *pad = args;
 
@@ -66,7 +66,7 @@ static const char *const examples[] = {
     NULL,
 };
 
-const struct op op_pad = {
+const struct step_type step_pad = {
     .name = "pad",
     .manual = {
         .summary = "centre the image on a larger canvas",

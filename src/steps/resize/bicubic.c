@@ -207,7 +207,7 @@ const char *resize_bicubic_warning(const struct imgpre_bicubic *resize, int64_t 
     return NULL;
 }
 
-static enum imgpre_status setup(void *args, const struct op_setup *setup)
+static enum imgpre_status setup(void *args, const struct step_setup *setup)
 {
     const struct resize_bicubic_args *resize = args;
 
@@ -230,7 +230,7 @@ static void plan_step(struct plan *plan, const void *args)
     plan_from_weighted_float(plan, in.type);
 }
 
-const struct op op_resize_bicubic = {
+const struct step_type step_resize_bicubic = {
     .name = "resize-bicubic",
     .manual = {
         .summary = "resize an image or a tensor as PyTorch's bicubic interpolation does",

@@ -5,7 +5,7 @@
 #include "imgpre_tensor.h"
 #include "steps/step.h"
 
-/* The arguments of op_resize_bicubic. Exactly one of `size` and `scale` is set. */
+/* The arguments of step_resize_bicubic. Exactly one of `size` and `scale` is set. */
 struct resize_bicubic_args {
     struct extent size;
     struct numbers scale;

@@ -77,7 +77,7 @@ static const struct param params[] = {
     { 0 },
 };
 
-static enum imgpre_status setup(void *args, const struct op_setup *setup)
+static enum imgpre_status setup(void *args, const struct step_setup *setup)
 {
     const struct resize *resize = args;
 
@@ -213,7 +213,7 @@ static const char *const examples[] = {
     NULL,
 };
 
-const struct op op_resize = {
+const struct step_type step_resize = {
     .name = "resize",
     .manual = {
         .summary = "change the size, with Pillow's or OpenCV's pixels",

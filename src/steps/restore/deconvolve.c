@@ -69,7 +69,7 @@ static bool has_negative_weights(const struct psf *psf)
     return false;
 }
 
-static enum imgpre_status deconvolve_setup(void *args, const struct op_setup *setup)
+static enum imgpre_status deconvolve_setup(void *args, const struct step_setup *setup)
 {
     struct deconvolve *deconvolve = args;
     bool is_lucy = deconvolve->method == METHOD_LUCY;
@@ -102,7 +102,7 @@ static void deconvolve_prepare(struct stage *stage, struct plan *plan)
 
     state->work = restorers[state->args->method]->create(plan, &state->args->restoration,
                                                          shape_rect(stage->in), state->planes,
-                                                         shape_colours(stage->in));
+                                                         shape_colors(stage->in));
 }
 
 struct split {
@@ -118,7 +118,7 @@ static void split_row(void *context, size_t y, int thread)
     struct shape shape = split->stage->in;
 
     (void)thread;
-    for (int channel = 0; channel < shape_colours(shape); channel++) {
+    for (int channel = 0; channel < shape_colors(shape); channel++) {
         const float *sample = (const float *)view_at(split->src, 0, (int)y) + channel;
         float *plane = view_at(&state->planes[channel], 0, (int)y);
 
@@ -136,7 +136,7 @@ static void deconvolve_analyse(const struct stage *stage, const struct view *src
     struct split split = { stage, src };
 
     parallel_for(threads, stage->in.height, split_row, &split);
-    for (int channel = 0; channel < shape_colours(stage->in); channel++)
+    for (int channel = 0; channel < shape_colors(stage->in); channel++)
         restorers[state->args->method]->restore(state->work, &state->planes[channel]);
 }
 
@@ -156,7 +156,7 @@ static void deconvolve_run(const struct stage *stage, const struct view *dst,
     for (int y = dst->rect.y; y < rect_bottom(dst->rect); y++) {
         float *row = view_row(dst, y);
 
-        for (int channel = 0; channel < shape_colours(stage->in); channel++) {
+        for (int channel = 0; channel < shape_colors(stage->in); channel++) {
             const float *plane = view_at(&state->planes[channel], dst->rect.x, y);
 
             for (int i = 0; i < dst->rect.width; i++)
@@ -208,7 +208,7 @@ static const char *const examples[] = {
     NULL,
 };
 
-const struct op op_deconvolve = {
+const struct step_type step_deconvolve = {
     .name = "deconvolve",
     .manual = { .summary = "undo a known blur", .description = description,
                 .matches = "scikit-image wiener and richardson_lucy, away from the edges",

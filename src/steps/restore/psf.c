@@ -98,7 +98,7 @@ static bool scan_numbers(const char *text, double *numbers, int count)
 }
 
 static enum imgpre_status sketch_model(struct sketch *sketch, const struct model *model,
-                                       const char *text, const struct op_setup *setup)
+                                       const char *text, const struct step_setup *setup)
 {
     double numbers[2] = { 0 };
 
@@ -125,13 +125,13 @@ static double brightness(const void *pixel, struct shape shape)
 {
     double sum = 0;
 
-    for (int channel = 0; channel < shape_colours(shape); channel++)
+    for (int channel = 0; channel < shape_colors(shape); channel++)
         sum += sample_load(pixel, channel, shape.type);
     return shape_has_alpha(shape) ? sum * sample_load(pixel, shape.channels - 1, shape.type) : sum;
 }
 
 static enum imgpre_status sketch_image(struct sketch *sketch, const char *path,
-                                       const struct op_setup *setup)
+                                       const struct step_setup *setup)
 {
     struct image image;
 
@@ -151,7 +151,7 @@ static enum imgpre_status sketch_image(struct sketch *sketch, const char *path,
 }
 
 static enum imgpre_status sketch_table(struct sketch *sketch, const char *path,
-                                       const struct op_setup *setup)
+                                       const struct step_setup *setup)
 {
     struct number_table table;
 
@@ -175,13 +175,13 @@ static bool is_named_as_text(const char *path)
 
 /* A file of any other name may hold a table too, but the complaint is about the likelier kind. */
 static enum imgpre_status sketch_file(struct sketch *sketch, const char *path,
-                                      const struct op_setup *setup)
+                                      const struct step_setup *setup)
 {
     if (is_named_as_text(path))
         return sketch_table(sketch, path, setup);
 
     enum imgpre_status status = sketch_image(sketch, path, setup);
-    struct op_setup quiet = *setup;
+    struct step_setup quiet = *setup;
 
     quiet.error = NULL;
     if (status == IMGPRE_OK || sketch_table(sketch, path, &quiet) == IMGPRE_OK)
@@ -194,7 +194,7 @@ static enum imgpre_status sketch_file(struct sketch *sketch, const char *path,
 }
 
 static enum imgpre_status sketch_any(struct sketch *sketch, const char *text,
-                                     const struct op_setup *setup)
+                                     const struct step_setup *setup)
 {
     for (size_t i = 0; i < COUNT_OF(models); i++) {
         if (strncmp(text, models[i].prefix, strlen(models[i].prefix)) == 0)
@@ -241,7 +241,7 @@ static struct rect bounds(const struct sketch *sketch)
 }
 
 /* Weights that sum to 1 can only be the product of their column sums and their row sums. */
-static enum imgpre_status separate(struct psf *psf, const struct op_setup *setup)
+static enum imgpre_status separate(struct psf *psf, const struct step_setup *setup)
 {
     size_t width = psf->rect.width;
     size_t height = psf->rect.height;
@@ -264,7 +264,7 @@ static enum imgpre_status separate(struct psf *psf, const struct op_setup *setup
     return IMGPRE_OK;
 }
 
-enum imgpre_status psf_create(struct psf *psf, const char *text, const struct op_setup *setup)
+enum imgpre_status psf_create(struct psf *psf, const char *text, const struct step_setup *setup)
 {
     struct sketch sketch;
     double sum;

@@ -12,7 +12,7 @@ struct psf {
 };
 
 /* From the value of --psf: a file, gauss:S, disk:R or motion:LEN,DEG. */
-enum imgpre_status psf_create(struct psf *psf, const char *text, const struct op_setup *setup);
+enum imgpre_status psf_create(struct psf *psf, const char *text, const struct step_setup *setup);
 
 /* Turned by half, about (0, 0). False if the plan has failed. */
 bool psf_turn(struct psf *turned, const struct psf *psf, struct plan *plan);

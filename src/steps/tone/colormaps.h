@@ -4,11 +4,11 @@
 
 #include <stdint.h>
 
-enum { COLORMAP_COLOURS = 256 };
+enum { COLORMAP_COLORS = 256 };
 
 struct colormap {
     const char *name;
-    const uint32_t *colours; /* 0xRRGGBB, from black's to white's */
+    const uint32_t *colors; /* 0xRRGGBB, from black's to white's */
 };
 
 /* Ends with a zeroed row. */

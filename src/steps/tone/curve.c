@@ -94,21 +94,21 @@ static void paint_row(const struct point_row *row)
 /* From u8 gray straight to RGB. */
 static void plan_paint(struct plan *plan, const struct curve *curve)
 {
-    uint32_t colours[256] = { 0 };
+    uint32_t colors[256] = { 0 };
 
     for (int c = 0; c < 3; c++) {
         uint8_t table[256];
 
         fill_table(table, SAMPLE_U8, curve, c);
         for (int level = 0; level < 256; level++)
-            colours[level] |= (uint32_t)table[level] << 8 * c;
+            colors[level] |= (uint32_t)table[level] << 8 * c;
     }
-    plan->traits.colour_changed = true;
+    plan->traits.color_changed = true;
     plan_points(plan, &(struct point_stage){
                           .map = paint_row,
                           .out = shape_with_channels(plan->shape, 3),
-                          .state = colours,
-                          .state_size = sizeof colours,
+                          .state = colors,
+                          .state_size = sizeof colors,
                       });
 }
 
@@ -116,7 +116,7 @@ static void plan_u8_curve(struct plan *plan, const struct curve *curve)
 {
     struct byte_tables tables = { 0 };
 
-    for (int c = 0; c < shape_colours(plan->shape); c++) {
+    for (int c = 0; c < shape_colors(plan->shape); c++) {
         if (c == 0 || curve->per_channel)
             fill_table(tables.channel[c], SAMPLE_U8, curve, c);
         else
@@ -141,7 +141,7 @@ static void u16_tables_row(const struct point_row *row)
     size_t count = point_row_samples(row);
     size_t step = (size_t)row->in.channels;
 
-    for (int c = 0; c < shape_colours(row->in); c++) {
+    for (int c = 0; c < shape_colors(row->in); c++) {
         for (size_t i = c; i < count; i += step)
             dst[i] = tables->channel[c][src[i]];
     }
@@ -171,7 +171,7 @@ static void general_row(const struct point_row *row)
 {
     enum sample_type type = row->in.type;
 
-    for (int c = 0; c < shape_colours(row->in); c++) {
+    for (int c = 0; c < shape_colors(row->in); c++) {
         for (size_t i = c; i < point_row_samples(row); i += row->in.channels) {
             double value = sample_load(row->src, i, type);
 

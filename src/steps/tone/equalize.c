@@ -69,7 +69,7 @@ static bool uses_gray(const struct stage *stage)
 {
     const struct equalizer *equalizer = stage->state;
 
-    return equalizer->plane_count < shape_colours(stage->in);
+    return equalizer->plane_count < shape_colors(stage->in);
 }
 
 static const struct view *plane_levels(const struct stage *stage, const struct view *src, int index)
@@ -276,7 +276,7 @@ static void run(const struct stage *stage, const struct view *dst, const struct 
     }
 }
 
-static enum imgpre_status setup_equalize(void *args, const struct op_setup *setup)
+static enum imgpre_status setup_equalize(void *args, const struct step_setup *setup)
 {
     const struct equalize *equalize = args;
     bool has_clip = param_given(setup->options, "clip");
@@ -294,7 +294,7 @@ static void plan_equalize(struct plan *plan, const void *args)
     enum sample_type type = image.type == SAMPLE_U8 ? SAMPLE_U8 : SAMPLE_U16;
     struct equalizer equalizer = {
         .shape = { image.width, image.height, 1, type },
-        .plane_count = equalize->per_channel ? shape_colours(image) : 1,
+        .plane_count = equalize->per_channel ? shape_colors(image) : 1,
     };
 
     /* The tables grow with the sides, and are made before the engine would refuse the image. */
@@ -333,7 +333,7 @@ static const char *const examples[] = {
     NULL,
 };
 
-const struct op op_equalize = {
+const struct step_type step_equalize = {
     .name = "equalize",
     .manual = {
         .summary = "spread the levels evenly, over the image or tile by tile",

@@ -88,7 +88,7 @@ static double channel_mean(const struct image *image, int channel)
 static void find_means(double means[3], const struct image *image)
 {
     for (int c = 0; c < 3; c++)
-        means[c] = c < shape_colours(image->shape) ? channel_mean(image, c) : means[0];
+        means[c] = c < shape_colors(image->shape) ? channel_mean(image, c) : means[0];
 }
 
 static bool same_size(struct shape a, struct shape b)
@@ -96,7 +96,7 @@ static bool same_size(struct shape a, struct shape b)
     return a.width == b.width && a.height == b.height;
 }
 
-static enum imgpre_status setup_flatfield(void *args, const struct op_setup *setup)
+static enum imgpre_status setup_flatfield(void *args, const struct step_setup *setup)
 {
     struct flatfield *flatfield = args;
     const struct shape *flat = &flatfield->images[FLAT].shape;
@@ -140,8 +140,8 @@ static const void *match_channels(const struct stage *stage, const struct image 
 
     if (map.in == map.out)
         return src;
-    if (shape_colours(file->shape) <= shape_colours(stage->in)) {
-        for (int c = 0; c < shape_colours(file->shape); c++)
+    if (shape_colors(file->shape) <= shape_colors(stage->in)) {
+        for (int c = 0; c < shape_colors(file->shape); c++)
             map.source[c] = c;
         stage->dsp->pixel.map_channels(buffer, src, (size_t)row.width, &map, type);
         return buffer;
@@ -211,7 +211,7 @@ static double uniform_level(const struct flatfield *flatfield, struct shape shap
 
     if (flatfield->auto_side)
         return 1;
-    if (shape_colours(shape) == 3)
+    if (shape_colors(shape) == 3)
         return means[channel % 3];
     return means[0] * weights[0] + means[1] * weights[1] + means[2] * weights[2];
 }
@@ -279,7 +279,7 @@ static const char *const examples[] = {
     NULL,
 };
 
-const struct op op_flatfield = {
+const struct step_type step_flatfield = {
     .name = "flatfield",
     .manual = {
         .summary = "even out lighting, vignetting and sensor gain",

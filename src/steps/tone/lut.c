@@ -78,7 +78,7 @@ static void note_output(struct lut *lut, double value, size_t line)
         lut->highest = (struct output){ value, line };
 }
 
-static enum imgpre_status setup_steps(struct lut *lut, const struct op_setup *setup)
+static enum imgpre_status setup_steps(struct lut *lut, const struct step_setup *setup)
 {
     const double *cuts = lut->cuts.values;
     int bands = lut->cuts.count + 1;
@@ -149,7 +149,7 @@ static enum imgpre_status use_table(struct lut *lut, const struct number_table *
     return IMGPRE_OK;
 }
 
-static enum imgpre_status setup_table(struct lut *lut, const struct op_setup *setup)
+static enum imgpre_status setup_table(struct lut *lut, const struct step_setup *setup)
 {
     struct number_table table;
 
@@ -158,20 +158,20 @@ static enum imgpre_status setup_table(struct lut *lut, const struct op_setup *se
 }
 
 static enum imgpre_status use_colormap(struct lut *lut, const struct colormap *colormap,
-                                       const struct op_setup *setup)
+                                       const struct step_setup *setup)
 {
-    double *colours = arena_alloc(setup->arena, COLORMAP_COLOURS, 3 * sizeof *colours);
+    double *colors = arena_alloc(setup->arena, COLORMAP_COLORS, 3 * sizeof *colors);
 
-    if (!colours)
+    if (!colors)
         return fail_memory(setup->error);
-    for (int i = 0; i < COLORMAP_COLOURS; i++) {
+    for (int i = 0; i < COLORMAP_COLORS; i++) {
         for (int c = 0; c < 3; c++)
-            colours[3 * i + c] = colormap->colours[i] >> (16 - 8 * c) & 0xff;
+            colors[3 * i + c] = colormap->colors[i] >> (16 - 8 * c) & 0xff;
     }
     lut->curve = (struct curve){
         .kind = CURVE_ENTRIES,
-        .count = COLORMAP_COLOURS,
-        .outputs = colours,
+        .count = COLORMAP_COLORS,
+        .outputs = colors,
         .stride = 3,
         .per_channel = true,
         .white = UINT8_MAX,
@@ -196,7 +196,7 @@ static enum imgpre_status check_outputs(const struct lut *lut, enum sample_type 
     return IMGPRE_ERR_ARGUMENT;
 }
 
-static enum imgpre_status setup_colormap(struct lut *lut, const struct op_setup *setup)
+static enum imgpre_status setup_colormap(struct lut *lut, const struct step_setup *setup)
 {
     const char *path = lut->colormap;
     struct suggestion nearest = { .typed = path };
@@ -228,7 +228,7 @@ static enum imgpre_status setup_colormap(struct lut *lut, const struct op_setup 
     return check_outputs(lut, type, setup->error);
 }
 
-static enum imgpre_status setup_lut(void *args, const struct op_setup *setup)
+static enum imgpre_status setup_lut(void *args, const struct step_setup *setup)
 {
     struct lut *lut = args;
 
@@ -275,7 +275,7 @@ static const char *const examples[] = {
     NULL,
 };
 
-const struct op op_lut = {
+const struct step_type step_lut = {
     .name = "lut",
     .manual = {
         .summary = "map each level through a curve, a table or a colour map",

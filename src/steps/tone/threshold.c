@@ -87,7 +87,7 @@ static const struct param params[] = {
     { 0 },
 };
 
-static enum imgpre_status setup_threshold(void *args, const struct op_setup *setup)
+static enum imgpre_status setup_threshold(void *args, const struct step_setup *setup)
 {
     struct threshold *threshold = args;
 
@@ -167,7 +167,7 @@ static const char *const examples[] = {
     NULL,
 };
 
-const struct op op_threshold = {
+const struct step_type step_threshold = {
     .name = "threshold",
     .manual = {
         .summary = "reduce to two levels",
