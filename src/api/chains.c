@@ -108,7 +108,7 @@ enum imgpre_status imgpre_open_bytes(struct imgpre_worker *worker, const struct 
 static enum imgpre_status describe_pixels(const struct imgpre_pixels *pixels, struct image *image,
                                           struct imgpre_error *error)
 {
-    struct shape shape = { pixels->width, pixels->height, pixels->channels, SAMPLE_U8 };
+    struct shape shape = color_shape(pixels->width, pixels->height, pixels->channels, SAMPLE_U8);
 
     TRY(require(pixels->data, "pixels->data", error));
     if (!sample_from_dtype(pixels->dtype, &shape.type))

@@ -2,6 +2,7 @@
 #ifndef BASE_BYTES_H
 #define BASE_BYTES_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
@@ -62,5 +63,8 @@ static inline void store_be32(uint8_t *bytes, uint32_t value)
     store_be16(bytes, (uint16_t)(value >> 16));
     store_be16(bytes + 2, (uint16_t)value);
 }
+
+/* Reverses the bytes of `count` items of 1, 2, 4 or 8 bytes. `dst` may equal `src`. */
+void swap_bytes(void *dst, const void *src, size_t count, size_t size);
 
 #endif

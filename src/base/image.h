@@ -20,10 +20,11 @@ struct extent {
     int width, height;
 };
 
-/* Channels are interleaved: gray, gray + alpha, RGB or RGBA. Alpha is not premultiplied. */
+/* Channels are interleaved. */
 struct shape {
     int width, height, channels;
     enum sample_type type;
+    bool has_alpha; /* the last channel is alpha, which is not premultiplied */
 };
 
 struct rect {
@@ -63,15 +64,35 @@ const char *sample_name(enum sample_type type);
 /* False if images cannot have this dtype. */
 bool sample_from_dtype(enum imgpre_dtype dtype, enum sample_type *type);
 
-static inline bool shape_has_alpha(struct shape shape)
+/* The shape of gray, gray + alpha, RGB or RGBA: 1 to 4 channels. */
+static inline struct shape color_shape(int width, int height, int channels, enum sample_type type)
 {
-    return shape.channels % 2 == 0;
+    return (struct shape){ width, height, channels, type, channels == 2 || channels == 4 };
+}
+
+/* `channels` is as for color_shape. */
+static inline struct shape shape_with_channels(struct shape shape, int channels)
+{
+    return color_shape(shape.width, shape.height, channels, shape.type);
+}
+
+static inline struct shape shape_with_size(struct shape shape, int width, int height)
+{
+    shape.width = width;
+    shape.height = height;
+    return shape;
+}
+
+static inline struct shape shape_with_type(struct shape shape, enum sample_type type)
+{
+    shape.type = type;
+    return shape;
 }
 
 /* The channels that are not alpha. */
 static inline int shape_colors(struct shape shape)
 {
-    return shape.channels < 3 ? 1 : 3;
+    return shape.channels - shape.has_alpha;
 }
 
 static inline size_t shape_pixel_size(struct shape shape)

@@ -38,7 +38,7 @@ static inline void samples_copy_alpha(void *dst, const void *src, size_t pixels,
 {
     size_t step = (size_t)shape.channels;
 
-    if (!shape_has_alpha(shape))
+    if (!shape.has_alpha)
         return;
     for (size_t i = step - 1; i < pixels * step; i += step) {
         if (shape.type == SAMPLE_U8)

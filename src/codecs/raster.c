@@ -3,30 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* With a constant size, this compiles to a load, a byte swap and a store. */
-static inline void swap_items(uint8_t *dst, const uint8_t *src, size_t count, size_t size)
-{
-    for (size_t i = 0; i < count; i++) {
-        uint64_t item = 0;
-
-        memcpy(&item, src + i * size, size);
-        item = __builtin_bswap64(item) >> (64 - 8 * size);
-        memcpy(dst + i * size, &item, size);
-    }
-}
-
-void swap_bytes(void *dst, const void *src, size_t count, size_t size)
-{
-    if (size == 2)
-        swap_items(dst, src, count, 2);
-    else if (size == 4)
-        swap_items(dst, src, count, 4);
-    else if (size == 8)
-        swap_items(dst, src, count, 8);
-    else
-        memmove(dst, src, count);
-}
-
 uint64_t stored_rows_end(const struct stored_rows *rows, int height)
 {
     return size_add(size_add(rows->offset, rows->size), size_mul(rows->stride, (size_t)height - 1));
@@ -44,7 +20,7 @@ enum imgpre_status raster_need_size(struct reader *reader, uint64_t size)
 enum imgpre_status stored_rows_get(const struct stored_rows *rows, struct reader *reader, int y,
                                    const uint8_t **row)
 {
-    /* Whole groups of rows, so that the source's window also serves a walk backwards. */
+    /* Whole groups of rows, so that the source's buffer also serves a walk backwards. */
     size_t index = (size_t)(rows->is_bottom_up ? reader->info.shape.height - 1 - y : y);
     size_t group = max_size(SOURCE_CHUNK / rows->stride, 1);
     size_t skipped = index % group * rows->stride;
@@ -64,7 +40,7 @@ enum imgpre_status raster_set_shape(struct reader *reader, int64_t width, int64_
     TRY(check_image_size(width, height, reader->options.max_pixels, reader->error));
     if (reader->options.mask && channels > 1)
         return refuse_color_mask(reader);
-    reader->info.shape = (struct shape){ (int)width, (int)height, channels, type };
+    reader->info.shape = color_shape((int)width, (int)height, channels, type);
     return IMGPRE_OK;
 }
 

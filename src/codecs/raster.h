@@ -2,10 +2,8 @@
 #ifndef CODECS_RASTER_H
 #define CODECS_RASTER_H
 
+#include "base/bytes.h"
 #include "codecs/image_format.h"
-
-/* Reverses the bytes of `count` items of 1, 2, 4 or 8 bytes. `dst` may equal `src`. */
-void swap_bytes(void *dst, const void *src, size_t count, size_t size);
 
 /* Where a file keeps its uncompressed rows. */
 struct stored_rows {

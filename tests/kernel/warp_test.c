@@ -113,7 +113,7 @@ static void check_sample_with(const struct dsp *c, const struct dsp *simd, int t
     };
     int unit = (taps > 1 ? PHASES : 1) << positions.shift;
     struct outputs out = make_outputs((size_t)positions.count * shape.channels);
-    bool opaque = shape_has_alpha(shape) && random_int(0, 1);
+    bool opaque = shape.has_alpha && random_int(0, 1);
 
     for (size_t i = (size_t)shape.channels - 1; opaque && i < size; i += (size_t)shape.channels)
         pixels[i] = random_int(0, 99) ? 255 : 254;

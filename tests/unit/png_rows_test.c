@@ -59,7 +59,7 @@ static struct shape random_shape(uint64_t *random, int longest)
     int width = 1 + random_below(random, longest);
     int height = 1 + random_below(random, longest);
 
-    return (struct shape){ width, height, 1 + random_below(random, 4), SAMPLE_U8 };
+    return color_shape(width, height, 1 + random_below(random, 4), SAMPLE_U8);
 }
 
 static void sound_files_give_libpngs_pixels(void **state)

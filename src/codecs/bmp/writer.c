@@ -12,8 +12,7 @@ enum { PALETTE_SIZE = 256 * 4, INTENT_PERCEPTUAL = 4 };
 static struct shape bmp_stored_shape(struct shape shape, const char *extension)
 {
     (void)extension;
-    return (struct shape){ shape.width, shape.height, shape_has_alpha(shape) ? 4 : shape.channels,
-                           SAMPLE_U8 };
+    return color_shape(shape.width, shape.height, shape.has_alpha ? 4 : shape.channels, SAMPLE_U8);
 }
 
 static size_t stored_stride(struct shape shape)
@@ -42,7 +41,7 @@ static void store_info(uint8_t *info, const struct writer *writer, size_t data_s
     store_le32(info + BMP_COLORS, shape.channels == 1 ? 256 : 0);
     store_le32(info + BMP_COLOR_SPACE, BMP_SRGB);
     store_le32(info + BMP_INTENT, INTENT_PERCEPTUAL);
-    if (shape_has_alpha(shape)) {
+    if (shape.has_alpha) {
         store_le32(info + BMP_COMPRESSION, BMP_BIT_FIELDS);
         memcpy(info + BMP_MASKS, bgra_masks, sizeof bgra_masks);
     }
@@ -65,7 +64,7 @@ static enum imgpre_status bmp_start(struct writer *writer)
 {
     struct shape shape = writer->shape;
     struct span profile = stored_profile(writer);
-    uint32_t version = shape_has_alpha(shape) || profile.size > 0 ? BMP_V5 : BMP_V1;
+    uint32_t version = shape.has_alpha || profile.size > 0 ? BMP_V5 : BMP_V1;
     size_t data_offset = BMP_FILE_HEADER_SIZE + version + (shape.channels == 1 ? PALETTE_SIZE : 0);
     size_t data_size = size_mul(stored_stride(shape), (size_t)shape.height);
     size_t file_size = size_add(data_size, data_offset + profile.size);

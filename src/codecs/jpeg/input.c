@@ -17,7 +17,7 @@ uint64_t jpeg_input_position(const struct jpeg_input *input)
                           : input->next_offset - input->manager.bytes_in_buffer;
 }
 
-/* Lets go of the window, which any peek may move. */
+/* Lets go of the buffer, which any peek may move. */
 static void seek(struct jpeg_input *input, uint64_t offset)
 {
     input->next_offset = offset;

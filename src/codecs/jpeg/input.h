@@ -1,4 +1,4 @@
-/* Feeds libjpeg from a source's window, without a copy, and notes the metadata on the way. */
+/* Feeds libjpeg from a source's buffer, without a copy, and notes the metadata on the way. */
 #ifndef CODECS_JPEG_INPUT_H
 #define CODECS_JPEG_INPUT_H
 

@@ -142,6 +142,7 @@ static enum imgpre_status describe(const struct decoder *decoder, struct image_i
         .height = (int)png_get_image_height(decoder->png, decoder->header),
         .channels = (has_color ? 3 : 1) + has_alpha,
         .type = info->stored_bits == 16 ? SAMPLE_U16 : SAMPLE_U8,
+        .has_alpha = has_alpha,
     };
     if (!decoder->reader->options.mask)
         return IMGPRE_OK;
@@ -150,7 +151,7 @@ static enum imgpre_status describe(const struct decoder *decoder, struct image_i
         read_palette(decoder, &info->metadata.palette);
     else if (has_color)
         return refuse_color_mask(decoder->reader);
-    info->shape.channels = 1;
+    info->shape = shape_with_channels(info->shape, 1);
     return IMGPRE_OK;
 }
 

@@ -49,7 +49,7 @@ static enum imgpre_status write_header(struct writer *writer)
         header[COLOR_TYPE] = COLOR_TYPE_PALETTE;
     if (shape_colors(shape) == 3)
         header[COLOR_TYPE] |= COLOR_TYPE_HAS_RGB;
-    if (shape_has_alpha(shape))
+    if (shape.has_alpha)
         header[COLOR_TYPE] |= COLOR_TYPE_HAS_ALPHA;
     TRY(sink_write(writer->sink, SIGNATURE_OF_PNG, SIGNATURE_SIZE, writer->error));
     return chunk_write(writer, "IHDR", header, sizeof(header));

@@ -17,9 +17,9 @@ static struct shape pnm_stored_shape(struct shape shape, const char *extension)
         shape.type = SAMPLE_U8;
 
     if (strcmp(extension, "pnm") == 0)
-        shape.channels = shape_colors(shape);
+        shape = shape_with_channels(shape, shape_colors(shape));
     else if (strcmp(extension, "pam") != 0)
-        shape.channels = strcmp(extension, "ppm") == 0 ? 3 : 1;
+        shape = shape_with_channels(shape, strcmp(extension, "ppm") == 0 ? 3 : 1);
     return shape;
 }
 
@@ -40,7 +40,7 @@ static enum imgpre_status pnm_start(struct writer *writer)
         buffer_printf(&header,
                       "P7\nWIDTH %d\nHEIGHT %d\nDEPTH %d\nMAXVAL %d\nTUPLTYPE %s%s\nENDHDR\n",
                       shape.width, shape.height, shape.channels, max, is_gray ? "GRAYSCALE" : "RGB",
-                      shape_has_alpha(shape) ? "_ALPHA" : "");
+                      shape.has_alpha ? "_ALPHA" : "");
     else
         buffer_printf(&header, "P%d\n%d %d\n%d\n", is_gray ? 5 : 6, shape.width, shape.height, max);
     return raster_write_header(writer, &header);

@@ -277,7 +277,7 @@ static void expand_indices(uint8_t *out, const uint8_t *samples, struct shape sh
 
     palette_expand(out, shape.channels, samples, (size_t)layout->kept_samples, width,
                    &layout->palette);
-    for (size_t x = 0; x < width && shape_has_alpha(shape); x++)
+    for (size_t x = 0; x < width && shape.has_alpha; x++)
         out[4 * x + 3] = (uint8_t)(samples[2 * x + 1] * UINT8_MAX / max);
 }
 
@@ -286,7 +286,7 @@ static void convert_row(const struct reader *reader, void *out, void *samples, i
 {
     const struct tiff_reader *tiff = reader->state;
     const struct tiff_layout *layout = &tiff->layout;
-    struct shape shape = { width, 1, reader->info.shape.channels, reader->info.shape.type };
+    struct shape shape = shape_with_size(reader->info.shape, width, 1);
     bool is_unscaled = reader->options.mask && shape.type != SAMPLE_F32;
 
     if (layout->model == TIFF_MODEL_PALETTE && !reader->options.mask) {

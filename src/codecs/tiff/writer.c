@@ -50,7 +50,7 @@ static bool set_pixels(TIFF *file, const struct writer *writer)
            TIFFSetField(file, TIFFTAG_SAMPLEFORMAT, format) &&
            TIFFSetField(file, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG) &&
            TIFFSetField(file, TIFFTAG_PHOTOMETRIC, photometric) &&
-           (!shape_has_alpha(shape) || TIFFSetField(file, TIFFTAG_EXTRASAMPLES, 1, &alpha)) &&
+           (!shape.has_alpha || TIFFSetField(file, TIFFTAG_EXTRASAMPLES, 1, &alpha)) &&
            (!has_palette(writer) || set_palette(file, &writer->metadata->palette));
 }
 

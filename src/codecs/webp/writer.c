@@ -23,7 +23,7 @@ struct webp_writer {
 static struct shape webp_stored_shape(struct shape shape, const char *extension)
 {
     (void)extension;
-    return (struct shape){ shape.width, shape.height, shape_has_alpha(shape) ? 4 : 3, SAMPLE_U8 };
+    return color_shape(shape.width, shape.height, shape.has_alpha ? 4 : 3, SAMPLE_U8);
 }
 
 static enum imgpre_status webp_start(struct writer *writer)
@@ -53,7 +53,7 @@ static enum imgpre_status webp_start(struct writer *writer)
 static enum imgpre_status webp_write(struct writer *writer, const struct view *rows)
 {
     const WebPPicture *picture = &((struct webp_writer *)writer->state)->picture;
-    int alpha = shape_has_alpha(writer->shape) ? 3 : CHANNEL_OPAQUE;
+    int alpha = writer->shape.has_alpha ? 3 : CHANNEL_OPAQUE;
     struct channel_map to_bgra = { writer->shape.channels, 4, { 2, 1, 0, alpha } };
 
     for (int y = rows->rect.y; y < rect_bottom(rows->rect); y++)

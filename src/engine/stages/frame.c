@@ -48,7 +48,7 @@ void plan_frame(struct plan *plan, struct rect frame, struct numbers fill)
     struct frame state = { .x = frame.x, .y = frame.y };
     struct stage stage = {
         .access = ACCESS_WINDOW,
-        .out = { frame.width, frame.height, in.channels, in.type },
+        .out = shape_with_size(in, frame.width, frame.height),
         .state = &state,
         .state_size = sizeof state,
         .needs = needs,

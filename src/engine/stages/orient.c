@@ -104,7 +104,7 @@ void plan_orient(struct plan *plan, enum orientation orientation)
         plan_move(plan, matrix_affine(1, 0, 0, 0, -1, in.height));
     if (moves.swap) {
         plan_move(plan, matrix_affine(0, 1, 0, 1, 0, 0));
-        stage.out = (struct shape){ in.height, in.width, in.channels, in.type };
+        stage.out = shape_with_size(in, in.height, in.width);
         stage.min_strip_rows = TRANSPOSED_STRIP_ROWS;
     }
     plan_add(plan, &stage);

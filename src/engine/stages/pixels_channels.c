@@ -45,7 +45,7 @@ static void gray_u8_row(const struct point_row *row)
     const uint8_t *src = row->src;
     uint8_t *dst = row->dst;
 
-    if (!shape_has_alpha(row->in)) {
+    if (!row->in.has_alpha) {
         row->dsp->pixel.gray_u8(dst, src, row->pixels, weights.fixed);
         return;
     }
@@ -138,8 +138,7 @@ void plan_channels(struct plan *plan, int channels)
     /* Gray comes first, so that a step which needs it equals `gray` followed by that step. */
     if (shape_colors(wanted) == 1)
         plan_gray(plan, &pillow_gray_weights);
-    if (shape_has_alpha(plan->shape) && !shape_has_alpha(wanted) &&
-        plan->options->alpha != ALPHA_DROP)
+    if (plan->shape.has_alpha && !wanted.has_alpha && plan->options->alpha != ALPHA_DROP)
         plan_flatten(plan);
     if (plan->shape.channels == channels)
         return;
@@ -148,7 +147,7 @@ void plan_channels(struct plan *plan, int channels)
 
     for (int c = 0; c < shape_colors(wanted); c++)
         map.source[c] = shape_colors(plan->shape) == 3 ? c : 0;
-    if (shape_has_alpha(wanted))
-        map.source[channels - 1] = shape_has_alpha(plan->shape) ? map.in - 1 : CHANNEL_OPAQUE;
+    if (wanted.has_alpha)
+        map.source[channels - 1] = plan->shape.has_alpha ? map.in - 1 : CHANNEL_OPAQUE;
     plan_channel_map(plan, &map);
 }

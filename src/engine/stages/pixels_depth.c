@@ -92,7 +92,7 @@ static void plan_weighting(struct plan *plan, enum sample_type type, bool undo)
 {
     struct weighting weighting = { (float)sample_max(type), undo };
 
-    if (!shape_has_alpha(plan->shape))
+    if (!plan->shape.has_alpha)
         return;
     plan_points(plan, &(struct point_stage){
                           .map = weight_row,

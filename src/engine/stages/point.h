@@ -32,16 +32,4 @@ static inline size_t point_row_samples(const struct point_row *row)
     return row->pixels * (size_t)row->in.channels;
 }
 
-static inline struct shape shape_with_type(struct shape shape, enum sample_type type)
-{
-    shape.type = type;
-    return shape;
-}
-
-static inline struct shape shape_with_channels(struct shape shape, int channels)
-{
-    shape.channels = channels;
-    return shape;
-}
-
 #endif

@@ -199,7 +199,7 @@ static union pixel weighted_float(union pixel pixel, struct shape shape)
 
     for (int c = 0; shape.type == SAMPLE_U16 && c < shape.channels; c++)
         result.f32[c] = pixel.u16[c];
-    for (int c = 0; shape_has_alpha(shape) && c < colors; c++)
+    for (int c = 0; shape.has_alpha && c < colors; c++)
         result.f32[c] *= result.f32[colors] / (float)sample_max(shape.type);
     return result;
 }
@@ -210,7 +210,8 @@ static void plan_stages(struct plan *plan, struct warp *warp, struct extent size
     bool in_floats = warp->taps > 1 && in.type != SAMPLE_U8;
     struct stage stage = {
         .access = ACCESS_WHOLE,
-        .out = { size.width, size.height, in.channels, in_floats ? SAMPLE_F32 : in.type },
+        .out = shape_with_size(in_floats ? shape_with_type(in, SAMPLE_F32) : in, size.width,
+                               size.height),
         .state = warp,
         .state_size = sizeof *warp,
         .needs = needs,

@@ -70,7 +70,7 @@ static void make_viewable(const struct view *dst, const struct image *src,
                 sample_store(rgba, c, SAMPLE_U8, value * scale + (is_signed ? 127.5 : 0));
             }
             rgba[3] = 255;
-            if (shape_has_alpha(shape))
+            if (shape.has_alpha)
                 sample_store(rgba, 3, SAMPLE_U8,
                              sample_load(pixel, (size_t)shape.channels - 1, shape.type) * scale);
             if (worker->plan.options->mask)
@@ -117,7 +117,8 @@ static enum imgpre_status draw_cell(const struct preview *preview, struct task *
     TRY(worker_open(worker, chain, &task->error));
     TRY(run_into(worker, arena, &result));
 
-    struct image viewable = { .shape = { result.shape.width, result.shape.height, 4, SAMPLE_U8 } };
+    struct image viewable = { .shape = color_shape(result.shape.width, result.shape.height, 4,
+                                                   SAMPLE_U8) };
     bool is_tiny = max_int(result.shape.width, result.shape.height) <= CELL / 4;
 
     TRY(view_alloc(&viewable.view, arena, result.view.rect, 4, &task->error));

@@ -117,8 +117,9 @@ enum imgpre_status restore_sample(const struct restoring *how, const void *sampl
     if (how->stretches || has_labels)
         range = find_range(how, sample, row);
 
-    struct shape shape = { (int)picture->width, (int)picture->height, (int)picture->channels,
-                           how->has_type ? how->type : source_type(how, range) };
+    struct shape shape =
+        color_shape((int)picture->width, (int)picture->height, (int)picture->channels,
+                    how->has_type ? how->type : source_type(how, range));
 
     if (has_labels && shape.type != SAMPLE_F32 &&
         (range.low < 0 || range.high > sample_max(shape.type)))

@@ -64,7 +64,7 @@ static void u8_row(const struct point_row *row)
     const uint8_t *src = row->src;
     uint8_t *dst = row->dst;
 
-    if (!shape_has_alpha(row->in)) {
+    if (!row->in.has_alpha) {
         convert_bytes(row, dst, src, row->pixels);
         return;
     }
@@ -150,7 +150,7 @@ static void plan_color(struct plan *plan, const void *args)
                   spaces[color->from]);
         return;
     }
-    plan_channels(plan, shape_has_alpha(plan->shape) ? 4 : 3);
+    plan_channels(plan, plan->shape.has_alpha ? 4 : 3);
     if (color->from == color->to)
         return;
     plan_conversion(plan, (struct conversion){ color, color->from, .to_rgb = true });

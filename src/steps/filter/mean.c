@@ -49,7 +49,7 @@ static void plan_mean(struct plan *plan, const void *args)
     stage.state_size = sizeof box;
     stage.prepare = prepare_mean;
     stage.run = run_mean;
-    if (shape_has_alpha(plan->shape))
+    if (plan->shape.has_alpha)
         plan_add_weighted(plan, &stage);
     else
         plan_add(plan, &stage);

@@ -7,7 +7,7 @@
 /* Whether a step's 8-bit form can take the image. Weighting by alpha needs more bits. */
 static inline bool is_opaque_u8(struct shape shape)
 {
-    return shape.type == SAMPLE_U8 && !shape_has_alpha(shape);
+    return shape.type == SAMPLE_U8 && !shape.has_alpha;
 }
 
 /* Adds a stage that works on f32 samples, with colour weighted by alpha. */

@@ -131,7 +131,7 @@ static void add_stage(struct plan *plan, const struct imgpre_bicubic *resize)
     if (!plan_check_size(plan, (double)resize->width, (double)resize->height))
         return;
 
-    struct shape out = { (int)resize->width, (int)resize->height, in.channels, in.type };
+    struct shape out = shape_with_size(in, (int)resize->width, (int)resize->height);
     struct cubic_resizer resizer = {
         .kernels = &plan->dsp->tensor,
         .horizontal =
@@ -221,7 +221,7 @@ static void plan_step(struct plan *plan, const void *args)
     struct shape in = plan->shape;
     struct imgpre_bicubic resize = resize_bicubic_resolve(args, in.width, in.height);
 
-    if (plan->options->mask || (in.type == SAMPLE_U8 && !shape_has_alpha(in))) {
+    if (plan->options->mask || (in.type == SAMPLE_U8 && !in.has_alpha)) {
         add_stage(plan, &resize);
         return;
     }

@@ -153,7 +153,7 @@ void plan_resize_passes(struct plan *plan, const struct axes *axes, bool weigh_b
 {
     enum sample_type type = plan->shape.type;
 
-    if (!weigh_by_alpha || !shape_has_alpha(plan->shape)) {
+    if (!weigh_by_alpha || !plan->shape.has_alpha) {
         /* Bytes between the passes would clip the overshoot that OpenCV keeps. */
         bool in_bytes = type == SAMPLE_U8 && axes->x.filter != AXIS_CV_LANCZOS;
 

@@ -15,7 +15,7 @@ void plan_resize_short_taps(struct plan *plan, const struct axes *axes);
 
 static inline struct shape resized_shape(struct shape shape, const struct axes *axes)
 {
-    return (struct shape){ axes->x.outputs, axes->y.outputs, shape.channels, shape.type };
+    return shape_with_size(shape, axes->x.outputs, axes->y.outputs);
 }
 
 #endif

@@ -151,7 +151,7 @@ static void deconvolve_run(const struct stage *stage, const struct view *dst,
         view_copy(dst, &state->planes[0]);
         return;
     }
-    if (shape_has_alpha(stage->in))
+    if (stage->in.has_alpha)
         view_copy(dst, src);
     for (int y = dst->rect.y; y < rect_bottom(dst->rect); y++) {
         float *row = view_row(dst, y);

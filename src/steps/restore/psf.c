@@ -127,7 +127,7 @@ static double brightness(const void *pixel, struct shape shape)
 
     for (int channel = 0; channel < shape_colors(shape); channel++)
         sum += sample_load(pixel, channel, shape.type);
-    return shape_has_alpha(shape) ? sum * sample_load(pixel, shape.channels - 1, shape.type) : sum;
+    return shape.has_alpha ? sum * sample_load(pixel, shape.channels - 1, shape.type) : sum;
 }
 
 static enum imgpre_status sketch_image(struct sketch *sketch, const char *path,

@@ -122,7 +122,7 @@ static void plan_u8_curve(struct plan *plan, const struct curve *curve)
         else
             memcpy(tables.channel[c], tables.channel[0], sizeof tables.channel[0]);
     }
-    if (shape_has_alpha(plan->shape)) {
+    if (plan->shape.has_alpha) {
         for (int level = 0; level < 256; level++)
             tables.channel[plan->shape.channels - 1][level] = (uint8_t)level;
     }
@@ -190,7 +190,7 @@ void plan_curve(struct plan *plan, const struct curve *curve)
         return;
     }
     if (curve->per_channel)
-        plan_channels(plan, shape_has_alpha(shape) ? 4 : 3);
+        plan_channels(plan, shape.has_alpha ? 4 : 3);
 
     /* A table repays its making only when there are more pixels than entries. */
     if (shape.type == SAMPLE_U8)

@@ -4,9 +4,9 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/bytes.h"
 #include "base/dtype.h"
 #include "base/size.h"
-#include "codecs/raster.h"
 #include "tensor/files/headers.h"
 
 enum {
