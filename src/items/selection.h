@@ -2,7 +2,8 @@
 #ifndef ITEMS_SELECTION_H
 #define ITEMS_SELECTION_H
 
-#include "items/items.h"
+#include "items/list.h"
+#include "items/options.h"
 
 struct selection {
     size_t *order;       /* indices into the list, for the whole job: all of its parts */

@@ -1,10 +1,10 @@
-/* Listing the images below a folder. */
+#include "items/walk.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 
 #include "base/path.h"
-#include "items/items.h"
 #include "items/names.h"
 
 /* The folders that lead to the one being read: meeting one again is a loop. */
@@ -59,7 +59,7 @@ static enum imgpre_status visit_entry(struct walker *walker, const struct dirent
     if (!is_file) {
         if (stat(buffer_text(&walker->path), &file) != 0) {
             /* It may be a folder of images, so its failure must be heard. */
-            if (errno != ENOENT || has_image_extension(entry->d_name))
+            if (errno != ENOENT || walk->takes(entry->d_name))
                 return add_current(walker);
         } else if (same_file(file_id_of(&file), walk->own_output)) {
             return IMGPRE_OK;
@@ -69,7 +69,7 @@ static enum imgpre_status visit_entry(struct walker *walker, const struct dirent
             is_file = S_ISREG(file.st_mode);
         }
     }
-    if (is_file && has_image_extension(entry->d_name))
+    if (is_file && walk->takes(entry->d_name))
         return add_current(walker);
     walk->list->passed_over++;
     if (archive_kind_by_name(entry->d_name, NULL) != KIND_OTHER)

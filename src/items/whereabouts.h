@@ -3,7 +3,7 @@
 #define ITEMS_WHEREABOUTS_H
 
 #include "items/archives/member.h"
-#include "items/items.h"
+#include "items/list.h"
 
 /* An item from a pipe has only a name. */
 struct whereabouts {

@@ -207,3 +207,12 @@ def test_resume_makes_only_what_is_missing_and_refuses_another_recipe(tmp_path, 
         assert "drop --resume" in run(*line, *other, status=2).stderr
     run("flip", "--vertical", "+", "tensorize", "in", "-o", "x.npy")
     assert "drop --resume" in run(*line, status=2).stderr
+
+
+def test_a_folder_of_tensors_is_walked_as_one_of_images_is(tmp_path, images):
+    run("tensorize", "in", "-o", "items/")
+    (tmp_path / "items/dog").rename(tmp_path / "elsewhere")
+    (tmp_path / "items/dog").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "items/cat/up").symlink_to(tmp_path / "items")
+    assert "loops back" in run("untensorize", "items", "-o", "out/").stderr
+    assert_restored(tmp_path / "out", images)

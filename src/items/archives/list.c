@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "io/file_id.h"
 #include "items/archives/links.h"
 
 struct lister {

@@ -2,7 +2,7 @@
 #ifndef ITEMS_ARCHIVES_LIST_H
 #define ITEMS_ARCHIVES_LIST_H
 
-#include "items/items.h"
+#include "items/list.h"
 
 struct archive_input {
     const char *path;

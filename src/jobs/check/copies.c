@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/file_id.h"
 #include "jobs/check/near_search.h"
 
 static int descending(uint64_t a, uint64_t b)

@@ -1,9 +1,6 @@
 /* Finding the tensors, working out how to undo them, and naming their samples. */
-#include <dirent.h>
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/dtype.h"
@@ -11,6 +8,7 @@
 #include "base/path.h"
 #include "io/text/text_tables.h"
 #include "items/names.h"
+#include "items/walk.h"
 #include "jobs/tensors/manifest_reader.h"
 #include "jobs/untensorize/untensorize.h"
 
@@ -219,46 +217,23 @@ static bool is_tensor_name(const char *name)
            !path_ends_with(name, ".labels.npy");
 }
 
-static int compare_entries(const struct dirent **a, const struct dirent **b)
-{
-    return strcmp((*a)->d_name, (*b)->d_name);
-}
-
-/* `path` ends in a slash, and names start at byte `root` of it. Links to folders are left out. */
-/* NOLINTNEXTLINE(misc-no-recursion): the longest path bounds the depth */
-static enum imgpre_status add_folder(struct tensor_list *list, struct buffer *path, size_t root,
+static enum imgpre_status add_folder(struct tensor_list *list, const char *folder,
                                      struct imgpre_error *error)
 {
-    struct dirent **entries;
-    size_t length = path->size;
-    enum imgpre_status status = IMGPRE_OK;
+    struct item_list files = { 0 };
+    const struct walk walk = { .list = &files,
+                               .takes = is_tensor_name,
+                               .name_prefix = "",
+                               .observer = list->batch->observer,
+                               .error = error };
+    enum imgpre_status status = walk_folder(&walk, folder);
 
-    TRY(buffer_status(path, error));
+    for (size_t i = 0; i < files.count && status == IMGPRE_OK; i++) {
+        const struct item *file = item_list_at(&files, i);
 
-    int count = scandir(buffer_text(path), &entries, NULL, compare_entries);
-
-    if (count < 0)
-        return fail_errno(error, errno, buffer_text(path));
-    for (int i = 0; i < count; i++) {
-        const char *name = entries[i]->d_name;
-        struct stat file;
-
-        buffer_truncate(path, length);
-        buffer_add_text(path, name);
-        if (status == IMGPRE_OK)
-            status = buffer_status(path, error);
-
-        bool is_wanted = status == IMGPRE_OK && !is_hidden_name(name);
-
-        if (is_wanted && lstat(buffer_text(path), &file) == 0 && S_ISDIR(file.st_mode)) {
-            buffer_add_char(path, '/');
-            status = add_folder(list, path, root, error);
-        } else if (is_wanted && is_tensor_name(name)) {
-            status = add_file(list, buffer_text(path), buffer_text(path) + root, false, error);
-        }
-        free(entries[i]);
+        status = add_file(list, file->path, file->name, false, error);
     }
-    free((void *)entries);
+    item_list_free(&files);
     return status;
 }
 
@@ -272,8 +247,7 @@ static enum imgpre_status add_input(struct tensor_list *list, const char *path, 
     struct buffer text = { 0 };
 
     if (!is_standard_input && is_folder(path)) {
-        buffer_printf(&text, "%s%s", path, path_ends_with(path, "/") ? "" : "/");
-        status = add_folder(list, &text, text.size, error);
+        status = add_folder(list, path, error);
     } else if (options->root && !is_standard_input) {
         status = name_below_root(&text, path, options->root, error);
         if (status == IMGPRE_OK)

@@ -1,0 +1,46 @@
+/* The items of a run. */
+#ifndef ITEMS_LIST_H
+#define ITEMS_LIST_H
+
+#include "base/arena.h"
+#include "base/name_set.h"
+#include "items/piped_input.h"
+
+struct item {
+    const char *name;
+    const char *path;            /* NULL unless it is a file of its own */
+    const struct member *member; /* NULL unless it is in an archive */
+};
+
+/* With a tar stream for input there are no items here: they come from `piped`, one by one. */
+struct item_list {
+    struct arena text;
+    struct buffer items; /* of struct item */
+    size_t count;
+    size_t passed_over;          /* files in folders and archives that have no image's extension */
+    size_t archives_passed_over; /* among those */
+    bool has_collection;         /* some input was a folder, an archive or a list, not one image */
+    struct piped_input piped;
+
+    struct buffer archives; /* their paths */
+    const char *compressed; /* the path of one that can be read only in order, or NULL */
+    struct arena members;
+    struct name_set phrases; /* the texts that members share */
+};
+
+void item_list_free(struct item_list *list);
+
+/* Copies both texts, sharing the bytes where the name is the end of the path. */
+enum imgpre_status item_list_add(struct item_list *list, const char *name, const char *path,
+                                 struct imgpre_error *error);
+
+static inline struct item *item_list_at(const struct item_list *list, size_t index)
+{
+    return (struct item *)list->items.data + index;
+}
+
+/* Threads may call this at once. */
+enum imgpre_status item_open(const struct item_list *list, const struct item *item,
+                             struct source *source, struct imgpre_error *error);
+
+#endif
