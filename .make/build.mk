@@ -13,6 +13,7 @@ endif
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
+OBJDUMP ?= $(shell $(CC) -print-prog-name=objdump)
 OPENMP ?= -fopenmp
 
 quote = '$(subst ','\'',$(1))'
@@ -32,8 +33,17 @@ FEATURES := $(call feature,HAVE_ISAL,libisal) \
 	$(call feature,HAVE_ARCHIVE,libarchive) \
 	$(call feature,HAVE_KISSFFT,kissfft-float)
 
+# Optional libraries are loaded at first use (src/base/library.h), by the soname that linking would
+# have recorded. They are linked instead if the build is static, or one of them has no soname.
+soname = $(shell sh .make/soname.sh $(OBJDUMP) $(CC) -Wl,--no-as-needed \
+	$(call pkg_config,--libs $(1)) $(filter -L% -m% --sysroot%,$(CFLAGS) $(LDFLAGS)))
+SONAMES := $(foreach name,$(filter $(OPTIONAL),$(FOUND)), \
+	-DSONAME_$(subst -,_,$(name))=$(call soname,$(name)))
+IS_LINKED := $(filter %= --static -static -static-pie,$(SONAMES) $(PKG_CONFIG) $(LDFLAGS))
+FEATURES += $(if $(IS_LINKED),-DLINK_LIBRARIES,$(SONAMES))
+
 DEPENDENCY_CFLAGS := $(patsubst -I%,-isystem %,$(if $(FOUND),$(call pkg_config,--cflags $(FOUND))))
-DEPENDENCY_LIBS := $(if $(FOUND),$(call pkg_config,--libs $(FOUND))) -lm
+DEPENDENCY_LIBS := $(if $(FOUND),$(call pkg_config,--libs $(FOUND))) -lm -ldl
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 \
 	-Wno-format-nonliteral -Wno-missing-field-initializers

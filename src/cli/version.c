@@ -1,4 +1,5 @@
 #include <stdio.h>
+#include <string.h>
 
 #include <cJSON.h>
 #include <jpeglib.h>
@@ -10,15 +11,30 @@
 #ifdef HAVE_ISAL
 #include <isa-l.h>
 #endif
-#ifdef HAVE_TIFF
-#include <tiffvers.h>
-#endif
-#ifdef HAVE_WEBP
-#include <webp/decode.h>
-#endif
 
+#include "base/library.h"
 #include "cli/help.h"
 #include "codecs/image_format.h"
+#include "codecs/png/isal.h"
+#ifdef HAVE_TIFF
+#include "codecs/tiff/library.h"
+#endif
+#ifdef HAVE_WEBP
+#include "codecs/webp/library.h"
+#endif
+#ifdef HAVE_KISSFFT
+#include "steps/restore/kissfft.h"
+#endif
+
+/* Only a library that loads is listed. Unused in a build with none. */
+__attribute__((unused)) static bool print_name(struct library *library)
+{
+    bool is_present = library_is_present(library);
+
+    if (is_present)
+        printf(", %s", library->package);
+    return is_present;
+}
 
 static void print_libraries(void)
 {
@@ -30,21 +46,29 @@ static void print_libraries(void)
     printf(", libpng %s, zlib %s, cJSON %s", png_get_libpng_ver(NULL), zlibVersion(),
            cJSON_Version());
 #ifdef HAVE_ISAL
-    printf(", ISA-L %d.%d", ISAL_MAJOR_VERSION, ISAL_MINOR_VERSION);
+    if (print_name(&libisal.library))
+        printf(" %d.%d", ISAL_MAJOR_VERSION, ISAL_MINOR_VERSION);
 #endif
 #ifdef HAVE_WEBP
-    printf(", libwebp %d.%d.%d", WebPGetDecoderVersion() >> 16, WebPGetDecoderVersion() >> 8 & 255,
-           WebPGetDecoderVersion() & 255);
+    if (print_name(&libwebp.library)) {
+        int version = libwebp.WebPGetDecoderVersion();
+
+        printf(" %d.%d.%d", version >> 16, version >> 8 & 255, version & 255);
+    }
 #endif
 #ifdef HAVE_TIFF
-    printf(", libtiff %d.%d.%d", TIFFLIB_MAJOR_VERSION, TIFFLIB_MINOR_VERSION,
-           TIFFLIB_MICRO_VERSION);
+    if (print_name(&libtiff.library)) {
+        const char *version = strpbrk(libtiff.TIFFGetVersion(), "0123456789");
+
+        if (version)
+            printf(" %.*s", (int)strcspn(version, "\n"), version);
+    }
 #endif
 #ifdef HAVE_ARCHIVE
     printf(", %s", archive_version_string());
 #endif
 #ifdef HAVE_KISSFFT
-    fputs(", KISS FFT", stdout);
+    print_name(&kissfft.library);
 #endif
     putchar('\n');
 }
@@ -55,7 +79,7 @@ void print_version(enum cpu cpu)
     print_libraries();
     fputs("formats:", stdout);
     for (const struct image_format *const *format = image_formats; *format; format++) {
-        if ((*format)->reading)
+        if (image_format_check(*format, NULL) == IMGPRE_OK)
             printf(" %s", (*format)->name);
     }
     printf("\ninstruction set: %s\n", cpu_name(cpu));

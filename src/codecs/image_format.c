@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "base/library.h"
 #include "codecs/foreign.h"
 
 extern const struct image_format format_jpeg;
@@ -37,11 +38,13 @@ const struct image_format *image_format_by_extension(const char *extension, cons
 
 enum imgpre_status image_format_check(const struct image_format *format, struct imgpre_error *error)
 {
-    if (format->reading)
-        return IMGPRE_OK;
-    return fail(error, IMGPRE_ERR_UNSUPPORTED,
-                "this build has no %s support; install %s and build imgpre again", format->title,
-                format->library);
+    if (!format->reading)
+        return fail(error, IMGPRE_ERR_UNSUPPORTED,
+                    "this build has no %s support; install %s and build imgpre again",
+                    format->title, format->library);
+    for (size_t i = 0; format->libraries && format->libraries[i]; i++)
+        TRY(library_load(format->libraries[i], error));
+    return IMGPRE_OK;
 }
 
 static const struct image_format *recognise(struct span head)

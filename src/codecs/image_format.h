@@ -11,6 +11,7 @@
 #include "io/source.h"
 
 struct dsp;
+struct library;
 
 struct palette {
     int count; /* 0 if there is none */
@@ -122,6 +123,7 @@ struct image_format {
     const struct image_reading *reading;
     const struct image_writing *writing;
     const char *library;
+    struct library *const *libraries; /* those to load first, ending with NULL; or NULL */
 };
 
 /* Ends with NULL. */
@@ -130,7 +132,7 @@ extern const struct image_format *const image_formats[];
 /* By an extension in any letter case, without its dot. NULL if unknown; `spelling` may be NULL. */
 const struct image_format *image_format_by_extension(const char *extension, const char **spelling);
 
-/* Fails, naming the missing library, if this build cannot read and write the format. */
+/* Loads what the format needs, or fails and names it. Comes before any reading or writing. */
 enum imgpre_status image_format_check(const struct image_format *format,
                                       struct imgpre_error *error);
 

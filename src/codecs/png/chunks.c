@@ -1,12 +1,9 @@
 #include "codecs/png/chunks.h"
 
-#ifdef HAVE_ISAL
-#include <isa-l/crc.h>
-#else
 #include <zlib.h>
-#endif
 
 #include "base/bytes.h"
+#include "codecs/png/isal.h"
 
 enum imgpre_status chunk_locate(struct reader *reader, uint64_t offset, struct chunk *chunk)
 {
@@ -24,10 +21,10 @@ enum imgpre_status chunk_locate(struct reader *reader, uint64_t offset, struct c
 uint32_t chunk_crc(uint32_t crc, const void *data, size_t size)
 {
 #ifdef HAVE_ISAL
-    return crc32_gzip_refl(crc, data, size);
-#else
-    return (uint32_t)crc32_z(crc, data, size);
+    if (library_is_present(&libisal.library))
+        return libisal.crc32_gzip_refl(crc, data, size);
 #endif
+    return (uint32_t)crc32_z(crc, data, size);
 }
 
 enum imgpre_status chunk_write(struct writer *writer, const char *type, const void *data,

@@ -1,10 +1,7 @@
 #include "codecs/png/deflater.h"
 
-#ifdef HAVE_ISAL
-#include <isa-l/igzip_lib.h>
-#endif
-
 #include "codecs/png/chunks.h"
+#include "codecs/png/isal.h"
 
 enum {
     CHUNK_CAPACITY = 256 << 10,
@@ -26,7 +23,7 @@ static enum imgpre_status start_isal(struct png_deflater *deflater, bool is_filt
 
     if (!stream || !tokens)
         return fail_memory(writer->error);
-    isal_deflate_init(stream);
+    libisal.isal_deflate_init(stream);
     stream->gzip_flag = IGZIP_ZLIB;
     stream->level = 1;
     stream->hist_bits = is_filtered ? RUN_DISTANCE_BITS : ISAL_DEF_MAX_HIST_BITS;
@@ -46,7 +43,7 @@ static enum imgpre_status run_isal(struct png_deflater *deflater, struct span *i
     stream->end_of_stream = is_last;
     stream->next_out = deflater->chunk + deflater->chunk_size;
     stream->avail_out = (uint32_t)(CHUNK_CAPACITY - deflater->chunk_size);
-    if (isal_deflate(stream) != COMP_OK)
+    if (libisal.isal_deflate(stream) != COMP_OK)
         return fail(deflater->writer->error, IMGPRE_ERR_IO, "ISA-L could not compress the PNG");
     *input = (struct span){ stream->next_in, stream->avail_in };
     deflater->chunk_size = CHUNK_CAPACITY - stream->avail_out;
@@ -108,7 +105,7 @@ enum imgpre_status png_deflater_start(struct png_deflater *deflater, struct writ
     if (!deflater->chunk)
         return fail_memory(writer->error);
 #ifdef HAVE_ISAL
-    if (writer->options.compression == COMPRESS_FAST)
+    if (writer->options.compression == COMPRESS_FAST && library_is_present(&libisal.library))
         return start_isal(deflater, is_filtered);
 #endif
     return start_zlib(deflater, is_filtered);

@@ -2,10 +2,9 @@
 
 #ifdef HAVE_ISAL
 
-#include <isa-l/igzip_lib.h>
-
 #include "base/bytes.h"
 #include "codecs/png/chunks.h"
+#include "codecs/png/isal.h"
 #include "kernels/dsp.h"
 
 /* Each call to ISA-L copies its 32 KB of history, so it should give much more than that. */
@@ -86,7 +85,7 @@ static enum imgpre_status inflate_batch(struct png_fast_rows *rows, size_t size)
     stream->next_out = rows->batch;
     stream->avail_out = (uint32_t)size;
     while (!has_ended(rows)) {
-        int result = isal_inflate(stream);
+        int result = libisal.isal_inflate(stream);
 
         if (result == ISAL_INCORRECT_CHECKSUM)
             return fail_png_damaged(rows->reader, "IDAT: incorrect data check");
@@ -130,7 +129,7 @@ enum imgpre_status png_fast_rows_start(struct png_fast_rows **rows_out, struct r
     if (!rows->batch || !rows->above)
         return fail_memory(reader->error);
 
-    isal_inflate_init(&rows->stream);
+    libisal.isal_inflate_init(&rows->stream);
     rows->stream.crc_flag = ISAL_ZLIB;
     *rows_out = rows;
     TRY(enter_chunk(rows, offset));

@@ -2,6 +2,12 @@
 
 #include <string.h>
 
+#include "codecs/png/isal.h"
+
+#ifdef HAVE_ISAL
+DEFINE_LIBRARY(libisal, ISAL_FUNCTIONS, SONAME_libisal, "ISA-L");
+#endif
+
 /* Only the name: libpng explains a signature whose line ends a text-mode transfer has changed. */
 static bool is_png(struct span head)
 {

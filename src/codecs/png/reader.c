@@ -7,6 +7,7 @@
 #include "codecs/png/chunks.h"
 #include "codecs/png/fast_rows.h"
 #include "codecs/png/format.h"
+#include "codecs/png/isal.h"
 #include "codecs/png/survey.h"
 #include "codecs/raster.h"
 
@@ -250,7 +251,8 @@ static enum imgpre_status start_png(struct reader *reader, struct rect *region)
 #ifdef HAVE_ISAL
     if (reader->info.stored_bits == 8 &&
         png_get_channels(decoder->png, decoder->header) == reader->info.shape.channels &&
-        png_get_interlace_type(decoder->png, decoder->header) == PNG_INTERLACE_NONE)
+        png_get_interlace_type(decoder->png, decoder->header) == PNG_INTERLACE_NONE &&
+        library_is_present(&libisal.library))
         return png_fast_rows_start(&decoder->fast_rows, reader, decoder->survey.pixels_offset);
 #endif
     return start_libpng(decoder);

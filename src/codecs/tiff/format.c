@@ -2,6 +2,12 @@
 
 #include <string.h>
 
+#ifdef HAVE_TIFF
+#include "codecs/tiff/library.h"
+
+DEFINE_LIBRARY(libtiff, TIFF_FUNCTIONS, SONAME_libtiff_4, "libtiff");
+#endif
+
 static bool tiff_recognise(struct span head)
 {
     /* Either byte order, of classic TIFF and of BigTIFF. */
@@ -22,6 +28,7 @@ const struct image_format format_tiff = {
 #ifdef HAVE_TIFF
     .reading = &tiff_reading,
     .writing = &tiff_writing,
+    .libraries = (struct library *const[]){ &libtiff.library, NULL },
 #endif
     .library = "libtiff",
 };

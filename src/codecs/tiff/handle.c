@@ -146,15 +146,15 @@ static int close_nothing(thandle_t context)
 static enum imgpre_status open_in_mode(struct tiff_handle *handle, const char *mode,
                                        struct imgpre_error *error)
 {
-    TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
+    TIFFOpenOptions *options = libtiff.TIFFOpenOptionsAlloc();
 
     if (!options)
         return fail_memory(error);
-    TIFFOpenOptionsSetErrorHandlerExtR(options, on_error, handle);
-    TIFFOpenOptionsSetWarningHandlerExtR(options, on_warning, handle);
-    handle->tiff = TIFFClientOpenExt(file_name, mode, handle, read_bytes, write_bytes, seek,
-                                     close_nothing, file_size, NULL, NULL, options);
-    TIFFOpenOptionsFree(options);
+    libtiff.TIFFOpenOptionsSetErrorHandlerExtR(options, on_error, handle);
+    libtiff.TIFFOpenOptionsSetWarningHandlerExtR(options, on_warning, handle);
+    handle->tiff = libtiff.TIFFClientOpenExt(file_name, mode, handle, read_bytes, write_bytes, seek,
+                                             close_nothing, file_size, NULL, NULL, options);
+    libtiff.TIFFOpenOptionsFree(options);
     if (handle->tiff && handle->trouble == IMGPRE_ERR_DATA)
         tiff_handle_forgive(handle);
     return tiff_handle_check(handle, handle->tiff != NULL, error);
@@ -186,7 +186,7 @@ enum imgpre_status tiff_handle_check(struct tiff_handle *handle, bool succeeded,
 void tiff_handle_close(struct tiff_handle *handle)
 {
     if (handle->tiff)
-        TIFFClose(handle->tiff);
+        libtiff.TIFFClose(handle->tiff);
     buffer_free(&handle->written);
 }
 

@@ -2,8 +2,7 @@
 #ifndef CODECS_TIFF_HANDLE_H
 #define CODECS_TIFF_HANDLE_H
 
-#include <tiffio.h>
-
+#include "codecs/tiff/library.h"
 #include "io/source.h"
 
 /* Starts zeroed, and must not move while it is open. */

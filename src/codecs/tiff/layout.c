@@ -21,7 +21,7 @@ static unsigned tag16(TIFF *tiff, uint32_t tag)
 {
     uint16_t value = 0;
 
-    TIFFGetFieldDefaulted(tiff, tag, &value);
+    libtiff.TIFFGetFieldDefaulted(tiff, tag, &value);
     return value;
 }
 
@@ -29,7 +29,7 @@ static uint32_t tag32(TIFF *tiff, uint32_t tag)
 {
     uint32_t value = 0;
 
-    TIFFGetFieldDefaulted(tiff, tag, &value);
+    libtiff.TIFFGetFieldDefaulted(tiff, tag, &value);
     return value;
 }
 
@@ -43,7 +43,7 @@ static bool has_children(TIFF *tiff)
     uint16_t count;
     uint64_t *offsets;
 
-    return TIFFGetField(tiff, TIFFTAG_SUBIFD, &count, &offsets) && count > 0;
+    return libtiff.TIFFGetField(tiff, TIFFTAG_SUBIFD, &count, &offsets) && count > 0;
 }
 
 /* Most raw files are TIFFs whose first image is only a preview. Canon's have a mark. */
@@ -57,7 +57,7 @@ static enum imgpre_status refuse_camera_raw(TIFF *tiff, struct reader *reader)
     bool is_canon = memcmp(mark, "CR\2", sizeof mark) == 0 &&
                     tag16(tiff, TIFFTAG_COMPRESSION) == COMPRESSION_OJPEG;
 
-    if (is_canon || TIFFGetField(tiff, TIFFTAG_DNGVERSION, &dng_version) ||
+    if (is_canon || libtiff.TIFFGetField(tiff, TIFFTAG_DNGVERSION, &dng_version) ||
         (has_children(tiff) && is_preview(tiff)))
         return fail(reader->error, IMGPRE_ERR_UNSUPPORTED,
                     "a camera raw image, which imgpre does not read; convert it first");
@@ -70,15 +70,16 @@ static enum imgpre_status look_for_pages(struct tiff_handle *handle, struct read
     TIFF *tiff = handle->tiff;
     struct image_info *info = &reader->info;
 
-    info->has_more_frames = has_children(tiff) || !TIFFLastDirectory(tiff);
-    if (TIFFLastDirectory(tiff))
+    info->has_more_frames = has_children(tiff) || !libtiff.TIFFLastDirectory(tiff);
+    if (libtiff.TIFFLastDirectory(tiff))
         return IMGPRE_OK;
 
-    for (int i = 0; i < MOST_PREVIEWS && !info->has_more_pages && !TIFFLastDirectory(tiff); i++)
-        info->has_more_pages = !TIFFReadDirectory(tiff) || !is_preview(tiff);
+    for (int i = 0; i < MOST_PREVIEWS && !info->has_more_pages && !libtiff.TIFFLastDirectory(tiff);
+         i++)
+        info->has_more_pages = !libtiff.TIFFReadDirectory(tiff) || !is_preview(tiff);
     handle->has_unnamed_samples = false;
 
-    bool is_back = TIFFSetDirectory(tiff, 0);
+    bool is_back = libtiff.TIFFSetDirectory(tiff, 0);
 
     tiff_handle_forgive(handle);
     return tiff_handle_check(handle, is_back, reader->error);
@@ -87,9 +88,9 @@ static enum imgpre_status look_for_pages(struct tiff_handle *handle, struct read
 static enum imgpre_status check_compression(TIFF *tiff, struct imgpre_error *error)
 {
     uint16_t compression = (uint16_t)tag16(tiff, TIFFTAG_COMPRESSION);
-    const TIFFCodec *codec = TIFFFindCODEC(compression);
+    const TIFFCodec *codec = libtiff.TIFFFindCODEC(compression);
 
-    if (TIFFIsCODECConfigured(compression))
+    if (libtiff.TIFFIsCODECConfigured(compression))
         return IMGPRE_OK;
     return fail(error, IMGPRE_ERR_UNSUPPORTED, "TIFF compression %u (%s) is not supported",
                 compression, codec ? codec->name : "unknown");
@@ -102,7 +103,7 @@ static enum tiff_model find_model(TIFF *tiff, struct tiff_layout *layout)
 
     if (compression == COMPRESSION_CCITTFAX3 || compression == COMPRESSION_CCITTFAX4)
         photometric = PHOTOMETRIC_MINISWHITE;
-    TIFFGetField(tiff, TIFFTAG_PHOTOMETRIC, &photometric);
+    libtiff.TIFFGetField(tiff, TIFFTAG_PHOTOMETRIC, &photometric);
     layout->is_inverted = photometric == PHOTOMETRIC_MINISWHITE;
 
     switch (photometric) {
@@ -120,7 +121,7 @@ static enum tiff_model find_model(TIFF *tiff, struct tiff_layout *layout)
         if (layout->samples == 1)
             return TIFF_MODEL_GRAY;
         if (compression == COMPRESSION_JPEG && !layout->is_planar &&
-            TIFFSetField(tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB))
+            libtiff.TIFFSetField(tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB))
             return TIFF_MODEL_RGB;
         return TIFF_MODEL_OTHER;
     default:
@@ -171,7 +172,7 @@ static enum imgpre_status choose_samples(const struct tiff_handle *handle,
         return fail(reader->error, IMGPRE_ERR_DATA,
                     "the TIFF is damaged: its colours need %d samples a pixel, but it has %d",
                     colors, layout->samples);
-    TIFFGetField(handle->tiff, TIFFTAG_EXTRASAMPLES, &extra_count, &extras);
+    libtiff.TIFFGetField(handle->tiff, TIFFTAG_EXTRASAMPLES, &extra_count, &extras);
 
     unsigned extra = extra_count > 0 && layout->samples > colors ? extras[0] : 0;
     /* Some writers store alpha and do not say so. */
@@ -197,7 +198,7 @@ static enum imgpre_status read_palette(TIFF *tiff, struct tiff_layout *layout,
     uint16_t *tables[3];
     unsigned used_bits = 0;
 
-    if (!TIFFGetField(tiff, TIFFTAG_COLORMAP, &tables[0], &tables[1], &tables[2]))
+    if (!libtiff.TIFFGetField(tiff, TIFFTAG_COLORMAP, &tables[0], &tables[1], &tables[2]))
         return fail(error, IMGPRE_ERR_DATA, "the TIFF is damaged: it lacks its palette");
     palette->count = 1 << layout->bits;
     for (int i = 0; i < palette->count; i++)
@@ -225,7 +226,7 @@ static enum imgpre_status describe_pixels(struct tiff_handle *handle, struct tif
     if (layout->model != TIFF_MODEL_OTHER) {
         TRY(find_type(tiff, layout, &type, reader->error));
         TRY(choose_samples(handle, layout, reader, &channels));
-    } else if (!TIFFRGBAImageOK(tiff, cause)) {
+    } else if (!libtiff.TIFFRGBAImageOK(tiff, cause)) {
         return fail(reader->error, IMGPRE_ERR_UNSUPPORTED,
                     "this TIFF's colour space is not supported (%s)", cause);
     }
@@ -278,7 +279,8 @@ static uint64_t highest_ratio(TIFF *tiff, unsigned compression)
     case COMPRESSION_CCITTFAX3:
     case COMPRESSION_CCITTFAX4:
         /* A row takes one bit or more. */
-        return 8 * (TIFFIsTiled(tiff) ? TIFFTileRowSize64(tiff) : TIFFScanlineSize64(tiff));
+        return 8 * (libtiff.TIFFIsTiled(tiff) ? libtiff.TIFFTileRowSize64(tiff)
+                                              : libtiff.TIFFScanlineSize64(tiff));
     default:
         return 0;
     }
@@ -288,12 +290,12 @@ static uint64_t decoded_size(TIFF *tiff, const struct tiff_layout *layout, uint3
                              int image_height)
 {
     if (layout->is_tiled)
-        return TIFFTileSize64(tiff);
+        return libtiff.TIFFTileSize64(tiff);
 
     int rows = layout->block.height;
     int top = (int)(block % (uint32_t)divide_up(image_height, rows)) * rows;
 
-    return TIFFVStripSize64(tiff, (uint32_t)min_int(rows, image_height - top));
+    return libtiff.TIFFVStripSize64(tiff, (uint32_t)min_int(rows, image_height - top));
 }
 
 /* Finds a cut file even under a crop, and a false size before memory is spent on it. */
@@ -302,18 +304,19 @@ static enum imgpre_status check_blocks(TIFF *tiff, const struct tiff_layout *lay
 {
     unsigned compression = tag16(tiff, TIFFTAG_COMPRESSION);
     uint64_t ratio = highest_ratio(tiff, compression);
-    uint32_t count = layout->is_tiled ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
+    uint32_t count =
+        layout->is_tiled ? libtiff.TIFFNumberOfTiles(tiff) : libtiff.TIFFNumberOfStrips(tiff);
 
     /* The first JPEG scheme keeps its data wherever each writer saw fit. */
     if (compression == COMPRESSION_OJPEG)
         return IMGPRE_OK;
     for (uint32_t block = 0; block < count; block++) {
         uint64_t decoded = decoded_size(tiff, layout, block, reader->info.shape.height);
-        uint64_t stored = TIFFGetStrileByteCount(tiff, block);
+        uint64_t stored = libtiff.TIFFGetStrileByteCount(tiff, block);
 
         if (stored > 0 && compression == COMPRESSION_NONE)
             stored = decoded;
-        TRY(raster_need_size(reader, size_add(TIFFGetStrileOffset(tiff, block), stored)));
+        TRY(raster_need_size(reader, size_add(libtiff.TIFFGetStrileOffset(tiff, block), stored)));
         if (stored == 0 || (ratio > 0 && decoded / ratio > stored))
             return fail(reader->error, IMGPRE_ERR_DATA,
                         "the TIFF is damaged: %s %u is too short for its pixels",
@@ -327,7 +330,7 @@ static double read_dpi(TIFF *tiff, uint32_t tag)
     unsigned unit = tag16(tiff, TIFFTAG_RESOLUTIONUNIT);
     float per_unit = 0;
 
-    if (!TIFFGetField(tiff, tag, &per_unit) || !isfinite(per_unit) || per_unit < 0 ||
+    if (!libtiff.TIFFGetField(tiff, tag, &per_unit) || !isfinite(per_unit) || per_unit < 0 ||
         unit == RESUNIT_NONE)
         return 0;
     return unit == RESUNIT_CENTIMETER ? per_unit * 2.54 : per_unit;
@@ -344,7 +347,7 @@ static void read_metadata(TIFF *tiff, struct image_info *info)
         info->metadata.orientation = (int)orientation;
     info->metadata.x_dpi = read_dpi(tiff, TIFFTAG_XRESOLUTION);
     info->metadata.y_dpi = read_dpi(tiff, TIFFTAG_YRESOLUTION);
-    if (!info->is_cmyk && TIFFGetField(tiff, TIFFTAG_ICCPROFILE, &size, &profile))
+    if (!info->is_cmyk && libtiff.TIFFGetField(tiff, TIFFTAG_ICCPROFILE, &size, &profile))
         info->metadata.icc = icc_if_it_fits((struct span){ profile, size }, info->shape);
 }
 
@@ -359,7 +362,7 @@ enum imgpre_status tiff_layout_read(struct tiff_layout *layout, struct tiff_hand
     layout->bits = (int)tag16(tiff, TIFFTAG_BITSPERSAMPLE);
     layout->samples = (int)tag16(tiff, TIFFTAG_SAMPLESPERPIXEL);
     layout->is_planar = tag16(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
-    layout->is_tiled = TIFFIsTiled(tiff);
+    layout->is_tiled = libtiff.TIFFIsTiled(tiff);
     layout->model = find_model(tiff, layout);
     TRY(describe_pixels(handle, layout, reader));
     TRY(measure_blocks(tiff, layout, reader));

@@ -54,7 +54,7 @@ static enum imgpre_status start_rgba(struct reader *reader, struct tiff_reader *
     struct shape shape = reader->info.shape;
     char cause[1024];
 
-    tiff->has_rgba = TIFFRGBAImageBegin(&tiff->rgba, tiff->handle.tiff, 1, cause);
+    tiff->has_rgba = libtiff.TIFFRGBAImageBegin(&tiff->rgba, tiff->handle.tiff, 1, cause);
     if (!tiff->has_rgba)
         return fail(reader->error, IMGPRE_ERR_UNSUPPORTED, "this TIFF is not supported (%s)",
                     cause);
@@ -80,11 +80,11 @@ static enum access choose_access(const struct tiff_reader *tiff)
     uint16_t compression = 0;
 
     /* Planes would make the decoder jump between strips, and some decoders cannot do rows. */
-    TIFFGetField(tiff->handle.tiff, TIFFTAG_COMPRESSION, &compression);
+    libtiff.TIFFGetField(tiff->handle.tiff, TIFFTAG_COMPRESSION, &compression);
     if (tiff->layout.is_planar || compression == COMPRESSION_JBIG ||
         compression == COMPRESSION_WEBP)
         return BY_STRIP;
-    return TIFFStripSize64(tiff->handle.tiff) > LARGEST_WHOLE_STRIP ? BY_ROW : BY_STRIP;
+    return libtiff.TIFFStripSize64(tiff->handle.tiff) > LARGEST_WHOLE_STRIP ? BY_ROW : BY_STRIP;
 }
 
 static enum imgpre_status allocate_band(struct reader *reader, struct tiff_reader *tiff,
@@ -154,18 +154,20 @@ static enum imgpre_status decode_block(struct reader *reader, struct rect block,
 
     if (tiff->access == BY_TILE) {
         size = (tmsize_t)tiff->block_stride * tiff->block.height;
-        succeeded = TIFFReadEncodedTile(file, TIFFComputeTile(file, x, y, 0, (uint16_t)plane),
-                                        tiff->decoded, size) == size;
+        succeeded = libtiff.TIFFReadEncodedTile(
+                        file, libtiff.TIFFComputeTile(file, x, y, 0, (uint16_t)plane),
+                        tiff->decoded, size) == size;
     } else if (tiff->access == BY_STRIP) {
-        succeeded = TIFFReadEncodedStrip(file, TIFFComputeStrip(file, y, (uint16_t)plane),
+        succeeded =
+            libtiff.TIFFReadEncodedStrip(file, libtiff.TIFFComputeStrip(file, y, (uint16_t)plane),
                                          tiff->decoded, size) == size;
     } else if (tiff->access == BY_ROW) {
-        succeeded =
-            TIFFScanlineSize(file) == size && TIFFReadScanline(file, tiff->decoded, y, 0) > 0;
+        succeeded = libtiff.TIFFScanlineSize(file) == size &&
+                    libtiff.TIFFReadScanline(file, tiff->decoded, y, 0) > 0;
     } else {
         tiff->rgba.row_offset = block.y;
-        succeeded = TIFFRGBAImageGet(&tiff->rgba, (uint32_t *)tiff->decoded, (uint32_t)block.width,
-                                     (uint32_t)block.height);
+        succeeded = libtiff.TIFFRGBAImageGet(&tiff->rgba, (uint32_t *)tiff->decoded,
+                                             (uint32_t)block.width, (uint32_t)block.height);
     }
     return tiff_handle_check(&tiff->handle, succeeded, reader->error);
 }
@@ -323,7 +325,7 @@ static void tiff_close(struct reader *reader)
     if (!tiff)
         return;
     if (tiff->has_rgba)
-        TIFFRGBAImageEnd(&tiff->rgba);
+        libtiff.TIFFRGBAImageEnd(&tiff->rgba);
     tiff_handle_close(&tiff->handle);
 }
 

@@ -32,8 +32,8 @@ static bool set_palette(TIFF *file, const struct palette *palette)
         for (int c = 0; c < 3; c++)
             tables[c][i] = (uint16_t)(palette->rgba[i][c] * 257);
     }
-    return TIFFSetField(file, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_PALETTE) &&
-           TIFFSetField(file, TIFFTAG_COLORMAP, tables[0], tables[1], tables[2]);
+    return libtiff.TIFFSetField(file, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_PALETTE) &&
+           libtiff.TIFFSetField(file, TIFFTAG_COLORMAP, tables[0], tables[1], tables[2]);
 }
 
 static bool set_pixels(TIFF *file, const struct writer *writer)
@@ -43,14 +43,14 @@ static bool set_pixels(TIFF *file, const struct writer *writer)
     int photometric = shape_colors(shape) == 1 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB;
     uint16_t alpha = EXTRASAMPLE_UNASSALPHA;
 
-    return TIFFSetField(file, TIFFTAG_IMAGEWIDTH, shape.width) &&
-           TIFFSetField(file, TIFFTAG_IMAGELENGTH, shape.height) &&
-           TIFFSetField(file, TIFFTAG_SAMPLESPERPIXEL, shape.channels) &&
-           TIFFSetField(file, TIFFTAG_BITSPERSAMPLE, 8 * (int)sample_size(shape.type)) &&
-           TIFFSetField(file, TIFFTAG_SAMPLEFORMAT, format) &&
-           TIFFSetField(file, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG) &&
-           TIFFSetField(file, TIFFTAG_PHOTOMETRIC, photometric) &&
-           (!shape.has_alpha || TIFFSetField(file, TIFFTAG_EXTRASAMPLES, 1, &alpha)) &&
+    return libtiff.TIFFSetField(file, TIFFTAG_IMAGEWIDTH, shape.width) &&
+           libtiff.TIFFSetField(file, TIFFTAG_IMAGELENGTH, shape.height) &&
+           libtiff.TIFFSetField(file, TIFFTAG_SAMPLESPERPIXEL, shape.channels) &&
+           libtiff.TIFFSetField(file, TIFFTAG_BITSPERSAMPLE, 8 * (int)sample_size(shape.type)) &&
+           libtiff.TIFFSetField(file, TIFFTAG_SAMPLEFORMAT, format) &&
+           libtiff.TIFFSetField(file, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG) &&
+           libtiff.TIFFSetField(file, TIFFTAG_PHOTOMETRIC, photometric) &&
+           (!shape.has_alpha || libtiff.TIFFSetField(file, TIFFTAG_EXTRASAMPLES, 1, &alpha)) &&
            (!has_palette(writer) || set_palette(file, &writer->metadata->palette));
 }
 
@@ -60,10 +60,10 @@ static bool set_compression(TIFF *file, const struct writer *writer, int strip_r
     /* Many readers lack the predictor for floats. */
     bool predicts = writer->shape.type != SAMPLE_F32 && !has_palette(writer);
 
-    return TIFFSetField(file, TIFFTAG_ROWSPERSTRIP, strip_rows) &&
-           TIFFSetField(file, TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE) &&
-           TIFFSetField(file, TIFFTAG_ZIPQUALITY, level) &&
-           (!predicts || TIFFSetField(file, TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL));
+    return libtiff.TIFFSetField(file, TIFFTAG_ROWSPERSTRIP, strip_rows) &&
+           libtiff.TIFFSetField(file, TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE) &&
+           libtiff.TIFFSetField(file, TIFFTAG_ZIPQUALITY, level) &&
+           (!predicts || libtiff.TIFFSetField(file, TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL));
 }
 
 static bool set_metadata(TIFF *file, const struct writer *writer)
@@ -72,16 +72,16 @@ static bool set_metadata(TIFF *file, const struct writer *writer)
     struct span profile = icc_if_it_fits(metadata->icc, writer->shape);
 
     if (metadata->orientation > 1 &&
-        !TIFFSetField(file, TIFFTAG_ORIENTATION, metadata->orientation))
+        !libtiff.TIFFSetField(file, TIFFTAG_ORIENTATION, metadata->orientation))
         return false;
     if (profile.size > 0 &&
-        !TIFFSetField(file, TIFFTAG_ICCPROFILE, (uint32_t)profile.size, profile.data))
+        !libtiff.TIFFSetField(file, TIFFTAG_ICCPROFILE, (uint32_t)profile.size, profile.data))
         return false;
     if (metadata->x_dpi <= 0 || metadata->y_dpi <= 0)
         return true;
-    return TIFFSetField(file, TIFFTAG_RESOLUTIONUNIT, RESUNIT_INCH) &&
-           TIFFSetField(file, TIFFTAG_XRESOLUTION, metadata->x_dpi) &&
-           TIFFSetField(file, TIFFTAG_YRESOLUTION, metadata->y_dpi);
+    return libtiff.TIFFSetField(file, TIFFTAG_RESOLUTIONUNIT, RESUNIT_INCH) &&
+           libtiff.TIFFSetField(file, TIFFTAG_XRESOLUTION, metadata->x_dpi) &&
+           libtiff.TIFFSetField(file, TIFFTAG_YRESOLUTION, metadata->y_dpi);
 }
 
 static enum imgpre_status tiff_start(struct writer *writer)
@@ -120,7 +120,8 @@ static enum imgpre_status tiff_write(struct writer *writer, const struct view *r
 
         uint32_t index = (uint32_t)(y / strip->rect.height);
         tmsize_t size = strip->stride * (y + 1 - strip->rect.y);
-        bool succeeded = TIFFWriteEncodedStrip(tiff->handle.tiff, index, strip->data, size) >= 0;
+        bool succeeded =
+            libtiff.TIFFWriteEncodedStrip(tiff->handle.tiff, index, strip->data, size) >= 0;
 
         TRY(tiff_handle_check(&tiff->handle, succeeded, writer->error));
         strip->rect.y = y + 1;
@@ -132,7 +133,7 @@ static enum imgpre_status tiff_finish(struct writer *writer)
 {
     struct tiff_handle *handle = &((struct tiff_writer *)writer->state)->handle;
 
-    TRY(tiff_handle_check(handle, TIFFFlush(handle->tiff), writer->error));
+    TRY(tiff_handle_check(handle, libtiff.TIFFFlush(handle->tiff), writer->error));
     return sink_write(writer->sink, handle->written.data, handle->written.size, writer->error);
 }
 

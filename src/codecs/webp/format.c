@@ -2,6 +2,14 @@
 
 #include <string.h>
 
+#ifdef HAVE_WEBP
+#include "codecs/webp/library.h"
+
+DEFINE_LIBRARY(libwebp, WEBP_FUNCTIONS, SONAME_libwebp, "libwebp");
+DEFINE_LIBRARY(libwebpdemux, WEBP_DEMUX_FUNCTIONS, SONAME_libwebpdemux, "libwebpdemux");
+DEFINE_LIBRARY(libwebpmux, WEBP_MUX_FUNCTIONS, SONAME_libwebpmux, "libwebpmux");
+#endif
+
 static bool webp_recognise(struct span head)
 {
     return head.size >= 12 && memcmp(head.data, "RIFF", 4) == 0 &&
@@ -18,6 +26,8 @@ const struct image_format format_webp = {
 #ifdef HAVE_WEBP
     .reading = &webp_reading,
     .writing = &webp_writing,
+    .libraries = (struct library *const[]){ &libwebp.library, &libwebpdemux.library,
+                                            &libwebpmux.library, NULL },
 #endif
     .library = "libwebp",
 };

@@ -4,13 +4,12 @@
 #ifdef HAVE_WEBP
 
 #include <string.h>
-#include <webp/decode.h>
-#include <webp/demux.h>
 
 #include "base/bytes.h"
 #include "codecs/exif.h"
 #include "codecs/icc.h"
 #include "codecs/raster.h"
+#include "codecs/webp/library.h"
 
 enum { RIFF_HEADER_SIZE = 8 };
 
@@ -35,9 +34,9 @@ static struct span find_chunk(const WebPDemuxer *demuxer, const char *name)
     struct span chunk = { (const uint8_t *)"", 0 };
     WebPChunkIterator iterator;
 
-    if (WebPDemuxGetChunk(demuxer, name, 1, &iterator))
+    if (libwebpdemux.WebPDemuxGetChunk(demuxer, name, 1, &iterator))
         chunk = (struct span){ iterator.chunk.bytes, iterator.chunk.size };
-    WebPDemuxReleaseChunkIterator(&iterator);
+    libwebpdemux.WebPDemuxReleaseChunkIterator(&iterator);
     return chunk;
 }
 
@@ -65,20 +64,21 @@ static enum imgpre_status describe_file(struct reader *reader, const WebPDemuxer
     struct webp_reader *webp = reader->state;
     WebPBitstreamFeatures features;
     WebPIterator first;
-    VP8StatusCode code = WebPGetFeatures(file->bytes, file->size, &features);
+    VP8StatusCode code = libwebp.WebPGetFeaturesInternal(file->bytes, file->size, &features,
+                                                         WEBP_DECODER_ABI_VERSION);
 
-    if (code != VP8_STATUS_OK || !WebPDemuxGetFrame(demuxer, 1, &first))
+    if (code != VP8_STATUS_OK || !libwebpdemux.WebPDemuxGetFrame(demuxer, 1, &first))
         return refuse_data(reader, code);
     webp->frame_offset = (uint64_t)(first.fragment.bytes - file->bytes);
     webp->frame_size = first.fragment.size;
     webp->frame = (struct rect){ first.x_offset, first.y_offset, first.width, first.height };
     reader->info.has_more_frames = first.num_frames > 1;
     reader->info.stored_bits = 8;
-    WebPDemuxReleaseIterator(&first);
+    libwebpdemux.WebPDemuxReleaseIterator(&first);
 
-    TRY(raster_set_shape(reader, WebPDemuxGetI(demuxer, WEBP_FF_CANVAS_WIDTH),
-                         WebPDemuxGetI(demuxer, WEBP_FF_CANVAS_HEIGHT), features.has_alpha ? 4 : 3,
-                         SAMPLE_U8));
+    TRY(raster_set_shape(reader, libwebpdemux.WebPDemuxGetI(demuxer, WEBP_FF_CANVAS_WIDTH),
+                         libwebpdemux.WebPDemuxGetI(demuxer, WEBP_FF_CANVAS_HEIGHT),
+                         features.has_alpha ? 4 : 3, SAMPLE_U8));
     return read_metadata(reader, demuxer);
 }
 
@@ -99,14 +99,14 @@ static enum imgpre_status webp_open(struct reader *reader)
     TRY(source_peek(reader->source, 0, (size_t)size, &bytes, reader->error));
 
     WebPData file = { bytes.data, (size_t)size };
-    WebPDemuxer *demuxer = WebPDemux(&file);
+    WebPDemuxer *demuxer = libwebpdemux.WebPDemuxInternal(&file, 0, NULL, WEBP_DEMUX_ABI_VERSION);
 
     if (!demuxer)
         return refuse_data(reader, VP8_STATUS_BITSTREAM_ERROR);
 
     enum imgpre_status status = describe_file(reader, demuxer, &file);
 
-    WebPDemuxDelete(demuxer);
+    libwebpdemux.WebPDemuxDelete(demuxer);
     return status;
 }
 
@@ -117,7 +117,7 @@ static enum imgpre_status decode_frame(struct reader *reader, const struct view 
     struct span bytes;
 
     TRY(source_peek(reader->source, webp->frame_offset, webp->frame_size, &bytes, reader->error));
-    if (!WebPInitDecoderConfig(&config))
+    if (!libwebp.WebPInitDecoderConfigInternal(&config, WEBP_DECODER_ABI_VERSION))
         return fail(reader->error, IMGPRE_ERR_UNSUPPORTED, "libwebp is not the version built for");
     config.output.colorspace = frame->pixel_size == 4 ? MODE_RGBA : MODE_RGB;
     config.output.is_external_memory = 1;
@@ -128,7 +128,7 @@ static enum imgpre_status decode_frame(struct reader *reader, const struct view 
                 frame->pixel_size * frame->rect.width,
     };
 
-    VP8StatusCode code = WebPDecode(bytes.data, webp->frame_size, &config);
+    VP8StatusCode code = libwebp.WebPDecode(bytes.data, webp->frame_size, &config);
 
     return code == VP8_STATUS_OK ? IMGPRE_OK : refuse_data(reader, code);
 }

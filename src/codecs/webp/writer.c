@@ -4,11 +4,10 @@
 #ifdef HAVE_WEBP
 
 #include <string.h>
-#include <webp/encode.h>
-#include <webp/mux.h>
 
 #include "codecs/exif.h"
 #include "codecs/icc.h"
+#include "codecs/webp/library.h"
 #include "kernels/dsp.h"
 
 enum { FAST_LOSSLESS_LEVEL = 1, SMALL_LOSSLESS_LEVEL = 6 };
@@ -37,17 +36,17 @@ static enum imgpre_status webp_start(struct writer *writer)
                     shape.width, shape.height, WEBP_MAX_DIMENSION);
     if (!webp)
         return fail_memory(writer->error);
-    if (!WebPPictureInit(&webp->picture))
+    if (!libwebp.WebPPictureInitInternal(&webp->picture, WEBP_ENCODER_ABI_VERSION))
         return fail(writer->error, IMGPRE_ERR_UNSUPPORTED, "libwebp is not the version built for");
-    WebPMemoryWriterInit(&webp->encoded);
+    libwebp.WebPMemoryWriterInit(&webp->encoded);
     writer->state = webp;
 
     webp->picture.use_argb = 1;
     webp->picture.width = shape.width;
     webp->picture.height = shape.height;
-    webp->picture.writer = WebPMemoryWrite;
+    webp->picture.writer = libwebp.WebPMemoryWrite;
     webp->picture.custom_ptr = &webp->encoded;
-    return WebPPictureAlloc(&webp->picture) ? IMGPRE_OK : fail_memory(writer->error);
+    return libwebp.WebPPictureAlloc(&webp->picture) ? IMGPRE_OK : fail_memory(writer->error);
 }
 
 static enum imgpre_status webp_write(struct writer *writer, const struct view *rows)
@@ -65,12 +64,13 @@ static enum imgpre_status webp_write(struct writer *writer, const struct view *r
 
 static bool configure(WebPConfig *config, struct write_options options)
 {
-    if (!WebPConfigPreset(config, WEBP_PRESET_DEFAULT, (float)options.quality))
+    if (!libwebp.WebPConfigInitInternal(config, WEBP_PRESET_DEFAULT, (float)options.quality,
+                                        WEBP_ENCODER_ABI_VERSION))
         return false;
     if (options.quality < WEBP_LOSSLESS_QUALITY)
         return true;
     config->exact = 1; /* keeps the colours under transparent pixels */
-    return WebPConfigLosslessPreset(
+    return libwebp.WebPConfigLosslessPreset(
         config, options.compression == COMPRESS_FAST ? FAST_LOSSLESS_LEVEL : SMALL_LOSSLESS_LEVEL);
 }
 
@@ -78,7 +78,7 @@ static enum imgpre_status encode(struct writer *writer, WebPPicture *picture)
 {
     WebPConfig config;
 
-    if (configure(&config, writer->options) && WebPEncode(&config, picture))
+    if (configure(&config, writer->options) && libwebp.WebPEncode(&config, picture))
         return IMGPRE_OK;
     switch (picture->error_code) {
     case VP8_ENC_ERROR_OUT_OF_MEMORY:
@@ -94,7 +94,8 @@ static enum imgpre_status encode(struct writer *writer, WebPPicture *picture)
 
 static bool add_chunk(WebPMux *mux, const char *name, const void *bytes, size_t size)
 {
-    return size == 0 || WebPMuxSetChunk(mux, name, &(WebPData){ bytes, size }, 1) == WEBP_MUX_OK;
+    return size == 0 ||
+           libwebpmux.WebPMuxSetChunk(mux, name, &(WebPData){ bytes, size }, 1) == WEBP_MUX_OK;
 }
 
 static enum imgpre_status webp_finish(struct writer *writer)
@@ -110,10 +111,10 @@ static enum imgpre_status webp_finish(struct writer *writer)
     WebPData file = { webp->encoded.mem, webp->encoded.size };
 
     if (profile.size > 0 || exif.size > 0) {
-        webp->mux = WebPMuxCreate(&file, 0);
+        webp->mux = libwebpmux.WebPMuxCreateInternal(&file, 0, WEBP_MUX_ABI_VERSION);
         if (!webp->mux || !add_chunk(webp->mux, "ICCP", profile.data, profile.size) ||
             !add_chunk(webp->mux, "EXIF", exif.bytes, exif.size) ||
-            WebPMuxAssemble(webp->mux, &webp->assembled) != WEBP_MUX_OK)
+            libwebpmux.WebPMuxAssemble(webp->mux, &webp->assembled) != WEBP_MUX_OK)
             return fail_memory(writer->error);
         file = webp->assembled;
     }
@@ -126,10 +127,10 @@ static void webp_close(struct writer *writer)
 
     if (!webp)
         return;
-    WebPDataClear(&webp->assembled);
-    WebPMuxDelete(webp->mux);
-    WebPMemoryWriterClear(&webp->encoded);
-    WebPPictureFree(&webp->picture);
+    libwebp.WebPFree((void *)webp->assembled.bytes);
+    libwebpmux.WebPMuxDelete(webp->mux);
+    libwebp.WebPMemoryWriterClear(&webp->encoded);
+    libwebp.WebPPictureFree(&webp->picture);
 }
 
 const struct image_writing webp_writing = {

@@ -2,11 +2,13 @@
 
 #ifdef HAVE_KISSFFT
 
-#include <kiss_fftr.h>
 #include <string.h>
 
 #include "base/parallel.h"
 #include "kernels/dsp.h"
+#include "steps/restore/kissfft.h"
+
+DEFINE_LIBRARY(kissfft, KISSFFT_FUNCTIONS, SONAME_kissfft_float, "KISS FFT");
 
 /*
  * Between the row and the column transforms, the spectrum is kept in bands of this many columns.
@@ -49,29 +51,29 @@ struct pass {
  */
 static int fast_size(int least)
 {
-    return 5 * kiss_fft_next_fast_size(divide_up(least, 5));
+    return 5 * kissfft.kiss_fft_next_fast_size(divide_up(least, 5));
 }
 
 static kiss_fftr_cfg create_row_transform(struct plan *plan, int length, int direction)
 {
     size_t size = 0;
 
-    kiss_fftr_alloc(length, direction, NULL, &size);
+    kissfft.kiss_fftr_alloc(length, direction, NULL, &size);
 
     void *memory = plan_alloc(plan, 1, size);
 
-    return memory ? kiss_fftr_alloc(length, direction, memory, &size) : NULL;
+    return memory ? kissfft.kiss_fftr_alloc(length, direction, memory, &size) : NULL;
 }
 
 static kiss_fft_cfg create_column_transform(struct plan *plan, int length, int direction)
 {
     size_t size = 0;
 
-    kiss_fft_alloc(length, direction, NULL, &size);
+    kissfft.kiss_fft_alloc(length, direction, NULL, &size);
 
     void *memory = plan_alloc(plan, 1, size);
 
-    return memory ? kiss_fft_alloc(length, direction, memory, &size) : NULL;
+    return memory ? kissfft.kiss_fft_alloc(length, direction, memory, &size) : NULL;
 }
 
 static void create_thread(struct fourier_thread *thread, const struct fourier *fourier,
@@ -91,6 +93,14 @@ static void create_thread(struct fourier_thread *thread, const struct fourier *f
 
 bool fourier_create(struct fourier *fourier, struct plan *plan, struct extent least)
 {
+    struct imgpre_error error;
+    enum imgpre_status status = library_load(&kissfft.library, &error);
+
+    if (status != IMGPRE_OK) {
+        plan_fail(plan, status, "%s", error.message);
+        return false;
+    }
+
     /* A real transform is a complex one of half the length. */
     struct extent size = { 2 * fast_size(divide_up(least.width, 2)), fast_size(least.height) };
 
@@ -141,8 +151,8 @@ static struct phasor *thread_column(const struct fourier *fourier, int thread, i
 static void transform_column(const struct fourier *fourier, int direction, struct phasor *dst,
                              const struct phasor *src)
 {
-    kiss_fft(fourier->work->column_transforms[direction], (const kiss_fft_cpx *)src,
-             (kiss_fft_cpx *)dst);
+    kissfft.kiss_fft(fourier->work->column_transforms[direction], (const kiss_fft_cpx *)src,
+                     (kiss_fft_cpx *)dst);
 }
 
 /* Transforms samples that lie in the columns of `rect`, into the thread's row. */
@@ -159,7 +169,7 @@ static void transform_row(const struct fourier *fourier, const struct fourier_th
         memcpy(thread->samples, samples + unwrapped, (rect.width - unwrapped) * sizeof(float));
         samples = thread->samples;
     }
-    kiss_fftr(thread->row_transforms[FORWARD], samples, (kiss_fft_cpx *)thread->row);
+    kissfft.kiss_fftr(thread->row_transforms[FORWARD], samples, (kiss_fft_cpx *)thread->row);
 }
 
 static void forward_row(void *context, size_t index, int thread)
@@ -187,7 +197,7 @@ static void inverse_row(void *context, size_t index, int thread)
 
     for (size_t band = 0; band < work->band_count; band++)
         memcpy(own->row + band * BAND, band_row(pass->fourier, band, y), BAND * sizeof *own->row);
-    kiss_fftri(own->row_transforms[INVERSE], (const kiss_fft_cpx *)own->row, own->samples);
+    kissfft.kiss_fftri(own->row_transforms[INVERSE], (const kiss_fft_cpx *)own->row, own->samples);
     memcpy(samples, own->samples + start, unwrapped * sizeof(float));
     memcpy(samples + unwrapped, own->samples, (rect.width - unwrapped) * sizeof(float));
 }

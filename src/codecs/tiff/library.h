@@ -1,0 +1,50 @@
+/* The functions of libtiff. Only with HAVE_TIFF. */
+#ifndef CODECS_TIFF_LIBRARY_H
+#define CODECS_TIFF_LIBRARY_H
+
+#include <tiffio.h>
+
+#include "base/library.h"
+
+#define TIFF_FUNCTIONS(X)                   \
+    X(TIFFClientOpenExt)                    \
+    X(TIFFClose)                            \
+    X(TIFFComputeStrip)                     \
+    X(TIFFComputeTile)                      \
+    X(TIFFFindCODEC)                        \
+    X(TIFFFlush)                            \
+    X(TIFFGetField)                         \
+    X(TIFFGetFieldDefaulted)                \
+    X(TIFFGetStrileByteCount)               \
+    X(TIFFGetStrileOffset)                  \
+    X(TIFFGetVersion)                       \
+    X(TIFFIsCODECConfigured)                \
+    X(TIFFIsTiled)                          \
+    X(TIFFLastDirectory)                    \
+    X(TIFFNumberOfStrips)                   \
+    X(TIFFNumberOfTiles)                    \
+    X(TIFFOpenOptionsAlloc)                 \
+    X(TIFFOpenOptionsFree)                  \
+    X(TIFFOpenOptionsSetErrorHandlerExtR)   \
+    X(TIFFOpenOptionsSetWarningHandlerExtR) \
+    X(TIFFRGBAImageBegin)                   \
+    X(TIFFRGBAImageEnd)                     \
+    X(TIFFRGBAImageGet)                     \
+    X(TIFFRGBAImageOK)                      \
+    X(TIFFReadDirectory)                    \
+    X(TIFFReadEncodedStrip)                 \
+    X(TIFFReadEncodedTile)                  \
+    X(TIFFReadScanline)                     \
+    X(TIFFScanlineSize)                     \
+    X(TIFFScanlineSize64)                   \
+    X(TIFFSetDirectory)                     \
+    X(TIFFSetField)                         \
+    X(TIFFStripSize64)                      \
+    X(TIFFTileRowSize64)                    \
+    X(TIFFTileSize64)                       \
+    X(TIFFVStripSize64)                     \
+    X(TIFFWriteEncodedStrip)
+
+DECLARE_LIBRARY(libtiff, TIFF_FUNCTIONS);
+
+#endif
