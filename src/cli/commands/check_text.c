@@ -65,21 +65,22 @@ static enum imgpre_status print_object(void *context, const struct finding *find
                                        struct imgpre_error *error)
 {
     struct check_printer *printer = context;
-    struct buffer *out = &printer->text;
+    struct json_writer *json = &printer->json;
 
-    buffer_add_text(out, printer->printed++ ? ",\n    {" : "\n    {");
-    add_item_members(out, finding->item);
-    buffer_printf(out, ", \"kind\": \"%s\", \"bad\": %s, \"detail\": ", kind_names[finding->kind],
-                  json_flag(finding_is_problem(finding->kind)));
     add_detail(&printer->phrase, finding);
-    escape_for_json(out, buffer_text(&printer->phrase));
+    json_begin_object(json, NULL, JSON_INLINE);
+    add_item_members(json, finding->item);
+    json_add_text(json, "kind", kind_names[finding->kind]);
+    json_add_flag(json, "bad", finding_is_problem(finding->kind));
+    json_add_text(json, "detail", buffer_text(&printer->phrase));
     if (finding->original) {
-        buffer_add_text(out, ", \"original\": {");
-        add_item_members(out, *finding->original);
-        buffer_printf(out, "}, \"same_bytes\": %s, \"distance\": %d",
-                      json_flag(finding->distance == SAME_BYTES), max_int(finding->distance, 0));
+        json_begin_object(json, "original", JSON_INLINE);
+        add_item_members(json, *finding->original);
+        json_end(json);
+        json_add_flag(json, "same_bytes", finding->distance == SAME_BYTES);
+        json_add_integer(json, "distance", max_int(finding->distance, 0));
     }
-    buffer_add_char(out, '}');
+    json_end(json);
     return flush(printer, error);
 }
 
@@ -126,7 +127,9 @@ void check_printer_start(struct check_printer *printer)
         printer->table = table_of(columns);
         check->found = print_row;
     } else if (printer->output == CHECK_JSON) {
-        fputs("{\n  \"findings\": [", stdout);
+        printer->json.out = &printer->text;
+        json_begin_object(&printer->json, NULL, JSON_TALL);
+        json_begin_array(&printer->json, "findings", JSON_TALL);
         check->found = print_object;
     } else {
         check->judged = print_path;
@@ -174,16 +177,19 @@ static void add_summary(struct check_printer *printer)
 static void add_json_summary(struct check_printer *printer, bool is_complete)
 {
     const struct check *check = printer->check;
-    struct buffer *out = &printer->text;
+    struct json_writer *json = &printer->json;
 
-    buffer_printf(out, "%s],\n  \"kinds\": {", printer->printed ? "\n  " : "");
+    json_end(json); /* of the findings */
+    json_begin_object(json, "kinds", JSON_INLINE);
     for (enum finding_kind kind = 0; kind < FINDING_KINDS; kind++)
-        buffer_printf(out, "%s\"%s\": %zu", kind ? ", " : "", kind_names[kind],
-                      check->findings[kind]);
-    buffer_printf(out, "},\n  \"count\": %zu,\n  \"good\": %zu,\n  \"bad\": %zu,\n",
-                  check->good + check->bad, check->good, check->bad);
-    buffer_printf(out, "  \"flat\": %zu,\n  \"complete\": %s\n}\n", check->flat,
-                  json_flag(is_complete));
+        json_add_count(json, kind_names[kind], check->findings[kind]);
+    json_end(json);
+    json_add_count(json, "count", check->good + check->bad);
+    json_add_count(json, "good", check->good);
+    json_add_count(json, "bad", check->bad);
+    json_add_count(json, "flat", check->flat);
+    json_add_flag(json, "complete", is_complete);
+    json_end(json);
 }
 
 enum imgpre_status check_printer_finish(struct check_printer *printer, enum imgpre_status status,

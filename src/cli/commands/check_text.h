@@ -4,6 +4,7 @@
 
 #include "cli/report.h"
 #include "cli/table.h"
+#include "io/text/json_writer.h"
 #include "jobs/check/check_job.h"
 
 enum check_output { CHECK_TABLE, CHECK_JSON, CHECK_GOOD_PATHS, CHECK_BAD_PATHS };
@@ -20,6 +21,7 @@ struct check_printer {
     size_t withheld; /* bad paths that are not safe to remove */
     size_t unseen;   /* bad paths that may be sound */
     struct buffer text, phrase;
+    struct json_writer json; /* into `text` */
 };
 
 /* Makes the check report to the printer. */

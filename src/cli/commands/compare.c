@@ -6,8 +6,8 @@
 
 #include "base/dtype.h"
 #include "base/escape.h"
-#include "base/number.h"
 #include "cli/command.h"
+#include "io/text/json_writer.h"
 
 struct compare_args {
     double tolerance;
@@ -37,15 +37,8 @@ static double psnr(const struct comparison *comparison)
     return 20 * log10(comparison->peak) - 10 * log10(comparison->mean_square_error);
 }
 
-static void add_list(struct buffer *out, const int64_t *values, int count)
-{
-    buffer_add_char(out, '[');
-    for (int i = 0; i < count; i++)
-        buffer_printf(out, "%s%" PRId64, i ? ", " : "", values[i]);
-    buffer_add_char(out, ']');
-}
-
-static void add_worst_index(struct buffer *out, const struct comparison *comparison)
+static void add_worst_index(struct json_writer *json, const char *key,
+                            const struct comparison *comparison)
 {
     const struct tensor_shape *shape = &comparison->sides[0].input.file.shape;
     int64_t index[MAX_RANK];
@@ -55,56 +48,56 @@ static void add_worst_index(struct buffer *out, const struct comparison *compari
         index[axis] = (int64_t)(rest % (uint64_t)shape->sizes[axis]);
         rest /= (uint64_t)shape->sizes[axis];
     }
-    add_list(out, index, shape->rank);
+    json_add_integers(json, key, index, shape->rank);
 }
 
-static void add_json_side(struct buffer *out, const char *key, const struct side *side)
+static void add_json_side(struct json_writer *json, const char *key, const struct side *side)
 {
     const struct tensor_shape *shape = &side->input.file.shape;
 
-    buffer_printf(out, ",\n  \"%s\": {", key);
-    escape_json_name(out, "path", side->input.path);
-    buffer_add_text(out, ", \"shape\": ");
-    add_list(out, shape->sizes, shape->rank);
-    buffer_printf(out, ", \"dtype\": \"%s\", \"nan\": %" PRIu64 ", \"infinite\": %" PRIu64 "}",
-                  dtype_name(shape->dtype), side->nans, side->infinities);
+    json_begin_object(json, key, JSON_INLINE);
+    json_add_name(json, "path", side->input.path);
+    json_add_integers(json, "shape", shape->sizes, shape->rank);
+    json_add_text(json, "dtype", dtype_name(shape->dtype));
+    json_add_count(json, "nan", side->nans);
+    json_add_count(json, "infinite", side->infinities);
+    json_end(json);
 }
 
-static void add_json_number(struct buffer *out, const char *key, double value, bool is_known)
+static double if_measured(const struct comparison *comparison, double value)
 {
-    buffer_printf(out, ",\n  \"%s\": %s", key,
-                  is_known && isfinite(value) ? number_format(value).text : "null");
+    return comparison->is_measured ? value : NAN;
 }
 
 static void format_json(struct buffer *out, const struct comparison *comparison)
 {
-    bool is_measured = comparison->is_measured;
+    struct json_writer json = { .out = out };
 
-    buffer_printf(out, "{\n  \"equal\": %s", comparison_passes(comparison) ? "true" : "false");
-    add_json_side(out, "a", &comparison->sides[0]);
-    add_json_side(out, "b", &comparison->sides[1]);
-    add_json_number(out, "tolerance", comparison->tolerance, true);
-    add_json_number(out, "count", (double)comparison->count, is_measured);
-    add_json_number(out, "differing", (double)comparison->differing, is_measured);
-    add_json_number(out, "max_error", comparison->largest_error, is_measured);
-    buffer_add_text(out, ",\n  \"max_error_at\": ");
+    json_begin_object(&json, NULL, JSON_TALL);
+    json_add_flag(&json, "equal", comparison_passes(comparison));
+    add_json_side(&json, "a", &comparison->sides[0]);
+    add_json_side(&json, "b", &comparison->sides[1]);
+    json_add_number(&json, "tolerance", comparison->tolerance);
+    json_add_number(&json, "count", if_measured(comparison, (double)comparison->count));
+    json_add_number(&json, "differing", if_measured(comparison, (double)comparison->differing));
+    json_add_number(&json, "max_error", if_measured(comparison, comparison->largest_error));
     if (comparison->largest_error > 0)
-        add_worst_index(out, comparison);
+        add_worst_index(&json, "max_error_at", comparison);
     else
-        buffer_add_text(out, "null");
-    add_json_number(out, "mean_error", comparison->mean_error, is_measured);
-    add_json_number(out, "psnr", psnr(comparison), is_measured);
-    add_json_number(out, "peak", comparison->peak, is_measured);
+        json_add_null(&json, "max_error_at");
+    json_add_number(&json, "mean_error", if_measured(comparison, comparison->mean_error));
+    json_add_number(&json, "psnr", if_measured(comparison, psnr(comparison)));
+    json_add_number(&json, "peak", if_measured(comparison, comparison->peak));
 
-    buffer_add_text(out, ",\n  \"causes\": [");
+    json_begin_array(&json, "causes", JSON_TALL);
     for (int i = 0; i < comparison->causes.count; i++) {
-        const struct cause *cause = &comparison->causes.list[i];
-
-        buffer_printf(out, "%s\n    {\"cause\": \"%s\", \"text\": ", i ? "," : "", cause->name);
-        escape_for_json(out, cause->text);
-        buffer_add_char(out, '}');
+        json_begin_object(&json, NULL, JSON_INLINE);
+        json_add_text(&json, "cause", comparison->causes.list[i].name);
+        json_add_text(&json, "text", comparison->causes.list[i].text);
+        json_end(&json);
     }
-    buffer_add_text(out, comparison->causes.count ? "\n  ]\n}\n" : "]\n}\n");
+    json_end(&json);
+    json_end(&json);
 }
 
 static void add_heading(struct buffer *out, const char *heading)
@@ -145,9 +138,10 @@ static void add_errors(struct buffer *out, const struct comparison *comparison)
     buffer_printf(out, "%.6g", comparison->largest_error);
     if (comparison->largest_error > 0) {
         buffer_add_text(out, " at ");
-        add_worst_index(out, comparison);
+        add_worst_index(&(struct json_writer){ .out = out }, NULL, comparison); /* ends the line */
+    } else {
+        buffer_add_char(out, '\n');
     }
-    buffer_add_char(out, '\n');
     add_heading(out, "mean error");
     buffer_printf(out, "%.6g\n", comparison->mean_error);
     add_heading(out, "PSNR");

@@ -1,7 +1,7 @@
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/dtype.h"
-#include "base/escape.h"
 #include "cli/command.h"
 #include "cli/item_text.h"
 #include "cli/table.h"
@@ -13,14 +13,14 @@ struct info_args {
     bool json;
 };
 
-enum form { FORM_NONE, FORM_ROW, FORM_FIELDS, FORM_JSON };
+enum form { FORM_NONE, FORM_ROW, FORM_FIELDS };
 
 struct info {
     struct invocation *invocation;
-    bool json;
     struct table table;
     enum form last_form; /* of what was printed last */
     struct buffer text;
+    struct json_writer json; /* into `text` */
 };
 
 static const struct column columns[] = {
@@ -104,57 +104,60 @@ static void add_tensor_fields(struct buffer *out, const char *title,
         add_class_field(out, sidecar, scratch);
 }
 
-static void add_image_members(struct buffer *out, const struct description *description)
+static void add_image_members(struct json_writer *json, const struct description *description)
 {
     const struct image_info *image = description->image;
 
-    buffer_printf(out, ", \"width\": %d, \"height\": %d, \"channels\": %d, \"depth\": %d",
-                  description->size.width, description->size.height, image->shape.channels,
-                  depth_of(image));
-    buffer_printf(out, ", \"stored_depth\": %d, \"color\": \"%s\", \"orientation\": %d",
-                  image->stored_bits, color_name(image), image->metadata.orientation);
-    buffer_printf(out, ", \"more_frames\": %s", json_flag(image->has_more_frames));
+    json_add_integer(json, "width", description->size.width);
+    json_add_integer(json, "height", description->size.height);
+    json_add_integer(json, "channels", image->shape.channels);
+    json_add_integer(json, "depth", depth_of(image));
+    json_add_integer(json, "stored_depth", image->stored_bits);
+    json_add_text(json, "color", color_name(image));
+    json_add_integer(json, "orientation", image->metadata.orientation);
+    json_add_flag(json, "more_frames", image->has_more_frames);
 }
 
-static void add_tensor_members(struct buffer *out, const struct tensor_input *tensor)
+static void add_tensor_members(struct json_writer *json, const struct tensor_input *tensor)
 {
-    const struct tensor_shape *shape = &tensor->file.shape;
     const struct sidecar *sidecar = &tensor->sidecar;
 
-    buffer_add_text(out, ", \"shape\": [");
-    for (int axis = 0; axis < shape->rank; axis++)
-        buffer_printf(out, "%s%" PRId64, axis ? ", " : "", shape->sizes[axis]);
-    buffer_printf(out, "], \"dtype\": \"%s\", ", stored_dtype(&tensor->file));
-    if (!sidecar->recipe) {
-        buffer_add_text(out, "\"recipe\": null");
+    json_add_integers(json, "shape", tensor->file.shape.sizes, tensor->file.shape.rank);
+    json_add_text(json, "dtype", stored_dtype(&tensor->file));
+    json_add_name(json, "recipe", sidecar->recipe);
+    if (!sidecar->recipe)
         return;
-    }
 
-    escape_json_name(out, "recipe", sidecar->recipe);
-    buffer_printf(out, ", \"layout\": \"%s\", \"order\": \"%s\"", layout_names[sidecar->layout],
-                  order_names[sidecar->order]);
-    if (tensor_input_is_stack(tensor))
-        buffer_printf(out, ", \"items\": %zu, \"failed\": %zu", sidecar->items, sidecar->failed);
-    if (sidecar->part.count)
-        buffer_printf(out, ", \"part\": %d, \"parts\": %d", sidecar->part.index,
-                      sidecar->part.count);
-    buffer_add_text(out, ", \"classes\": [");
-    for (size_t id = 0; id < sidecar->class_count; id++) {
-        buffer_add_text(out, id ? ", " : "");
-        escape_for_json(out, sidecar->classes[id]);
+    json_add_text(json, "layout", layout_names[sidecar->layout]);
+    json_add_text(json, "order", order_names[sidecar->order]);
+    if (tensor_input_is_stack(tensor)) {
+        json_add_count(json, "items", sidecar->items);
+        json_add_count(json, "failed", sidecar->failed);
     }
-    buffer_add_char(out, ']');
+    if (sidecar->part.count) {
+        json_add_integer(json, "part", sidecar->part.index);
+        json_add_integer(json, "parts", sidecar->part.count);
+    }
+    json_begin_array(json, "classes", JSON_INLINE);
+    for (size_t id = 0; id < sidecar->class_count; id++)
+        json_add_text(json, NULL, sidecar->classes[id]);
+    json_end(json);
 }
 
-static enum form add_for_json(struct buffer *out, const struct description *description)
+static void add_for_json(struct task *task, const struct description *description)
 {
-    buffer_printf(out, "\"status\": \"ok\", \"format\": \"%s\", \"bytes\": %" PRIu64,
-                  description->format, description->bytes);
+    struct json_writer json = { .out = &task->data };
+
+    json_begin_object(&json, NULL, JSON_INLINE);
+    add_item_members(&json, whereabouts_of(&task->item));
+    json_add_text(&json, "status", "ok");
+    json_add_text(&json, "format", description->format);
+    json_add_count(&json, "bytes", description->bytes);
     if (description->image)
-        add_image_members(out, description);
+        add_image_members(&json, description);
     if (description->is_tensor)
-        add_tensor_members(out, &description->tensor);
-    return FORM_JSON;
+        add_tensor_members(&json, &description->tensor);
+    json_end(&json);
 }
 
 static enum form add_for_people(struct task *task, const struct table *table,
@@ -178,14 +181,16 @@ static enum imgpre_status process(void *context, struct task *task)
 {
     const struct info *info = context;
     const struct invocation *invocation = info->invocation;
+    const struct info_args *args = invocation->args;
     struct description description = { 0 };
     enum form *form = task->result;
     enum imgpre_status status =
         describe_item(&description, &invocation->batch, task, invocation->options.key);
 
-    if (status == IMGPRE_OK)
-        *form = info->json ? add_for_json(&task->data, &description)
-                           : add_for_people(task, &info->table, &description);
+    if (status == IMGPRE_OK && args->json)
+        add_for_json(task, &description);
+    else if (status == IMGPRE_OK)
+        *form = add_for_people(task, &info->table, &description);
     description_close(&description);
     TRY(status);
     return buffer_status(&task->data, &task->error);
@@ -194,19 +199,18 @@ static enum imgpre_status process(void *context, struct task *task)
 static enum imgpre_status print_object(void *context, struct task *task)
 {
     struct info *info = context;
-    struct buffer *out = &info->text;
+    struct json_writer *json = &info->json;
 
-    buffer_add_text(out, info->last_form == FORM_NONE ? "\n  {" : ",\n  {");
-    add_item_members(out, whereabouts_of(&task->item));
     if (task->status == IMGPRE_OK) {
-        buffer_printf(out, ", %s}", buffer_text(&task->data));
+        json_add_verbatim(json, NULL, buffer_text(&task->data), task->data.size - strlen("\n"));
     } else {
-        buffer_add_text(out, ", \"status\": \"failed\", \"error\": ");
-        escape_for_json(out, task->error.message);
-        buffer_add_char(out, '}');
+        json_begin_object(json, NULL, JSON_INLINE);
+        add_item_members(json, whereabouts_of(&task->item));
+        json_add_text(json, "status", "failed");
+        json_add_text(json, "error", task->error.message);
+        json_end(json);
     }
-    info->last_form = FORM_JSON;
-    return print_buffer(out, &task->error);
+    return print_buffer(&info->text, &task->error);
 }
 
 static enum imgpre_status print_entry(void *context, struct task *task)
@@ -229,7 +233,7 @@ static enum imgpre_status run(struct invocation *invocation)
 {
     const struct info_args *args = invocation->args;
     struct batch *batch = &invocation->batch;
-    struct info info = { .invocation = invocation, .json = args->json, .table = table_of(columns) };
+    struct info info = { .invocation = invocation, .table = table_of(columns) };
     const struct job job = { .context = &info,
                              .result_size = sizeof(enum form),
                              .process = process,
@@ -243,13 +247,19 @@ static enum imgpre_status run(struct invocation *invocation)
     /* On a terminal the rows themselves show the progress. */
     invocation->report.is_live &= !terminal_is_live(stdout);
 
-    fputs(args->json ? "[" : "", stdout);
+    info.json.out = &info.text;
+    if (args->json)
+        json_begin_array(&info.json, NULL, JSON_TALL);
 
     enum imgpre_status status = batch_run(batch, &job, &invocation->error);
 
-    fputs(args->json ? "\n]\n" : "", stdout);
+    if (args->json)
+        json_end(&info.json);
+
+    enum imgpre_status own = print_buffer(&info.text, status ? NULL : &invocation->error);
+
     buffer_free(&info.text);
-    return status;
+    return status == IMGPRE_OK ? own : status;
 }
 
 static const struct param params[] = {

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 
 #include "base/dtype.h"
-#include "base/escape.h"
 #include "cli/destination.h"
 #include "cli/table.h"
+#include "io/text/json_writer.h"
 
 struct merge_args {
     bool json;
@@ -22,14 +22,16 @@ static const struct param params[] = {
 static void add_json(struct buffer *out, const char *output, const struct merge *merge)
 {
     const struct tensor_shape *shape = &merge->whole.shape;
+    struct json_writer json = { .out = out };
 
-    buffer_add_char(out, '{');
-    escape_json_name(out, "output", output);
-    buffer_printf(out, ", \"parts\": %d, \"shape\": [", merge->count);
-    for (int axis = 0; axis < shape->rank; axis++)
-        buffer_printf(out, "%s%" PRId64, axis ? ", " : "", shape->sizes[axis]);
-    buffer_printf(out, "], \"dtype\": \"%s\", \"count\": %" PRId64 ", \"failed\": %zu}\n",
-                  dtype_name(shape->dtype), shape->sizes[0], merge->whole.failed);
+    json_begin_object(&json, NULL, JSON_INLINE);
+    json_add_name(&json, "output", output);
+    json_add_integer(&json, "parts", merge->count);
+    json_add_integers(&json, "shape", shape->sizes, shape->rank);
+    json_add_text(&json, "dtype", dtype_name(shape->dtype));
+    json_add_integer(&json, "count", shape->sizes[0]);
+    json_add_count(&json, "failed", merge->whole.failed);
+    json_end(&json);
 }
 
 static enum imgpre_status add_table(struct buffer *out, const char *output,

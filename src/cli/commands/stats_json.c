@@ -1,18 +1,7 @@
-#include <inttypes.h>
-
-#include "base/escape.h"
-#include "base/number.h"
 #include "cli/commands/stats_text.h"
+#include "io/text/json_writer.h"
 
-static void add_numbers(struct buffer *out, const char *key, const double *values, int count)
-{
-    buffer_printf(out, ",\n  \"%s\": [", key);
-    for (int i = 0; i < count; i++)
-        buffer_printf(out, "%s%s", i ? ", " : "", number_format(values[i]).text);
-    buffer_add_char(out, ']');
-}
-
-static void add_channels(struct buffer *out, const struct statistics *statistics)
+static void add_channels(struct json_writer *json, const struct statistics *statistics)
 {
     double means[MAX_CHANNELS];
     double stds[MAX_CHANNELS];
@@ -23,55 +12,61 @@ static void add_channels(struct buffer *out, const struct statistics *statistics
         stds[c] = channel_sums_std(&statistics->sums[c]);
         image_stds[c] = statistics->image_stds[c] / (double)statistics->count;
     }
-    buffer_printf(out, ",\n  \"channels\": %d", statistics->channels);
-    add_numbers(out, "mean", means, statistics->channels);
-    add_numbers(out, "std", stds, statistics->channels);
-    add_numbers(out, "mean_image_std", image_stds, statistics->channels);
+    json_add_integer(json, "channels", statistics->channels);
+    json_add_numbers(json, "mean", means, statistics->channels);
+    json_add_numbers(json, "std", stds, statistics->channels);
+    json_add_numbers(json, "mean_image_std", image_stds, statistics->channels);
 }
 
-static void add_side(struct buffer *out, const char *key, struct side_range range, uint64_t count)
+static void add_side(struct json_writer *json, const char *key, struct side_range range,
+                     uint64_t count)
 {
-    buffer_printf(out, ",\n  \"%s\": ", key);
-    if (count == 0)
-        buffer_add_text(out, "null");
-    else
-        buffer_printf(out, "{\"min\": %d, \"max\": %d, \"mean\": %s}", range.min, range.max,
-                      number_format((double)range.sum / (double)count).text);
+    if (count == 0) {
+        json_add_null(json, key);
+        return;
+    }
+    json_begin_object(json, key, JSON_INLINE);
+    json_add_integer(json, "min", range.min);
+    json_add_integer(json, "max", range.max);
+    json_add_number(json, "mean", (double)range.sum / (double)count);
+    json_end(json);
 }
 
 /* `labels` names them, unless they are a mask's. */
-static void add_label_counts(struct buffer *out, const char *key, const struct buffer *counts,
+static void add_label_counts(struct json_writer *json, const char *key, const struct buffer *counts,
                              const struct labels *labels)
 {
     const struct label_count *entries = counts->data;
 
-    buffer_printf(out, ",\n  \"%s\": [", key);
+    json_begin_array(json, key, JSON_TALL);
     for (size_t i = 0; i < label_counts_size(counts); i++) {
-        const char *name = labels ? class_name_of(labels, entries[i].label) : NULL;
-
-        buffer_printf(out, "%s\n    {\"label\": %" PRId64 ", ", i ? "," : "", entries[i].label);
-        if (name)
-            escape_json_name(out, "name", name);
+        json_begin_object(json, NULL, JSON_INLINE);
+        json_add_integer(json, "label", entries[i].label);
         if (labels)
-            buffer_add_text(out, name ? ", " : "\"name\": null, ");
-        buffer_printf(out, "\"count\": %" PRIu64 ", \"pixels\": %" PRIu64 "}", entries[i].images,
-                      entries[i].pixels);
+            json_add_name(json, "name", class_name_of(labels, entries[i].label));
+        json_add_count(json, "count", entries[i].images);
+        json_add_count(json, "pixels", entries[i].pixels);
+        json_end(json);
     }
-    buffer_add_text(out, counts->size ? "\n  ]" : "]");
+    json_end(json);
 }
 
 void stats_add_json(struct buffer *out, const struct statistics *statistics,
                     const struct batch *batch)
 {
-    buffer_printf(out, "{\n  \"count\": %" PRIu64 ",\n  \"failed\": %zu,\n  \"pixels\": %" PRIu64,
-                  statistics->count, batch->tally.failed, statistics->pixels);
-    add_side(out, "width", statistics->width, statistics->count);
-    add_side(out, "height", statistics->height, statistics->count);
+    struct json_writer json = { .out = out };
+
+    json_begin_object(&json, NULL, JSON_TALL);
+    json_add_count(&json, "count", statistics->count);
+    json_add_count(&json, "failed", batch->tally.failed);
+    json_add_count(&json, "pixels", statistics->pixels);
+    add_side(&json, "width", statistics->width, statistics->count);
+    add_side(&json, "height", statistics->height, statistics->count);
     if (batch->chain->options.plan.mask)
-        add_label_counts(out, "mask_labels", &statistics->mask_labels, NULL);
+        add_label_counts(&json, "mask_labels", &statistics->mask_labels, NULL);
     else
-        add_channels(out, statistics);
+        add_channels(&json, statistics);
     if (batch->labels)
-        add_label_counts(out, "classes", &statistics->classes, batch->labels);
-    buffer_add_text(out, "\n}\n");
+        add_label_counts(&json, "classes", &statistics->classes, batch->labels);
+    json_end(&json);
 }

@@ -1,6 +1,6 @@
-#include "base/escape.h"
 #include "cli/destination.h"
 #include "cli/table.h"
+#include "io/text/json_writer.h"
 #include "jobs/write/file_job.h"
 
 struct unpack_args {
@@ -23,10 +23,14 @@ static enum imgpre_status print_counts(struct invocation *invocation)
     struct buffer text = { 0 };
 
     if (args->json) {
-        buffer_add_char(&text, '{');
-        escape_json_name(&text, "folder", options->output);
-        buffer_printf(&text, ", \"count\": %zu, \"skipped\": %zu, \"failed\": %zu}\n",
-                      tally->done + tally->skipped, tally->skipped, tally->failed);
+        struct json_writer json = { .out = &text };
+
+        json_begin_object(&json, NULL, JSON_INLINE);
+        json_add_name(&json, "folder", options->output);
+        json_add_count(&json, "count", tally->done + tally->skipped);
+        json_add_count(&json, "skipped", tally->skipped);
+        json_add_count(&json, "failed", tally->failed);
+        json_end(&json);
     } else if (!invocation->options.quiet &&
                !(options->manifest && output_is_stream(options->manifest))) {
         table_add_field(&text, "folder", "%s", options->output);

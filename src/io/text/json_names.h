@@ -1,4 +1,4 @@
-/* Reading back what escape_json_name wrote. */
+/* Reading back what json_add_name wrote. */
 #ifndef IO_TEXT_JSON_NAMES_H
 #define IO_TEXT_JSON_NAMES_H
 

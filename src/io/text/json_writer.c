@@ -120,6 +120,14 @@ void json_add_integer(struct json_writer *json, const char *key, int64_t value)
     buffer_printf(json->out, "%" PRId64, value);
 }
 
+void json_add_integers(struct json_writer *json, const char *key, const int64_t *values, int count)
+{
+    json_begin_array(json, key, JSON_INLINE);
+    for (int i = 0; i < count; i++)
+        json_add_integer(json, NULL, values[i]);
+    json_end(json);
+}
+
 void json_add_count(struct json_writer *json, const char *key, uint64_t count)
 {
     start_value(json, key);

@@ -32,6 +32,7 @@ void json_add_text(struct json_writer *json, const char *key, const char *text);
 void json_add_name(struct json_writer *json, const char *key, const char *name);
 
 void json_add_integer(struct json_writer *json, const char *key, int64_t value);
+void json_add_integers(struct json_writer *json, const char *key, const int64_t *values, int count);
 void json_add_count(struct json_writer *json, const char *key, uint64_t count);
 
 /* What is not finite is written as null. */
