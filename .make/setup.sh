@@ -82,6 +82,7 @@ list_for_building() {
     want libtiff-dev libtiff-devel libtiff library libtiff-4
     want libarchive-dev libarchive-devel libarchive library libarchive
     want libkissfft-dev kiss-fft-devel kissfft library kissfft-float
+    want libutf8proc-dev utf8proc-devel utf8proc library libutf8proc
 }
 
 list_for_testing() {

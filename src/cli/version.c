@@ -16,6 +16,7 @@
 #include "cli/help.h"
 #include "codecs/image_format.h"
 #include "codecs/png/isal.h"
+#include "io/text/unicode.h"
 #ifdef HAVE_TIFF
 #include "codecs/tiff/library.h"
 #endif
@@ -70,6 +71,8 @@ static void print_libraries(void)
 #ifdef HAVE_KISSFFT
     print_name(&kissfft.library);
 #endif
+    if (unicode_library_version())
+        printf(", utf8proc %s", unicode_library_version());
     putchar('\n');
 }
 
