@@ -21,6 +21,23 @@ enum imgpre_status item_list_add(struct item_list *list, const char *name, const
     return IMGPRE_OK;
 }
 
+enum imgpre_status item_list_note_folder(struct item_list *list, const char *name, const char *path,
+                                         struct imgpre_error *error)
+{
+    size_t length = strcspn(name, "/");
+
+    if (length == 0 || (name[length] && name[length + 1]))
+        return IMGPRE_OK;
+
+    const struct item folder = { .name = arena_text(&list->text, name, length),
+                                 .path = arena_text(&list->text, path, strlen(path)) };
+
+    if (!folder.name || !folder.path)
+        return fail_memory(error);
+    buffer_add(&list->top_folders, &folder, sizeof folder);
+    return buffer_status(&list->top_folders, error);
+}
+
 enum imgpre_status item_open(const struct item_list *list, const struct item *item,
                              struct source *source, struct imgpre_error *error)
 {
@@ -36,6 +53,7 @@ void item_list_free(struct item_list *list)
 {
     arena_free(&list->text);
     buffer_free(&list->items);
+    buffer_free(&list->top_folders);
     piped_input_close(&list->piped);
     buffer_free(&list->archives);
     arena_free(&list->members);

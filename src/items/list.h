@@ -21,6 +21,7 @@ struct item_list {
     size_t archives_passed_over; /* among those */
     bool has_collection;         /* some input was a folder, an archive or a list, not one image */
     struct piped_input piped;
+    struct buffer top_folders; /* of struct item: what could be a class, even if it gave no item */
 
     struct buffer archives; /* their paths */
     const char *compressed; /* the path of one that can be read only in order, or NULL */
@@ -33,6 +34,10 @@ void item_list_free(struct item_list *list);
 /* Copies both texts, sharing the bytes where the name is the end of the path. */
 enum imgpre_status item_list_add(struct item_list *list, const char *name, const char *path,
                                  struct imgpre_error *error);
+
+/* Notes a folder, or a link that may have meant one, unless its name lies below another. */
+enum imgpre_status item_list_note_folder(struct item_list *list, const char *name, const char *path,
+                                         struct imgpre_error *error);
 
 static inline struct item *item_list_at(const struct item_list *list, size_t index)
 {

@@ -25,10 +25,16 @@ bool has_image_extension(const char *name)
 
 static bool is_hidden_part(const char *part, size_t length)
 {
-    static const char mac_folder[] = "__MACOSX";
+    /* Thumbnails, copies and deleted files, as macOS, Windows, Synology and QNAP keep them. */
+    static const char *const system_folders[] = {
+        "__MACOSX", "$RECYCLE.BIN", "@eaDir", "#recycle", "#snapshot", "@Recycle",
+    };
 
-    return part[0] == '.' ||
-           (length == strlen(mac_folder) && memcmp(part, mac_folder, length) == 0);
+    for (size_t i = 0; i < COUNT_OF(system_folders); i++) {
+        if (strncmp(part, system_folders[i], length) == 0 && system_folders[i][length] == '\0')
+            return true;
+    }
+    return part[0] == '.';
 }
 
 bool is_hidden_name(const char *name)

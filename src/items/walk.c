@@ -19,16 +19,41 @@ struct walker {
     size_t root_length; /* of the path, with its slash */
 };
 
+static enum imgpre_status name_current(struct walker *walker)
+{
+    buffer_clear(&walker->name);
+    buffer_add_text(&walker->name, walker->walk->name_prefix);
+    buffer_add_text(&walker->name, buffer_text(&walker->path) + walker->root_length);
+    return buffer_status(&walker->name, walker->walk->error);
+}
+
 static enum imgpre_status add_current(struct walker *walker)
 {
-    const struct walk *walk = walker->walk;
-    const char *path = buffer_text(&walker->path);
+    TRY(name_current(walker));
+    return item_list_add(walker->walk->list, buffer_text(&walker->name), buffer_text(&walker->path),
+                         walker->walk->error);
+}
 
-    buffer_clear(&walker->name);
-    buffer_add_text(&walker->name, walk->name_prefix);
-    buffer_add_text(&walker->name, path + walker->root_length);
-    TRY(buffer_status(&walker->name, walk->error));
-    return item_list_add(walk->list, buffer_text(&walker->name), path, walk->error);
+static enum imgpre_status note_folder(struct walker *walker)
+{
+    TRY(name_current(walker));
+    return item_list_note_folder(walker->walk->list, buffer_text(&walker->name),
+                                 buffer_text(&walker->path), walker->walk->error);
+}
+
+/* It may be a folder of images, on a disk that is not mounted, so its failure must be heard. */
+static enum imgpre_status visit_unreachable(struct walker *walker, const char *name, int cause)
+{
+    const struct walk *walk = walker->walk;
+
+    if (walk->takes(name))
+        return add_current(walker);
+    TRY(note_folder(walker));
+    if (cause != ENOENT)
+        return add_current(walker);
+    walk->observer->warn(walk->observer->context, buffer_text(&walker->path),
+                         "this link leads to nothing, and is passed over");
+    return IMGPRE_OK;
 }
 
 static enum imgpre_status visit_folder(struct walker *walker, const struct ancestor *self);
@@ -57,17 +82,13 @@ static enum imgpre_status visit_entry(struct walker *walker, const struct dirent
 
     /* Plain files are the many, and need no stat. */
     if (!is_file) {
-        if (stat(buffer_text(&walker->path), &file) != 0) {
-            /* It may be a folder of images, so its failure must be heard. */
-            if (errno != ENOENT || walk->takes(entry->d_name))
-                return add_current(walker);
-        } else if (same_file(file_id_of(&file), walk->own_output)) {
+        if (stat(buffer_text(&walker->path), &file) != 0)
+            return visit_unreachable(walker, entry->d_name, errno);
+        if (same_file(file_id_of(&file), walk->own_output))
             return IMGPRE_OK;
-        } else if (S_ISDIR(file.st_mode)) {
+        if (S_ISDIR(file.st_mode))
             return enter_folder(walker, file_id_of(&file), parent);
-        } else {
-            is_file = S_ISREG(file.st_mode);
-        }
+        is_file = S_ISREG(file.st_mode);
     }
     if (is_file && walk->takes(entry->d_name))
         return add_current(walker);
@@ -103,6 +124,8 @@ static enum imgpre_status visit_entries(struct walker *walker, DIR *folder,
 
 static enum imgpre_status visit_folder(struct walker *walker, const struct ancestor *self)
 {
+    TRY(note_folder(walker));
+
     const char *path = buffer_text(&walker->path);
     DIR *folder = opendir(path);
 
