@@ -1,9 +1,12 @@
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for sched_getaffinity */
 #include "cli/thread_count.h"
 
 #include <limits.h>
-#include <omp.h>
+#include <sched.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/number.h"
 #include "base/size.h"
@@ -84,9 +87,34 @@ static int cgroup_cpus(void)
     return cpus;
 }
 
+static int allowed_cpus(void)
+{
+#ifdef CPU_COUNT
+    cpu_set_t allowed;
+
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        return CPU_COUNT(&allowed);
+#endif
+    return (int)sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+/* Schedulers set OpenMP's variables for every program. Of a list, the first number counts. */
+static int limit_in(const char *variable)
+{
+    const char *text = getenv(variable);
+    uint64_t limit;
+
+    if (!text)
+        return INT_MAX;
+    text += strspn(text, " \t");
+    return number_scan_unsigned(&text, &limit) && limit > 0 && limit < INT_MAX ? (int)limit
+                                                                               : INT_MAX;
+}
+
 int default_jobs(void)
 {
-    int cpus = min_int(omp_get_num_procs(), omp_get_max_threads());
+    int limit = min_int(limit_in("OMP_NUM_THREADS"), limit_in("OMP_THREAD_LIMIT"));
+    int cpus = min_int(allowed_cpus(), limit);
 
     return cpus > 1 ? min_int(cpus, cgroup_cpus()) : 1;
 }

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/dtype.h"
-#include "base/parallel.h"
 #include "base/size.h"
 
 /* Far above any machine, and low enough for the system to start them all. */
@@ -180,6 +179,4 @@ void imgpre_execute(const struct imgpre_executor *executor, void *workspace)
     if (executor->workspace_size > 0)
         workspace = (char *)workspace + -(uintptr_t)workspace % WORKSPACE_ALIGNMENT;
     call.kernel->run(&call, workspace);
-    if (call.threads > 1)
-        parallel_release();
 }

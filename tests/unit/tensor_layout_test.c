@@ -132,7 +132,7 @@ static void any_view_and_thread_count(void **state)
     }
 }
 
-/* libgomp's child would hang if the parent had kept its pool of threads. */
+/* The child would hang if it waited for threads that only its parent has. */
 static void threads_work_after_fork(void **state)
 {
     struct imgpre_tensor x = packed(NULL, SHAPE(3, 4, 20, 20));
