@@ -95,6 +95,37 @@ static void test_a_slow_drift_is_not_one_group(void **state)
     assert_int_equal(hold_against_brute_force(64, 0, 6), 10);
 }
 
+/* Gives `first` to every hash that a chain of near ones leads to from `index`. */
+static void flood(size_t *firsts, size_t count, size_t index, size_t first, int bits)
+{
+    firsts[index] = first;
+    for (size_t i = 0; i < count; i++) {
+        if (firsts[i] == NO_MATCH && are_near(index, i, bits))
+            flood(firsts, count, i, first, bits);
+    }
+}
+
+static void test_groups_are_those_that_near_pairs_connect(void **state)
+{
+    static const size_t counts[] = { 0, 1, 2, 50, 1500 };
+    static size_t expected[MOST_HASHES];
+
+    (void)state;
+    for (int bits = 0; bits <= MOST_NEAR_BITS; bits += 2) {
+        for (const size_t *count = counts; count < counts + COUNT_OF(counts); count++) {
+            make_hashes(*count, bits);
+            assert_int_equal(near_groups(hashes, *count, bits, matches, NULL), IMGPRE_OK);
+            for (size_t i = 0; i < *count; i++)
+                expected[i] = NO_MATCH;
+            for (size_t i = 0; i < *count; i++) {
+                if (expected[i] == NO_MATCH)
+                    flood(expected, *count, i, i, bits);
+                assert_int_equal(matches[i], expected[i]);
+            }
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -102,6 +133,7 @@ int main(void)
         cmocka_unit_test(test_counts_that_need_keys_of_several_blocks),
         cmocka_unit_test(test_a_crowd_shrinks_to_one),
         cmocka_unit_test(test_a_slow_drift_is_not_one_group),
+        cmocka_unit_test(test_groups_are_those_that_near_pairs_connect),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -36,6 +36,9 @@ struct entries {
 struct search {
     int bits;
     size_t *matches;
+    /* What is done with each table; `mask` is its key. */
+    void (*use_table)(const struct search *search, uint64_t mask, struct entries kept,
+                      struct entries *candidates);
     struct entry *sorted; /* a table's entries, bucket by bucket */
     uint32_t *starts;     /* of each bucket, and one more */
 };
@@ -146,28 +149,28 @@ struct choice {
     uint64_t mask;
 };
 
-static void sift_by_each(const struct search *search, struct choice choice, struct entries kept,
-                         struct entries *candidates)
+static void use_each_table(const struct search *search, struct choice choice, struct entries kept,
+                           struct entries *candidates)
 {
     if (choice.wanted == 0) {
-        sift_by(search, choice.mask, kept, candidates);
+        search->use_table(search, choice.mask, kept, candidates);
         return;
     }
     for (int block = choice.next; block < choice.blocks && candidates->count; block++) {
         struct choice rest = { choice.blocks, block + 1, choice.wanted - 1,
                                choice.mask | block_mask(block, choice.blocks) };
 
-        sift_by_each(search, rest, kept, candidates);
+        use_each_table(search, rest, kept, candidates);
     }
 }
 
-/* Drops every candidate that matches one of `kept`. */
-static void sift(const struct search *search, struct entries kept, struct entries *candidates)
+/* Lets every candidate meet each of `kept` that it is near, in at least one table. */
+static void meet(const struct search *search, struct entries kept, struct entries *candidates)
 {
     int equal = choose_equal_blocks(search->bits, (double)kept.count, (double)candidates->count);
 
-    sift_by_each(search, (struct choice){ .blocks = search->bits + equal, .wanted = equal }, kept,
-                 candidates);
+    use_each_table(search, (struct choice){ .blocks = search->bits + equal, .wanted = equal }, kept,
+                   candidates);
 }
 
 /* Leaves only the entries that are kept. */
@@ -180,40 +183,105 @@ static void settle(const struct search *search, struct entries *entries)
     struct entries late = { entries->at + early.count, entries->count - early.count };
 
     settle(search, &early);
-    sift(search, early, &late);
+    meet(search, early, &late);
     settle(search, &late);
     memmove(early.at + early.count, late.at, late.count * sizeof *late.at);
     entries->count = early.count + late.count;
 }
 
+/* Makes the entries, and room for tables of `most_kept` of them. */
+static enum imgpre_status prepare(struct search *search, const uint64_t *hashes,
+                                  struct entries *all, size_t most_kept, struct arena *arena,
+                                  struct imgpre_error *error)
+{
+    if (all->count > INT32_MAX)
+        return fail(error, IMGPRE_ERR_LIMIT, "--near compares at most %d images", INT32_MAX);
+
+    size_t most_buckets = (size_t)1 << bucket_bits(most_kept);
+
+    all->at = arena_alloc(arena, all->count, sizeof *all->at);
+    search->sorted = arena_alloc(arena, most_kept, sizeof *search->sorted);
+    search->starts = arena_alloc(arena, most_buckets + 1, sizeof *search->starts);
+    if (!all->at || !search->sorted || !search->starts)
+        return fail_memory(error);
+    for (size_t i = 0; i < all->count; i++)
+        all->at[i] = (struct entry){ hashes[i], i };
+    return IMGPRE_OK;
+}
+
 enum imgpre_status near_search(const uint64_t *hashes, size_t count, size_t references, int bits,
                                size_t *matches, struct imgpre_error *error)
 {
-    if (count > INT32_MAX)
-        return fail(error, IMGPRE_ERR_LIMIT, "--near compares at most %d images", INT32_MAX);
-
-    size_t most_kept = max_size(references, count / 2);
-    size_t most_buckets = (size_t)1 << bucket_bits(most_kept);
+    struct search search = { .bits = bits, .matches = matches, .use_table = sift_by };
+    struct entries all = { .count = count };
     struct arena arena = { 0 };
-    struct entry *all = arena_alloc(&arena, count, sizeof *all);
-    const struct search search = {
-        .bits = bits,
-        .matches = matches,
-        .sorted = arena_alloc(&arena, most_kept, sizeof *search.sorted),
-        .starts = arena_alloc(&arena, most_buckets + 1, sizeof *search.starts),
-    };
-    bool has_memory = all && search.sorted && search.starts;
+    enum imgpre_status status =
+        prepare(&search, hashes, &all, max_size(references, count / 2), &arena, error);
 
-    if (has_memory) {
-        struct entries candidates = { all + references, count - references };
+    if (status == IMGPRE_OK) {
+        struct entries candidates = { all.at + references, count - references };
 
-        for (size_t i = 0; i < count; i++) {
-            all[i] = (struct entry){ hashes[i], i };
+        for (size_t i = 0; i < count; i++)
             matches[i] = NO_MATCH;
-        }
-        sift(&search, (struct entries){ all, references }, &candidates);
+        meet(&search, (struct entries){ all.at, references }, &candidates);
         settle(&search, &candidates);
     }
     arena_free(&arena);
-    return has_memory ? IMGPRE_OK : fail_memory(error);
+    return status;
+}
+
+/* Here each match leads to an earlier hash of the same group, and the first to itself. */
+static size_t first_of_group(size_t *matches, size_t index)
+{
+    while (matches[index] != index) {
+        matches[index] = matches[matches[index]];
+        index = matches[index];
+    }
+    return index;
+}
+
+static void join(size_t *matches, size_t a, size_t b)
+{
+    a = first_of_group(matches, a);
+    b = first_of_group(matches, b);
+    matches[max_size(a, b)] = min_size(a, b);
+}
+
+/* Joins each candidate to the earlier ones that it is near, with the same bits in `mask`. */
+static void join_by(const struct search *search, uint64_t mask, struct entries all,
+                    struct entries *candidates)
+{
+    struct table_key key = { mask, HASH_BITS - bucket_bits(all.count) };
+
+    fill_table(search, key, all);
+    for (size_t i = 0; i < candidates->count; i++) {
+        struct entry entry = candidates->at[i];
+        const struct entry *other = search->sorted + search->starts[bucket_of(key, entry.hash)];
+
+        /* An earlier twin has met all the rest, which keeps a crowd of equal hashes cheap. */
+        for (; other->hash != entry.hash; other++) {
+            if (hash_distance(entry.hash, other->hash) <= search->bits)
+                join(search->matches, entry.index, other->index);
+        }
+        join(search->matches, entry.index, other->index);
+    }
+}
+
+enum imgpre_status near_groups(const uint64_t *hashes, size_t count, int bits, size_t *firsts,
+                               struct imgpre_error *error)
+{
+    struct search search = { .bits = bits, .matches = firsts, .use_table = join_by };
+    struct entries all = { .count = count };
+    struct arena arena = { 0 };
+    enum imgpre_status status = prepare(&search, hashes, &all, count, &arena, error);
+
+    if (status == IMGPRE_OK) {
+        for (size_t i = 0; i < count; i++)
+            firsts[i] = i;
+        meet(&search, all, &all);
+        for (size_t i = 0; i < count; i++)
+            firsts[i] = first_of_group(firsts, i);
+    }
+    arena_free(&arena);
+    return status;
 }

@@ -28,4 +28,11 @@ static inline int hash_distance(uint64_t a, uint64_t b)
 enum imgpre_status near_search(const uint64_t *hashes, size_t count, size_t references, int bits,
                                size_t *matches, struct imgpre_error *error);
 
+/*
+ * Parts the hashes into groups, so that no two from different groups are within `bits`, and gives
+ * each the index of its group's first.
+ */
+enum imgpre_status near_groups(const uint64_t *hashes, size_t count, int bits, size_t *firsts,
+                               struct imgpre_error *error);
+
 #endif
