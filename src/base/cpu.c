@@ -17,7 +17,14 @@ enum cpu cpu_detect(void)
 
 const char *cpu_name(enum cpu cpu)
 {
-    static const char *const names[] = { [CPU_C] = "c", [CPU_AVX2] = "avx2", [CPU_NEON] = "neon" };
+    static const char *const names[] = {
+        [CPU_C] = "c",
+#if defined(__x86_64__)
+        [CPU_AVX2] = "avx2",
+#elif defined(__aarch64__)
+        [CPU_NEON] = "neon",
+#endif
+    };
 
     return names[cpu];
 }
@@ -25,14 +32,18 @@ const char *cpu_name(enum cpu cpu)
 enum imgpre_status cpu_choose(enum cpu *cpu, struct imgpre_error *error)
 {
     const char *wanted = getenv("IMGPRE_CPU");
+    enum cpu highest = cpu_detect();
 
-    *cpu = cpu_detect();
-    if (!wanted || !*wanted || strcmp(wanted, cpu_name(*cpu)) == 0)
+    *cpu = highest;
+    if (!wanted || !*wanted)
         return IMGPRE_OK;
-    if (strcmp(wanted, cpu_name(CPU_C)) != 0)
-        return fail(error, IMGPRE_ERR_ARGUMENT,
-                    "IMGPRE_CPU=%s cannot run on this machine; unset it, or set it to c%s%s",
-                    wanted, *cpu == CPU_C ? "" : " or ", *cpu == CPU_C ? "" : cpu_name(*cpu));
-    *cpu = CPU_C;
-    return IMGPRE_OK;
+    for (enum cpu level = CPU_C; level <= highest; level++) {
+        if (strcmp(wanted, cpu_name(level)) == 0) {
+            *cpu = level;
+            return IMGPRE_OK;
+        }
+    }
+    return fail(error, IMGPRE_ERR_ARGUMENT,
+                "IMGPRE_CPU=%s cannot run on this machine; unset it, or set it to c%s%s", wanted,
+                highest == CPU_C ? "" : " or ", highest == CPU_C ? "" : cpu_name(highest));
 }

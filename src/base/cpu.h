@@ -4,16 +4,23 @@
 
 #include "base/status.h"
 
+/*
+ * This architecture's levels. Each has the instructions of those before it, so a table of kernels
+ * is filled from the lowest level up, and a new level brings only the kernels that gain by it.
+ */
 enum cpu {
     CPU_C,
+#if defined(__x86_64__)
     CPU_AVX2, /* with F16C */
+#elif defined(__aarch64__)
     CPU_NEON,
+#endif
 };
 
-/* The best that this machine and its operating system support. */
+/* The highest level that this machine and its operating system support. */
 enum cpu cpu_detect(void);
 
-/* The one that IMGPRE_CPU names, else the best. Fails if this machine cannot run it. */
+/* The level that IMGPRE_CPU names, else the highest. Fails if this machine cannot run it. */
 enum imgpre_status cpu_choose(enum cpu *cpu, struct imgpre_error *error);
 
 const char *cpu_name(enum cpu cpu);

@@ -120,10 +120,10 @@ void edge_kernels_init(struct edge_kernels *kernels, enum cpu cpu)
     };
     edge_kernels_use_loops(kernels);
 #if defined(__x86_64__)
-    if (cpu == CPU_AVX2)
+    if (cpu >= CPU_AVX2)
         edge_kernels_avx2(kernels);
 #elif defined(__aarch64__)
-    if (cpu == CPU_NEON)
+    if (cpu >= CPU_NEON)
         edge_kernels_neon(kernels);
 #else
     (void)cpu;

@@ -80,10 +80,10 @@ void median_kernels_init(struct median_kernels *kernels, enum cpu cpu)
         .columns_medians = columns_medians,
     };
 #if defined(__x86_64__)
-    if (cpu == CPU_AVX2)
+    if (cpu >= CPU_AVX2)
         median_kernels_avx2(kernels);
 #elif defined(__aarch64__)
-    if (cpu == CPU_NEON)
+    if (cpu >= CPU_NEON)
         median_kernels_neon(kernels);
 #else
     (void)cpu;

@@ -14,10 +14,10 @@ void pixel_kernels_init(struct pixel_kernels *kernels, enum cpu cpu)
         .look_up = look_up_c,
     };
 #if defined(__x86_64__)
-    if (cpu == CPU_AVX2)
+    if (cpu >= CPU_AVX2)
         pixel_kernels_avx2(kernels);
 #elif defined(__aarch64__)
-    if (cpu == CPU_NEON)
+    if (cpu >= CPU_NEON)
         pixel_kernels_neon(kernels);
 #else
     (void)cpu;

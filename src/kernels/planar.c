@@ -38,7 +38,7 @@ void planar_kernels_init(struct planar_kernels *kernels, enum cpu cpu)
         .look_up_32 = look_up_32,
     };
 #if defined(__x86_64__)
-    if (cpu == CPU_AVX2)
+    if (cpu >= CPU_AVX2)
         planar_kernels_avx2(kernels);
 #else
     (void)cpu; /* on Arm the portable loops compile to NEON as they are */

@@ -84,10 +84,10 @@ void png_kernels_init(struct png_kernels *kernels, enum cpu cpu)
 {
     *kernels = (struct png_kernels){ .filter = png_filter_loop, .unfilter = png_unfilter_c };
 #if defined(__x86_64__)
-    if (cpu == CPU_AVX2)
+    if (cpu >= CPU_AVX2)
         png_kernels_avx2(kernels);
 #elif defined(__aarch64__)
-    if (cpu == CPU_NEON)
+    if (cpu >= CPU_NEON)
         png_kernels_neon(kernels);
 #else
     (void)cpu;

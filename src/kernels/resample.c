@@ -82,10 +82,10 @@ void resample_kernels_init(struct resample_kernels *kernels, enum cpu cpu)
         .unpremultiply = unpremultiply_row,
     };
 #if defined(__x86_64__)
-    if (cpu == CPU_AVX2)
+    if (cpu >= CPU_AVX2)
         resample_kernels_avx2(kernels);
 #elif defined(__aarch64__)
-    if (cpu == CPU_NEON)
+    if (cpu >= CPU_NEON)
         resample_kernels_neon(kernels);
 #else
     (void)cpu;

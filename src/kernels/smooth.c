@@ -18,10 +18,10 @@ void smooth_kernels_init(struct smooth_kernels *kernels, enum cpu cpu)
         .sauvola_limits = sauvola_limits_c,
     };
 #if defined(__x86_64__)
-    if (cpu == CPU_AVX2)
+    if (cpu >= CPU_AVX2)
         smooth_kernels_avx2(kernels);
 #elif defined(__aarch64__)
-    if (cpu == CPU_NEON)
+    if (cpu >= CPU_NEON)
         smooth_kernels_neon(kernels);
 #else
     (void)cpu;

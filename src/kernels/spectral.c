@@ -110,7 +110,7 @@ void spectral_kernels_init(struct spectral_kernels *kernels, enum cpu cpu)
         .lucy_update = lucy_update_c,
     };
 #if defined(__x86_64__)
-    if (cpu == CPU_AVX2)
+    if (cpu >= CPU_AVX2)
         spectral_kernels_avx2(kernels);
 #else
     (void)cpu;

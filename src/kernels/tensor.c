@@ -83,10 +83,10 @@ void tensor_kernels_init(struct tensor_kernels *kernels, enum cpu cpu)
     kernels->cubic_pixels = cubic_pixels;
     kernels->cubic_blend = cubic_blend_loop;
 #if defined(__x86_64__)
-    if (cpu == CPU_AVX2)
+    if (cpu >= CPU_AVX2)
         tensor_kernels_avx2(kernels);
 #elif defined(__aarch64__)
-    if (cpu == CPU_NEON)
+    if (cpu >= CPU_NEON)
         tensor_kernels_neon(kernels);
 #else
     (void)cpu;

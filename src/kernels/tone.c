@@ -64,7 +64,7 @@ void tone_kernels_init(struct tone_kernels *kernels, enum cpu cpu)
         .lab_to_linear = lab_to_linear_c,
     };
 #if defined(__x86_64__)
-    if (cpu == CPU_AVX2) {
+    if (cpu >= CPU_AVX2) {
         tone_kernels_avx2(kernels);
         color_kernels_avx2(kernels);
     }

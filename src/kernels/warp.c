@@ -31,7 +31,7 @@ void warp_kernels_init(struct warp_kernels *kernels, enum cpu cpu)
         .sample = warp_sample_c,
     };
 #if defined(__x86_64__)
-    if (cpu == CPU_AVX2) {
+    if (cpu >= CPU_AVX2) {
         warp_move_kernels_avx2(kernels);
         warp_sample_kernels_avx2(kernels);
     }

@@ -118,9 +118,8 @@ static void run_check(const struct kernel_check *check, const struct dsp *c, con
         give_up("it compared nothing");
 }
 
-int main(void)
+static void check_level(enum cpu cpu)
 {
-    enum cpu cpu = cpu_detect();
     struct dsp c;
     struct dsp simd;
 
@@ -132,5 +131,14 @@ int main(void)
         fflush(stdout);
         run_check(check, &c, &simd);
     }
+}
+
+/* Every level, since a higher one hides the kernels that it replaces. Some checks have a model. */
+int main(void)
+{
+    enum cpu highest = cpu_detect();
+
+    for (enum cpu level = CPU_C; level <= highest; level++)
+        check_level(level);
     return EXIT_SUCCESS;
 }

@@ -1,6 +1,7 @@
 /*
  * Holds each SIMD kernel against its C form. It needs only libc, so it also runs under qemu.
- * A test file defines `kernel_checks`; the harness runs each many times, on fresh random input.
+ * A test file defines `kernel_checks`; the harness runs each many times, on fresh random input,
+ * at every level that the CPU has.
  */
 #ifndef TESTS_KERNEL_HARNESS_H
 #define TESTS_KERNEL_HARNESS_H
