@@ -37,11 +37,18 @@ def bmp(width, height, bits, data, version=40, compression=0, palette=(), masks=
     return b"BM" + struct.pack("<III", offset + len(data), 0, offset) + info + data
 
 
+def tiff_values(values, order):
+    if isinstance(values, bytes):
+        return np.frombuffer(values + b"\0", np.uint8)
+    values = np.ravel(values)
+    return values.astype(order + ("f8" if values.dtype.kind == "f" else "u4"))
+
+
 def tiff_of_blocks(blocks, tags, order="<", big=False):
-    """The directory comes first. Tags map numbers to integers, or to lists of them."""
+    """The directory comes first. Tags map numbers to text (as bytes), or to arrays of numbers."""
     offsets_tag, sizes_tag = (324, 325) if 322 in tags else (273, 279)
     tags = {offsets_tag: [0] * len(blocks), sizes_tag: [len(block) for block in blocks], **tags}
-    tags = {tag: np.ravel(values).tolist() for tag, values in sorted(tags.items())}
+    tags = {tag: tiff_values(values, order) for tag, values in sorted(tags.items())}
     word, room = ("Q", 8) if big else ("I", 4)
     head = b"II" if order == "<" else b"MM"
     if big:
@@ -49,29 +56,33 @@ def tiff_of_blocks(blocks, tags, order="<", big=False):
     else:
         head += struct.pack(f"{order}HIH", 42, 8, len(tags))
     arrays_start = len(head) + len(tags) * (4 + 2 * room) + room
-    data_start = arrays_start + sum(4 * len(v) for v in tags.values() if 4 * len(v) > room)
-    tags[offsets_tag] = np.cumsum([data_start, *map(len, blocks[:-1])]).tolist()
+    data_start = arrays_start + sum(v.nbytes for v in tags.values() if v.nbytes > room)
+    starts = np.cumsum([data_start, *map(len, blocks[:-1])])
+    tags[offsets_tag] = tiff_values(starts * [len(block) > 0 for block in blocks], order)
 
     arrays = b""
     for tag, values in tags.items():
-        value = struct.pack(f"{order}{len(values)}I", *values)
+        value, kind = values.tobytes(), {1: 2, 4: 4, 8: 12}[values.itemsize]
         if len(value) > room:
             value, arrays = struct.pack(order + word, arrays_start + len(arrays)), arrays + value
-        head += struct.pack(f"{order}HH{word}", tag, 4, len(values)) + value.ljust(room, b"\0")
+        head += struct.pack(f"{order}HH{word}", tag, kind, len(values)) + value.ljust(room, b"\0")
     return head + bytes(room) + arrays + b"".join(blocks)
 
 
 def tiff(pixels, photometric, bits=None, planar=False, tile=None, rows=5, tags=None, **options):
-    """Options: order, big, and deflate (true by default)."""
+    """Options: order, big, deflate (true by default), and omit (a value that needs no block)."""
     pixels = np.atleast_3d(pixels)
     height, width, samples = pixels.shape
     bits = bits or 8 * pixels.itemsize
     deflate = options.pop("deflate", True)
+    omit = options.pop("omit", None)
     block_width, block_height = tile or (width, rows)
     if tile:
         pixels = np.pad(pixels, [(0, -height % block_height), (0, -width % block_width), (0, 0)])
 
     def encode(block):
+        if omit is not None and np.array_equal(block, np.full_like(block, omit), equal_nan=True):
+            return b""
         dtype = block.dtype.newbyteorder(options.get("order", "<"))
         data = (pack_rows(block, bits) if bits % 8 else block.astype(dtype)).tobytes()
         return zlib.compress(data, 1) if deflate else data

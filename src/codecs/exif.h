@@ -14,6 +14,8 @@ struct exif {
     double x_dpi, y_dpi;
 };
 
+struct span exif_without_prefix(struct span tiff_data);
+
 /* Both take TIFF data in either byte order, with or without the prefix. */
 struct exif exif_parse(struct span tiff_data);
 

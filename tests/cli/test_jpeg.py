@@ -146,12 +146,52 @@ def test_a_blemish_is_at_most_a_warning(kind):
     assert_same(read(data, *TOP_CORNER), pixels[:4, :4])
 
 
+SCANS = [match.start() for match in re.finditer(START_OF_SCAN, PROGRESSIVE)]
+
+
 def test_missing_scans_are_refused():
-    scans = [match.start() for match in re.finditer(START_OF_SCAN, PROGRESSIVE)]
-    assert len(scans) == 10
-    for scan in scans[1:]:
-        for ending in [b"", END]:
-            assert "cut short" in refusal(PROGRESSIVE[:scan] + ending, *TOP_CORNER)
+    assert len(SCANS) == 10
+    for scan in SCANS[1:]:
+        assert "cut short" in refusal(PROGRESSIVE[:scan], *TOP_CORNER)
+
+
+def test_a_whole_file_may_leave_out_bands_and_bits():
+    for scan in SCANS[5:]:
+        data = PROGRESSIVE[:scan] + END
+        pixels, said = read_and_warning(data)
+        assert "leave out some detail" in said
+        assert_same(pixels, by_pillow(data))
+        assert_same(read(data, "+", "crop", "--box", "16,33,16,15"), pixels[33:48, 16:32])
+
+
+def header_and_scan(pixels):
+    data = saved(pixels, "JPEG")
+    start = data.index(START_OF_SCAN) + 14
+    return data[:start], data[start:-2]
+
+
+def before_restarts(extra, every=1):
+    """A hundred restart intervals, each the scan of a small JPEG."""
+    data = insert(header_and_scan(noise(160, 160))[0], START_OF_SCAN, segment(0xDD, b"\0\1"))
+    for i in range(100):
+        data += header_and_scan(noise(16, 16, seed=i))[1]
+        data += extra * ((i + 1) % every == 0) + bytes([0xFF, 0xD0 + i % 8]) if i < 99 else END
+    return data
+
+
+@pytest.mark.parametrize("every", [1, 3])
+@pytest.mark.parametrize("extra", [b"\0", b"\0\0", bytes(11), b"\xff", b"a", b"ab"])
+def test_a_webcams_bytes_before_restart_markers(extra, every):
+    data = before_restarts(extra, every)
+    pixels, said = read_and_warning(data)
+    assert_same(pixels, by_pillow(before_restarts(b"")))
+    assert ("stray bytes" in said) == extra.isalpha()
+    assert_same(read(data, "+", "crop", "--box", "70,90,9,9"), pixels[90:99, 70:79])
+
+
+@pytest.mark.parametrize("count", [3, 5, 30])
+def test_more_bytes_in_one_restart_interval_are_damage(count):
+    assert f"{count} extraneous bytes" in refusal(before_restarts(b"x" * count, every=90))
 
 
 def test_a_crop_stops_early_only_before_an_end_marker(tmp_path):

@@ -203,6 +203,21 @@ def claiming(compression):
     return tiff_of_blocks([bytes(99)], tags)
 
 
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize(
+    "dtype, no_data", [(np.uint8, None), (np.uint16, 999), (np.float32, -9999), (np.float32, np.nan)]
+)
+def test_omitted_blocks_hold_the_no_data_value(layout, dtype, no_data):
+    pixels = noise(37, 75, 3, dtype)
+    pixels[:32] = pixels[32:64, :, 1] = no_data or 0
+    tags = {42113: str(no_data).encode()} if no_data else {}
+    assert_reads_as(tiff(pixels, RGB, tags=tags, omit=no_data or 0, **layout), pixels)
+
+
+def test_a_short_list_of_strips_is_no_sparse_file():
+    assert "damaged" in refusal(tiff(noise(4, 10), RGB, tags={257: 20}))
+
+
 REFUSALS = [
     (claiming(1), "cut short"),
     (claiming(4), "too short"),

@@ -5,6 +5,10 @@ enum {
     MOST_SCANS = 500,
     /* With more stray bytes than this, a file that lacks its end marker was never filled in. */
     MOST_BYTES_FOR_END_MARKER = 8,
+    /* Webcams put this many before restart markers. More mean that the decoder lost its step. */
+    MOST_BYTES_BEFORE_RESTART = 2,
+    LOSSLESS_FRAME = 0xc3,
+    LOSSLESS_ARITHMETIC_FRAME = 0xcb,
     END_MARKER = 0xff00 | JPEG_EOI,
 };
 
@@ -36,6 +40,7 @@ static enum imgpre_status explain(struct jpeg_decoder *decoder)
     case JERR_BAD_PRECISION:
         return fail_precision(decoder);
     case JERR_SOF_UNSUPPORTED:
+    case JTRC_SOF:
         return fail(error, IMGPRE_ERR_UNSUPPORTED,
                     "a lossless or hierarchical JPEG, which is not read; convert it to PNG first");
     case JERR_IMAGE_TOO_BIG:
@@ -53,46 +58,85 @@ static void on_error(j_common_ptr codec)
     jpeg_trap_spring(&decoder->trap, explain(decoder));
 }
 
-/* Whether the marker just read follows a zero that is not the escape after a 0xff. */
-static bool marker_follows_padding(struct jpeg_decoder *decoder)
+/*
+ * libjpeg adds up the bytes that restart intervals leave over, and reports the sum only when it has
+ * to search for a marker. So it is made to search, in a stand-in for the marker just read.
+ */
+static void collect_leftover(struct jpeg_decoder *decoder)
+{
+    enum { NO_VALID_MARKER = 1 };
+    struct jpeg_decompress_struct *codec = &decoder->codec;
+    const uint8_t marker[] = { 0xff, JPEG_RST0 };
+    struct jpeg_source_mgr stand_in = { marker, sizeof(marker) };
+
+    decoder->is_collecting = true;
+    codec->src = &stand_in;
+    codec->unread_marker = NO_VALID_MARKER;
+    jpeg_resync_to_restart(codec, 0);
+    codec->src = &decoder->input.manager;
+    decoder->is_collecting = false;
+}
+
+/* Whether the marker just read follows zeros, of which none is the escape after a 0xff. */
+static bool marker_follows_padding(struct jpeg_decoder *decoder, int count)
 {
     uint64_t marker = jpeg_input_position(&decoder->input) - 2;
     unsigned pair = jpeg_input_pair_before(&decoder->input, marker);
 
-    return (pair & 0xff) == 0 && pair != 0xff00;
+    return count > 1 ? pair == 0 : (pair & 0xff) == 0 && pair != 0xff00;
 }
 
-/* Bytes left over inside a scan mean that the decoder lost its step, unless they are padding. */
+static void on_restart(struct jpeg_decoder *decoder)
+{
+    collect_leftover(decoder);
+
+    int count = decoder->leftover_bytes;
+
+    decoder->leftover_bytes = 0;
+    if (count == 0 || marker_follows_padding(decoder, count))
+        return;
+    if (count > MOST_BYTES_BEFORE_RESTART)
+        jpeg_trap_spring(
+            &decoder->trap,
+            fail(decoder->trap.error, IMGPRE_ERR_DATA,
+                 "the JPEG file is damaged (%d extraneous bytes before a restart marker)", count));
+    decoder->warning = "stray bytes stand before the JPEG's restart markers";
+}
+
 static void on_stray_bytes(struct jpeg_decoder *decoder, int count, int marker)
 {
-    bool is_inside_scan = marker >= JPEG_RST0 && marker < JPEG_RST0 + 8;
-
     if (decoder->codec.input_scan_number == 0)
         return;
-    if (!is_inside_scan)
+    if (marker >= JPEG_RST0 && marker < JPEG_RST0 + 8)
+        decoder->leftover_bytes += count;
+    else
         decoder->stray_bytes = count;
-    else if (!marker_follows_padding(decoder))
-        on_error((j_common_ptr)&decoder->codec);
 }
 
 static void on_message(j_common_ptr codec, int level)
 {
-    const struct jpeg_error_mgr *message = codec->err;
+    struct jpeg_decoder *decoder = (struct jpeg_decoder *)codec;
+    const int *numbers = codec->err->msg_parm.i;
 
-    if (level >= 0)
-        return;
-
-    switch (message->msg_code) {
+    switch (codec->err->msg_code) {
     case JWRN_ADOBE_XFORM:
     case JWRN_JFIF_MAJOR:
     case JWRN_NOT_SEQUENTIAL:
         break;
     case JWRN_EXTRANEOUS_DATA:
-        on_stray_bytes((struct jpeg_decoder *)codec, message->msg_parm.i[0],
-                       message->msg_parm.i[1]);
+        on_stray_bytes(decoder, numbers[0], numbers[1]);
+        break;
+    case JTRC_RST:
+        on_restart(decoder);
+        break;
+    case JTRC_SOF:
+        /* libjpeg-turbo 3 accepts these, but can neither crop nor scale them. */
+        if (numbers[0] == LOSSLESS_FRAME || numbers[0] == LOSSLESS_ARITHMETIC_FRAME)
+            on_error(codec);
         break;
     default:
-        on_error(codec);
+        if (level < 0 && !decoder->is_collecting)
+            on_error(codec);
     }
 }
 
@@ -130,19 +174,38 @@ enum imgpre_status jpeg_decoder_read_header(struct jpeg_decoder *decoder, struct
     return IMGPRE_OK;
 }
 
-/* A file cut between two scans draws no warning from libjpeg, and looks merely blurred. */
-static bool has_every_scan(const struct jpeg_decompress_struct *codec)
+static bool has_every_component(const struct jpeg_decompress_struct *codec)
 {
     for (int component = 0; component < codec->num_components; component++) {
         /* A component gets its table in its first scan. */
         if (!codec->comp_info[component].quant_table)
             return false;
+    }
+    return true;
+}
+
+bool jpeg_has_every_scan(const struct jpeg_decompress_struct *codec)
+{
+    for (int component = 0; component < codec->num_components; component++) {
         for (int i = 0; codec->progressive_mode && i < DCTSIZE2; i++) {
             if (codec->coef_bits[component][i] != 0)
                 return false;
         }
     }
-    return true;
+    return has_every_component(codec);
+}
+
+/*
+ * A file cut between two scans draws no warning from libjpeg, and looks merely blurred. An encoder
+ * may leave out bands and bits too, but then writes its end marker.
+ */
+static enum imgpre_status judge_missing_scans(struct jpeg_decoder *decoder)
+{
+    if (decoder->input.ran_out || decoder->stray_bytes > 0 || !has_every_component(&decoder->codec))
+        return fail(decoder->trap.error, IMGPRE_ERR_DATA,
+                    "the JPEG file is cut short: its last scans are missing");
+    decoder->warning = "the JPEG's scans leave out some detail, by design or by a cut";
+    return IMGPRE_OK;
 }
 
 static enum imgpre_status start_decompressing(struct jpeg_decoder *decoder)
@@ -162,13 +225,12 @@ enum imgpre_status jpeg_decoder_start(struct jpeg_decoder *decoder)
     enum imgpre_status status = start_decompressing(decoder);
     int code = decoder->trap.manager.msg_code;
 
-    if (status == IMGPRE_OK && !has_every_scan(&decoder->codec))
-        return fail(decoder->trap.error, IMGPRE_ERR_DATA,
-                    "the JPEG file is cut short: its last scans are missing");
+    if (status == IMGPRE_OK && !jpeg_has_every_scan(&decoder->codec))
+        return judge_missing_scans(decoder);
 
     /* After the last scan, what looks like a bad marker is only stray bytes. */
     if (status == IMGPRE_ERR_DATA && (code == JERR_UNKNOWN_MARKER || code == JERR_SOI_DUPLICATE) &&
-        has_every_scan(&decoder->codec)) {
+        jpeg_has_every_scan(&decoder->codec)) {
         decoder->stray_bytes++;
         decoder->codec.unread_marker = JPEG_EOI;
         return start_decompressing(decoder);
@@ -243,5 +305,7 @@ enum imgpre_status jpeg_decoder_finish(struct reader *reader)
 
     if (has_unread_data(decoder))
         TRY(check_unread_rows(reader));
+    if (decoder->warning)
+        snprintf(reader->warning, sizeof(reader->warning), "%s", decoder->warning);
     return has_unread_data(decoder) ? IMGPRE_OK : check_ending(reader);
 }

@@ -14,6 +14,9 @@ struct jpeg_decoder {
     struct jpeg_progress_mgr progress;
     bool has_multiple_scans;
     int stray_bytes;    /* after a complete scan */
+    int leftover_bytes; /* of the restart interval that is ending */
+    bool is_collecting; /* those, which makes libjpeg warn */
+    const char *warning;
     JSAMPROW spare_row; /* for CMYK, and for a row that nobody wants */
 };
 
@@ -22,6 +25,9 @@ enum imgpre_status jpeg_decoder_read_header(struct jpeg_decoder *decoder, struct
 
 /* A file with several scans is read to its end here. */
 enum imgpre_status jpeg_decoder_start(struct jpeg_decoder *decoder);
+
+/* Once started. A progressive file may leave out bands or bits. */
+bool jpeg_has_every_scan(const struct jpeg_decompress_struct *codec);
 
 /* Checks what follows the rows that were read. The reader's state is the decoder. */
 enum imgpre_status jpeg_decoder_finish(struct reader *reader);

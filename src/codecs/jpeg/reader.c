@@ -100,8 +100,11 @@ static enum imgpre_status start_jpeg(struct reader *reader, struct rect *region)
     if (!decoder->spare_row)
         return fail_memory(reader->error);
 
-    /* With other samplings, libjpeg-turbo 2 can crop to wrong pixels and skip to a wrong row. */
-    if (!has_usual_sampling(codec)) {
+    /*
+     * With other samplings, libjpeg-turbo 2 can crop to wrong pixels and skip to a wrong row. For
+     * missing scans it smooths across blocks, and a crop changes that.
+     */
+    if (!has_usual_sampling(codec) || !jpeg_has_every_scan(codec)) {
         *region = shape_rect(reader->info.shape);
         return IMGPRE_OK;
     }

@@ -23,6 +23,8 @@ static const char *const warnings_of_damage[] = {
     "bytes to avoid buffer overrun", /* PackBits */
 };
 
+static const char *const warnings_of_short_lists[] = { "count for \"Strip", "count for \"Tile" };
+
 static const char *const errors_of_memory[] = { "No space", "ut of memory", "nsufficient memory" };
 
 static bool contains_any(const char *text, const char *const *phrases, size_t count)
@@ -51,33 +53,16 @@ static void note_trouble(struct tiff_handle *handle, const char *message)
         handle->trouble = fail(&handle->error, IMGPRE_ERR_IO, "cannot write TIFF (%s)", message);
 }
 
-/* Both handlers return 1, which keeps the message from libtiff's global ones. */
-static int on_error(TIFF *tiff, void *context, const char *module, const char *format,
-                    va_list arguments)
-{
-    struct imgpre_error text;
-
-    (void)tiff;
-    (void)module;
-    error_set_list(&text, format, arguments);
-    note_trouble(context, text.message);
-    return 1;
-}
-
-static int on_warning(TIFF *tiff, void *context, const char *module, const char *format,
-                      va_list arguments)
+static void on_message(thandle_t context, bool is_error, const char *message)
 {
     struct tiff_handle *handle = context;
-    struct imgpre_error text;
 
-    (void)tiff;
-    (void)module;
-    error_set_list(&text, format, arguments);
-    if (contains_any(text.message, warnings_of_damage, COUNT_OF(warnings_of_damage)))
-        note_trouble(handle, text.message);
-    if (strstr(text.message, "Defining non-color channels as ExtraSamples"))
+    if (is_error || contains_any(message, warnings_of_damage, COUNT_OF(warnings_of_damage)))
+        note_trouble(handle, message);
+    if (strstr(message, "Defining non-color channels as ExtraSamples"))
         handle->has_unnamed_samples = true;
-    return 1;
+    if (contains_any(message, warnings_of_short_lists, COUNT_OF(warnings_of_short_lists)))
+        handle->lacks_blocks = true;
 }
 
 static toff_t file_size(thandle_t context)
@@ -137,24 +122,11 @@ static toff_t seek(thandle_t context, toff_t offset, int whence)
     return offset;
 }
 
-static int close_nothing(thandle_t context)
-{
-    (void)context;
-    return 0;
-}
-
 static enum imgpre_status open_in_mode(struct tiff_handle *handle, const char *mode,
                                        struct imgpre_error *error)
 {
-    TIFFOpenOptions *options = libtiff.TIFFOpenOptionsAlloc();
-
-    if (!options)
-        return fail_memory(error);
-    libtiff.TIFFOpenOptionsSetErrorHandlerExtR(options, on_error, handle);
-    libtiff.TIFFOpenOptionsSetWarningHandlerExtR(options, on_warning, handle);
-    handle->tiff = libtiff.TIFFClientOpenExt(file_name, mode, handle, read_bytes, write_bytes, seek,
-                                             close_nothing, file_size, NULL, NULL, options);
-    libtiff.TIFFOpenOptionsFree(options);
+    handle->client = (struct tiff_client){ read_bytes, write_bytes, seek, file_size, on_message };
+    handle->tiff = tiff_client_open(&handle->client, file_name, mode);
     if (handle->tiff && handle->trouble == IMGPRE_ERR_DATA)
         tiff_handle_forgive(handle);
     return tiff_handle_check(handle, handle->tiff != NULL, error);
@@ -185,8 +157,7 @@ enum imgpre_status tiff_handle_check(struct tiff_handle *handle, bool succeeded,
 
 void tiff_handle_close(struct tiff_handle *handle)
 {
-    if (handle->tiff)
-        libtiff.TIFFClose(handle->tiff);
+    tiff_client_close(&handle->client, handle->tiff);
     buffer_free(&handle->written);
 }
 

@@ -2,11 +2,12 @@
 #ifndef CODECS_TIFF_HANDLE_H
 #define CODECS_TIFF_HANDLE_H
 
-#include "codecs/tiff/library.h"
+#include "codecs/tiff/client.h"
 #include "io/source.h"
 
 /* Starts zeroed, and must not move while it is open. */
 struct tiff_handle {
+    struct tiff_client client; /* first, so that callbacks can find the rest */
     TIFF *tiff;
     struct source *source; /* when reading */
     struct buffer written; /* when writing: the whole file, since libtiff goes back to its start */
@@ -15,6 +16,7 @@ struct tiff_handle {
     enum imgpre_status trouble; /* the first error, or warning of damage, since the last reset */
     struct imgpre_error error;
     bool has_unnamed_samples; /* some are neither colours nor listed as extra samples */
+    bool lacks_blocks; /* a list of strips or tiles is too short, and libtiff added empty ones */
 };
 
 enum imgpre_status tiff_handle_open(struct tiff_handle *handle, struct source *source,

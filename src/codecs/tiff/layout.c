@@ -5,8 +5,11 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
+#include "base/number.h"
 #include "codecs/icc.h"
+#include "codecs/ifd.h"
 #include "codecs/raster.h"
 #include "codecs/stored_samples.h"
 
@@ -298,10 +301,36 @@ static uint64_t decoded_size(TIFF *tiff, const struct tiff_layout *layout, uint3
     return libtiff.TIFFVStripSize64(tiff, (uint32_t)min_int(rows, image_height - top));
 }
 
+bool tiff_block_is_omitted(TIFF *tiff, uint32_t block)
+{
+    return libtiff.TIFFGetStrileOffset(tiff, block) == 0 &&
+           libtiff.TIFFGetStrileByteCount(tiff, block) == 0;
+}
+
+/* 0 if none is declared. How libtiff gives this tag depends on what the host has registered. */
+static double read_no_data_value(struct source *source)
+{
+    enum { TAG_NO_DATA = 42113 };
+    struct ifd ifd;
+    struct ifd_entry entry;
+    char text[64] = "";
+    double value;
+
+    if (!ifd_open(&ifd, source) || !ifd_find(ifd, TAG_NO_DATA, &entry) ||
+        entry.size >= sizeof text ||
+        source_read(source, entry.offset, text, entry.size, NULL) != IMGPRE_OK)
+        return 0;
+    if (strcasecmp(text, "nan") == 0)
+        return NAN;
+    return number_parse(text, &value) ? value : 0;
+}
+
 /* Finds a cut file even under a crop, and a false size before memory is spent on it. */
-static enum imgpre_status check_blocks(TIFF *tiff, const struct tiff_layout *layout,
+static enum imgpre_status check_blocks(const struct tiff_handle *handle, struct tiff_layout *layout,
                                        struct reader *reader)
 {
+    TIFF *tiff = handle->tiff;
+    bool may_be_sparse = !handle->lacks_blocks && layout->model != TIFF_MODEL_OTHER;
     unsigned compression = tag16(tiff, TIFFTAG_COMPRESSION);
     uint64_t ratio = highest_ratio(tiff, compression);
     uint32_t count =
@@ -311,6 +340,11 @@ static enum imgpre_status check_blocks(TIFF *tiff, const struct tiff_layout *lay
     if (compression == COMPRESSION_OJPEG)
         return IMGPRE_OK;
     for (uint32_t block = 0; block < count; block++) {
+        if (may_be_sparse && tiff_block_is_omitted(tiff, block)) {
+            layout->is_sparse = true;
+            continue;
+        }
+
         uint64_t decoded = decoded_size(tiff, layout, block, reader->info.shape.height);
         uint64_t stored = libtiff.TIFFGetStrileByteCount(tiff, block);
 
@@ -366,7 +400,9 @@ enum imgpre_status tiff_layout_read(struct tiff_layout *layout, struct tiff_hand
     layout->model = find_model(tiff, layout);
     TRY(describe_pixels(handle, layout, reader));
     TRY(measure_blocks(tiff, layout, reader));
-    TRY(check_blocks(tiff, layout, reader));
+    TRY(check_blocks(handle, layout, reader));
+    if (layout->is_sparse)
+        layout->blank = read_no_data_value(reader->source);
     read_metadata(tiff, &reader->info);
     tiff_handle_forgive(handle);
     return IMGPRE_OK;

@@ -23,10 +23,15 @@ struct tiff_layout {
     bool is_premultiplied; /* "associated" alpha */
     struct extent block;   /* a tile or a strip */
     struct palette palette;
+    bool is_sparse; /* some blocks are not stored ... */
+    double blank;   /* ... and all their samples are this */
 };
 
 /* Fills in a zeroed layout and reader->info, and checks that the file holds every block. */
 enum imgpre_status tiff_layout_read(struct tiff_layout *layout, struct tiff_handle *handle,
                                     struct reader *reader);
+
+/* GDAL stores no block that holds only the no-data value, and gives it no offset and no size. */
+bool tiff_block_is_omitted(TIFF *tiff, uint32_t block);
 
 #endif

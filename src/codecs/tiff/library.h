@@ -6,43 +6,58 @@
 
 #include "base/library.h"
 
-#define TIFF_FUNCTIONS(X)                   \
-    X(TIFFClientOpenExt)                    \
-    X(TIFFClose)                            \
-    X(TIFFComputeStrip)                     \
-    X(TIFFComputeTile)                      \
-    X(TIFFFindCODEC)                        \
-    X(TIFFFlush)                            \
-    X(TIFFGetField)                         \
-    X(TIFFGetFieldDefaulted)                \
-    X(TIFFGetStrileByteCount)               \
-    X(TIFFGetStrileOffset)                  \
-    X(TIFFGetVersion)                       \
-    X(TIFFIsCODECConfigured)                \
-    X(TIFFIsTiled)                          \
-    X(TIFFLastDirectory)                    \
-    X(TIFFNumberOfStrips)                   \
-    X(TIFFNumberOfTiles)                    \
-    X(TIFFOpenOptionsAlloc)                 \
-    X(TIFFOpenOptionsFree)                  \
-    X(TIFFOpenOptionsSetErrorHandlerExtR)   \
-    X(TIFFOpenOptionsSetWarningHandlerExtR) \
-    X(TIFFRGBAImageBegin)                   \
-    X(TIFFRGBAImageEnd)                     \
-    X(TIFFRGBAImageGet)                     \
-    X(TIFFRGBAImageOK)                      \
-    X(TIFFReadDirectory)                    \
-    X(TIFFReadEncodedStrip)                 \
-    X(TIFFReadEncodedTile)                  \
-    X(TIFFReadScanline)                     \
-    X(TIFFScanlineSize)                     \
-    X(TIFFScanlineSize64)                   \
-    X(TIFFSetDirectory)                     \
-    X(TIFFSetField)                         \
-    X(TIFFStripSize64)                      \
-    X(TIFFTileRowSize64)                    \
-    X(TIFFTileSize64)                       \
-    X(TIFFVStripSize64)                     \
+/* Since 4.5, each file can have its own handlers of messages. */
+#define TIFF_HAS_OWN_HANDLERS (TIFFLIB_VERSION >= 20221213)
+
+#if TIFF_HAS_OWN_HANDLERS
+#define TIFF_OPENING_FUNCTIONS(X)         \
+    X(TIFFClientOpenExt)                  \
+    X(TIFFOpenOptionsAlloc)               \
+    X(TIFFOpenOptionsFree)                \
+    X(TIFFOpenOptionsSetErrorHandlerExtR) \
+    X(TIFFOpenOptionsSetWarningHandlerExtR)
+#else
+#define TIFF_OPENING_FUNCTIONS(X) \
+    X(TIFFClientOpen)             \
+    X(TIFFSetErrorHandler)        \
+    X(TIFFSetErrorHandlerExt)     \
+    X(TIFFSetWarningHandler)      \
+    X(TIFFSetWarningHandlerExt)
+#endif
+
+#define TIFF_FUNCTIONS(X)     \
+    TIFF_OPENING_FUNCTIONS(X) \
+    X(TIFFClose)              \
+    X(TIFFComputeStrip)       \
+    X(TIFFComputeTile)        \
+    X(TIFFFindCODEC)          \
+    X(TIFFFlush)              \
+    X(TIFFGetField)           \
+    X(TIFFGetFieldDefaulted)  \
+    X(TIFFGetStrileByteCount) \
+    X(TIFFGetStrileOffset)    \
+    X(TIFFGetVersion)         \
+    X(TIFFIsCODECConfigured)  \
+    X(TIFFIsTiled)            \
+    X(TIFFLastDirectory)      \
+    X(TIFFNumberOfStrips)     \
+    X(TIFFNumberOfTiles)      \
+    X(TIFFRGBAImageBegin)     \
+    X(TIFFRGBAImageEnd)       \
+    X(TIFFRGBAImageGet)       \
+    X(TIFFRGBAImageOK)        \
+    X(TIFFReadDirectory)      \
+    X(TIFFReadEncodedStrip)   \
+    X(TIFFReadEncodedTile)    \
+    X(TIFFReadScanline)       \
+    X(TIFFScanlineSize)       \
+    X(TIFFScanlineSize64)     \
+    X(TIFFSetDirectory)       \
+    X(TIFFSetField)           \
+    X(TIFFStripSize64)        \
+    X(TIFFTileRowSize64)      \
+    X(TIFFTileSize64)         \
+    X(TIFFVStripSize64)       \
     X(TIFFWriteEncodedStrip)
 
 DECLARE_LIBRARY(libtiff, TIFF_FUNCTIONS);

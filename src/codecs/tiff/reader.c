@@ -222,6 +222,34 @@ static void place_block(const struct tiff_reader *tiff, struct rect block, int p
     }
 }
 
+static bool is_omitted(const struct tiff_reader *tiff, struct rect block, int plane)
+{
+    TIFF *file = tiff->handle.tiff;
+    uint32_t x = (uint32_t)block.x;
+    uint32_t y = (uint32_t)block.y;
+
+    if (!tiff->layout.is_sparse)
+        return false;
+    return tiff_block_is_omitted(file, tiff->layout.is_tiled
+                                           ? libtiff.TIFFComputeTile(file, x, y, 0, (uint16_t)plane)
+                                           : libtiff.TIFFComputeStrip(file, y, (uint16_t)plane));
+}
+
+static void place_blank(const struct tiff_reader *tiff, struct rect block, int plane,
+                        enum sample_type type)
+{
+    const struct tiff_layout *layout = &tiff->layout;
+    size_t count = (size_t)block.width * layout->kept_samples;
+    size_t step = layout->is_planar ? (size_t)layout->kept_samples : 1;
+    double blank =
+        type == SAMPLE_F32 ? layout->blank : fmin(layout->blank, ldexp(1, layout->bits) - 1);
+
+    for (int y = block.y; y < rect_bottom(block); y++) {
+        for (size_t i = (size_t)plane; i < count; i += step)
+            sample_store(view_at(&tiff->band, block.x, y), i, type, blank);
+    }
+}
+
 static enum imgpre_status decode_next_band(struct reader *reader, struct tiff_reader *tiff)
 {
     struct rect *band = &tiff->band.rect;
@@ -234,6 +262,10 @@ static enum imgpre_status decode_next_band(struct reader *reader, struct tiff_re
                               band->height };
 
         for (int plane = 0; plane < planes; plane++) {
+            if (is_omitted(tiff, block, plane)) {
+                place_blank(tiff, block, plane, reader->info.shape.type);
+                continue;
+            }
             TRY(decode_block(reader, block, plane));
             if (!tiff->band_is_decoded)
                 place_block(tiff, block, plane, reader->info.shape.type);
