@@ -4,7 +4,7 @@ VERSION := $(shell sed -n 's/.*define IMGPRE_VERSION "\(.*\)"/\1/p' include/imgp
 SONAME := libimgpre.so.$(firstword $(subst ., ,$(VERSION)))
 
 # `make install` installs what was built: a setting that it is not given is the last build's.
-SETTINGS := CC CFLAGS CPPFLAGS LDFLAGS LDLIBS OPENMP WITHOUT PKG_CONFIG PKG_CONFIG_PATH
+SETTINGS := CC CFLAGS CPPFLAGS LDFLAGS LDLIBS WITHOUT PKG_CONFIG PKG_CONFIG_PATH
 ifneq ($(and $(filter install,$(MAKECMDGOALS)),$(wildcard $(BUILD)/settings)),)
 $(foreach name,$(SETTINGS),$(if $(filter default undefined,$(origin $(name))), \
 	$(eval $(name) := $$(shell cat $(BUILD)/settings/$(name)))))
@@ -14,7 +14,6 @@ CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
 OBJDUMP ?= $(shell $(CC) -print-prog-name=objdump)
-OPENMP ?= -fopenmp
 
 quote = '$(subst ','\'',$(1))'
 pkg_config = $(shell PKG_CONFIG_PATH=$(call quote,$(PKG_CONFIG_PATH)) $(PKG_CONFIG) $(1))
@@ -45,14 +44,15 @@ IS_LINKED := $(filter %= --static -static -static-pie,$(SONAMES) $(PKG_CONFIG) $
 FEATURES += $(if $(IS_LINKED),-DLINK_LIBRARIES,$(SONAMES))
 
 DEPENDENCY_CFLAGS := $(patsubst -I%,-isystem %,$(if $(FOUND),$(call pkg_config,--cflags $(FOUND))))
-DEPENDENCY_LIBS := $(if $(FOUND),$(call pkg_config,--libs $(FOUND))) -lm -ldl
+ICONV := $(shell sh .make/iconv.sh $(CC) $(DEPENDENCY_CFLAGS) $(CPPFLAGS) $(LDFLAGS))
+DEPENDENCY_LIBS := $(if $(FOUND),$(call pkg_config,--libs $(FOUND))) $(ICONV) -lm -ldl
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 \
 	-Wno-format-nonliteral -Wno-missing-field-initializers
 ALL_CPPFLAGS := -Iinclude -Isrc -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -D_FILE_OFFSET_BITS=64 \
 	$(FEATURES) $(DEPENDENCY_CFLAGS) $(CPPFLAGS)
 # The flags after CFLAGS keep the pixels exact, whatever the user's own flags say.
-ALL_CFLAGS := -std=c11 $(WARNINGS) $(OPENMP) -pthread -fPIC -fvisibility=hidden $(CFLAGS) \
+ALL_CFLAGS := -std=c11 $(WARNINGS) -fopenmp-simd -pthread -fPIC -fvisibility=hidden $(CFLAGS) \
 	-fno-fast-math -ffp-contract=off -fno-math-errno
 LINK = $(CC) $(ALL_CFLAGS) -Wl,--as-needed $(LDFLAGS)
 

@@ -63,7 +63,7 @@ endif
 		'Version: $(VERSION)' \
 		'Cflags: -I$${includedir}' \
 		'Libs: -L$${libdir} -limgpre' \
-		'Libs.private: $(DEPENDENCY_LIBS) $(LDLIBS) $(OPENMP) -pthread'
+		'Libs.private: $(DEPENDENCY_LIBS) $(LDLIBS) -pthread'
 	@$(REFRESH_LOADER)
 
 uninstall:

@@ -18,7 +18,7 @@ tidy/src/kernels/arm/%: TIDY_FLAGS := --target=aarch64-linux-gnu -nostdlibinc \
 	-isystem /usr/aarch64-linux-gnu/include
 $(TIDY_TARGETS): tidy/%:
 	@echo "  TIDY  $*"
-	@clang-tidy --quiet $* -- -std=c11 $(OPENMP) $(WARNINGS) $(TIDY_FLAGS) $(ALL_CPPFLAGS) \
+	@clang-tidy --quiet $* -- -std=c11 -fopenmp-simd $(WARNINGS) $(TIDY_FLAGS) $(ALL_CPPFLAGS) \
 		-fno-caret-diagnostics
 
 lint-layers:

@@ -124,7 +124,6 @@ list_for_testing() {
 list_for_maintaining() {
     if for_goal lint fuzz test-install; then
         need clang clang llvm program clang
-        need libomp-dev libomp-devel libomp links clang -fopenmp
     fi
     if for_goal fuzz; then
         # Before Debian 12 and Ubuntu 23.04, this is part of clang.
