@@ -55,44 +55,52 @@ static void fortran_order_reads_in_any_batches(void **state)
     check_fortran_batches(5000, 4999); /* runs longer than a chunk */
 }
 
-static void check_header(struct tensor_header header)
+static void check_header(enum tensor_format format, const struct array_set *arrays)
 {
     struct buffer bytes = { 0 };
     struct source source = { 0 };
-    struct tensor_file file;
-    struct tensor_header large = header;
+    struct array_set large = *arrays;
+    struct tensor_layout layout;
 
-    large.shape.sizes[0] = 123456789012;
-    assert_int_equal(tensor_header_format(&bytes, &large, NULL), IMGPRE_OK);
+    for (int i = 0; i < large.count; i++)
+        large.at[i].shape.sizes[0] = 123456789012 + i;
+    assert_int_equal(tensor_header_write(&bytes, format, &large, NULL), IMGPRE_OK);
 
     size_t header_size = bytes.size;
-    size_t data_size = tensor_shape_count(&header.shape, 0) * dtype_size(header.shape.dtype);
 
     buffer_clear(&bytes);
-    assert_int_equal(tensor_header_format(&bytes, &header, NULL), IMGPRE_OK);
+    assert_int_equal(tensor_header_write(&bytes, format, arrays, NULL), IMGPRE_OK);
     assert_int_equal(bytes.size, header_size);
     assert_int_equal(bytes.size % 64, 0);
 
-    assert_non_null(buffer_extend(&bytes, data_size));
+    assert_int_equal(tensor_layout_of(&layout, format, arrays, NULL), IMGPRE_OK);
+    assert_non_null(buffer_extend(&bytes, layout.size - header_size));
     source_open_memory(&source, bytes.data, bytes.size);
-    assert_int_equal(tensor_file_open(&file, &source, header.key, NULL), IMGPRE_OK);
-    assert_int_equal(file.data_offset, header_size);
-    assert_int_equal(file.shape.dtype, header.shape.dtype);
-    assert_int_equal(file.shape.rank, header.shape.rank);
-    assert_memory_equal(file.shape.sizes, header.shape.sizes, sizeof(int64_t) * file.shape.rank);
+    for (int i = 0; i < layout.count; i++) {
+        struct tensor_file file;
+
+        assert_int_equal(tensor_file_open(&file, &source, arrays->at[i].name, NULL), IMGPRE_OK);
+        assert_int_equal(file.data_offset, layout.starts[i]);
+        assert_int_equal(file.data_offset % dtype_size(file.shape.dtype), 0);
+        assert_true(tensor_shapes_equal(&file.shape, &arrays->at[i].shape));
+    }
     buffer_free(&bytes);
 }
 
-static void headers_keep_their_length_and_read_back(void **state)
+static void headers_keep_their_length_and_align_every_array(void **state)
 {
     (void)state;
     for (int rank = 1; rank <= MAX_RANK; rank++) {
-        struct tensor_shape shape = { IMGPRE_F16, rank, { rank - 1, 3, 10, 1, 2, 1, 1, 11 } };
+        const struct array_set arrays = {
+            4,
+            { { "a \"key\"", { IMGPRE_F16, rank, { rank - 1, 3, 5, 1, 1, 1, 1, 11 } } },
+              { "masks", { IMGPRE_U8, 2, { rank, 3 } } },
+              { "boxes", { IMGPRE_F32, 1, { rank } } },
+              { "labels", { IMGPRE_I64, 1, { rank - 1 } } } },
+        };
 
-        check_header((struct tensor_header){ TENSOR_NPY, shape });
-        check_header((struct tensor_header){ TENSOR_SAFETENSORS, shape, .has_labels = true });
-        shape.dtype = IMGPRE_BF16;
-        check_header((struct tensor_header){ TENSOR_SAFETENSORS, shape, "a \"key\"" });
+        check_header(TENSOR_NPY, &arrays);
+        check_header(TENSOR_SAFETENSORS, &arrays);
     }
 }
 
@@ -138,7 +146,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(fortran_order_reads_in_any_batches),
-        cmocka_unit_test(headers_keep_their_length_and_read_back),
+        cmocka_unit_test(headers_keep_their_length_and_align_every_array),
         cmocka_unit_test(damaged_safetensors_are_refused_by_name),
     };
 

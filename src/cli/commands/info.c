@@ -77,6 +77,37 @@ static void add_class_field(struct buffer *out, const struct sidecar *sidecar, s
                     sidecar->class_count > CLASSES_TO_NAME ? ", ..." : "");
 }
 
+/* Those that stand with the images. A lack of memory is noted in `out`. */
+static void list_arrays(const struct tensor_input *tensor, struct arena *arena,
+                        struct array_set *arrays, struct buffer *out)
+{
+    struct array_set listed = tensor->sidecar.arrays;
+
+    if (!tensor_input_is_stack(tensor))
+        out->failed |= tensor_file_list(&tensor->file, arena, &listed, NULL) == IMGPRE_ERR_MEMORY;
+    arrays->count = 0;
+    for (int i = 0; i < listed.count && listed.count > 1; i++) {
+        if (strcmp(listed.at[i].name, IMAGES_ARRAY) != 0)
+            arrays->at[arrays->count++] = listed.at[i];
+    }
+}
+
+static void add_array_fields(struct buffer *out, const struct tensor_input *tensor,
+                             struct buffer *shape)
+{
+    struct arena arena = { 0 };
+    struct array_set arrays;
+
+    list_arrays(tensor, &arena, &arrays, out);
+    for (int i = 0; i < arrays.count; i++) {
+        buffer_truncate(shape, 0);
+        tensor_shape_format(shape, &arrays.at[i].shape);
+        table_add_field(out, i == 0 ? "arrays" : "", "%s, %s %s", arrays.at[i].name,
+                        buffer_text(shape), dtype_name(arrays.at[i].shape.dtype));
+    }
+    arena_free(&arena);
+}
+
 static void add_tensor_fields(struct buffer *out, const char *title,
                               const struct description *description, struct buffer *scratch)
 {
@@ -90,6 +121,7 @@ static void add_tensor_fields(struct buffer *out, const char *title,
     tensor_shape_format(scratch, &tensor->file.shape);
     table_add_field(out, "shape", "%s", buffer_text(scratch));
     table_add_field(out, "dtype", "%s", stored_dtype(&tensor->file));
+    add_array_fields(out, tensor, scratch);
     if (!sidecar->recipe)
         return;
 
@@ -121,9 +153,14 @@ static void add_image_members(struct json_writer *json, const struct description
 static void add_tensor_members(struct json_writer *json, const struct tensor_input *tensor)
 {
     const struct sidecar *sidecar = &tensor->sidecar;
+    struct arena arena = { 0 };
+    struct array_set arrays;
 
     json_add_integers(json, "shape", tensor->file.shape.sizes, tensor->file.shape.rank);
     json_add_text(json, "dtype", stored_dtype(&tensor->file));
+    list_arrays(tensor, &arena, &arrays, json->out);
+    sidecar_add_arrays(json, &arrays, 0);
+    arena_free(&arena);
     json_add_name(json, "recipe", sidecar->recipe);
     if (!sidecar->recipe)
         return;
@@ -131,6 +168,7 @@ static void add_tensor_members(struct json_writer *json, const struct tensor_inp
     json_add_text(json, "layout", layout_names[sidecar->layout]);
     json_add_text(json, "order", order_names[sidecar->order]);
     if (tensor_input_is_stack(tensor)) {
+        json_add_integer(json, "results", sidecar->results);
         json_add_count(json, "items", sidecar->items);
         json_add_count(json, "failed", sidecar->failed);
     }

@@ -1,6 +1,7 @@
 #include "jobs/tensors/merge.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/dtype.h"
 #include "cli/destination.h"
@@ -29,7 +30,7 @@ static void add_json(struct buffer *out, const char *output, const struct merge 
     json_add_integer(&json, "parts", merge->count);
     json_add_integers(&json, "shape", shape->sizes, shape->rank);
     json_add_text(&json, "dtype", dtype_name(shape->dtype));
-    json_add_integer(&json, "count", shape->sizes[0]);
+    json_add_integer(&json, "count", merge->whole.results);
     json_add_count(&json, "failed", merge->whole.failed);
     json_end(&json);
 }
@@ -77,16 +78,21 @@ static enum imgpre_status join(struct invocation *invocation, struct merge *merg
 
     TRY(merge_open(merge, options->inputs, options->input_count, &invocation->error));
     TRY(choose_tensor_format(invocation, whole->shape.dtype, &format, NULL));
-    if (whole->has_labels && format != TENSOR_SAFETENSORS &&
-        destination_of(&invocation->options) == TO_STREAM)
-        observer->warn(observer->context, NULL,
-                       "this output has no place for labels; add -o FILE or -f safetensors");
+    if (whole->arrays.count > 1 && format != TENSOR_SAFETENSORS &&
+        destination_of(&invocation->options) == TO_STREAM) {
+        char text[200];
+
+        snprintf(text, sizeof text,
+                 "this output has no place for %.64s%s; add -o FILE or -f safetensors",
+                 whole->arrays.at[1].name, whole->arrays.count > 2 ? " and the other arrays" : "");
+        observer->warn(observer->context, NULL, text);
+    }
     TRY(merge_write(merge, options, format, observer, &invocation->error));
 
     if (!options->dry_run && (!invocation->options.quiet || whole->failed))
         say("%s %d part%s: %" PRId64 " of %zu items have rows, %zu had failed",
             merge->was_complete ? "already merged" : "merged", merge->count,
-            merge->count == 1 ? "" : "s", whole->shape.sizes[0], whole->items, whole->failed);
+            merge->count == 1 ? "" : "s", whole->results, whole->items, whole->failed);
     if (options->dry_run || destination_of(&invocation->options) == TO_STREAM)
         return IMGPRE_OK;
     return print_result(invocation, merge);

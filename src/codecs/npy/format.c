@@ -6,6 +6,7 @@
 #include "codecs/raster.h"
 #include "kernels/half.h"
 #include "tensor/files/headers.h"
+#include "tensor/files/tensor_file.h"
 
 struct npy_reader {
     struct tensor_file file;

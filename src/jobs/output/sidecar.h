@@ -6,6 +6,7 @@
 #define JOBS_OUTPUT_SIDECAR_H
 
 #include "chain/tensorize.h"
+#include "io/text/json_writer.h"
 #include "items/labels/labels.h"
 #include "items/part.h"
 #include "tensor/files/tensor_file.h"
@@ -35,6 +36,8 @@ struct sidecar {
     size_t class_count;
 
     /* For one tensor of many items. */
+    struct array_set arrays; /* the first is `shape` */
+    int64_t results;
     size_t items, failed;
     uint64_t inputs; /* batch_inputs_hash */
     struct part part;
@@ -46,6 +49,9 @@ struct sidecar sidecar_of_chain(const struct imgpre_chain *chain);
 /* Describes `labels`, which may be NULL. The list of classes is kept in `storage`. */
 enum imgpre_status sidecar_take_labels(struct sidecar *sidecar, const struct labels *labels,
                                        struct buffer *storage, struct imgpre_error *error);
+
+/* An object of the arrays from `first` on, with their shapes and dtypes. */
+void sidecar_add_arrays(struct json_writer *json, const struct array_set *arrays, int first);
 
 void sidecar_format(struct buffer *out, const struct sidecar *sidecar);
 

@@ -100,15 +100,20 @@ static int read_numbers(struct fields *fields, const char *key, double *values, 
     return count;
 }
 
-static void read_stack(struct fields *fields, struct sidecar *sidecar)
+static void read_sizes(struct fields *fields, struct tensor_shape *shape)
 {
     double sizes[MAX_RANK];
 
-    sidecar->shape.rank = read_numbers(fields, "shape", sizes, MAX_RANK);
-    for (int axis = 0; axis < sidecar->shape.rank; axis++) {
+    shape->rank = read_numbers(fields, "shape", sizes, MAX_RANK);
+    for (int axis = 0; axis < shape->rank; axis++) {
         expect(fields, "shape", is_count(sizes[axis], 0x1p53));
-        sidecar->shape.sizes[axis] = fields->bad_key ? 0 : (int64_t)sizes[axis];
+        shape->sizes[axis] = fields->bad_key ? 0 : (int64_t)sizes[axis];
     }
+}
+
+static void read_stack(struct fields *fields, struct sidecar *sidecar)
+{
+    read_sizes(fields, &sidecar->shape);
     sidecar->items = read_count(fields, "items", 0x1p53);
     sidecar->failed = read_count(fields, "failed", (double)sidecar->items);
     sidecar->inputs = read_hash(fields, "inputs");
@@ -136,6 +141,63 @@ static void read_tensor(struct fields *fields, struct sidecar *sidecar)
     sidecar->has_labels = read_flag(fields, "labels");
     if (has(fields, "shape"))
         read_stack(fields, sidecar);
+}
+
+static bool is_array_name(const char *name)
+{
+    return *name && name[strspn(name, ARRAY_NAME_CHARACTERS)] == '\0';
+}
+
+static enum imgpre_status read_array(struct fields *fields, const cJSON *entry,
+                                     struct array_set *arrays, struct arena *arena,
+                                     struct imgpre_error *error)
+{
+    struct fields own = { .object = entry };
+    struct named_array array = { .name = arena_text(arena, entry->string, strlen(entry->string)) };
+    bool is_offsets = has(&own, "offsets_of");
+
+    read_sizes(&own, &array.shape);
+    expect(&own, "dtype", dtype_from_name(read_text(&own, "dtype"), &array.shape.dtype));
+    if (is_offsets) {
+        const char *counted = read_text(&own, "offsets_of");
+
+        array.offsets_of = arena_text(arena, counted, strlen(counted));
+        expect(&own, "offsets_of",
+               array.shape.dtype == IMGPRE_I64 && array.shape.rank == 1 &&
+                   array.shape.sizes[0] > 0);
+    }
+    if (!array.name || (is_offsets && !array.offsets_of))
+        return fail_memory(error);
+    expect(fields, "arrays",
+           !own.bad_key && is_array_name(array.name) &&
+               array_set_add(arrays, &array, NULL) == IMGPRE_OK);
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status read_arrays(struct fields *fields, struct sidecar *sidecar,
+                                      struct arena *arena, struct imgpre_error *error)
+{
+    int64_t rows = sidecar->shape.sizes[0];
+    struct array_set *arrays = &sidecar->arrays;
+
+    sidecar->results =
+        has(fields, "results") ? (int64_t)read_count(fields, "results", 0x1p53) : rows;
+    arrays->at[arrays->count++] =
+        (struct named_array){ .name = IMAGES_ARRAY, .shape = sidecar->shape };
+
+    /* Release 1.0 had no array but the labels, and did not list it. */
+    if (!has(fields, "arrays")) {
+        if (sidecar->has_labels)
+            arrays->at[arrays->count++] =
+                (struct named_array){ .name = LABELS_ARRAY, .shape = { IMGPRE_I64, 1, { rows } } };
+        return IMGPRE_OK;
+    }
+
+    const cJSON *list = field(fields, "arrays", cJSON_IsObject);
+
+    for (const cJSON *entry = list ? list->child : NULL; entry; entry = entry->next)
+        TRY(read_array(fields, entry, arrays, arena, error));
+    return IMGPRE_OK;
 }
 
 static enum imgpre_status read_classes(struct fields *fields, struct sidecar *sidecar,
@@ -173,6 +235,8 @@ static enum imgpre_status read_fields(struct sidecar *sidecar, const cJSON *root
         read_tensor(&fields, sidecar);
         TRY(read_classes(&fields, sidecar, arena, error));
     }
+    if (sidecar->shape.rank)
+        TRY(read_arrays(&fields, sidecar, arena, error));
     if (fields.bad_key)
         return fail(error, IMGPRE_ERR_DATA, "%s: not a sidecar of imgpre's: \"%s\" is %s", path,
                     fields.bad_key, has(&fields, fields.bad_key) ? "wrong" : "missing");

@@ -1,8 +1,4 @@
-#include <inttypes.h>
-
 #include "base/dtype.h"
-#include "base/escape.h"
-#include "base/number.h"
 #include "jobs/output/sidecar.h"
 
 struct sidecar sidecar_of_chain(const struct imgpre_chain *chain)
@@ -38,96 +34,82 @@ enum imgpre_status sidecar_take_labels(struct sidecar *sidecar, const struct lab
     return buffer_status(storage, error);
 }
 
-static void add_key(struct buffer *out, const char *key)
+static void add_shape(struct json_writer *json, const struct tensor_shape *shape)
 {
-    buffer_printf(out, ",\n  \"%s\": ", key);
+    if (shape->rank)
+        json_add_integers(json, "shape", shape->sizes, shape->rank);
+    json_add_text(json, "dtype", dtype_name(shape->dtype));
 }
 
-static void add_numbers(struct buffer *out, const char *key, const double *values, int count)
+void sidecar_add_arrays(struct json_writer *json, const struct array_set *arrays, int first)
 {
-    add_key(out, key);
-    for (int i = 0; i < count; i++)
-        buffer_printf(out, "%s%s", i ? ", " : "[", number_format(values[i]).text);
-    buffer_add_char(out, ']');
+    json_begin_object(json, "arrays",
+                      json->tall && arrays->count > first ? JSON_TALL : JSON_INLINE);
+    for (int i = first; i < arrays->count; i++) {
+        json_begin_object(json, arrays->at[i].name, JSON_INLINE);
+        add_shape(json, &arrays->at[i].shape);
+        if (arrays->at[i].offsets_of)
+            json_add_text(json, "offsets_of", arrays->at[i].offsets_of);
+        json_end(json);
+    }
+    json_end(json);
 }
 
-static void add_text(struct buffer *out, const char *key, const char *text)
-{
-    add_key(out, key);
-    escape_for_json(out, text);
-}
-
-static void add_flag(struct buffer *out, const char *key, bool value)
-{
-    add_key(out, key);
-    buffer_add_text(out, value ? "true" : "false");
-}
-
-static void add_count(struct buffer *out, const char *key, size_t count)
-{
-    add_key(out, key);
-    buffer_printf(out, "%zu", count);
-}
-
-/* As text, since JSON readers round integers this large. */
-static void add_hash(struct buffer *out, const char *key, uint64_t hash)
-{
-    add_key(out, key);
-    buffer_printf(out, "\"%016" PRIx64 "\"", hash);
-}
-
-static void add_tensor(struct buffer *out, const struct sidecar *sidecar)
+static void add_tensor(struct json_writer *json, const struct sidecar *sidecar)
 {
     const struct scaling *scaling = &sidecar->scaling;
-    double sizes[MAX_RANK];
 
-    for (int axis = 0; axis < sidecar->shape.rank; axis++)
-        sizes[axis] = (double)sidecar->shape.sizes[axis];
-    if (sidecar->shape.rank)
-        add_numbers(out, "shape", sizes, sidecar->shape.rank);
-    add_text(out, "dtype", dtype_name(sidecar->shape.dtype));
-    add_text(out, "layout", layout_names[sidecar->layout]);
-    add_text(out, "order", order_names[sidecar->order]);
-    add_key(out, "divide");
-    buffer_add_text(out, scaling->divide ? number_format(scaling->divide).text : "null");
-    add_numbers(out, "mean", scaling->mean, sidecar->channels);
-    add_numbers(out, "std", scaling->std, sidecar->channels);
-    add_flag(out, "scaling_applied", dtype_is_float(sidecar->shape.dtype));
-    add_count(out, "group_norm", (size_t)sidecar->groups);
-    add_flag(out, "mask", sidecar->is_mask);
+    add_shape(json, &sidecar->shape);
+    json_add_text(json, "layout", layout_names[sidecar->layout]);
+    json_add_text(json, "order", order_names[sidecar->order]);
+    if (scaling->divide)
+        json_add_number(json, "divide", scaling->divide);
+    else
+        json_add_null(json, "divide");
+    json_add_numbers(json, "mean", scaling->mean, sidecar->channels);
+    json_add_numbers(json, "std", scaling->std, sidecar->channels);
+    json_add_flag(json, "scaling_applied", dtype_is_float(sidecar->shape.dtype));
+    json_add_integer(json, "group_norm", sidecar->groups);
+    json_add_flag(json, "mask", sidecar->is_mask);
 }
 
-static void add_classes(struct buffer *out, const struct sidecar *sidecar)
+static void add_stack(struct json_writer *json, const struct sidecar *sidecar)
 {
-    add_flag(out, "labels", sidecar->has_labels);
-    add_key(out, "classes");
-    buffer_add_char(out, '[');
-    for (size_t id = 0; id < sidecar->class_count; id++) {
-        buffer_add_text(out, id ? ",\n    " : "\n    ");
-        escape_for_json(out, sidecar->classes[id]);
-    }
-    buffer_add_text(out, sidecar->class_count ? "\n  ]" : "]");
+    sidecar_add_arrays(json, &sidecar->arrays, 1);
+    json_add_integer(json, "results", sidecar->results);
+    json_add_count(json, "items", sidecar->items);
+    json_add_count(json, "failed", sidecar->failed);
+    json_add_hash(json, "inputs", sidecar->inputs);
+}
+
+static void add_classes(struct json_writer *json, const struct sidecar *sidecar)
+{
+    json_add_flag(json, "labels", sidecar->has_labels);
+    json_begin_array(json, "classes", sidecar->class_count ? JSON_TALL : JSON_INLINE);
+    for (size_t id = 0; id < sidecar->class_count; id++)
+        json_add_text(json, NULL, sidecar->classes[id]);
+    json_end(json);
 }
 
 void sidecar_format(struct buffer *out, const struct sidecar *sidecar)
 {
-    buffer_printf(out, "{\n  \"format_version\": %d,\n  ", SIDECAR_VERSION);
-    escape_json_name(out, "recipe", sidecar->recipe);
-    add_hash(out, "fingerprint", sidecar->fingerprint);
+    struct json_writer json = { .out = out };
+
+    json_begin_object(&json, NULL, JSON_TALL);
+    json_add_integer(&json, "format_version", SIDECAR_VERSION);
+    json_add_name(&json, "recipe", sidecar->recipe);
+    json_add_hash(&json, "fingerprint", sidecar->fingerprint);
     if (sidecar->replaces_other)
-        add_flag(out, "replaces_other", true);
+        json_add_flag(&json, "replaces_other", true);
     if (sidecar->has_tensor)
-        add_tensor(out, sidecar);
-    if (sidecar->shape.rank) {
-        add_count(out, "items", sidecar->items);
-        add_count(out, "failed", sidecar->failed);
-        add_hash(out, "inputs", sidecar->inputs);
-    }
+        add_tensor(&json, sidecar);
+    if (sidecar->shape.rank)
+        add_stack(&json, sidecar);
     if (sidecar->part.count) {
-        add_count(out, "part", (size_t)sidecar->part.index);
-        add_count(out, "parts", (size_t)sidecar->part.count);
+        json_add_integer(&json, "part", sidecar->part.index);
+        json_add_integer(&json, "parts", sidecar->part.count);
     }
     if (sidecar->has_tensor)
-        add_classes(out, sidecar);
-    buffer_add_text(out, "\n}\n");
+        add_classes(&json, sidecar);
+    json_end(&json);
 }

@@ -81,7 +81,7 @@ enum imgpre_status manifest_read(const struct tensor_input *stack, manifest_visi
     struct reading reading = { .path = tensor_input_path(stack, STACK_MANIFEST),
                                .visit = visit,
                                .context = context,
-                               .all_rows = stack->sidecar.shape.sizes[0] };
+                               .all_rows = stack->sidecar.results };
     FILE *file = fopen(reading.path, "re");
 
     if (!file)

@@ -1,18 +1,38 @@
 #include "jobs/tensors/merge.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
-#include "base/dtype.h"
 #include "base/path.h"
 #include "jobs/tensors/stack_copy.h"
 
-enum { COPY_SIZE = 1 << 20, MOST_GAPS_NAMED = 20 };
+enum { MOST_GAPS_NAMED = 20 };
+
+/* Such as val.part-00000-of-00002.labels.npy. */
+static bool is_other_array(const char *path)
+{
+    const char *extension = path_extension(path);
+    const char *name = extension;
+
+    while (name > path && name[-1] != '.')
+        name--;
+    if (strcmp(extension, ".npy") != 0 || name == path ||
+        name + strspn(name, ARRAY_NAME_CHARACTERS) != extension)
+        return false;
+
+    char sidecar[PATH_MAX];
+
+    snprintf(sidecar, sizeof sidecar, "%s.json", path);
+    return access(sidecar, F_OK) != 0;
+}
 
 /* A shell pattern for the parts matches these as well. */
 static bool is_companion(const char *path)
 {
-    return path_ends_with(path, ".json") || path_ends_with(path, ".jsonl") ||
-           path_ends_with(path, ".labels.npy");
+    return path_ends_with(path, ".json") || path_ends_with(path, ".jsonl") || is_other_array(path);
 }
 
 static enum imgpre_status open_part(struct tensor_input *part, const char *path,
@@ -45,44 +65,27 @@ static const char *find_mismatch(const struct sidecar *a, const struct sidecar *
     return NULL;
 }
 
-static enum imgpre_status refuse_shapes(const struct merge *merge, const struct tensor_input *part,
-                                        struct imgpre_error *error)
+/* A part with no results has seen no image, and so has no size. */
+static enum imgpre_status add_arrays(struct merge *merge, const struct tensor_input *part,
+                                     struct imgpre_error *error)
 {
-    const struct tensor_shape *shapes[] = { &merge->whole.shape, &part->file.shape };
-    const char *names[] = { merge->first_with_rows, part->name };
-    struct buffer text = { 0 };
+    struct sidecar *whole = &merge->whole;
 
-    for (int i = 0; i < 2; i++) {
-        struct tensor_shape sample = *shapes[i];
-
-        sample.sizes[0] = 1;
-        buffer_printf(&text, "%s%.300s has samples of ", i ? " but " : "", names[i]);
-        tensor_shape_format(&text, &sample);
-        buffer_printf(&text, " %s", dtype_name(sample.dtype));
-    }
-    error_set(error, "%s, and a tensor needs one size and dtype", buffer_text(&text));
-    buffer_free(&text);
-    return IMGPRE_ERR_SHAPE;
-}
-
-/* A part with no rows has seen no image, and so has no size. */
-static enum imgpre_status add_shape(struct merge *merge, const struct tensor_input *part,
-                                    struct imgpre_error *error)
-{
-    struct tensor_shape shape = part->file.shape;
-
-    if (shape.sizes[0] == 0)
+    if (part->sidecar.results == 0)
         return IMGPRE_OK;
     if (!merge->first_with_rows) {
         merge->first_with_rows = part->path;
-        merge->whole.shape = shape;
-        return IMGPRE_OK;
+        TRY(array_set_copy(&whole->arrays, &part->sidecar.arrays, &merge->model.arena, error));
+        array_set_empty(&whole->arrays);
     }
-    shape.sizes[0] = merge->whole.shape.sizes[0];
-    if (!tensor_shapes_equal(&shape, &merge->whole.shape))
-        return refuse_shapes(merge, part, error);
-    merge->whole.shape.sizes[0] += part->file.shape.sizes[0];
-    return IMGPRE_OK;
+
+    enum imgpre_status status = array_set_join(&whole->arrays, &part->sidecar.arrays, error);
+
+    if (status != IMGPRE_OK)
+        error_prefix(error, "%.300s does not fit %.300s", part->name, merge->first_with_rows);
+    whole->shape = whole->arrays.at[0].shape;
+    whole->results += part->sidecar.results;
+    return status;
 }
 
 static enum imgpre_status check_match(const struct merge *merge, const struct tensor_input *part,
@@ -105,7 +108,7 @@ static enum imgpre_status note_part(struct merge *merge, const struct tensor_inp
     if (merge->paths[index])
         return fail(error, IMGPRE_ERR_DATA, "part %d is repeated: %.400s and %.400s", index,
                     merge->paths[index], part->name);
-    TRY(add_shape(merge, part, error));
+    TRY(add_arrays(merge, part, error));
     merge->paths[index] = part->path;
     merge->whole.items += part->sidecar.items;
     merge->whole.failed += part->sidecar.failed;
@@ -124,6 +127,7 @@ static enum imgpre_status add_model(struct merge *merge, const char *path,
     merge->whole = merge->model.sidecar;
     merge->whole.part = (struct part){ 0 };
     merge->whole.items = merge->whole.failed = 0;
+    merge->whole.results = 0;
     return note_part(merge, &merge->model, error);
 }
 
@@ -196,40 +200,20 @@ void merge_close(struct merge *merge)
 static enum imgpre_status copy_part(const struct merge *merge, int index, struct tensor_input *part,
                                     struct stack *stack, struct imgpre_error *error)
 {
-    const int64_t *labels;
-    int64_t first;
+    struct stack_place place;
 
     TRY(open_part(part, merge->paths[index], error));
     TRY(check_match(merge, part, error));
-
-    struct tensor_shape shape = part->file.shape;
-    int64_t rows = shape.sizes[0];
-
-    shape.sizes[0] = merge->whole.shape.sizes[0];
-    if (part->sidecar.part.index != index ||
-        (rows > 0 && !tensor_shapes_equal(&shape, &merge->whole.shape)))
+    if (part->sidecar.part.index != index)
         return fail(error, IMGPRE_ERR_DATA, "%s: it changed during the merge", part->name);
-    TRY(tensor_input_labels(part, &labels, error));
-    TRY(stack_adopt_rows(stack, part, labels, NULL, &first, error));
-
-    int64_t batch = (int64_t)min_size(tensor_file_batch(&part->file, COPY_SIZE), rows);
-    void *samples = arena_alloc(&part->arena, (size_t)batch, stack->row_size);
-
-    if (!samples)
-        return fail_memory(error);
-    for (int64_t done = 0; done < rows; done += batch) {
-        int64_t count = (int64_t)min_size(batch, rows - done);
-
-        TRY(tensor_input_read(part, done, count, samples, error));
-        TRY(stack_write_rows(stack, first + done, count, samples, error));
-    }
-    return IMGPRE_OK;
+    TRY(stack_adopt(stack, part, &part->sidecar.arrays, NULL, &place, error));
+    return stack_copy_array(stack, &place, IMAGES_ARRAY, &part->file, part->name, error);
 }
 
 static enum imgpre_status fill_stack(struct merge *merge, struct stack *stack, unsigned flags,
                                      struct imgpre_error *error)
 {
-    TRY(stack_set_shape(stack, &merge->whole.shape, error));
+    stack->expected_results = merge->whole.results;
     TRY(stack_open(stack, flags, error));
     for (int index = 0; index < merge->count; index++) {
         struct tensor_input part;
@@ -238,6 +222,8 @@ static enum imgpre_status fill_stack(struct merge *merge, struct stack *stack, u
         tensor_input_close(&part);
         TRY(status);
     }
+    if (!array_sets_equal(&stack->arrays, &merge->whole.arrays))
+        return fail(error, IMGPRE_ERR_DATA, "a part changed during the merge");
     return stack_publish(stack, &merge->whole, error);
 }
 
@@ -253,7 +239,7 @@ static enum imgpre_status find_earlier_merge(struct merge *merge, const struct s
         return IMGPRE_OK;
     TRY(sidecar_check_recipe(&old, whole, path, error));
     merge->was_complete = !find_mismatch(&old, whole) &&
-                          tensor_shapes_equal(&old.shape, &whole->shape) &&
+                          array_sets_equal(&old.arrays, &whole->arrays) &&
                           stack_is_complete(stack, &old);
     return IMGPRE_OK;
 }
@@ -264,8 +250,10 @@ enum imgpre_status merge_write(struct merge *merge, const struct batch_options *
 {
     const char *output = options->output ? options->output : "-";
     struct stack stack = { 0 };
-    enum imgpre_status status = stack_name(&stack, output, format, merge->whole.has_labels, error);
+    enum imgpre_status status = stack_init(&stack, output, format, error);
 
+    for (int i = 0; i < merge->whole.arrays.count && status == IMGPRE_OK; i++)
+        status = stack_declare(&stack, &merge->whole.arrays.at[i], error);
     for (enum stack_file file = 0; file < STACK_FILES && status == IMGPRE_OK; file++) {
         if (stack_has(&stack, file))
             status = guard_check(&merge->guard, stack_path(&stack, file), error);

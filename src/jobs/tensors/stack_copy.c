@@ -3,10 +3,14 @@
 #include <cJSON.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/number.h"
+#include "base/size.h"
 #include "jobs/tensors/manifest_reader.h"
+
+enum { COPY_SIZE = 1 << 20 };
 
 /*
  * Lines are edited as text, so that the rest of each keeps its very bytes. Within a JSON string
@@ -83,17 +87,63 @@ static enum imgpre_status copy_line(void *context, const struct manifest_entry *
     return output_write(copy->manifest, copy->line.data, copy->line.size, error);
 }
 
-enum imgpre_status stack_adopt_rows(struct stack *stack, const struct tensor_input *input,
-                                    const int64_t *labels, const struct matrix *move,
-                                    int64_t *first, struct imgpre_error *error)
+enum imgpre_status stack_copy_array(struct stack *stack, const struct stack_place *place,
+                                    const char *name, const struct tensor_file *file,
+                                    const char *path, struct imgpre_error *error)
 {
-    *first = stack_add_rows(stack, input->file.shape.sizes[0], labels);
+    int64_t rows = file->shape.sizes[0];
+    int64_t batch = (int64_t)min_size(tensor_file_batch(file, COPY_SIZE), rows);
+    size_t size = size_mul((size_t)batch, tensor_shape_bytes(&file->shape, 1));
+
+    if (size == 0)
+        return IMGPRE_OK;
+
+    void *piece = malloc(size);
+    enum imgpre_status status = piece ? IMGPRE_OK : fail_memory(error);
+
+    for (int64_t done = 0; done < rows && status == IMGPRE_OK; done += batch) {
+        int64_t count = (int64_t)min_size(batch, rows - done);
+
+        status = tensor_file_read(file, done, count, piece, error);
+        if (status == IMGPRE_OK)
+            status = stack_write(stack, place, name, done, count, piece, error);
+        else
+            error_prefix(error, "%s", path);
+    }
+    free(piece);
+    return status;
+}
+
+static enum imgpre_status copy_other_array(struct stack *stack, const struct stack_place *place,
+                                           struct tensor_input *input,
+                                           const struct named_array *wanted,
+                                           struct imgpre_error *error)
+{
+    struct input_array array;
+    enum imgpre_status status = tensor_input_open_array(input, wanted, &array, error);
+
+    if (status == IMGPRE_OK)
+        status = stack_copy_array(stack, place, wanted->name, &array.file, array.name, error);
+    source_free(&array.source);
+    return status;
+}
+
+enum imgpre_status stack_adopt(struct stack *stack, struct tensor_input *input,
+                               const struct array_set *arrays, const struct matrix *move,
+                               struct stack_place *place, struct imgpre_error *error)
+{
+    int64_t results =
+        tensor_input_is_stack(input) ? input->sidecar.results : input->file.shape.sizes[0];
+
+    TRY(stack_add(stack, arrays, results, place, error));
+    for (int i = 1; i < arrays->count && results > 0; i++)
+        TRY(copy_other_array(stack, place, input, &arrays->at[i], error));
     if (!stack_has(stack, STACK_MANIFEST))
         return IMGPRE_OK;
 
     struct copy copy = { .manifest = &stack->outputs[STACK_MANIFEST],
                          .source = tensor_input_path(input, STACK_MANIFEST),
-                         .first_row = *first,
+                         .first_row = place->result,
                          .move = move };
     enum imgpre_status status = manifest_read(input, copy_line, &copy, error);
 

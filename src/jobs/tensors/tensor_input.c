@@ -40,7 +40,7 @@ enum imgpre_status tensor_input_open_bytes(struct tensor_input *input, const cha
                                            struct imgpre_error *error)
 {
     *input = (struct tensor_input){ .path = path, .name = path };
-    for (enum stack_file file = 0; file < STACK_FILES; file++) {
+    for (enum stack_file file = STACK_MANIFEST; file < STACK_FILES; file++) {
         stack_file_path(&input->paths[file], path, file);
         TRY(buffer_status(&input->paths[file], error));
     }
@@ -81,7 +81,7 @@ static enum imgpre_status open_raw(struct tensor_input *input, struct imgpre_err
     if (!tensor_input_is_stack(input))
         return fail(error, IMGPRE_ERR_UNSUPPORTED,
                     "it has no header, and no .json beside it to give its shape");
-    if (size_mul(tensor_shape_count(shape, 0), dtype_size(shape->dtype)) != input->source.size)
+    if (tensor_shape_bytes(shape, 0) != input->source.size)
         return fail(error, IMGPRE_ERR_DATA, "its size is not the one that its .json describes");
     input->file =
         (struct tensor_file){ .source = &input->source, .format = TENSOR_RAW, .shape = *shape };
@@ -141,6 +141,17 @@ static enum imgpre_status settle_sidecar(struct tensor_input *input, enum imgpre
                 tensor_input_path(input, STACK_SIDECAR));
 }
 
+static enum imgpre_status name_array_files(struct tensor_input *input, struct imgpre_error *error)
+{
+    const struct array_set *arrays = &input->sidecar.arrays;
+
+    for (int i = 1; i < arrays->count; i++) {
+        stack_array_path(&input->paths[i], input->path, arrays->at[i].name);
+        TRY(buffer_status(&input->paths[i], error));
+    }
+    return IMGPRE_OK;
+}
+
 enum imgpre_status tensor_input_describe(struct tensor_input *input, const char *key,
                                          const struct observer *observer,
                                          struct imgpre_error *error)
@@ -159,13 +170,13 @@ enum imgpre_status tensor_input_describe(struct tensor_input *input, const char 
         TRY(blame(input->name, tensor_file_open(&input->file, &input->source, key, error), error));
 
     bool is_other_tensor =
-        input->file.format == TENSOR_SAFETENSORS && key && strcmp(key, "images") != 0;
+        input->file.format == TENSOR_SAFETENSORS && key && strcmp(key, IMAGES_ARRAY) != 0;
 
     status = is_other_tensor ? IMGPRE_OK : settle_sidecar(input, status, &problem);
     if (status != IMGPRE_OK || is_other_tensor)
         input->sidecar = (struct sidecar){ 0 };
     if (status == IMGPRE_OK)
-        return IMGPRE_OK;
+        return name_array_files(input, error);
     if (!observer || status == IMGPRE_ERR_MEMORY)
         return fail(error, status, "%s", problem.message);
     error_prefix(&problem, "ignoring the sidecar");
@@ -194,64 +205,77 @@ enum imgpre_status tensor_input_read(const struct tensor_input *input, int64_t f
     return blame(input->name, tensor_file_read(&input->file, first, count, out, error), error);
 }
 
-static enum imgpre_status read_labels(struct tensor_input *input, struct source *source,
-                                      const int64_t **labels, struct imgpre_error *error)
+enum imgpre_status tensor_input_arrays(struct tensor_input *input, struct array_set *arrays,
+                                       struct imgpre_error *error)
 {
-    const struct tensor_shape wanted = { IMGPRE_I64, 1, { input->file.shape.sizes[0] } };
-    struct tensor_file file;
+    const struct tensor_shape labels = { IMGPRE_I64, 1, { input->file.shape.sizes[0] } };
+    struct array_set listed;
 
-    TRY(tensor_file_open(&file, source, "labels", error));
-    if (!tensor_shapes_equal(&file.shape, &wanted))
-        return fail(error, IMGPRE_ERR_DATA, "the labels are not one int64 for each row");
+    if (tensor_input_is_stack(input)) {
+        *arrays = input->sidecar.arrays;
+        return IMGPRE_OK;
+    }
+    *arrays = (struct array_set){ 1, { { .name = IMAGES_ARRAY, .shape = input->file.shape } } };
+    TRY(blame(input->name, tensor_file_list(&input->file, &input->arena, &listed, error), error));
+    for (int i = 0; i < listed.count; i++) {
+        const struct named_array *array = &listed.at[i];
+        bool are_labels =
+            strcmp(array->name, LABELS_ARRAY) == 0 && tensor_shapes_equal(&array->shape, &labels);
+        bool is_promised = input->sidecar.recipe && array->shape.rank > 0;
 
-    int64_t *values = arena_alloc(&input->arena, (size_t)wanted.sizes[0], sizeof *values);
-
-    if (!values)
-        return fail_memory(error);
-    TRY(tensor_file_read(&file, 0, wanted.sizes[0], values, error));
-    *labels = values;
+        if ((are_labels || is_promised) && array_set_find(arrays, array->name) < 0)
+            TRY(array_set_add(arrays, array, error));
+    }
     return IMGPRE_OK;
 }
 
-static bool has_label_file(const struct tensor_input *input)
+static enum imgpre_status open_array(struct tensor_input *input, const struct named_array *wanted,
+                                     struct input_array *array, struct imgpre_error *error)
 {
-    return tensor_input_is_stack(input) && input->sidecar.has_labels &&
-           input->file.format != TENSOR_SAFETENSORS;
+    struct source *source = &input->source;
+
+    if (input->file.format != TENSOR_SAFETENSORS) {
+        array->name =
+            buffer_text(&input->paths[array_set_find(&input->sidecar.arrays, wanted->name)]);
+        source = &array->source;
+        TRY(source_open_path(source, array->name, error));
+    }
+    TRY(tensor_file_open(&array->file, source, wanted->name, error));
+    if (!tensor_shapes_equal(&array->file.shape, &wanted->shape))
+        return fail(error, IMGPRE_ERR_DATA,
+                    "the %s are not of the shape and dtype that the sidecar describes",
+                    wanted->name);
+    return IMGPRE_OK;
 }
 
-enum imgpre_status tensor_input_labels(struct tensor_input *input, const int64_t **labels,
-                                       struct imgpre_error *error)
+enum imgpre_status tensor_input_open_array(struct tensor_input *input,
+                                           const struct named_array *wanted,
+                                           struct input_array *array, struct imgpre_error *error)
 {
-    *labels = NULL;
-    if (input->file.format == TENSOR_SAFETENSORS) {
-        enum imgpre_status status = read_labels(input, &input->source, labels, error);
-        bool are_promised = tensor_input_is_stack(input) && input->sidecar.has_labels;
+    *array = (struct input_array){ .name = input->name };
 
-        return are_promised || status == IMGPRE_ERR_MEMORY ? blame(input->name, status, error)
-                                                           : IMGPRE_OK;
-    }
-    if (!has_label_file(input))
-        return IMGPRE_OK;
+    enum imgpre_status status = open_array(input, wanted, array, error);
 
-    const char *path = tensor_input_path(input, STACK_LABELS);
-    struct source source = { 0 };
-    enum imgpre_status status = source_open_path(&source, path, error);
+    return blame(array->name, status, error);
+}
 
-    if (status == IMGPRE_OK)
-        status = read_labels(input, &source, labels, error);
-    source_free(&source);
-    return blame(path, status, error);
+bool tensor_input_has(const struct tensor_input *input, enum stack_file file)
+{
+    if (file == STACK_SIDECAR)
+        return input->sidecar.recipe != NULL;
+    if (file == STACK_MANIFEST)
+        return tensor_input_is_stack(input);
+    return file != STACK_TENSOR && (int)file < input->sidecar.arrays.count &&
+           input->file.format != TENSOR_SAFETENSORS;
 }
 
 void tensor_input_protect(const struct tensor_input *input, struct guard *guard)
 {
     guard_add(guard, input->path);
-    if (input->sidecar.recipe)
-        guard_add(guard, tensor_input_path(input, STACK_SIDECAR));
-    if (tensor_input_is_stack(input))
-        guard_add(guard, tensor_input_path(input, STACK_MANIFEST));
-    if (has_label_file(input))
-        guard_add(guard, tensor_input_path(input, STACK_LABELS));
+    for (enum stack_file file = 0; file < STACK_FILES; file++) {
+        if (tensor_input_has(input, file))
+            guard_add(guard, tensor_input_path(input, file));
+    }
 }
 
 enum imgpre_status tensor_input_refuse_shape(const struct tensor_input *input, const char *problem,

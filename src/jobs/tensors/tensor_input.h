@@ -15,7 +15,7 @@ struct tensor_input {
 
     /* Its own sidecar, or that of its folder; zero if neither describes it. */
     struct sidecar sidecar;
-    struct buffer paths[STACK_FILES]; /* of what may stand beside it */
+    struct buffer paths[STACK_FILES]; /* of what may stand beside it, as for a stack */
     struct arena arena;
 };
 
@@ -54,9 +54,27 @@ static inline const char *tensor_input_path(const struct tensor_input *input, en
 enum imgpre_status tensor_input_read(const struct tensor_input *input, int64_t first, int64_t count,
                                      void *out, struct imgpre_error *error);
 
-/* One label for each sample, which lives as long as the input; or NULL if it has none. */
-enum imgpre_status tensor_input_labels(struct tensor_input *input, const int64_t **labels,
+/*
+ * The tensor itself, and then the arrays that belong to it: those that its sidecar or its folder's
+ * promises, or else the labels of a .safetensors file, if it has one for each sample.
+ */
+enum imgpre_status tensor_input_arrays(struct tensor_input *input, struct array_set *arrays,
                                        struct imgpre_error *error);
+
+/* One of those, open for reading. A zeroed one is closed. It must not move while it is open. */
+struct input_array {
+    const char *name; /* of its file, for messages */
+    struct source source;
+    struct tensor_file file;
+};
+
+/* Not for the first. Call source_free on its source whatever the result. */
+enum imgpre_status tensor_input_open_array(struct tensor_input *input,
+                                           const struct named_array *wanted,
+                                           struct input_array *array, struct imgpre_error *error);
+
+/* True if that file belongs beside the tensor, whether or not it is there. */
+bool tensor_input_has(const struct tensor_input *input, enum stack_file file);
 
 /* Protects the tensor, and those of the files beside it that belong to it. */
 void tensor_input_protect(const struct tensor_input *input, struct guard *guard);

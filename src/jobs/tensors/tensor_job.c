@@ -1,8 +1,8 @@
 #include "jobs/tensors/tensor_job.h"
 
+#include <stdio.h>
 #include <unistd.h>
 
-#include "base/dtype.h"
 #include "base/hash.h"
 #include "io/file_id.h"
 #include "jobs/tensors/stack_copy.h"
@@ -15,7 +15,8 @@ struct run {
     struct imgpre_tensor x, outputs[MAX_OPERATOR_OUTPUTS];
     size_t x_row_size;
     struct stack stacks[MAX_OPERATOR_OUTPUTS];
-    const int64_t *labels;
+    struct array_set arrays[MAX_OPERATOR_OUTPUTS]; /* of each stack */
+    struct stack_place place;                      /* the start, in every stack */
     struct guard guard;
     struct arena arena;
     struct buffer workspace, recipe;
@@ -26,6 +27,11 @@ static bool is_wanted(const struct run *run, int output)
     return run->job->outputs[output].path != NULL;
 }
 
+static size_t row_size(const struct run *run, int output)
+{
+    return tensor_shape_bytes(&run->arrays[output].at[0].shape, 1);
+}
+
 static enum imgpre_status describe_tensors(struct run *run, struct imgpre_error *error)
 {
     const struct tensor_job *job = run->job;
@@ -34,7 +40,7 @@ static enum imgpre_status describe_tensors(struct run *run, struct imgpre_error 
     TRY(imgpre_tensor_init(&run->x, NULL, shape->dtype,
                            job->layout == LAYOUT_NHWC ? IMGPRE_NHWC : IMGPRE_ND, shape->rank,
                            shape->sizes, error));
-    run->x_row_size = size_mul(tensor_shape_count(shape, 1), dtype_size(shape->dtype));
+    run->x_row_size = tensor_shape_bytes(shape, 1);
     return job->operation.shape(job->operation.args, &run->x, run->outputs, error);
 }
 
@@ -43,13 +49,11 @@ static bool has_all_files(const struct run *run)
 {
     const struct tensor_input *input = run->job->input;
     const struct observer *observer = run->job->observer;
-    bool has_label_file = input->sidecar.has_labels && input->file.format != TENSOR_SAFETENSORS;
 
     if (!tensor_input_is_stack(input))
         return false;
-    for (enum stack_file file = has_label_file ? STACK_LABELS : STACK_MANIFEST;
-         file <= STACK_MANIFEST; file++) {
-        if (access(tensor_input_path(input, file), F_OK) != 0) {
+    for (enum stack_file file = 0; file < STACK_FILES; file++) {
+        if (tensor_input_has(input, file) && access(tensor_input_path(input, file), F_OK) != 0) {
             observer->warn(observer->context, tensor_input_path(input, file),
                            "it is missing, so the result gets no sidecar");
             return false;
@@ -58,23 +62,49 @@ static bool has_all_files(const struct run *run)
     return true;
 }
 
+/* Where the pixels move, what describes their places no longer holds. Labels do. */
+static void drop_stale_arrays(const struct run *run, struct array_set *arrays)
+{
+    const struct observer *observer = run->job->observer;
+    int kept = 1;
+
+    for (int i = 1; i < arrays->count; i++) {
+        char text[200];
+
+        if (strcmp(arrays->at[i].name, LABELS_ARRAY) == 0) {
+            arrays->at[kept++] = arrays->at[i];
+            continue;
+        }
+        snprintf(text, sizeof text, "the result leaves out its %.64s, which would not fit it",
+                 arrays->at[i].name);
+        observer->warn(observer->context, run->job->input->name, text);
+    }
+    arrays->count = kept;
+}
+
 static enum imgpre_status name_stack(struct run *run, int index, struct imgpre_error *error)
 {
     const struct tensor_output *output = &run->job->outputs[index];
     const struct imgpre_tensor *tensor = &run->outputs[index];
-    struct tensor_shape shape = { .dtype = tensor->dtype, .rank = tensor->rank };
+    struct array_set *arrays = &run->arrays[index];
     struct stack *stack = &run->stacks[index];
 
     stack->is_bare = index > 0 || !has_all_files(run);
+    arrays->count = 1;
     if (index == 0 && (!stack->is_bare || run->job->input->file.format == TENSOR_SAFETENSORS))
-        TRY(tensor_input_labels(run->job->input, &run->labels, error));
-    if (output->path)
-        TRY(stack_name(stack, output->path, output->format, index == 0 && run->labels, error));
-    else
-        stack->header.format = TENSOR_RAW;
-    stack->header.key = output->key;
-    memcpy(shape.sizes, tensor->shape, sizeof shape.sizes);
-    return stack_set_shape(stack, &shape, error);
+        TRY(tensor_input_arrays(run->job->input, arrays, error));
+    if (run->job->move)
+        drop_stale_arrays(run, arrays);
+    arrays->at[0] = (struct named_array){ .name = output->key ? output->key : IMAGES_ARRAY,
+                                          .shape = { tensor->dtype, tensor->rank } };
+    memcpy(arrays->at[0].shape.sizes, tensor->shape, sizeof arrays->at[0].shape.sizes);
+    if (!output->path)
+        return IMGPRE_OK;
+
+    TRY(stack_init(stack, output->path, output->format, error));
+    for (int i = 0; i < arrays->count; i++)
+        TRY(stack_declare(stack, &arrays->at[i], error));
+    return IMGPRE_OK;
 }
 
 static enum imgpre_status check_path(struct run *run, int index, enum stack_file file,
@@ -87,9 +117,12 @@ static enum imgpre_status check_path(struct run *run, int index, enum stack_file
             return fail(error, IMGPRE_ERR_ARGUMENT, "two outputs would both be written to %s",
                         path);
     }
-    /* x.npy and x.raw share x.labels.npy, which gets the labels that it has. */
-    if (file == STACK_LABELS && is_same_place(path, tensor_input_path(run->job->input, file)))
-        return IMGPRE_OK;
+    /* x.npy and x.raw share x.labels.npy and its like, which get what they have. */
+    for (enum stack_file own = 0; own < STACK_MANIFEST && file != STACK_TENSOR; own++) {
+        if (tensor_input_has(run->job->input, own) &&
+            is_same_place(path, tensor_input_path(run->job->input, own)))
+            return IMGPRE_OK;
+    }
     return guard_check(&run->guard, path, error);
 }
 
@@ -130,7 +163,8 @@ static enum imgpre_status process_samples(struct run *run, void *samples, int64_
     imgpre_execute(&executor, run->workspace.data);
     for (int i = 0; i < operation->output_count; i++) {
         if (is_wanted(run, i))
-            TRY(stack_write_rows(&run->stacks[i], first, count, run->outputs[i].data, error));
+            TRY(stack_write(&run->stacks[i], &run->place, run->arrays[i].at[0].name, first, count,
+                            run->outputs[i].data, error));
     }
     return IMGPRE_OK;
 }
@@ -143,8 +177,8 @@ static enum imgpre_status process_file(struct run *run, struct imgpre_error *err
     bool has_bytes_to_write = false;
 
     for (int i = 0; i < job->operation.output_count; i++) {
-        largest_row = max_size(largest_row, run->stacks[i].row_size);
-        has_bytes_to_write |= is_wanted(run, i) && run->stacks[i].row_size > 0;
+        largest_row = max_size(largest_row, row_size(run, i));
+        has_bytes_to_write |= is_wanted(run, i) && row_size(run, i) > 0;
     }
     if (rows == 0 || !has_bytes_to_write)
         return IMGPRE_OK;
@@ -159,7 +193,7 @@ static enum imgpre_status process_file(struct run *run, struct imgpre_error *err
     if (!samples)
         return fail_memory(error);
     for (int i = job->operation.works_in_place; i < job->operation.output_count; i++) {
-        run->outputs[i].data = arena_alloc(&run->arena, per_call, run->stacks[i].row_size);
+        run->outputs[i].data = arena_alloc(&run->arena, per_call, row_size(run, i));
         if (!run->outputs[i].data)
             return fail_memory(error);
     }
@@ -199,7 +233,6 @@ static enum imgpre_status publish(struct run *run, struct imgpre_error *error)
 static enum imgpre_status run_job(struct run *run, struct imgpre_error *error)
 {
     const struct tensor_job *job = run->job;
-    int64_t first;
 
     TRY(describe_tensors(run, error));
     TRY(name_outputs(run, error));
@@ -211,7 +244,8 @@ static enum imgpre_status run_job(struct run *run, struct imgpre_error *error)
             continue;
         }
         TRY(stack_open(&run->stacks[i], job->options->sync ? OUTPUT_SYNC : 0, error));
-        TRY(stack_adopt_rows(&run->stacks[i], job->input, run->labels, job->move, &first, error));
+        TRY(stack_adopt(&run->stacks[i], job->input, &run->arrays[i], job->move, &run->place,
+                        error));
     }
     if (job->options->dry_run)
         return IMGPRE_OK;

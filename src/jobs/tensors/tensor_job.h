@@ -36,8 +36,7 @@ struct tensor_job {
     struct file_operator operation;
     struct tensor_output outputs[MAX_OPERATOR_OUTPUTS];
 
-    /* If the input has a sidecar, labels and a manifest, the result gets them, with these changes.
-     */
+    /* The result gets the input's sidecar, other arrays and manifest, with these changes. */
     const char *recipe;
     int groups;
     const struct matrix *move;

@@ -2,12 +2,9 @@
 #ifndef TENSOR_FILES_HEADERS_H
 #define TENSOR_FILES_HEADERS_H
 
-#include "tensor/files/tensor_file.h"
+#include "tensor/files/stored.h"
 
 enum { TENSOR_HEADER_ALIGNMENT = 64 };
-
-/* The bytes that the elements take in the file. Saturates at SIZE_MAX. */
-size_t tensor_file_data_size(const struct tensor_file *file);
 
 /* The readers fill in what follows `source` and `format`. */
 bool npy_recognise(struct span head);
@@ -18,7 +15,10 @@ enum imgpre_status npy_header_format(struct buffer *out, const struct tensor_sha
 bool safetensors_recognise(struct span head);
 enum imgpre_status safetensors_header_read(struct tensor_file *file, const char *key,
                                            struct imgpre_error *error);
-enum imgpre_status safetensors_header_format(struct buffer *out, const struct tensor_header *header,
+enum imgpre_status safetensors_header_list(struct source *source, struct arena *arena,
+                                           struct array_set *arrays, struct imgpre_error *error);
+int safetensors_order(const struct array_set *arrays, int order[static MAX_ARRAYS]);
+enum imgpre_status safetensors_header_format(struct buffer *out, const struct array_set *arrays,
                                              struct imgpre_error *error);
 
 static inline enum imgpre_status refuse_rank(struct imgpre_error *error)

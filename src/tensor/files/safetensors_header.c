@@ -17,8 +17,6 @@ enum {
     NAMES_TO_LIST = 8,
 };
 
-static const char default_key[] = "images";
-
 static const struct {
     const char *name;
     enum imgpre_dtype dtype;
@@ -56,7 +54,7 @@ static enum imgpre_status refuse_key(const cJSON *root, const char *key, struct 
 static enum imgpre_status find_entry(const cJSON *root, const char *key, const cJSON **entry,
                                      struct imgpre_error *error)
 {
-    const char *name = key ? key : default_key;
+    const char *name = key ? key : IMAGES_ARRAY;
 
     if (!root->child)
         return fail(error, IMGPRE_ERR_DATA, "the file holds no tensor");
@@ -134,8 +132,9 @@ static enum imgpre_status parse_tensor(const cJSON *root, const char *key, struc
     return IMGPRE_OK;
 }
 
-enum imgpre_status safetensors_header_read(struct tensor_file *file, const char *key,
-                                           struct imgpre_error *error)
+/* The caller deletes *root. */
+static enum imgpre_status parse_header(struct tensor_file *file, cJSON **root,
+                                       struct imgpre_error *error)
 {
     uint8_t start[LENGTH_SIZE];
     struct span text;
@@ -156,14 +155,49 @@ enum imgpre_status safetensors_header_read(struct tensor_file *file, const char 
     while (length > 0 && text.data[length - 1] != '}')
         length--;
 
-    cJSON *root = cJSON_ParseWithLength((const char *)text.data, length);
-
-    if (!root)
+    *root = cJSON_ParseWithLength((const char *)text.data, length);
+    if (!*root)
         return refuse_damage(error, "it is not JSON");
-    cJSON_DeleteItemFromObjectCaseSensitive(root, "__metadata__");
+    cJSON_DeleteItemFromObjectCaseSensitive(*root, "__metadata__");
+    return IMGPRE_OK;
+}
+
+enum imgpre_status safetensors_header_read(struct tensor_file *file, const char *key,
+                                           struct imgpre_error *error)
+{
+    cJSON *root;
+
+    TRY(parse_header(file, &root, error));
 
     enum imgpre_status status = parse_tensor(root, key, file, error);
 
+    cJSON_Delete(root);
+    return status;
+}
+
+enum imgpre_status safetensors_header_list(struct source *source, struct arena *arena,
+                                           struct array_set *arrays, struct imgpre_error *error)
+{
+    enum imgpre_status status = IMGPRE_OK;
+    cJSON *root;
+
+    TRY(parse_header(&(struct tensor_file){ .source = source }, &root, error));
+    for (const cJSON *entry = root->child; entry && arrays->count < MAX_ARRAYS;
+         entry = entry->next) {
+        struct tensor_file file = { 0 };
+
+        if (parse_dtype(entry, &file, NULL) != IMGPRE_OK ||
+            parse_shape(entry, &file.shape, NULL) != IMGPRE_OK)
+            continue;
+
+        const char *name = arena_text(arena, entry->string, strlen(entry->string));
+
+        if (!name) {
+            status = fail_memory(error);
+            break;
+        }
+        arrays->at[arrays->count++] = (struct named_array){ .name = name, .shape = file.shape };
+    }
     cJSON_Delete(root);
     return status;
 }
@@ -172,7 +206,7 @@ enum imgpre_status safetensors_header_read(struct tensor_file *file, const char 
 static size_t add_tensor(struct buffer *out, const char *key, const struct tensor_shape *shape,
                          size_t begin)
 {
-    size_t end = size_add(begin, size_mul(tensor_shape_count(shape, 0), dtype_size(shape->dtype)));
+    size_t end = size_add(begin, tensor_shape_bytes(shape, 0));
     size_t type = 0;
 
     while (type + 1 < COUNT_OF(types) && types[type].dtype != shape->dtype)
@@ -185,29 +219,55 @@ static size_t add_tensor(struct buffer *out, const char *key, const struct tenso
     return end;
 }
 
-static void add_object(struct buffer *out, const struct tensor_header *header)
+/*
+ * The format allows no gaps, so each array is aligned by following only wider ones, or the first
+ * array if that happens to end aligned.
+ */
+int safetensors_order(const struct array_set *arrays, int order[static MAX_ARRAYS])
 {
-    struct tensor_shape labels = { IMGPRE_I64, 1, { header->shape.sizes[0] } };
+    size_t widths[MAX_ARRAYS] = { 0 };
+    size_t widest = 1;
+    int placed = 0;
 
-    buffer_add_char(out, '{');
+    for (int i = 0; i < arrays->count; i++) {
+        widths[i] = dtype_size(arrays->at[i].shape.dtype);
+        widest = max_size(widest, widths[i]);
+    }
+    if (tensor_shape_bytes(&arrays->at[0].shape, 0) % widest == 0)
+        widths[0] = widest;
+    for (size_t width = widest; width > 0; width /= 2) {
+        for (int i = 0; i < arrays->count; i++) {
+            if (widths[i] == width)
+                order[placed++] = i;
+        }
+    }
+    return placed;
+}
 
-    size_t end = add_tensor(out, header->key ? header->key : default_key, &header->shape, 0);
+static void add_object(struct buffer *out, const struct array_set *arrays)
+{
+    int order[MAX_ARRAYS];
+    int count = safetensors_order(arrays, order);
+    size_t end = 0;
 
-    if (header->has_labels) {
-        buffer_add_char(out, ',');
-        add_tensor(out, "labels", &labels, end);
+    for (int i = 0; i < count; i++) {
+        const struct named_array *array = &arrays->at[order[i]];
+
+        buffer_add_char(out, i == 0 ? '{' : ',');
+        end = add_tensor(out, array->name, &array->shape, end);
     }
     buffer_add_char(out, '}');
 }
 
-enum imgpre_status safetensors_header_format(struct buffer *out, const struct tensor_header *header,
+enum imgpre_status safetensors_header_format(struct buffer *out, const struct array_set *arrays,
                                              struct imgpre_error *error)
 {
-    struct tensor_header longest = *header;
+    struct array_set longest = *arrays;
     size_t start = out->size;
     uint8_t length[LENGTH_SIZE];
 
-    longest.shape.sizes[0] = INT64_MAX;
+    for (int i = 0; i < longest.count; i++)
+        longest.at[i].shape.sizes[0] = INT64_MAX;
     add_object(out, &longest);
 
     size_t size = size_round_up(LENGTH_SIZE + out->size - start, TENSOR_HEADER_ALIGNMENT);
@@ -215,7 +275,7 @@ enum imgpre_status safetensors_header_format(struct buffer *out, const struct te
     buffer_truncate(out, start);
     store_le64(length, size - LENGTH_SIZE);
     buffer_add(out, length, sizeof length);
-    add_object(out, header);
+    add_object(out, arrays);
     TRY(buffer_status(out, error));
     buffer_printf(out, "%*s", (int)(start + size - out->size), "");
     return buffer_status(out, error);

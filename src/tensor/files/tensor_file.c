@@ -16,26 +16,6 @@ enum {
     FORTRAN_BATCH_SIZE = 64 << 20,
 };
 
-size_t tensor_shape_count(const struct tensor_shape *shape, int first_axis)
-{
-    size_t count = 1;
-
-    for (int axis = first_axis; axis < shape->rank; axis++) {
-        uint64_t size = (uint64_t)shape->sizes[axis];
-
-        count = size_mul(count, size < SIZE_MAX ? (size_t)size : SIZE_MAX);
-    }
-    return count;
-}
-
-void tensor_shape_format(struct buffer *out, const struct tensor_shape *shape)
-{
-    if (shape->rank == 0)
-        buffer_add_text(out, "scalar");
-    for (int axis = 0; axis < shape->rank; axis++)
-        buffer_printf(out, "%s%" PRId64, axis > 0 ? "x" : "", shape->sizes[axis]);
-}
-
 bool tensor_format_by_extension(const char *extension, enum tensor_format *format)
 {
     static const struct {
@@ -66,16 +46,6 @@ bool tensor_format_recognise(struct span head, enum tensor_format *format)
     else
         return false;
     return true;
-}
-
-static size_t stored_size(const struct tensor_file *file)
-{
-    return file->is_f64 ? sizeof(double) : dtype_size(file->shape.dtype);
-}
-
-size_t tensor_file_data_size(const struct tensor_file *file)
-{
-    return size_mul(tensor_shape_count(&file->shape, 0), stored_size(file));
 }
 
 static enum imgpre_status refuse_other_file(struct span head, struct imgpre_error *error)
@@ -124,6 +94,15 @@ enum imgpre_status tensor_file_open(struct tensor_file *file, struct source *sou
                     "the file is cut short: it has %" PRIu64 " of the tensor's %zu bytes", present,
                     wanted);
     return IMGPRE_OK;
+}
+
+enum imgpre_status tensor_file_list(const struct tensor_file *file, struct arena *arena,
+                                    struct array_set *arrays, struct imgpre_error *error)
+{
+    arrays->count = 0;
+    if (file->format != TENSOR_SAFETENSORS)
+        return IMGPRE_OK;
+    return safetensors_header_list(file->source, arena, arrays, error);
 }
 
 static enum imgpre_status read_stored(const struct tensor_file *file, size_t first, size_t count,
@@ -243,12 +222,50 @@ int64_t tensor_file_batch(const struct tensor_file *file, size_t bytes)
     return (int64_t)max_size(bytes / max_size(sample, 1), 1);
 }
 
+int tensor_file_order(enum tensor_format format, const struct array_set *arrays,
+                      int order[static MAX_ARRAYS])
+{
+    if (format == TENSOR_SAFETENSORS)
+        return safetensors_order(arrays, order);
+    order[0] = 0;
+    return 1;
+}
+
+enum imgpre_status tensor_header_write(struct buffer *out, enum tensor_format format,
+                                       const struct array_set *arrays, struct imgpre_error *error)
+{
+    if (format == TENSOR_NPY)
+        return npy_header_format(out, &arrays->at[0].shape, error);
+    if (format == TENSOR_SAFETENSORS)
+        return safetensors_header_format(out, arrays, error);
+    return IMGPRE_OK;
+}
+
+enum imgpre_status tensor_layout_of(struct tensor_layout *layout, enum tensor_format format,
+                                    const struct array_set *arrays, struct imgpre_error *error)
+{
+    struct buffer header = { 0 };
+    enum imgpre_status status = tensor_header_write(&header, format, arrays, error);
+    int order[MAX_ARRAYS];
+
+    *layout = (struct tensor_layout){ .count = tensor_file_order(format, arrays, order),
+                                      .size = header.size };
+    buffer_free(&header);
+    for (int i = 0; i < layout->count; i++) {
+        layout->starts[order[i]] = layout->size;
+        layout->size += tensor_shape_bytes(&arrays->at[order[i]].shape, 0);
+    }
+    return status;
+}
+
 enum imgpre_status tensor_header_format(struct buffer *out, const struct tensor_header *header,
                                         struct imgpre_error *error)
 {
-    if (header->format == TENSOR_NPY)
-        return npy_header_format(out, &header->shape, error);
-    if (header->format == TENSOR_SAFETENSORS)
-        return safetensors_header_format(out, header, error);
-    return IMGPRE_OK;
+    const struct array_set arrays = {
+        .count = header->has_labels ? 2 : 1,
+        .at = { { .name = IMAGES_ARRAY, .shape = header->shape },
+                { .name = LABELS_ARRAY, .shape = { IMGPRE_I64, 1, { header->shape.sizes[0] } } } },
+    };
+
+    return tensor_header_write(out, header->format, &arrays, error);
 }
