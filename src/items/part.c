@@ -1,5 +1,6 @@
 #include "items/part.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/number.h"
@@ -11,9 +12,8 @@ struct launcher {
     const char *rank, *size;
 };
 
-/* The innermost first: mpirun and torchrun may run inside a Slurm job. */
+/* The innermost first: mpirun may run inside a Slurm job. */
 static const struct launcher launchers[] = {
-    { "torchrun", "RANK", "WORLD_SIZE" },
     { "Open MPI", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE" },
     { "MPICH", "PMI_RANK", "PMI_SIZE" },
     { "Slurm's srun", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS" },
@@ -47,6 +47,42 @@ static const char *find_launcher(struct share *share)
     return NULL;
 }
 
+/* True if each of the outer launcher's processes has started a block of ranks, with this in it. */
+static bool is_started_inside(struct share rank, struct share outer)
+{
+    if (getenv("TORCHELASTIC_RUN_ID") || outer.count <= 1)
+        return true;
+    if (rank.count <= outer.count || rank.count % outer.count != 0)
+        return false;
+    /* Rank 0 is also what a batch script exports. */
+    return rank.index / (rank.count / outer.count) == outer.index &&
+           (rank.index > 0 || getenv("LOCAL_RANK"));
+}
+
+/*
+ * RANK and WORLD_SIZE are torchrun's, which may run inside another launcher. But job scripts export
+ * them too, and then every process that srun or mpirun starts inherits the same rank.
+ */
+static enum imgpre_status consider_rank(struct share *share, const char **launcher,
+                                        struct imgpre_error *error)
+{
+    struct share rank;
+
+    if (!read_variable("RANK", &rank.index) || !read_variable("WORLD_SIZE", &rank.count))
+        return IMGPRE_OK;
+    if (is_started_inside(rank, *share)) {
+        *share = rank;
+        *launcher = "torchrun";
+    } else if (rank.count > share->count) {
+        return fail(error, IMGPRE_ERR_ARGUMENT,
+                    "--part auto: %s says part %" PRIu64 "/%" PRIu64 ", but RANK and WORLD_SIZE, "
+                    "which may be inherited, say %" PRIu64 "/%" PRIu64
+                    "; unset RANK, or type --part K/N",
+                    *launcher, share->index, share->count, rank.index, rank.count);
+    }
+    return IMGPRE_OK;
+}
+
 static enum imgpre_status read_job_array(struct share *share, struct imgpre_error *error)
 {
     uint64_t id;
@@ -74,6 +110,7 @@ static enum imgpre_status read_environment(struct share *share, const char **lau
     struct share array;
 
     *launcher = find_launcher(share);
+    TRY(consider_rank(share, launcher, error));
     if (getenv("SLURM_ARRAY_TASK_ID")) {
         TRY(read_job_array(&array, error));
         /* Each task of an array may launch several processes in turn. */
