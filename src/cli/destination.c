@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/suggest.h"
+#include "io/archive/libarchive.h"
 
 enum destination destination_of(const struct options *options)
 {

@@ -5,9 +5,6 @@
 #include <jpeglib.h>
 #include <png.h>
 #include <zlib.h>
-#ifdef HAVE_ARCHIVE
-#include <archive.h>
-#endif
 #ifdef HAVE_ISAL
 #include <isa-l.h>
 #endif
@@ -16,6 +13,7 @@
 #include "cli/help.h"
 #include "codecs/image_format.h"
 #include "codecs/png/isal.h"
+#include "io/archive/libarchive.h"
 #include "io/text/unicode.h"
 #ifdef HAVE_TIFF
 #include "codecs/tiff/library.h"
@@ -66,7 +64,8 @@ static void print_libraries(void)
     }
 #endif
 #ifdef HAVE_ARCHIVE
-    printf(", %s", archive_version_string());
+    if (library_is_present(&libarchive.library))
+        printf(", %s", libarchive.archive_version_string());
 #endif
 #ifdef HAVE_KISSFFT
     print_name(&kissfft.library);

@@ -47,7 +47,7 @@ enum imgpre_status image_format_check(const struct image_format *format, struct 
     return IMGPRE_OK;
 }
 
-static const struct image_format *recognise(struct span head)
+const struct image_format *image_format_of(struct span head)
 {
     for (size_t i = 0; image_formats[i]; i++) {
         if (image_formats[i]->recognise(head))
@@ -62,7 +62,7 @@ enum imgpre_status reader_open(struct reader *reader)
 
     TRY(source_peek(reader->source, 0, HEAD_SIZE, &head, reader->error));
 
-    const struct image_format *format = recognise(head);
+    const struct image_format *format = image_format_of(head);
 
     if (!format)
         return refuse_foreign_file(head, reader->error);

@@ -129,6 +129,9 @@ struct image_format {
 /* Ends with NULL. */
 extern const struct image_format *const image_formats[];
 
+/* By a file's first bytes, as `recognise` takes them. NULL if unknown. */
+const struct image_format *image_format_of(struct span head);
+
 /* By an extension in any letter case, without its dot. NULL if unknown; `spelling` may be NULL. */
 const struct image_format *image_format_by_extension(const char *extension, const char **spelling);
 

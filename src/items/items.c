@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/path.h"
+#include "io/archive/libarchive.h"
 #include "io/text/text_tables.h"
 #include "items/archives/list.h"
 #include "items/names.h"
@@ -49,6 +50,7 @@ static enum imgpre_status add_archive(struct finder *finder, struct archive_inpu
     snprintf(folder, sizeof folder, "%.*s/%s", (int)stem_length, input->path, input->folder);
     TRY(make_prefix(finder, folder, error));
     input->name_prefix = buffer_text(&finder->name);
+    input->observer = observer;
     TRY(list_archive(finder->list, input, error));
     if (finder->list->count == count)
         observer->warn(observer->context, input->title, "it holds no images");

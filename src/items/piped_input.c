@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "io/archive/libarchive.h"
+
 static struct span head_of(const struct piped_input *input)
 {
     return (struct span){ input->bytes.data, input->bytes.size };

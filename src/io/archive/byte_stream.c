@@ -1,9 +1,7 @@
 #include "io/archive/byte_stream.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/size.h"
@@ -14,23 +12,6 @@ enum {
     GZIP_FIRST_BYTE = 0x1f,
     GZIP_SECOND_BYTE = 0x8b,
 };
-
-enum imgpre_status origin_open(struct origin *origin, const char *path, struct imgpre_error *error)
-{
-    struct stat file;
-
-    *origin = (struct origin){ .fd = open(path, O_RDONLY | O_CLOEXEC), .is_range = true };
-    if (origin->fd < 0)
-        return fail_errno(error, errno, NULL);
-    if (fstat(origin->fd, &file) != 0) {
-        enum imgpre_status status = fail_errno(error, errno, NULL);
-
-        close(origin->fd);
-        return status;
-    }
-    origin->end = (uint64_t)file.st_size;
-    return IMGPRE_OK;
-}
 
 static uint64_t clamp_to_range(const struct origin *origin, uint64_t size)
 {
@@ -90,7 +71,7 @@ static enum imgpre_status begin(struct byte_stream *byte_stream, struct imgpre_e
     return byte_stream->is_gzip ? IMGPRE_OK : fail_memory(error);
 }
 
-/* One gzip stream may follow another, or padding may. */
+/* One gzip stream may follow another, or padding may, or anything else. */
 static enum imgpre_status inflate_more(struct byte_stream *byte_stream, struct imgpre_error *error)
 {
     z_stream *zlib = &byte_stream->zlib;
@@ -100,6 +81,9 @@ static enum imgpre_status inflate_more(struct byte_stream *byte_stream, struct i
         zlib->avail_in--;
     }
     if (byte_stream->is_between_streams && zlib->avail_in == 0)
+        return IMGPRE_OK;
+    byte_stream->has_trailer = byte_stream->is_between_streams && *zlib->next_in != GZIP_FIRST_BYTE;
+    if (byte_stream->has_trailer)
         return IMGPRE_OK;
 
     int result = inflate(zlib, Z_NO_FLUSH);
@@ -125,7 +109,7 @@ static enum imgpre_status read_inflated(struct byte_stream *byte_stream, struct 
 
         TRY(inflate_more(byte_stream, error));
         *bytes = (struct span){ byte_stream->inflated, BYTE_STREAM_BLOCK - zlib->avail_out };
-        if (bytes->size > 0)
+        if (bytes->size > 0 || byte_stream->has_trailer)
             return IMGPRE_OK;
         if (zlib->avail_in > 0 || byte_stream->is_damaged)
             continue;

@@ -16,7 +16,7 @@ struct origin {
     int fd;
     bool is_range; /* of a file, from `offset` to `end`; otherwise `fd` is read as a pipe is */
     uint64_t offset, end;
-    struct span head; /* what was already read from the pipe */
+    struct span head; /* bytes that come before those */
 
     /* If it is set, this replaces `fd`. It sets *size to what it gave: 0 at the end. */
     enum imgpre_status (*pull)(void *context, void *out, size_t *size, struct imgpre_error *error);
@@ -28,6 +28,7 @@ struct byte_stream {
     struct origin origin;
     size_t block_size; /* of the next read */
     bool has_begun, is_gzip, is_between_streams, is_damaged;
+    bool has_trailer; /* other bytes follow the gzip data */
     z_stream zlib;
     uint8_t *raw, *inflated;
 };
@@ -46,8 +47,5 @@ static inline bool byte_stream_is_direct(const struct byte_stream *byte_stream)
 uint64_t byte_stream_skip(struct byte_stream *byte_stream, uint64_t size);
 
 void byte_stream_free(struct byte_stream *byte_stream);
-
-/* Opens the whole of a regular file. The caller closes origin->fd unless this fails. */
-enum imgpre_status origin_open(struct origin *origin, const char *path, struct imgpre_error *error);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/bytes.h"
+#include "base/hash.h"
 #include "base/path.h"
 #include "base/size.h"
 
@@ -25,23 +27,46 @@ static bool is_tar_header(const uint8_t *block)
            sum == strtoul(stated, NULL, 8) || sum == (unsigned long)' ' * CHECKSUM_SIZE;
 }
 
+/* zstd and lz4 may start with one, as pzstd's files do. */
+static bool is_skippable_frame(struct span head)
+{
+    return head.size >= 4 && (load_le32(head.data) & ~0xfU) == 0x184d2a50;
+}
+
+static bool is_plain_tar(struct span head)
+{
+    return head.size >= TAR_BLOCK && is_tar_header(head.data);
+}
+
+bool is_compressed(struct span head)
+{
+    static const char *const magics[] = { "\x1f\x8b", "BZh", "\3757zXZ", "\x28\xb5\x2f\xfd",
+                                          "\x04\x22\x4d\x18" };
+
+    for (size_t i = 0; i < COUNT_OF(magics); i++) {
+        if (starts_with(head, magics[i]))
+            return true;
+    }
+    return is_skippable_frame(head);
+}
+
 enum archive_kind archive_kind_of(struct span head)
 {
-    static const char *const compressed[] = { "\x1f\x8b", "BZh", "\3757zXZ", "\x28\xb5\x2f\xfd" };
+    /* A member; no member; and the two marks of a zip that was allowed to be split. */
+    static const char *const zip_magics[] = { "PK\3\4", "PK\5\6", "PK\7\10", "PK00PK" };
 
-    if (starts_with(head, "PK\3\4") || starts_with(head, "PK\5\6") || starts_with(head, "PK\7\10"))
-        return KIND_ZIP;
-    for (size_t i = 0; i < COUNT_OF(compressed); i++) {
-        if (starts_with(head, compressed[i]))
-            return KIND_TAR;
+    for (size_t i = 0; i < COUNT_OF(zip_magics); i++) {
+        if (starts_with(head, zip_magics[i]))
+            return KIND_ZIP;
     }
-    return head.size >= TAR_BLOCK && is_tar_header(head.data) ? KIND_TAR : KIND_OTHER;
+    return is_compressed(head) || is_plain_tar(head) ? KIND_TAR : KIND_OTHER;
 }
 
 enum archive_kind archive_kind_by_name(const char *name, size_t *stem_length)
 {
-    static const char *const endings[] = { ".zip",     ".tar",    ".tar.gz", ".tgz",
-                                           ".tar.bz2", ".tar.xz", ".tar.zst" };
+    static const char *const endings[] = { ".zip",     ".tar",  ".tar.gz", ".tgz",
+                                           ".tar.bz2", ".tbz2", ".tar.xz", ".txz",
+                                           ".tar.zst", ".tzst", ".tar.lz4" };
     size_t found = 0;
 
     while (found < COUNT_OF(endings) && !path_ends_with(name, endings[found]))
@@ -56,13 +81,11 @@ enum archive_kind archive_kind_by_name(const char *name, size_t *stem_length)
     return found == 0 ? KIND_ZIP : KIND_TAR;
 }
 
-enum imgpre_status require_archives(struct imgpre_error *error)
+uint64_t archive_stamp(const struct stat *file)
 {
-#ifdef HAVE_ARCHIVE
-    (void)error;
-    return IMGPRE_OK;
-#else
-    return fail(error, IMGPRE_ERR_UNSUPPORTED,
-                "this build has no tar or zip support; install libarchive and build imgpre again");
-#endif
+    /* Not the device, whose number changes when a network folder is mounted again. */
+    const uint64_t facts[] = { (uint64_t)file->st_ino, (uint64_t)file->st_size,
+                               (uint64_t)file->st_mtim.tv_sec, (uint64_t)file->st_mtim.tv_nsec };
+
+    return hash_bytes(0, facts, sizeof facts);
 }

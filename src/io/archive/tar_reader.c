@@ -1,5 +1,7 @@
 #include "io/archive/tar_reader.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/path.h"
@@ -22,11 +24,17 @@ static enum imgpre_status enter(struct tar_reader *reader, const struct origin *
 enum imgpre_status tar_open_file(struct tar_reader *reader, const char *path,
                                  struct imgpre_error *error)
 {
-    struct origin origin;
+    struct stat file;
 
-    TRY(origin_open(&origin, path, error));
-    reader->fd = origin.fd;
-    reader->owns_fd = true;
+    reader->fd = open(path, O_RDONLY | O_CLOEXEC);
+    reader->owns_fd = reader->fd >= 0;
+    if (reader->fd < 0 || fstat(reader->fd, &file) != 0)
+        return fail_errno(error, errno, NULL);
+
+    const struct origin origin = { .fd = reader->fd,
+                                   .is_range = true,
+                                   .end = (uint64_t)file.st_size };
+
     return enter(reader, &origin, error);
 }
 
@@ -91,11 +99,13 @@ static enum imgpre_status find_next(struct tar_reader *reader, struct entry *ent
         buffer_truncate(&reader->name, reader->folder_lengths[top]);
         TRY(unpacker_next(reader->levels[top], entry, error));
         if (entry->type == ENTRY_END) {
+            reader->has_trailer |= unpacker_has_trailer(reader->levels[top]);
             unpacker_close(reader->levels[--reader->depth]);
             continue;
         }
         TRY(extend_names(reader, entry, error));
         reader->size = entry->size;
+        reader->volume += entry->follows_end;
         /* macOS leaves a "._x.tar" beside each "x.tar". */
         if (entry->type != ENTRY_FILE || reader->depth == TAR_DEEPEST ||
             path_base(entry->name)[0] == '.' ||

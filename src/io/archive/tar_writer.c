@@ -1,9 +1,8 @@
 #include "io/archive/tar_writer.h"
 
-#ifdef HAVE_ARCHIVE
+#include "io/archive/libarchive.h"
 
-#include <archive.h>
-#include <archive_entry.h>
+#ifdef HAVE_ARCHIVE
 
 static la_ssize_t pass_on(struct archive *archive, void *context, const void *data, size_t size)
 {
@@ -28,46 +27,53 @@ static enum imgpre_status outcome(const struct tar_writer *writer, bool has_work
 enum imgpre_status tar_writer_open(struct tar_writer *writer, struct sink *sink,
                                    struct imgpre_error *error)
 {
-    *writer = (struct tar_writer){ archive_write_new(), archive_entry_new(), sink };
+    TRY(require_archives(error));
+    *writer =
+        (struct tar_writer){ libarchive.archive_write_new(), libarchive.archive_entry_new(), sink };
     if (!writer->archive || !writer->entry)
         return fail_memory(error);
-    archive_entry_set_mode(writer->entry, AE_IFREG | 0644);
-    archive_entry_set_uname(writer->entry, TAR_OWNER);
-    return outcome(writer,
-                   archive_write_set_format_gnutar(writer->archive) == ARCHIVE_OK &&
-                       archive_write_set_bytes_per_block(writer->archive, 0) == ARCHIVE_OK &&
-                       archive_write_open(writer->archive, writer, NULL, pass_on, NULL) == 0,
-                   error);
+    libarchive.archive_entry_set_mode(writer->entry, AE_IFREG | 0644);
+    libarchive.archive_entry_set_uname(writer->entry, TAR_OWNER);
+    return outcome(
+        writer,
+        libarchive.archive_write_set_format_gnutar(writer->archive) == ARCHIVE_OK &&
+            libarchive.archive_write_set_bytes_per_block(writer->archive, 0) == ARCHIVE_OK &&
+            libarchive.archive_write_open(writer->archive, writer, NULL, pass_on, NULL) == 0,
+        error);
 }
 
 enum imgpre_status tar_writer_add(struct tar_writer *writer, const char *name, struct span bytes,
                                   struct imgpre_error *error)
 {
-    archive_entry_copy_pathname(writer->entry, name);
-    archive_entry_set_size(writer->entry, (la_int64_t)bytes.size);
+    libarchive.archive_entry_copy_pathname(writer->entry, name);
+    libarchive.archive_entry_set_size(writer->entry, (la_int64_t)bytes.size);
 
-    bool has_worked = archive_write_header(writer->archive, writer->entry) >= ARCHIVE_WARN;
+    bool has_worked =
+        libarchive.archive_write_header(writer->archive, writer->entry) >= ARCHIVE_WARN;
 
     for (size_t done = 0; has_worked && done < bytes.size;) {
         la_ssize_t count =
-            archive_write_data(writer->archive, bytes.data + done, bytes.size - done);
+            libarchive.archive_write_data(writer->archive, bytes.data + done, bytes.size - done);
 
         has_worked = count > 0;
         done += (size_t)count;
     }
-    return outcome(writer, has_worked && archive_write_finish_entry(writer->archive) == 0, error);
+    return outcome(
+        writer, has_worked && libarchive.archive_write_finish_entry(writer->archive) == 0, error);
 }
 
 enum imgpre_status tar_writer_finish(struct tar_writer *writer, struct imgpre_error *error)
 {
-    return outcome(writer, archive_write_close(writer->archive) == ARCHIVE_OK, error);
+    return outcome(writer, libarchive.archive_write_close(writer->archive) == ARCHIVE_OK, error);
 }
 
 void tar_writer_close(struct tar_writer *writer)
 {
     writer->sink = NULL; /* freeing would add the end marker to an unfinished tar */
-    archive_write_free(writer->archive);
-    archive_entry_free(writer->entry);
+    if (writer->archive)
+        libarchive.archive_write_free(writer->archive);
+    if (writer->entry)
+        libarchive.archive_entry_free(writer->entry);
     *writer = (struct tar_writer){ 0 };
 }
 

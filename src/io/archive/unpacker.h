@@ -15,6 +15,9 @@ enum imgpre_status unpacker_open(struct unpacker **unpacker, const struct origin
 enum imgpre_status unpacker_next(struct unpacker *unpacker, struct entry *entry,
                                  struct imgpre_error *error);
 
+/* At the end: whether other bytes followed it, which is no damage. */
+bool unpacker_has_trailer(const struct unpacker *unpacker);
+
 /* The next bytes of the current entry, as an origin's `pull`. */
 enum imgpre_status unpacker_pull(void *unpacker, void *out, size_t *size,
                                  struct imgpre_error *error);

@@ -1,11 +1,11 @@
 #include "io/archive/zip_reader.h"
 
 #include <string.h>
-#include <unistd.h>
+#include <zlib.h>
 
 #include "base/bytes.h"
 #include "base/path.h"
-#include "io/archive/unpacker.h"
+#include "base/size.h"
 
 enum {
     END_SIZE = 22,
@@ -19,11 +19,24 @@ enum {
     METHOD_DEFLATE64 = 9,
     HOST_DOS = 0,
     HOST_UNIX = 3,
+    HOST_OS2 = 6,
+    HOST_NTFS = 10,
+    HOST_NTFS_OF_INFO_ZIP = 11,
+    HOST_VFAT = 14,
     UNIX_TYPE_MASK = 0170000,
     UNIX_LINK = 0120000,
     EXTRA_ZIP64 = 1,
     EXTRA_UNICODE_NAME = 0x7075,
     UNICODE_NAME_AT = 5,
+};
+
+#define FOUR_GIB ((uint64_t)1 << 32)
+
+/* One file's record in the directory. The bytes are the source's. */
+struct record {
+    const uint8_t *fixed;
+    struct span name, extras;
+    size_t size;
 };
 
 static enum imgpre_status fail_directory(struct imgpre_error *error)
@@ -51,6 +64,33 @@ static enum imgpre_status find_end_record(struct source *file, uint64_t *offset,
                 "'zip -FF'");
 }
 
+static bool has_signature(struct source *file, uint64_t offset, const char *signature)
+{
+    uint8_t bytes[4];
+
+    return source_read(file, offset, bytes, sizeof bytes, NULL) == IMGPRE_OK &&
+           memcmp(bytes, signature, sizeof bytes) == 0;
+}
+
+/*
+ * The directory ends at `limit`, where the end records start. If its stored start says otherwise,
+ * something was put before the zip, as a self-extracting one has.
+ */
+static enum imgpre_status place_directory(struct zip_reader *reader, uint64_t start, uint64_t size,
+                                          uint64_t limit, struct imgpre_error *error)
+{
+    if (start > limit || size > limit - start)
+        return fail_directory(error);
+    if (has_signature(&reader->file, limit - size, "PK\1\2"))
+        reader->shift = limit - size - start;
+    reader->at = start + reader->shift;
+    reader->end = reader->at + size;
+    reader->wraps = reader->shift > 0 && reader->shift % FOUR_GIB == 0;
+    if (reader->wraps)
+        reader->shift = 0;
+    return IMGPRE_OK;
+}
+
 static enum imgpre_status find_directory(struct zip_reader *reader, struct imgpre_error *error)
 {
     struct source *file = &reader->file;
@@ -68,23 +108,46 @@ static enum imgpre_status find_directory(struct zip_reader *reader, struct imgpr
     if (is_zip64 ? load_le32(locator + 16) > 1 : load_le16(record + 4) != 0)
         return fail(error, IMGPRE_ERR_DATA,
                     "it is one piece of a split zip; join the pieces with 'zip -s 0'");
-    if (is_zip64)
-        TRY(source_read(file, load_le64(locator + 8), record, END64_SIZE, error));
+    if (!is_zip64)
+        return place_directory(reader, load_le32(record + 16), load_le32(record + 12), offset,
+                               error);
 
-    uint64_t size = is_zip64 ? load_le64(record + 40) : load_le32(record + 12);
-    uint64_t start = is_zip64 ? load_le64(record + 48) : load_le32(record + 16);
-
-    if (start > offset || size > offset - start)
-        return fail_directory(error);
-    reader->at = start;
-    reader->end = start + size;
-    return IMGPRE_OK;
+    /* The locator is wrong after a prefix, and is needed only if the record has been extended. */
+    offset -= LOCATOR_SIZE + END64_SIZE;
+    if (!has_signature(file, offset, "PK\6\6"))
+        offset = load_le64(locator + 8);
+    TRY(source_read(file, offset, record, END64_SIZE, error));
+    return place_directory(reader, load_le64(record + 48), load_le64(record + 40), offset, error);
 }
 
-enum imgpre_status zip_open(struct zip_reader *reader, const char *path, struct imgpre_error *error)
+bool ends_as_zip(const char *path)
 {
-    TRY(source_open_path(&reader->file, path, error));
-    return find_directory(reader, error);
+    struct zip_reader reader = { 0 };
+    bool is_zip = source_open_path(&reader.file, path, NULL) == IMGPRE_OK &&
+                  find_directory(&reader, NULL) == IMGPRE_OK &&
+                  has_signature(&reader.file, reader.at, "PK\1\2");
+
+    zip_close(&reader);
+    return is_zip;
+}
+
+static enum imgpre_status read_record(struct zip_reader *reader, uint64_t at, struct record *record,
+                                      struct imgpre_error *error)
+{
+    struct span bytes;
+
+    TRY(source_peek(&reader->file, at, RECORD_SIZE + 2 * LONGEST_FIELD, &bytes, error));
+    if (bytes.size < RECORD_SIZE || memcmp(bytes.data, "PK\1\2", 4) != 0)
+        return fail_directory(error);
+    record->fixed = bytes.data;
+    record->name = (struct span){ bytes.data + RECORD_SIZE, load_le16(bytes.data + 28) };
+    record->size = RECORD_SIZE + record->name.size + load_le16(bytes.data + 30);
+    if (record->size > bytes.size)
+        return fail_directory(error);
+    record->extras =
+        (struct span){ record->name.data + record->name.size, load_le16(bytes.data + 30) };
+    record->size += load_le16(bytes.data + 32);
+    return IMGPRE_OK;
 }
 
 /* Empty if there is no such field. */
@@ -109,21 +172,68 @@ static uint64_t widen(const uint8_t *narrow, struct span *wide)
     return load_le64(wide->data - 8);
 }
 
-/* A name in some old code page stays the bytes that it is, unless it comes in UTF-8 as well. */
-static void take_name(struct buffer *out, const uint8_t *record, struct span name,
-                      struct span extras)
+static bool is_windows(int host)
 {
-    struct span unicode = find_extra(extras, EXTRA_UNICODE_NAME);
+    return host == HOST_DOS || host == HOST_OS2 || host == HOST_NTFS ||
+           host == HOST_NTFS_OF_INFO_ZIP || host == HOST_VFAT;
+}
 
-    if (unicode.size > UNICODE_NAME_AT && !(load_le16(record + 8) & FLAG_UTF8) &&
-        load_le32(unicode.data + 1) == crc32(0, name.data, (uInt)name.size))
-        name = (struct span){ unicode.data + UNICODE_NAME_AT, unicode.size - UNICODE_NAME_AT };
-    buffer_clear(out);
-    for (size_t i = 0; i < name.size; i++) {
-        bool is_separator = name.data[i] == '\\' && record[5] == HOST_DOS;
+/* A name in some old code page may come in UTF-8 as well. */
+static struct zip_name name_of(const struct record *record)
+{
+    struct span unicode = find_extra(record->extras, EXTRA_UNICODE_NAME);
+    struct zip_name name = { .bytes = record->name,
+                             .is_utf8 = load_le16(record->fixed + 8) & FLAG_UTF8,
+                             .is_from_windows = is_windows(record->fixed[5]) };
 
-        buffer_add_char(out, (char)(is_separator ? '/' : name.data[i]));
+    if (unicode.size > UNICODE_NAME_AT && !name.is_utf8 &&
+        load_le32(unicode.data + 1) == crc32(0, name.bytes.data, (uInt)name.bytes.size)) {
+        name.bytes =
+            (struct span){ unicode.data + UNICODE_NAME_AT, unicode.size - UNICODE_NAME_AT };
+        name.is_utf8 = true;
     }
+    return name;
+}
+
+/* One slash settles it. Damage is told when zip_next comes to it. */
+static enum imgpre_status survey_names(struct zip_reader *reader, struct imgpre_error *error)
+{
+    struct record record;
+
+    for (uint64_t at = reader->at; at < reader->end && !reader->names.has_slash;
+         at += record.size) {
+        enum imgpre_status status = read_record(reader, at, &record, error);
+
+        if (status != IMGPRE_OK)
+            return status == IMGPRE_ERR_DATA ? IMGPRE_OK : status;
+        zip_names_survey(&reader->names, record.name);
+    }
+    return IMGPRE_OK;
+}
+
+enum imgpre_status zip_open(struct zip_reader *reader, const char *path, struct imgpre_error *error)
+{
+    TRY(source_open_path(&reader->file, path, error));
+    TRY(find_directory(reader, error));
+    TRY(survey_names(reader, error));
+    if (reader->shift > 0 && has_signature(&reader->file, 0, "PK\3\4"))
+        return fail(error, IMGPRE_ERR_DATA,
+                    "its list of files leaves out its first %llu bytes: it is cut short, or is "
+                    "several zips joined into one; try 'zip -FF'",
+                    (unsigned long long)reader->shift);
+    return IMGPRE_OK;
+}
+
+/* Stored, deflate, bzip2, LZMA, zstd, xz and PPMd. */
+static bool is_known_method(uint16_t method)
+{
+    static const uint16_t known[] = { 0, 8, 12, 14, 93, 95, 98 };
+
+    for (size_t i = 0; i < COUNT_OF(known); i++) {
+        if (method == known[i])
+            return true;
+    }
+    return false;
 }
 
 static const char *find_problem(const uint8_t *record)
@@ -132,40 +242,50 @@ static const char *find_problem(const uint8_t *record)
         return "it is encrypted; extract the zip with its password first";
     if (load_le16(record + 10) == METHOD_DEFLATE64)
         return "it is compressed with Deflate64, which imgpre cannot read; extract the zip first";
+    if (!is_known_method(load_le16(record + 10)))
+        return "it is compressed by a method that imgpre cannot read; extract the zip first";
     if (record[5] == HOST_UNIX && (load_le16(record + 40) & UNIX_TYPE_MASK) == UNIX_LINK)
         return "it is a symbolic link, which is not followed in a zip; extract the zip first";
     return NULL;
 }
 
-static enum imgpre_status read_record(struct zip_reader *reader, struct entry *entry,
-                                      struct imgpre_error *error)
+/* Where offsets wrap, members are in order, so one that steps back has passed another 4 GiB. */
+static uint64_t locate(struct zip_reader *reader, uint64_t stored)
 {
-    struct span bytes;
+    if (reader->wraps && stored < reader->last_offset)
+        reader->shift += FOUR_GIB;
+    reader->last_offset = stored;
+    return stored + reader->shift;
+}
 
-    TRY(source_peek(&reader->file, reader->at, RECORD_SIZE + 2 * LONGEST_FIELD, &bytes, error));
-    if (bytes.size < RECORD_SIZE || memcmp(bytes.data, "PK\1\2", 4) != 0)
-        return fail_directory(error);
+static enum imgpre_status read_entry(struct zip_reader *reader, struct entry *entry,
+                                     struct imgpre_error *error)
+{
+    struct record record;
 
-    const uint8_t *record = bytes.data;
-    struct span name = { record + RECORD_SIZE, load_le16(record + 28) };
-    size_t size = RECORD_SIZE + name.size + load_le16(record + 30);
+    TRY(read_record(reader, reader->at, &record, error));
+    reader->at += record.size;
 
-    if (size > bytes.size)
-        return fail_directory(error);
+    struct span wide = find_extra(record.extras, EXTRA_ZIP64);
+    const struct zip_name name = name_of(&record);
 
-    struct span extras = { name.data + name.size, load_le16(record + 30) };
-    struct span wide = find_extra(extras, EXTRA_ZIP64);
-
-    reader->at += size + load_le16(record + 32);
-    take_name(&reader->name, record, name, extras);
-    *entry = (struct entry){ .name = buffer_text(&reader->name),
-                             .problem = find_problem(record),
-                             .has_offset = true };
+    TRY(zip_names_spell(&reader->names, &name, error));
+    *entry = (struct entry){ .name = buffer_text(&reader->names.text),
+                             .problem = find_problem(record.fixed),
+                             .has_offset = true,
+                             .modified = load_le32(record.fixed + 12),
+                             .crc = load_le32(record.fixed + 16) };
     entry->type = path_ends_with(entry->name, "/") ? ENTRY_END : ENTRY_FILE;
-    entry->size = widen(record + 24, &wide);
-    widen(record + 20, &wide); /* the compressed size, which only stands in between */
-    entry->offset = widen(record + 42, &wide);
-    return buffer_status(&reader->name, error);
+    entry->size = widen(record.fixed + 24, &wide);
+    entry->packed_size = widen(record.fixed + 20, &wide);
+    entry->offset = locate(reader, widen(record.fixed + 42, &wide));
+    return IMGPRE_OK;
+}
+
+/* A signed directory ends in its signature. */
+static bool has_record(struct zip_reader *reader)
+{
+    return reader->at < reader->end && !has_signature(&reader->file, reader->at, "PK\5\5");
 }
 
 enum imgpre_status zip_next(struct zip_reader *reader, struct entry *entry,
@@ -174,8 +294,8 @@ enum imgpre_status zip_next(struct zip_reader *reader, struct entry *entry,
     enum imgpre_status status = IMGPRE_OK;
 
     *entry = (struct entry){ .type = ENTRY_END };
-    while (status == IMGPRE_OK && entry->type == ENTRY_END && reader->at < reader->end)
-        status = read_record(reader, entry, error);
+    while (status == IMGPRE_OK && entry->type == ENTRY_END && has_record(reader))
+        status = read_entry(reader, entry, error);
     if (status != IMGPRE_OK)
         reader->at = reader->end;
     return status;
@@ -184,37 +304,5 @@ enum imgpre_status zip_next(struct zip_reader *reader, struct entry *entry,
 void zip_close(struct zip_reader *reader)
 {
     source_free(&reader->file);
-    buffer_free(&reader->name);
-}
-
-static enum imgpre_status unpack(struct unpacker *unpacker, uint64_t size, struct buffer *out,
-                                 struct imgpre_error *error)
-{
-    struct entry entry;
-    uint8_t beyond;
-    size_t count = sizeof beyond;
-
-    TRY(unpacker_next(unpacker, &entry, error));
-    TRY(unpacker_read(unpacker, size, out, error));
-    /* The CRC is checked only on reaching the end. */
-    TRY(unpacker_pull(unpacker, &beyond, &count, error));
-    return count ? fail(error, IMGPRE_ERR_DATA, "it is longer than the archive says") : IMGPRE_OK;
-}
-
-enum imgpre_status zip_read_member(const char *path, uint64_t offset, uint64_t size,
-                                   struct buffer *out, struct imgpre_error *error)
-{
-    struct origin origin;
-    struct unpacker *unpacker;
-
-    TRY(origin_open(&origin, path, error));
-    origin.offset = offset;
-
-    enum imgpre_status status = unpacker_open(&unpacker, &origin, KIND_ZIP, error);
-
-    if (status == IMGPRE_OK)
-        status = unpack(unpacker, size, out, error);
-    unpacker_close(unpacker);
-    close(origin.fd);
-    return status;
+    buffer_free(&reader->names.text);
 }

@@ -79,8 +79,8 @@ static enum imgpre_status read_path(const char *path, size_t limit, bool is_text
     return status;
 }
 
-static enum imgpre_status convert(const char *encoding, struct buffer *text,
-                                  struct imgpre_error *error)
+enum imgpre_status text_to_utf8(const char *encoding, struct buffer *text,
+                                struct imgpre_error *error)
 {
     iconv_t converter = iconv_open("UTF-8", encoding);
 
@@ -89,7 +89,7 @@ static enum imgpre_status convert(const char *encoding, struct buffer *text,
 
     struct buffer utf8 = { 0 };
     size_t left = text->size;
-    size_t room = size_mul(left / 2, 3); /* two bytes never become more than three */
+    size_t room = size_mul(left, 3); /* a byte never becomes more than three */
     char *in = text->data;
     char *out = buffer_extend(&utf8, room);
 
@@ -139,7 +139,7 @@ static enum imgpre_status read_text(const char *path, size_t limit, struct buffe
     const char *encoding = find_mark(text)->encoding;
 
     if (encoding)
-        TRY(convert(encoding, text, error));
+        TRY(text_to_utf8(encoding, text, error));
     TRY(refuse_nul(text, error));
     unify_lines(text);
     return IMGPRE_OK;

@@ -20,6 +20,10 @@ enum imgpre_status text_file_read(const char *path, size_t limit, struct buffer 
 enum imgpre_status text_file_read_raw(const char *path, size_t limit, struct buffer *bytes,
                                       struct imgpre_error *error);
 
+/* Replaces `text`, which is in an encoding that iconv knows, with its UTF-8. */
+enum imgpre_status text_to_utf8(const char *encoding, struct buffer *text,
+                                struct imgpre_error *error);
+
 static inline const char *text_file_name(const char *path)
 {
     return path ? path : "standard input";

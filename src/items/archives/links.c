@@ -6,20 +6,33 @@ enum { MOST_HOPS = 8, MOST_HELD_BYTES = 256 << 20 };
 
 #define NOWHERE SIZE_MAX
 
-struct link {
-    struct member *member;
-    size_t target;
+/* A link whose target is one of links->names. */
+struct reference {
+    size_t name; /* NOWHERE if it is no link */
+    bool is_hard;
+    uint64_t turn, volume;
 };
 
+struct linked_member {
+    struct member *member;
+    struct reference reference;
+};
+
+/* An entry that has a wanted name. `tar -u` makes several of one name. */
 struct link_target {
-    bool is_found;
-    size_t next; /* its own target, if it is a link too */
+    size_t earlier; /* the one before it with that name */
+    struct reference self;
     struct member place;
 };
 
-static struct link_target *target_at(const struct member_links *links, size_t number)
+static const struct link_target *target_at(const struct member_links *links, size_t number)
 {
-    return (struct link_target *)links->targets.data + number;
+    return number == NOWHERE ? NULL : (const struct link_target *)links->targets.data + number;
+}
+
+static size_t *latest_of(const struct member_links *links, size_t name)
+{
+    return (size_t *)links->latest.data + name;
 }
 
 /* Spells a path in its shortest way; one that leaves the archive becomes empty. */
@@ -31,27 +44,30 @@ static enum imgpre_status spell(struct buffer *out, const char *path, struct img
     return buffer_status(out, error);
 }
 
-static enum imgpre_status want(struct member_links *links, const char *path, size_t *number,
-                               struct imgpre_error *error)
+static enum imgpre_status refer(struct member_links *links, const struct link *link,
+                                struct reference *reference, struct imgpre_error *error)
 {
-    const struct link_target fresh = { .next = NOWHERE };
+    const size_t none = NOWHERE;
     size_t known = links->names.count;
 
-    TRY(spell(&links->scratch, path, error));
-    TRY(name_set_add(&links->names, buffer_text(&links->scratch), links->scratch.size, number,
-                     error));
-    if (*number == known)
-        buffer_add(&links->targets, &fresh, sizeof fresh);
-    return buffer_status(&links->targets, error);
+    *reference = (struct reference){ NOWHERE, link->is_hard, link->turn, link->volume };
+    if (!link->target)
+        return IMGPRE_OK;
+    TRY(spell(&links->scratch, link->target, error));
+    TRY(name_set_add(&links->names, buffer_text(&links->scratch), links->scratch.size,
+                     &reference->name, error));
+    if (reference->name == known)
+        buffer_add(&links->latest, &none, sizeof none);
+    return buffer_status(&links->latest, error);
 }
 
 enum imgpre_status member_links_add(struct member_links *links, struct member *member,
-                                    const char *target, struct imgpre_error *error)
+                                    const struct link *link, struct imgpre_error *error)
 {
-    struct link link = { .member = member };
+    struct linked_member linked = { .member = member };
 
-    TRY(want(links, target, &link.target, error));
-    buffer_add(&links->links, &link, sizeof link);
+    TRY(refer(links, link, &linked.reference, error));
+    buffer_add(&links->links, &linked, sizeof linked);
     return buffer_status(&links->links, error);
 }
 
@@ -80,25 +96,26 @@ static enum imgpre_status visit(struct member_links *links, struct tar_reader *r
                                 const struct entry *entry, struct arena *arena,
                                 struct imgpre_error *error)
 {
-    struct link_target found = {
-        .is_found = true,
-        .next = NOWHERE,
-        .place = { .access = MEMBER_IN_PLACE, .offset = entry->offset, .size = entry->size },
-    };
-    size_t number;
+    const struct link link = link_of(reader, entry);
+    struct link_target found = { .place = { .access = MEMBER_IN_PLACE,
+                                            .offset = entry->offset,
+                                            .size = entry->size,
+                                            .modified = entry->modified } };
+    size_t name;
 
     TRY(spell(&links->scratch, entry->name, error));
     if (links->scratch.size == 0 ||
-        !name_set_find(&links->names, buffer_text(&links->scratch), links->scratch.size, &number) ||
-        target_at(links, number)->is_found)
+        !name_set_find(&links->names, buffer_text(&links->scratch), links->scratch.size, &name) ||
+        name < links->searched || name >= links->searching)
         return IMGPRE_OK;
 
-    if (entry->target)
-        TRY(want(links, entry->target, &found.next, error));
-    else if (!entry->has_offset)
+    TRY(refer(links, &link, &found.self, error));
+    if (!entry->target && !entry->has_offset)
         TRY(hold(links, reader, &found.place, arena, error));
-    *target_at(links, number) = found;
-    return IMGPRE_OK;
+    found.earlier = *latest_of(links, name);
+    *latest_of(links, name) = links->targets.size / sizeof found;
+    buffer_add(&links->targets, &found, sizeof found);
+    return buffer_status(&links->targets, error);
 }
 
 /* Damage was heard of when the archive was listed. */
@@ -121,18 +138,35 @@ static enum imgpre_status search(struct member_links *links, const char *archive
     return status;
 }
 
-static void settle(const struct member_links *links, const struct link *link)
+/* As extracting would have it: a hard link takes what is there by then, a symbolic one the last. */
+static bool comes_too_late(const struct link_target *target, const struct reference *link)
 {
-    const struct link_target *target = target_at(links, link->target);
-    struct member *member = link->member;
+    return link->is_hard ? target->self.turn >= link->turn : target->self.volume > link->volume;
+}
 
-    for (int hop = 0; hop < MOST_HOPS && target->next != NOWHERE; hop++)
-        target = target_at(links, target->next);
-    if (!target->is_found || target->next != NOWHERE)
+static const struct link_target *resolve(const struct member_links *links,
+                                         const struct reference *link)
+{
+    const struct link_target *target = target_at(links, *latest_of(links, link->name));
+
+    while (target && target->earlier != NOWHERE && comes_too_late(target, link))
+        target = target_at(links, target->earlier);
+    return target;
+}
+
+static void settle(const struct member_links *links, const struct linked_member *linked)
+{
+    const struct link_target *target = resolve(links, &linked->reference);
+    struct member *member = linked->member;
+
+    for (int hop = 0; hop < MOST_HOPS && target && target->self.name != NOWHERE; hop++)
+        target = resolve(links, &target->self);
+    if (!target || target->self.name != NOWHERE)
         return;
     member->access = target->place.access;
     member->offset = target->place.offset;
     member->size = target->place.size;
+    member->modified = target->place.modified;
     member->bytes = target->place.bytes;
     member->problem = target->place.problem;
 }
@@ -140,14 +174,15 @@ static void settle(const struct member_links *links, const struct link *link)
 enum imgpre_status member_links_follow(struct member_links *links, const char *archive,
                                        struct arena *arena, struct imgpre_error *error)
 {
-    size_t searched = 0;
+    const struct linked_member *linked = links->links.data;
 
-    for (int hop = 0; hop < MOST_HOPS && searched < links->names.count; hop++) {
-        searched = links->names.count;
+    for (int hop = 0; hop < MOST_HOPS && links->searched < links->names.count; hop++) {
+        links->searching = links->names.count;
         TRY(search(links, archive, arena, error));
+        links->searched = links->searching;
     }
-    for (size_t i = 0; i < links->links.size / sizeof(struct link); i++)
-        settle(links, (const struct link *)links->links.data + i);
+    for (size_t i = 0; i < links->links.size / sizeof *linked; i++)
+        settle(links, &linked[i]);
     return IMGPRE_OK;
 }
 
@@ -155,6 +190,7 @@ void member_links_free(struct member_links *links)
 {
     buffer_free(&links->links);
     name_set_free(&links->names);
+    buffer_free(&links->latest);
     buffer_free(&links->targets);
     buffer_free(&links->scratch);
 }

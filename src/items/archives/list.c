@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "codecs/image_format.h"
 #include "io/file_id.h"
 #include "items/archives/links.h"
 
@@ -28,7 +29,12 @@ enum archive_kind archive_kind_at(const char *path)
     ssize_t size = pread(fd, head, sizeof head, 0);
 
     close(fd);
-    return archive_kind_of((struct span){ head, size > 0 ? (size_t)size : 0 });
+
+    const struct span start = { head, size > 0 ? (size_t)size : 0 };
+    enum archive_kind kind = archive_kind_of(start);
+
+    /* An image may carry a zip too, and is an image still. */
+    return kind == KIND_OTHER && !image_format_of(start) && ends_as_zip(path) ? KIND_ZIP : kind;
 }
 
 size_t archive_path_length(const char *path)
@@ -76,12 +82,29 @@ static enum imgpre_status add_member(struct lister *lister, struct imgpre_error 
     item_list_at(list, list->count - 1)->member = scan->last = member;
     if (member->access == MEMBER_IN_TURN)
         list->compressed = member->archive;
-    return scan->target ? member_links_add(&lister->links, member, scan->target, error) : IMGPRE_OK;
+    if (!member->is_damage)
+        TRY(repeats_keep(&scan->repeats, member, error));
+    if (scan->link.target)
+        TRY(member_links_add(&lister->links, member, &scan->link, error));
+    return IMGPRE_OK;
+}
+
+static void drop_replaced(struct item_list *list, size_t first)
+{
+    size_t kept = first;
+
+    for (size_t i = first; i < list->count; i++) {
+        if (!item_list_at(list, i)->member->is_replaced)
+            *item_list_at(list, kept++) = *item_list_at(list, i);
+    }
+    list->count = kept;
+    buffer_truncate(&list->items, kept * sizeof(struct item));
 }
 
 static enum imgpre_status add_members(struct lister *lister, struct imgpre_error *error)
 {
     struct item_list *list = lister->list;
+    size_t first = list->count;
     const char *path = arena_text(&list->text, lister->input->path, strlen(lister->input->path));
 
     buffer_add(&list->archives, &path, sizeof path);
@@ -94,6 +117,10 @@ static enum imgpre_status add_members(struct lister *lister, struct imgpre_error
         TRY(add_member(lister, error));
         TRY(member_scan_next(&lister->scan, error));
     }
+    repeats_settle(&lister->scan.repeats);
+    drop_replaced(list, first);
+    if (lister->input->observer)
+        member_scan_warn(&lister->scan, lister->input->observer);
     list->passed_over += lister->scan.passed_over;
     return member_links_follow(&lister->links, path, &list->text, error);
 }

@@ -3,13 +3,15 @@
 #define ITEMS_ARCHIVES_LIST_H
 
 #include "items/list.h"
+#include "items/observer.h"
 
 struct archive_input {
     const char *path;
     enum archive_kind kind;
-    const char *title;       /* the name under which damage is reported */
-    const char *folder;      /* the one inside it to take, or "" */
-    const char *name_prefix; /* empty, or ends in a slash */
+    const char *title;               /* the name under which damage is reported */
+    const char *folder;              /* the one inside it to take, or "" */
+    const char *name_prefix;         /* empty, or ends in a slash */
+    const struct observer *observer; /* may be NULL */
 };
 
 /* KIND_OTHER also if the file cannot be read. */

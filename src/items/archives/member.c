@@ -1,6 +1,34 @@
 #include "items/archives/member.h"
 
-#include "io/archive/zip_reader.h"
+#include <errno.h>
+
+#include "io/archive/zip_member.h"
+
+static enum imgpre_status fail_changed(const struct member *member, struct imgpre_error *error)
+{
+    return fail(error, IMGPRE_ERR_IO, "%.400s was replaced or changed during the run; run again",
+                member->archive);
+}
+
+bool member_is_stale(const struct member *member)
+{
+    struct stat file;
+
+    if (!member->archive || member->access == MEMBER_LOST)
+        return false;
+    return stat(member->archive, &file) != 0 || archive_stamp(&file) != member->archive_stamp;
+}
+
+/* In another file, the member's offset would lead to another image. */
+static enum imgpre_status check_archive(const struct member *member, int fd,
+                                        struct imgpre_error *error)
+{
+    struct stat file;
+
+    if (fstat(fd, &file) != 0)
+        return fail_errno(error, errno, NULL);
+    return archive_stamp(&file) == member->archive_stamp ? IMGPRE_OK : fail_changed(member, error);
+}
 
 enum imgpre_status member_cursor_read(struct member_cursor *cursor, const struct member *member,
                                       struct buffer *out, struct imgpre_error *error)
@@ -13,6 +41,7 @@ enum imgpre_status member_cursor_read(struct member_cursor *cursor, const struct
         TRY(tar_open_file(reader, member->archive, error));
         cursor->archive = member->archive;
     }
+    TRY(check_archive(member, reader->fd, error));
     /* Damage on the way was listed as an item of its own. */
     while (reader->turn + 1 < member->offset) {
         if (tar_next(reader, &entry, error) == IMGPRE_ERR_MEMORY) {
@@ -22,7 +51,7 @@ enum imgpre_status member_cursor_read(struct member_cursor *cursor, const struct
     }
     TRY(tar_next(reader, &entry, error));
     if (entry.type != ENTRY_FILE || entry.size != member->size)
-        return fail(error, IMGPRE_ERR_IO, "the archive changed while it was read");
+        return fail_changed(member, error);
     return tar_read(reader, out, error);
 }
 
@@ -32,14 +61,27 @@ void member_cursor_close(struct member_cursor *cursor)
     cursor->archive = NULL;
 }
 
-static enum imgpre_status unpack(const struct member *member, struct buffer *out,
+static enum imgpre_status open_in_place(const struct member *member, struct source *source,
+                                        struct imgpre_error *error)
+{
+    TRY(source_open_part(source, member->archive, member->offset, member->size, error));
+    return check_archive(member, source->fd, error);
+}
+
+/* Into the source's buffer. */
+static enum imgpre_status unpack(const struct member *member, struct source *source,
                                  struct imgpre_error *error)
 {
-    if (member->access == MEMBER_ZIPPED)
-        return zip_read_member(member->archive, member->offset, member->size, out, error);
+    if (member->access == MEMBER_ZIPPED) {
+        const struct zip_member zipped = { member->offset, member->size, member->packed_size,
+                                           member->crc };
+
+        TRY(open_in_place(member, source, error));
+        return zip_member_read(source->fd, &zipped, &source->buffer, error);
+    }
 
     struct member_cursor cursor = { 0 };
-    enum imgpre_status status = member_cursor_read(&cursor, member, out, error);
+    enum imgpre_status status = member_cursor_read(&cursor, member, &source->buffer, error);
 
     member_cursor_close(&cursor);
     return status;
@@ -50,7 +92,7 @@ enum imgpre_status member_open(const struct member *member, struct source *sourc
 {
     switch (member->access) {
     case MEMBER_IN_PLACE:
-        return source_open_part(source, member->archive, member->offset, member->size, error);
+        return open_in_place(member, source, error);
     case MEMBER_HELD:
         source_open_memory(source, member->bytes, (size_t)member->size);
         return IMGPRE_OK;
@@ -58,7 +100,7 @@ enum imgpre_status member_open(const struct member *member, struct source *sourc
         return fail(error, IMGPRE_ERR_DATA, "%s", member->problem);
     default:
         source_close(source);
-        TRY(unpack(member, &source->buffer, error));
+        TRY(unpack(member, source, error));
         source_open_memory(source, source->buffer.data, source->buffer.size);
         return IMGPRE_OK;
     }

@@ -13,12 +13,19 @@ enum member_access {
 };
 
 struct member {
-    const char *archive; /* its path; NULL for a stream */
+    const char *archive;    /* its path; NULL for a stream */
+    uint64_t archive_stamp; /* from when it was listed */
     enum member_access access;
-    bool is_damage; /* it is no file, but stands for whatever damage has cost */
+    bool is_damage;   /* it is no file, but stands for whatever damage has cost */
+    bool is_replaced; /* by a later one of its name, so that it is no item */
     uint64_t offset, size;
+    uint64_t packed_size; /* in a zip */
     const void *bytes;
     const char *problem;
+
+    /* With the size, these tell whether it is the same as in another run. */
+    uint64_t modified; /* as the archive stores it; imgpre's own shards have 0 */
+    uint32_t crc;      /* 0 outside a zip */
 
     /* What a shard says of it. */
     int64_t label;          /* -1 if nothing */
@@ -28,6 +35,9 @@ struct member {
 /* Threads may call this at once. For MEMBER_IN_TURN it reads the archive from its start. */
 enum imgpre_status member_open(const struct member *member, struct source *source,
                                struct imgpre_error *error);
+
+/* True if its archive is no longer the file that was listed. Opening it then fails. */
+bool member_is_stale(const struct member *member);
 
 /* Reads members of the MEMBER_IN_TURN kind, all in one pass if they are asked for in order. */
 struct member_cursor {

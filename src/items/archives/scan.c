@@ -1,6 +1,6 @@
 #include "items/archives/scan.h"
 
-#include <sys/stat.h>
+#include <errno.h>
 
 #include "base/number.h"
 #include "base/path.h"
@@ -10,37 +10,51 @@ enum { LARGEST_SIDE_FILE = 64 << 10 };
 
 void member_scan_open_file(struct member_scan *scan, const char *path, enum archive_kind kind)
 {
-    struct stat file;
-
     scan->path = path;
     scan->kind = kind;
-    scan->file_size = stat(path, &file) == 0 ? (uint64_t)file.st_size : 0;
-    scan->opening = kind == KIND_ZIP ? zip_open(&scan->zip, path, &scan->damage)
-                                     : tar_open_file(&scan->tar, path, &scan->damage);
+    /* Before opening it, so that a file that is replaced in between is not taken for listed. */
+    if (stat(path, &scan->file) != 0)
+        scan->opening = fail_errno(&scan->damage, errno, NULL);
+    else if (kind == KIND_ZIP)
+        scan->opening = zip_open(&scan->zip, path, &scan->damage);
+    else
+        scan->opening = tar_open_file(&scan->tar, path, &scan->damage);
 }
 
 void member_scan_open_pipe(struct member_scan *scan, int fd, struct span head)
 {
     scan->kind = KIND_TAR;
+    scan->repeats.is_stream = true;
     scan->opening = tar_open_pipe(&scan->tar, fd, head, &scan->damage);
+}
+
+void member_scan_warn(const struct member_scan *scan, const struct observer *observer)
+{
+    repeats_warn(&scan->repeats, scan->title, observer);
+    if (scan->tar.has_trailer)
+        observer->warn(observer->context, scan->title,
+                       "other bytes follow the end of the tar, and were passed over");
 }
 
 void member_scan_close(struct member_scan *scan)
 {
     tar_close(&scan->tar);
     zip_close(&scan->zip);
+    repeats_free(&scan->repeats);
     buffer_free(&scan->key);
     buffer_free(&scan->text);
     arena_free(&scan->arena);
 }
 
 /* WebDataset's rule: the files of a sample stand together, and differ only after the first dot. */
-static enum imgpre_status follow_key(struct member_scan *scan, const char *name)
+static enum imgpre_status follow_key(struct member_scan *scan, const struct entry *entry)
 {
+    const char *name = entry->name;
     const char *base = path_base(name);
     size_t length = (size_t)(base - name) + strcspn(base, ".");
 
-    if (length == scan->key.size && strncmp(name, buffer_text(&scan->key), length) == 0)
+    if (!entry->follows_end && length == scan->key.size &&
+        strncmp(name, buffer_text(&scan->key), length) == 0)
         return IMGPRE_OK;
     scan->note = (struct shard_note){ .label = -1 };
     scan->last = NULL;
@@ -58,7 +72,8 @@ static void take_label(struct member_scan *scan)
     if (!number_scan_unsigned(&text, &label) || label > INT64_MAX || text[strspn(text, " \r\n")])
         return;
     scan->note.label = (int64_t)label;
-    if (scan->last && scan->last->label < 0 && !scan->note.name)
+    scan->is_label_taken = scan->last && scan->last->label < 0 && !scan->note.name;
+    if (scan->is_label_taken)
         scan->last->label = scan->note.label;
 }
 
@@ -114,7 +129,7 @@ static const char *find_problem(const struct member_scan *scan, const struct ent
         return "it is a link, which a stream cannot follow; name the archive as a file, or make "
                "it with tar -h --hard-dereference";
     if (scan->kind == KIND_TAR && entry->has_offset &&
-        entry->offset + entry->size > scan->file_size)
+        entry->offset + entry->size > (uint64_t)scan->file.st_size)
         return "the archive is cut short";
     return NULL;
 }
@@ -124,8 +139,12 @@ static void describe_member(struct member_scan *scan, const struct entry *entry)
     struct member *member = &scan->member;
 
     *member = (struct member){ .archive = scan->path,
+                               .archive_stamp = archive_stamp(&scan->file),
                                .offset = entry->has_offset ? entry->offset : scan->tar.turn,
                                .size = entry->size,
+                               .packed_size = entry->packed_size,
+                               .modified = entry->modified,
+                               .crc = entry->crc,
                                .problem = find_problem(scan, entry),
                                .label = scan->note.label,
                                .class_name = scan->note.class_name };
@@ -135,7 +154,22 @@ static void describe_member(struct member_scan *scan, const struct entry *entry)
         member->access = MEMBER_ZIPPED;
     else
         member->access = entry->has_offset ? MEMBER_IN_PLACE : MEMBER_IN_TURN;
-    scan->target = entry->target;
+    scan->link = link_of(&scan->tar, entry);
+}
+
+static enum imgpre_status take_entry(struct member_scan *scan, const struct entry *entry,
+                                     const char *name)
+{
+    size_t repeats = scan->repeats.count;
+
+    TRY(repeats_note(&scan->repeats, scan->tar.volume, entry->name, &scan->damage));
+    scan->name = name;
+    describe_member(scan, entry);
+    /* A newer copy that stands right after the older has brought no label of its own. */
+    if (scan->repeats.count > repeats && scan->is_label_taken && scan->path)
+        scan->member.label = -1;
+    scan->is_label_taken = true;
+    return IMGPRE_OK;
 }
 
 /* Sets scan->name if the entry is an item. What imgpre wrote is one, whatever its name. */
@@ -146,7 +180,7 @@ static enum imgpre_status consider(struct member_scan *scan, const struct entry 
 
     if (name && !entry->is_ours && has_hidden_part(name))
         return IMGPRE_OK;
-    TRY(follow_key(scan, entry->name));
+    TRY(follow_key(scan, entry));
     TRY(read_side_file(scan, entry, &is_side_file));
     if (scan->note.name)
         name = name_below(scan->note.name, scan->folder);
@@ -155,11 +189,9 @@ static enum imgpre_status consider(struct member_scan *scan, const struct entry 
 
     if (entry->is_ours || has_image_extension(entry->name) ||
         archive_kind_by_name(entry->name, NULL) != KIND_OTHER) {
-        scan->name = name;
-        describe_member(scan, entry);
-    } else {
-        scan->passed_over++;
+        return take_entry(scan, entry, name);
     }
+    scan->passed_over++;
     return IMGPRE_OK;
 }
 
@@ -183,7 +215,7 @@ static enum imgpre_status find_next(struct member_scan *scan)
 
 enum imgpre_status member_scan_next(struct member_scan *scan, struct imgpre_error *error)
 {
-    scan->name = scan->target = NULL;
+    scan->name = scan->link.target = NULL;
 
     enum imgpre_status status = find_next(scan);
 

@@ -7,8 +7,10 @@
 #define ITEMS_ARCHIVES_SCAN_H
 
 #include "io/archive/zip_reader.h"
-#include "items/archives/member.h"
+#include "items/archives/links.h"
+#include "items/archives/repeats.h"
 #include "items/archives/shard_note.h"
+#include "items/observer.h"
 
 /* Set the first three, zero the rest, and open it. */
 struct member_scan {
@@ -20,18 +22,20 @@ struct member_scan {
     /* What was found, valid until the next call. */
     const char *name; /* NULL at the end */
     struct member member;
-    const char *target;     /* if it is a link, which leaves the member lost */
+    struct link link;       /* has a target if it is one, which leaves the member lost */
     struct shard_note note; /* its name is NULL unless the member is from one of our shards */
     struct buffer key;      /* the member's own name, up to the first dot */
     size_t passed_over;
+    struct repeats repeats;
 
     const char *path;
     enum archive_kind kind;
     struct tar_reader tar;
     struct zip_reader zip;
-    uint64_t file_size;
+    struct stat file;
     enum imgpre_status opening; /* a failure that is still to be told */
     struct imgpre_error damage;
+    bool is_label_taken; /* the note's, by an image */
     struct buffer text;
     struct arena arena;
 };
@@ -42,6 +46,9 @@ void member_scan_open_pipe(struct member_scan *scan, int fd, struct span head);
 
 /* Fails only for want of memory. */
 enum imgpre_status member_scan_next(struct member_scan *scan, struct imgpre_error *error);
+
+/* At the end: tells of what was odd about the archive, but no damage. */
+void member_scan_warn(const struct member_scan *scan, const struct observer *observer);
 
 void member_scan_close(struct member_scan *scan);
 
