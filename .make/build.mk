@@ -21,7 +21,7 @@ pkg_config = $(shell PKG_CONFIG_PATH=$(call quote,$(PKG_CONFIG_PATH)) $(PKG_CONF
 # pkg-config names. `make WITHOUT="libtiff-4 libisal"` leaves optional ones out.
 REQUIRED := libjpeg libpng zlib libcjson
 OPTIONAL := libisal libwebp libwebpmux libwebpdemux libtiff-4 libarchive kissfft-float \
-	libutf8proc
+	libutf8proc yajl expat
 FOUND := $(strip $(foreach name,$(REQUIRED) $(filter-out $(WITHOUT),$(OPTIONAL)), \
 	$(call pkg_config,--exists $(name) 2>/dev/null && echo $(name))))
 
@@ -32,7 +32,9 @@ FEATURES := $(call feature,HAVE_ISAL,libisal) \
 	$(call feature,HAVE_TIFF,libtiff-4) \
 	$(call feature,HAVE_ARCHIVE,libarchive) \
 	$(call feature,HAVE_KISSFFT,kissfft-float) \
-	$(call feature,HAVE_UTF8PROC,libutf8proc)
+	$(call feature,HAVE_UTF8PROC,libutf8proc) \
+	$(call feature,HAVE_YAJL,yajl) \
+	$(call feature,HAVE_EXPAT,expat)
 
 # Optional libraries are loaded at first use (src/base/library.h), by the soname that linking would
 # have recorded. They are linked instead if the build is static, or one of them has no soname.

@@ -83,6 +83,8 @@ list_for_building() {
     want libarchive-dev libarchive-devel libarchive library libarchive
     want libkissfft-dev kiss-fft-devel kissfft library kissfft-float
     want libutf8proc-dev utf8proc-devel utf8proc library libutf8proc
+    want libyajl-dev yajl-devel yajl library yajl
+    want libexpat1-dev expat-devel expat library expat
 }
 
 list_for_testing() {

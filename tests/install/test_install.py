@@ -16,7 +16,7 @@ from support import ROOT
 PHOTOS = ROOT / "samples/images/photos"
 VERSION = re.search(r'IMGPRE_VERSION "(.*)"', (ROOT / "include/imgpre.h").read_text())[1]
 NAME = f"imgpre-{VERSION}"
-OPTIONAL = "libisal libwebp libtiff-4 libarchive kissfft-float libutf8proc"
+OPTIONAL = "libisal libwebp libtiff-4 libarchive kissfft-float libutf8proc yajl expat"
 MAIN_JOB = ["tensorize", "--preset", "imagenet"]
 
 # Nothing of the make that runs these tests, or of its settings, reaches the builds here.
