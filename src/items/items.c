@@ -40,14 +40,14 @@ static enum imgpre_status add_archive(struct finder *finder, struct archive_inpu
     const struct observer *observer = finder->observer;
     size_t count = finder->list->count;
     char folder[2 * PATH_MAX];
-    size_t stem_length;
+    size_t length;
 
     if (require_archives(error) != IMGPRE_OK) {
         error_prefix(error, "%s", input->title);
         return IMGPRE_ERR_UNSUPPORTED;
     }
-    archive_kind_by_name(input->path, &stem_length);
-    snprintf(folder, sizeof folder, "%.*s/%s", (int)stem_length, input->path, input->folder);
+    archive_kind_by_name(input->path, &length);
+    snprintf(folder, sizeof folder, "%.*s/%s", (int)length, input->path, input->folder);
     TRY(make_prefix(finder, folder, error));
     input->name_prefix = buffer_text(&finder->name);
     input->observer = observer;
@@ -91,6 +91,9 @@ static enum imgpre_status add_file(struct finder *finder, const char *path, cons
         return add_archive(finder, &archive, error);
     if (archive_length)
         return add_part_of_archive(finder, path, archive_length, error);
+    /* A shell's * has named it. */
+    if (companion_rules_claim(&finder->list->rules, path, false))
+        return IMGPRE_OK;
     if (!finder->options->root)
         return item_list_add(finder->list, usual_name, path, error);
     buffer_clear(&finder->name);
@@ -114,7 +117,9 @@ static enum imgpre_status add_folder(struct finder *finder, const char *folder,
     const struct walk walk = { .list = finder->list,
                                .takes = has_image_extension,
                                .name_prefix = buffer_text(&finder->name),
-                               .own_output = file_id_at(writes_folder ? options->output : NULL),
+                               .shunned = { file_id_at(writes_folder ? options->output : NULL),
+                                            file_id_at(options->companions.masks),
+                                            file_id_at(options->companions.masks_out) },
                                .observer = finder->observer,
                                .error = error };
 
@@ -211,6 +216,9 @@ enum imgpre_status item_list_find(struct item_list *list, const struct batch_opt
                                   const struct observer *observer, struct imgpre_error *error)
 {
     struct finder finder = { .list = list, .options = options, .observer = observer };
+
+    TRY(companion_rules_make(&list->rules, &options->companions, error));
+
     enum imgpre_status status = add_inputs(&finder, error);
 
     buffer_free(&finder.name);

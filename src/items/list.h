@@ -21,6 +21,7 @@ struct item_list {
     size_t archives_passed_over; /* among those */
     bool has_collection;         /* some input was a folder, an archive or a list, not one image */
     struct piped_input piped;
+    struct companion_rules rules;
     struct buffer top_folders; /* of struct item: what could be a class, even if it gave no item */
 
     struct buffer archives; /* their paths */

@@ -55,13 +55,16 @@ bool has_hidden_part(const char *path)
     return false;
 }
 
+size_t stem_length(const char *name)
+{
+    if (has_image_extension(name) || path_ends_with(name, ".npy"))
+        return (size_t)(path_extension(name) - name);
+    return strlen(name);
+}
+
 void replace_extension(struct buffer *name, const char *extension)
 {
-    const char *text = buffer_text(name);
-
-    /* The ".2" of "scan.v1.2" is part of the name. */
-    if (has_image_extension(text) || path_ends_with(text, ".npy"))
-        buffer_truncate(name, (size_t)(path_extension(text) - text));
+    buffer_truncate(name, stem_length(buffer_text(name)));
     buffer_printf(name, ".%s", extension);
 }
 

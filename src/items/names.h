@@ -13,6 +13,9 @@ bool is_hidden_name(const char *name);
 /* The same for any part of a path. */
 bool has_hidden_part(const char *path);
 
+/* The length of a name without an image's extension. The ".2" of "scan.v1.2" is none. */
+size_t stem_length(const char *name);
+
 /* Ends `name` in this extension, in place of an image's. */
 void replace_extension(struct buffer *name, const char *extension);
 

@@ -2,6 +2,7 @@
 #ifndef ITEMS_OPTIONS_H
 #define ITEMS_OPTIONS_H
 
+#include "items/companions/rules.h"
 #include "items/part.h"
 
 struct batch_options {
@@ -16,6 +17,7 @@ struct batch_options {
     bool shuffle;
     uint64_t seed;
     struct part part;
+    struct companion_options companions;
 
     /* Where the results go. */
     const char *output; /* NULL or "-" for standard output */

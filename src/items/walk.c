@@ -73,6 +73,15 @@ static enum imgpre_status enter_folder(struct walker *walker, struct file_id id,
     return visit_folder(walker, &(struct ancestor){ id, parent });
 }
 
+static bool is_shunned(const struct walk *walk, struct file_id id)
+{
+    for (int i = 0; i < MOST_SHUNNED; i++) {
+        if (same_file(id, walk->shunned[i]))
+            return true;
+    }
+    return false;
+}
+
 static enum imgpre_status visit_entry(struct walker *walker, const struct dirent *entry,
                                       const struct ancestor *parent)
 {
@@ -84,12 +93,14 @@ static enum imgpre_status visit_entry(struct walker *walker, const struct dirent
     if (!is_file) {
         if (stat(buffer_text(&walker->path), &file) != 0)
             return visit_unreachable(walker, entry->d_name, errno);
-        if (same_file(file_id_of(&file), walk->own_output))
+        if (is_shunned(walk, file_id_of(&file)))
             return IMGPRE_OK;
         if (S_ISDIR(file.st_mode))
             return enter_folder(walker, file_id_of(&file), parent);
         is_file = S_ISREG(file.st_mode);
     }
+    if (companion_rules_claim(&walk->list->rules, entry->d_name, false))
+        return IMGPRE_OK;
     if (is_file && walk->takes(entry->d_name))
         return add_current(walker);
     walk->list->passed_over++;

@@ -6,11 +6,13 @@
 #include "items/list.h"
 #include "items/observer.h"
 
+enum { MOST_SHUNNED = 3 };
+
 struct walk {
     struct item_list *list;
     bool (*takes)(const char *file_name);
-    const char *name_prefix;   /* empty, or ends in a slash */
-    struct file_id own_output; /* a folder that is never entered */
+    const char *name_prefix;              /* empty, or ends in a slash */
+    struct file_id shunned[MOST_SHUNNED]; /* folders that are never entered */
     const struct observer *observer;
     struct imgpre_error *error;
 };

@@ -9,12 +9,14 @@
 #include "codecs/image_format.h"
 #include "io/file_id.h"
 #include "items/archives/links.h"
+#include "items/archives/pairing.h"
 
 struct lister {
     struct item_list *list;
     const struct archive_input *input;
     struct member_scan scan;
     struct member_links links;
+    struct pairing pairing;
     struct buffer name;
 };
 
@@ -62,16 +64,12 @@ static enum imgpre_status keep_text(struct item_list *list, const char **text,
     return IMGPRE_OK;
 }
 
-static enum imgpre_status add_member(struct lister *lister, struct imgpre_error *error)
+static enum imgpre_status add_item(struct lister *lister, struct member *member,
+                                   struct imgpre_error *error)
 {
     struct item_list *list = lister->list;
     struct member_scan *scan = &lister->scan;
-    struct member *member = arena_copy(&list->members, &scan->member, sizeof *member);
 
-    if (!member)
-        return fail_memory(error);
-    TRY(keep_text(list, &member->problem, error));
-    TRY(keep_text(list, &member->class_name, error));
     buffer_clear(&lister->name);
     if (!member->is_damage)
         buffer_add_text(&lister->name, lister->input->name_prefix);
@@ -82,8 +80,23 @@ static enum imgpre_status add_member(struct lister *lister, struct imgpre_error 
     item_list_at(list, list->count - 1)->member = scan->last = member;
     if (member->access == MEMBER_IN_TURN)
         list->compressed = member->archive;
+    return member->is_damage ? IMGPRE_OK : repeats_keep(&scan->repeats, member, error);
+}
+
+static enum imgpre_status add_member(struct lister *lister, struct imgpre_error *error)
+{
+    struct item_list *list = lister->list;
+    struct member_scan *scan = &lister->scan;
+    struct member *member = arena_copy(&list->members, &scan->member, sizeof *member);
+
+    if (!member)
+        return fail_memory(error);
+    TRY(keep_text(list, &member->problem, error));
+    TRY(keep_text(list, &member->class_name, error));
+    if (!scan->is_companion)
+        TRY(add_item(lister, member, error));
     if (!member->is_damage)
-        TRY(repeats_keep(&scan->repeats, member, error));
+        TRY(pairing_note(&lister->pairing, scan, member, error));
     if (scan->link.target)
         TRY(member_links_add(&lister->links, member, &scan->link, error));
     return IMGPRE_OK;
@@ -121,20 +134,25 @@ static enum imgpre_status add_members(struct lister *lister, struct imgpre_error
     drop_replaced(list, first);
     if (lister->input->observer)
         member_scan_warn(&lister->scan, lister->input->observer);
+    TRY(member_links_follow(&lister->links, path, &list->text, error));
+    TRY(pairing_settle(&lister->pairing, &lister->scan, &list->members, error));
     list->passed_over += lister->scan.passed_over;
-    return member_links_follow(&lister->links, path, &list->text, error);
+    return IMGPRE_OK;
 }
 
 enum imgpre_status list_archive(struct item_list *list, const struct archive_input *input,
                                 struct imgpre_error *error)
 {
-    struct lister lister = { .list = list,
-                             .input = input,
-                             .scan = { .title = input->title, .folder = input->folder } };
+    struct lister lister = {
+        .list = list,
+        .input = input,
+        .scan = { .title = input->title, .folder = input->folder, .rules = &list->rules }
+    };
     enum imgpre_status status = add_members(&lister, error);
 
     member_scan_close(&lister.scan);
     member_links_free(&lister.links);
+    pairing_free(&lister.pairing);
     buffer_free(&lister.name);
     return status;
 }

@@ -1,6 +1,7 @@
 #include "items/archives/member.h"
 
 #include <errno.h>
+#include <string.h>
 
 #include "io/archive/zip_member.h"
 
@@ -53,6 +54,30 @@ enum imgpre_status member_cursor_read(struct member_cursor *cursor, const struct
     if (entry.type != ENTRY_FILE || entry.size != member->size)
         return fail_changed(member, error);
     return tar_read(reader, out, error);
+}
+
+enum imgpre_status member_hold(struct member *member, enum imgpre_status outcome,
+                               const struct buffer *bytes, struct arena *arena,
+                               struct imgpre_error *error)
+{
+    if (outcome == IMGPRE_ERR_MEMORY)
+        return outcome;
+    if (outcome != IMGPRE_OK) {
+        member->access = MEMBER_LOST;
+        member->problem = arena_text(arena, error->message, strlen(error->message));
+        return member->problem ? IMGPRE_OK : fail_memory(error);
+    }
+    member->access = MEMBER_HELD;
+    member->bytes = arena_text(arena, buffer_text(bytes), bytes->size);
+    return member->bytes ? IMGPRE_OK : fail_memory(error);
+}
+
+enum imgpre_status member_cursor_hold(struct member_cursor *cursor, struct member *member,
+                                      struct buffer *scratch, struct arena *arena,
+                                      struct imgpre_error *error)
+{
+    return member_hold(member, member_cursor_read(cursor, member, scratch, error), scratch, arena,
+                       error);
 }
 
 void member_cursor_close(struct member_cursor *cursor)

@@ -2,6 +2,7 @@
 #ifndef ITEMS_ARCHIVES_MEMBER_H
 #define ITEMS_ARCHIVES_MEMBER_H
 
+#include "base/arena.h"
 #include "io/archive/tar_reader.h"
 
 enum member_access {
@@ -30,7 +31,21 @@ struct member {
     /* What a shard says of it. */
     int64_t label;          /* -1 if nothing */
     const char *class_name; /* may be NULL */
+
+    struct companion *companions; /* in the archive's order */
 };
+
+/* Another member that belongs to an item: STEM.ENDING. */
+struct companion {
+    const char *ending;
+    struct member *member;
+    struct companion *next;
+};
+
+/* Keeps what a read gave in `arena`: the bytes, or why there are none. Fails for want of memory. */
+enum imgpre_status member_hold(struct member *member, enum imgpre_status outcome,
+                               const struct buffer *bytes, struct arena *arena,
+                               struct imgpre_error *error);
 
 /* Threads may call this at once. For MEMBER_IN_TURN it reads the archive from its start. */
 enum imgpre_status member_open(const struct member *member, struct source *source,
@@ -48,6 +63,12 @@ struct member_cursor {
 /* The cursor starts zeroed. Replaces `out`. */
 enum imgpre_status member_cursor_read(struct member_cursor *cursor, const struct member *member,
                                       struct buffer *out, struct imgpre_error *error);
+
+/* Reads it by way of `scratch`, for member_hold. */
+enum imgpre_status member_cursor_hold(struct member_cursor *cursor, struct member *member,
+                                      struct buffer *scratch, struct arena *arena,
+                                      struct imgpre_error *error);
+
 void member_cursor_close(struct member_cursor *cursor);
 
 #endif

@@ -58,6 +58,8 @@ static enum imgpre_status follow_key(struct member_scan *scan, const struct entr
         return IMGPRE_OK;
     scan->note = (struct shard_note){ .label = -1 };
     scan->last = NULL;
+    scan->has_item = false;
+    scan->run++;
     arena_reset(&scan->arena);
     buffer_clear(&scan->key);
     buffer_add(&scan->key, name, length);
@@ -77,6 +79,11 @@ static void take_label(struct member_scan *scan)
         scan->last->label = scan->note.label;
 }
 
+static bool is_companion_wanted(const struct member_scan *scan, const char *name)
+{
+    return scan->rules && companion_rules_want(scan->rules, name, scan->kind == KIND_TAR);
+}
+
 /* Reads the entry if it is a sample's label or note. */
 static enum imgpre_status read_side_file(struct member_scan *scan, const struct entry *entry,
                                          bool *is_side_file)
@@ -84,15 +91,21 @@ static enum imgpre_status read_side_file(struct member_scan *scan, const struct 
     const char *ending = entry->name + scan->key.size;
     const char *base = path_base(entry->name);
     bool is_label = strcmp(ending, ".cls") == 0;
-    bool is_note = strcmp(ending, ".json") == 0 && base + strspn(base, "0123456789") == ending;
+    bool is_note = (strcmp(ending, ".json") == 0 || strcmp(ending, "." SPARE_NOTE_ENDING) == 0) &&
+                   base + strspn(base, "0123456789") == ending && !scan->note.name;
 
     *is_side_file = (is_label || is_note) && scan->kind == KIND_TAR && entry->type == ENTRY_FILE &&
                     entry->size <= LARGEST_SIDE_FILE;
     if (!*is_side_file)
         return IMGPRE_OK;
     TRY(tar_read(&scan->tar, &scan->text, &scan->damage));
+    scan->is_read = true;
     if (is_label) {
+        bool is_noted = scan->note.name && scan->note.label >= 0;
+
         take_label(scan);
+        /* Someone else's label travels on as a file; ours is only the note's, again. */
+        *is_side_file = is_noted || !is_companion_wanted(scan, entry->name);
         return IMGPRE_OK;
     }
 
@@ -168,11 +181,33 @@ static enum imgpre_status take_entry(struct member_scan *scan, const struct entr
     /* A newer copy that stands right after the older has brought no label of its own. */
     if (scan->repeats.count > repeats && scan->is_label_taken && scan->path)
         scan->member.label = -1;
-    scan->is_label_taken = true;
+    scan->is_label_taken = scan->has_item = true;
     return IMGPRE_OK;
 }
 
-/* Sets scan->name if the entry is an item. What imgpre wrote is one, whatever its name. */
+/* What imgpre marked as its own is an item, whatever its name. A note has only one. */
+static bool is_item(const struct member_scan *scan, const struct entry *entry)
+{
+    if (entry->is_ours || (scan->note.name && scan->has_item))
+        return entry->is_ours;
+    if (scan->rules && companion_rules_claim(scan->rules, entry->name, scan->kind == KIND_TAR))
+        return false;
+    return has_image_extension(entry->name) ||
+           archive_kind_by_name(entry->name, NULL) != KIND_OTHER;
+}
+
+static void take_companion(struct member_scan *scan, const struct entry *entry, const char *name)
+{
+    scan->name = name;
+    scan->is_companion = true;
+    describe_member(scan, entry);
+    if (entry->size > LARGEST_COMPANION) {
+        scan->member.access = MEMBER_LOST;
+        scan->member.problem = COMPANION_TOO_LARGE;
+    }
+}
+
+/* Sets scan->name if the entry is an item, or may be a companion. */
 static enum imgpre_status consider(struct member_scan *scan, const struct entry *entry)
 {
     const char *name = name_below(name_of_listed_path(entry->name), scan->folder);
@@ -180,6 +215,8 @@ static enum imgpre_status consider(struct member_scan *scan, const struct entry 
 
     if (name && !entry->is_ours && has_hidden_part(name))
         return IMGPRE_OK;
+    scan->own_name = name_of_listed_path(entry->name);
+    scan->is_read = false;
     TRY(follow_key(scan, entry));
     TRY(read_side_file(scan, entry, &is_side_file));
     if (scan->note.name)
@@ -187,11 +224,12 @@ static enum imgpre_status consider(struct member_scan *scan, const struct entry 
     if (is_side_file || !name)
         return IMGPRE_OK;
 
-    if (entry->is_ours || has_image_extension(entry->name) ||
-        archive_kind_by_name(entry->name, NULL) != KIND_OTHER) {
+    if (is_item(scan, entry))
         return take_entry(scan, entry, name);
-    }
-    scan->passed_over++;
+    if (is_companion_wanted(scan, entry->name))
+        take_companion(scan, entry, name);
+    else
+        scan->passed_over++;
     return IMGPRE_OK;
 }
 
@@ -216,13 +254,14 @@ static enum imgpre_status find_next(struct member_scan *scan)
 enum imgpre_status member_scan_next(struct member_scan *scan, struct imgpre_error *error)
 {
     scan->name = scan->link.target = NULL;
+    scan->is_companion = false;
 
     enum imgpre_status status = find_next(scan);
 
     if (status == IMGPRE_ERR_MEMORY)
         return fail_memory(error);
     if (status != IMGPRE_OK) {
-        scan->name = scan->title;
+        scan->name = scan->own_name = scan->title;
         scan->member = (struct member){ .archive = scan->path,
                                         .access = MEMBER_LOST,
                                         .is_damage = true,
@@ -230,4 +269,40 @@ enum imgpre_status member_scan_next(struct member_scan *scan, struct imgpre_erro
                                         .label = -1 };
     }
     return IMGPRE_OK;
+}
+
+enum imgpre_status member_scan_read(struct member_scan *scan, struct buffer *out,
+                                    struct imgpre_error *error)
+{
+    if (!scan->is_read)
+        return tar_read(&scan->tar, out, error);
+    buffer_clear(out);
+    buffer_add(out, buffer_text(&scan->text), scan->text.size);
+    return buffer_status(out, error);
+}
+
+enum imgpre_status member_scan_attach(struct member_scan *scan, struct companion **list,
+                                      const char *ending, struct member *member,
+                                      struct arena *arena, struct imgpre_error *error)
+{
+    int count = 0;
+
+    while (*list) {
+        if (strcmp((*list)->ending, ending) == 0) {
+            *list = (*list)->next;
+        } else {
+            list = &(*list)->next;
+            count++;
+        }
+    }
+    if (count == MOST_COMPANIONS ||
+        !companion_rules_take(scan->rules, ending, scan->kind == KIND_TAR)) {
+        scan->passed_over++;
+        return IMGPRE_OK;
+    }
+
+    const struct companion added = { arena_text(arena, ending, strlen(ending)), member };
+
+    *list = arena_copy(arena, &added, sizeof added);
+    return *list && added.ending ? IMGPRE_OK : fail_memory(error);
 }

@@ -10,17 +10,23 @@
 #include "items/archives/links.h"
 #include "items/archives/repeats.h"
 #include "items/archives/shard_note.h"
+#include "items/companions/rules.h"
 #include "items/observer.h"
 
-/* Set the first three, zero the rest, and open it. */
+/* Set the first four, zero the rest, and open it. */
 struct member_scan {
     const char *title;  /* the archive's name as an item */
     const char *folder; /* only what lies below this is taken; "" for all */
     /* Optional. Where the caller keeps the last member, in case its label follows it. */
     struct member *last;
+    /* Optional. With these it also finds the files that may be companions. */
+    const struct companion_rules *rules;
 
     /* What was found, valid until the next call. */
-    const char *name; /* NULL at the end */
+    const char *name;     /* NULL at the end */
+    const char *own_name; /* in the archive, whatever a note says */
+    bool is_companion;    /* and no item */
+    uint64_t run;         /* counts the changes of `key` */
     struct member member;
     struct link link;       /* has a target if it is one, which leaves the member lost */
     struct shard_note note; /* its name is NULL unless the member is from one of our shards */
@@ -36,6 +42,8 @@ struct member_scan {
     enum imgpre_status opening; /* a failure that is still to be told */
     struct imgpre_error damage;
     bool is_label_taken; /* the note's, by an image */
+    bool has_item;       /* of this key */
+    bool is_read;        /* the entry is already in `text` */
     struct buffer text;
     struct arena arena;
 };
@@ -46,6 +54,18 @@ void member_scan_open_pipe(struct member_scan *scan, int fd, struct span head);
 
 /* Fails only for want of memory. */
 enum imgpre_status member_scan_next(struct member_scan *scan, struct imgpre_error *error);
+
+/* For a stream: replaces `out` with the bytes of what was found. */
+enum imgpre_status member_scan_read(struct member_scan *scan, struct buffer *out,
+                                    struct imgpre_error *error);
+
+/*
+ * Puts `member` last in an image's `list`, in place of any of the same ending. If the rules do not
+ * take that ending, or the list is full, it is passed over.
+ */
+enum imgpre_status member_scan_attach(struct member_scan *scan, struct companion **list,
+                                      const char *ending, struct member *member,
+                                      struct arena *arena, struct imgpre_error *error);
 
 /* At the end: tells of what was odd about the archive, but no damage. */
 void member_scan_warn(const struct member_scan *scan, const struct observer *observer);

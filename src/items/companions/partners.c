@@ -1,7 +1,7 @@
 #include "items/companions/partners.h"
 
 #include "base/path.h"
-#include "items/names.h"
+#include "io/text/unicode.h"
 #include "items/walk.h"
 
 struct match {
@@ -9,26 +9,46 @@ struct match {
     const struct item *rival; /* NULL unless another file has the same stem */
 };
 
-size_t stem_length(const char *item_name)
+/* Beside a.png, a.jpg is the picture, and not its mask. */
+static bool is_jpeg_name(const char *name)
 {
-    if (has_image_extension(item_name) || path_ends_with(item_name, ".npy"))
-        return (size_t)(path_extension(item_name) - item_name);
-    return strlen(item_name);
+    return path_ends_with(name, ".jpg") || path_ends_with(name, ".jpeg");
+}
+
+static void add_rival(struct match *match, const struct item *file)
+{
+    if (is_jpeg_name(match->file->name) == is_jpeg_name(file->name))
+        match->rival = file;
+    else if (is_jpeg_name(match->file->name))
+        *match = (struct match){ file };
 }
 
 static enum imgpre_status index_file(struct partners *partners, const struct item *file,
-                                     struct imgpre_error *error)
+                                     struct buffer *spare, struct imgpre_error *error)
 {
-    size_t length = (size_t)(path_extension(file->name) - file->name);
+    const char *name = unicode_spell(file->name, UNICODE_COMPOSED, spare);
     size_t known = partners->stems.count;
     size_t number;
 
-    TRY(name_set_add(&partners->stems, file->name, length, &number, error));
+    TRY(buffer_status(spare, error));
+    TRY(name_set_add(&partners->stems, name, (size_t)(path_extension(name) - name), &number,
+                     error));
     if (number < known)
-        ((struct match *)partners->matches.data)[number].rival = file;
+        add_rival((struct match *)partners->matches.data + number, file);
     else
         buffer_add(&partners->matches, &(struct match){ file }, sizeof(struct match));
     return buffer_status(&partners->matches, error);
+}
+
+enum imgpre_status partners_index(struct partners *partners, struct imgpre_error *error)
+{
+    enum imgpre_status status = IMGPRE_OK;
+    struct buffer spare = { 0 };
+
+    for (size_t i = 0; i < partners->files.count && status == IMGPRE_OK; i++)
+        status = index_file(partners, item_list_at(&partners->files, i), &spare, error);
+    buffer_free(&spare);
+    return status;
 }
 
 enum imgpre_status partners_open(struct partners *partners, const char *folder,
@@ -43,19 +63,22 @@ enum imgpre_status partners_open(struct partners *partners, const char *folder,
 
     partners->folder = folder;
     TRY(walk_folder(&walk, folder));
-    for (size_t i = 0; i < partners->files.count; i++)
-        TRY(index_file(partners, item_list_at(&partners->files, i), error));
-    return IMGPRE_OK;
+    return partners_index(partners, error);
 }
 
 enum imgpre_status partners_find(const struct partners *partners, const char *item_name,
                                  const struct item **file, struct imgpre_error *error)
 {
+    struct buffer spare = { 0 };
+    const char *name = unicode_spell(item_name, UNICODE_COMPOSED, &spare);
+    enum imgpre_status status = buffer_status(&spare, error);
     size_t number;
+    bool is_found = name_set_find(&partners->stems, name, stem_length(name), &number);
 
+    buffer_free(&spare);
     *file = NULL;
-    if (!name_set_find(&partners->stems, item_name, stem_length(item_name), &number))
-        return IMGPRE_OK;
+    if (status != IMGPRE_OK || !is_found)
+        return status;
 
     const struct match *match = (const struct match *)partners->matches.data + number;
 

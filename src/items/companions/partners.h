@@ -3,6 +3,7 @@
 #define ITEMS_COMPANIONS_PARTNERS_H
 
 #include "items/list.h"
+#include "items/names.h"
 #include "items/observer.h"
 
 /* Zero it, and open it. Call partners_free whatever the result. */
@@ -19,13 +20,13 @@ enum imgpre_status partners_open(struct partners *partners, const char *folder,
                                  bool (*takes)(const char *file_name),
                                  const struct observer *observer, struct imgpre_error *error);
 
+/* In place of that, for one whose `folder` and `files` the caller has filled. */
+enum imgpre_status partners_index(struct partners *partners, struct imgpre_error *error);
+
 /* *file is NULL if the item has none. Fails if it has two. Threads may call this at once. */
 enum imgpre_status partners_find(const struct partners *partners, const char *item_name,
                                  const struct item **file, struct imgpre_error *error);
 
 void partners_free(struct partners *partners);
-
-/* The length of an item's name without its extension. The ".2" of "scan.v1.2" is none. */
-size_t stem_length(const char *item_name);
 
 #endif
