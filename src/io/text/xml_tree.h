@@ -1,0 +1,31 @@
+/* A small XML file as a tree of elements, through expat. Comments are dropped. */
+#ifndef IO_TEXT_XML_TREE_H
+#define IO_TEXT_XML_TREE_H
+
+#include "base/arena.h"
+#include "base/buffer.h"
+
+enum { XML_DEEPEST = 32 };
+
+struct xml_element {
+    const char *name;
+    const char **attributes; /* names and values in turn; ends with NULL */
+    const char *text;        /* without the space around it; empty if it has children */
+    size_t line;
+    struct xml_element *first, *next;
+};
+
+/* Refuses a file that declares entities. Messages start with the path and the line. */
+enum imgpre_status xml_tree_read(const char *path, const struct buffer *bytes, struct arena *arena,
+                                 struct xml_element **root, struct imgpre_error *error);
+
+/* The first child with this name, in any letter case. NULL if there is none, or no `parent`. */
+const struct xml_element *xml_child(const struct xml_element *parent, const char *name);
+
+/* These write whole lines, indented by `depth` tabs. */
+void xml_write_start(struct buffer *out, int depth, const char *name);
+void xml_write_end(struct buffer *out, int depth, const char *name);
+void xml_write_text(struct buffer *out, int depth, const char *name, const char *text);
+void xml_write_element(struct buffer *out, int depth, const struct xml_element *element);
+
+#endif

@@ -1,0 +1,330 @@
+#include "items/annotations/set.h"
+
+#include <string.h>
+
+#include "base/path.h"
+#include "io/file_id.h"
+#include "io/text/text_file.h"
+#include "items/annotations/coco.h"
+#include "items/annotations/voc.h"
+#include "items/annotations/yolo.h"
+
+static bool is_yolo_file(const char *name)
+{
+    return path_ends_with(name, ".txt") && strcmp(path_base(name), CLASS_FILE) != 0;
+}
+
+static bool is_voc_file(const char *name)
+{
+    return path_ends_with(name, ".xml");
+}
+
+static bool is_document(const char *name)
+{
+    return path_ends_with(name, "." DOCUMENT_ENDING);
+}
+
+static const struct file_kind {
+    bool (*takes)(const char *name);
+    const char *ending;
+    const char *after_stem; /* what its files' stems have more than the image's */
+} kinds[] = {
+    [ANNOTATIONS_COCO] = { is_document, "." DOCUMENT_ENDING, ".annotations" },
+    [ANNOTATIONS_YOLO] = { is_yolo_file, ".txt", NULL },
+    [ANNOTATIONS_VOC] = { is_voc_file, ".xml", NULL },
+};
+
+static enum imgpre_status find_file(const struct partners *partners, enum annotation_format format,
+                                    const char *item_name, const struct item **file,
+                                    struct imgpre_error *error)
+{
+    if (!kinds[format].after_stem)
+        return partners_find(partners, item_name, file, error);
+
+    struct buffer stem = { 0 };
+
+    buffer_add(&stem, item_name, stem_length(item_name));
+    buffer_add_text(&stem, kinds[format].after_stem);
+
+    enum imgpre_status status = buffer_status(&stem, error);
+
+    if (status == IMGPRE_OK)
+        status = partners_find(partners, buffer_text(&stem), file, error);
+    buffer_free(&stem);
+    return status;
+}
+
+/* The files of one kind in the folder. */
+struct candidate {
+    enum annotation_format format;
+    struct partners partners;
+    bool *has_item;
+    size_t matched; /* of the files */
+};
+
+static enum imgpre_status list_kind(struct annotation_set *set, struct candidate *candidate,
+                                    const struct item_list *items, const struct observer *observer,
+                                    struct imgpre_error *error)
+{
+    const struct item_list *files = &candidate->partners.files;
+
+    TRY(partners_open(&candidate->partners, set->path, kinds[candidate->format].takes, observer,
+                      error));
+    candidate->has_item = arena_zalloc(&set->arena, files->count, sizeof(bool));
+    if (!candidate->has_item)
+        return fail_memory(error);
+    for (size_t i = 0; i < items->count && files->count; i++) {
+        const struct item *file = NULL;
+
+        if (find_file(&candidate->partners, candidate->format, item_list_at(items, i)->name, &file,
+                      NULL) == IMGPRE_ERR_MEMORY)
+            return fail_memory(error);
+        if (file) {
+            candidate->has_item[file - item_list_at(files, 0)] = true;
+            candidate->matched++;
+        }
+    }
+    /* A stream's items are not known yet. */
+    if (items->piped.is_stream)
+        candidate->matched = files->count;
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status choose_kind(struct annotation_set *set, struct candidate *candidates,
+                                      size_t count, struct imgpre_error *error)
+{
+    struct candidate *best = candidates;
+
+    for (struct candidate *other = best + 1; other < candidates + count; other++) {
+        if (best->matched && other->matched)
+            return fail(error, IMGPRE_ERR_DATA,
+                        "%s: it has both %s and %s files for the images; give a folder of one kind",
+                        set->path, kinds[best->format].ending, kinds[other->format].ending);
+        if (other->matched ||
+            (!best->matched && other->partners.files.count > best->partners.files.count))
+            best = other;
+    }
+    if (best->partners.files.count == 0 && best->partners.files.passed_over > 0)
+        return fail(error, IMGPRE_ERR_DATA,
+                    "%s: it has no YOLO .txt or VOC .xml files; for COCO, name the .json file",
+                    set->path);
+    set->format = best->format;
+    set->has_item = best->has_item;
+    set->partners = best->partners;
+    best->partners = (struct partners){ 0 };
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status declare_classes(struct annotation_set *set, struct imgpre_error *error)
+{
+    for (size_t id = 0; id < class_list_count(&set->classes); id++) {
+        struct category category = { (int64_t)id, class_list_name(&set->classes, id) };
+
+        TRY(categories_add(&set->coco.categories, &category, error));
+    }
+    return IMGPRE_OK;
+}
+
+/* Line N is class N, whatever it looks like: this file has no heading. */
+static enum imgpre_status add_class_lines(struct class_list *classes, struct buffer *text,
+                                          struct imgpre_error *error)
+{
+    char *rest;
+
+    for (char *line = text->size ? strtok_r(text->data, "\n", &rest) : NULL; line;
+         line = strtok_r(NULL, "\n", &rest)) {
+        line += strspn(line, " \t");
+        for (char *end = line + strlen(line); end > line && strchr(" \t", end[-1]);)
+            *--end = '\0';
+        if (*line)
+            TRY(class_list_add(classes, line, error));
+    }
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status read_class_file(struct annotation_set *set, struct imgpre_error *error)
+{
+    buffer_printf(&set->class_path, "%s%s" CLASS_FILE, set->path,
+                  path_ends_with(set->path, "/") ? "" : "/");
+    TRY(buffer_status(&set->class_path, error));
+    if (!is_regular_file(buffer_text(&set->class_path)))
+        return IMGPRE_OK;
+
+    struct buffer text = { 0 };
+
+    set->classes.path = buffer_text(&set->class_path);
+
+    enum imgpre_status status = text_file_read(set->classes.path, TEXT_SMALL_LIMIT, &text, error);
+
+    if (status == IMGPRE_OK)
+        status = add_class_lines(&set->classes, &text, error);
+    buffer_free(&text);
+    return status;
+}
+
+static enum imgpre_status open_folder(struct annotation_set *set, const struct item_list *items,
+                                      const struct observer *observer, struct imgpre_error *error)
+{
+    struct candidate candidates[] = { { ANNOTATIONS_YOLO },
+                                      { ANNOTATIONS_VOC },
+                                      { ANNOTATIONS_COCO } };
+    enum imgpre_status status = IMGPRE_OK;
+
+    for (size_t i = 0; i < COUNT_OF(candidates) && status == IMGPRE_OK; i++)
+        status = list_kind(set, &candidates[i], items, observer, error);
+    if (status == IMGPRE_OK)
+        status = choose_kind(set, candidates, COUNT_OF(candidates), error);
+    for (size_t i = 0; i < COUNT_OF(candidates); i++)
+        partners_free(&candidates[i].partners);
+    TRY(status);
+    TRY(read_class_file(set, error));
+    return declare_classes(set, error);
+}
+
+enum imgpre_status annotation_set_open(struct annotation_set *set,
+                                       const struct annotation_options *options,
+                                       const struct item_list *items,
+                                       const struct observer *observer, struct imgpre_error *error)
+{
+    set->path = options->input;
+    set->format = ANNOTATIONS_COCO;
+    if (options->keypoints) {
+        enum imgpre_status status =
+            skeleton_parse(&set->skeleton, options->keypoints, &set->arena, error);
+
+        if (status != IMGPRE_OK) {
+            error_prefix(error, "--keypoints");
+            return status;
+        }
+        set->coco.categories.skeleton = &set->skeleton;
+    }
+    if (!set->path)
+        return IMGPRE_OK;
+    if (is_folder(set->path))
+        return open_folder(set, items, observer, error);
+    if (is_yolo_file(set->path) || is_voc_file(set->path))
+        return fail(error, IMGPRE_ERR_ARGUMENT,
+                    "%s: for YOLO and VOC, name the folder of such files", set->path);
+    TRY(coco_file_read(&set->coco, set->path, error));
+    return coco_names_index(&set->names, &set->coco, items, error);
+}
+
+static enum imgpre_status parse_file(const struct annotation_set *set, const char *path,
+                                     struct buffer *bytes, struct extent size, struct arena *arena,
+                                     struct annotations *annotations, struct imgpre_error *error)
+{
+    const struct categories *categories = &set->coco.categories;
+
+    if (set->format == ANNOTATIONS_VOC) {
+        bool has_ids = class_list_count(&set->classes) > 0;
+
+        TRY(text_file_read_raw(path, TEXT_SMALL_LIMIT, bytes, error));
+        return voc_read(&(struct voc_reading){ path, bytes, has_ids ? &set->classes : NULL }, arena,
+                        annotations, error);
+    }
+    TRY(text_file_read(path, TEXT_SMALL_LIMIT, bytes, error));
+    if (set->format == ANNOTATIONS_COCO)
+        return coco_read_document(path, buffer_text(bytes), bytes->size, categories->skeleton,
+                                  arena, annotations, error);
+    return yolo_read(&(struct yolo_reading){ path, buffer_text(bytes), size, categories }, arena,
+                     annotations, error);
+}
+
+static enum imgpre_status read_file(const struct annotation_set *set, const char *path,
+                                    struct extent size, struct arena *arena,
+                                    struct annotations *annotations, struct imgpre_error *error)
+{
+    struct buffer bytes = { 0 };
+    enum imgpre_status status = parse_file(set, path, &bytes, size, arena, annotations, error);
+
+    buffer_free(&bytes);
+    return status;
+}
+
+/* A damaged file adds nothing here, and fails its item later. */
+static enum imgpre_status note_names(const struct annotation_set *set, const char *path,
+                                     struct arena *arena, struct name_set *names,
+                                     struct imgpre_error *error)
+{
+    struct annotations annotations;
+    enum imgpre_status status =
+        read_file(set, path, (struct extent){ 0 }, arena, &annotations, error);
+    size_t number;
+
+    if (status != IMGPRE_OK)
+        return status == IMGPRE_ERR_MEMORY || status == IMGPRE_ERR_UNSUPPORTED ? status : IMGPRE_OK;
+    for (const struct object *object = annotations.objects; object; object = object->next)
+        TRY(name_set_add(names, object->category->name, strlen(object->category->name), &number,
+                         error));
+    return IMGPRE_OK;
+}
+
+enum imgpre_status annotation_set_number_classes(struct annotation_set *set,
+                                                 struct imgpre_error *error)
+{
+    if (set->format != ANNOTATIONS_VOC || class_list_count(&set->classes) > 0)
+        return IMGPRE_OK;
+
+    const struct item_list *files = &set->partners.files;
+    struct name_set names = { 0 };
+    struct arena arena = { 0 };
+    enum imgpre_status status = IMGPRE_OK;
+
+    for (size_t i = 0; i < files->count && status == IMGPRE_OK; i++) {
+        arena_reset(&arena);
+        status = note_names(set, item_list_at(files, i)->path, &arena, &names, error);
+    }
+    if (status == IMGPRE_OK)
+        status = class_list_sort(&set->classes, &names, error);
+    name_set_free(&names);
+    arena_free(&arena);
+    return status == IMGPRE_OK ? declare_classes(set, error) : status;
+}
+
+enum imgpre_status annotation_set_read(const struct annotation_set *set, const struct item *item,
+                                       struct extent size, struct arena *arena,
+                                       struct annotations *annotations, const char **path,
+                                       struct imgpre_error *error)
+{
+    const struct coco_image *image;
+    const struct item *file;
+
+    if (set->coco.root) {
+        *path = set->path;
+        TRY(coco_names_find(&set->names, item, &image, error));
+        return coco_read(&set->coco, image, arena, annotations, error);
+    }
+    TRY(find_file(&set->partners, set->format, item->name, &file, error));
+    *path = file ? file->path : NULL;
+    if (file)
+        return read_file(set, file->path, size, arena, annotations, error);
+    if (set->format != ANNOTATIONS_YOLO)
+        return fail(error, IMGPRE_ERR_DATA, "%.200s has no %.*s%s", set->path,
+                    (int)min_size(stem_length(item->name), 200), item->name,
+                    kinds[set->format].ending);
+    *annotations = (struct annotations){ .format = ANNOTATIONS_YOLO, .size = size };
+    return IMGPRE_OK;
+}
+
+size_t annotation_set_count(const struct annotation_set *set)
+{
+    return set->coco.root ? coco_image_count(&set->coco) : set->partners.files.count;
+}
+
+const char *annotation_set_orphan(const struct annotation_set *set, size_t index)
+{
+    if (!set->coco.root)
+        return set->has_item[index] ? NULL : item_list_at(&set->partners.files, index)->name;
+    return coco_names_has_item(&set->names, index) ? NULL
+                                                   : coco_image_at(&set->coco, index)->file_name;
+}
+
+void annotation_set_free(struct annotation_set *set)
+{
+    coco_names_free(&set->names);
+    coco_file_free(&set->coco);
+    partners_free(&set->partners);
+    class_list_free(&set->classes);
+    buffer_free(&set->class_path);
+    arena_free(&set->arena);
+}
