@@ -10,8 +10,11 @@ FUZZ_FLAGS ?= -max_len=16384 -timeout=25
 # Targets that share a driver in tests/fuzz differ only in their seeds.
 FUZZ_IMAGES := bmp jpeg npy-image png pnm tiff webp
 FUZZ_TENSORS := npy safetensors
-FUZZ_TARGETS := $(addprefix fuzz-,archive chain exif labels tables $(FUZZ_IMAGES) $(FUZZ_TENSORS))
-fuzz_driver = $(if $(filter $(1),$(FUZZ_IMAGES)),image,$(if $(filter $(1),$(FUZZ_TENSORS)),tensor,$(1)))
+FUZZ_ANNOTATIONS := coco voc yolo
+FUZZ_TARGETS := $(addprefix fuzz-,archive chain exif labels tables $(FUZZ_IMAGES) $(FUZZ_TENSORS) \
+	$(FUZZ_ANNOTATIONS))
+fuzz_driver = $(or $(if $(filter $(1),$(FUZZ_IMAGES)),image),$(if $(filter $(1),$(FUZZ_TENSORS)),tensor),$(if \
+	$(filter $(1),$(FUZZ_ANNOTATIONS)),annotations),$(1))
 
 FUZZ_DRIVERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*_fuzz.c))
 

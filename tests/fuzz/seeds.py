@@ -158,8 +158,42 @@ def archive():
         yield stream.getvalue()
 
 
+def coco():
+    shapes = [
+        {"bbox": [4, 5, 20, 10.5], "area": 9, "note": {"a": [1, None]}},
+        {"segmentation": [[5, 5, 30, 6, 18, 12, 20, 28], [1, 1, 9, 1, 9, 4]], "iscrowd": 0},
+        {"segmentation": {"size": [30, 40], "counts": [200, 40, 300, 7, 653]}, "iscrowd": 1},
+        {"segmentation": {"size": [30, 40], "counts": "03Xo0U1jPOiNh4"}},
+        {"keypoints": [9, 9, 2, 20, 14, 1], "num_keypoints": 2},
+        {"caption": "no place"},
+    ]
+    for shape in shapes:
+        document = {
+            "images": [{"id": 1, "file_name": "x/a.png", "width": 40, "height": 30}],
+            "annotations": [{"id": 2, "image_id": 1, "category_id": 3, **shape}],
+            "categories": [{"id": 3, "name": "cat", "keypoints": ["left_ear", "right_ear"]}],
+        }
+        yield json.dumps(document).encode()
+
+
+def yolo():
+    return [b"0 0.5 0.5 0.4 0.2 0.9\n1 .1 .1 .9 .2 .5 .4 .4 .9\n2 0,5 0,5 1 1 0,4 0,4 2 # a note\n"]
+
+
+def voc():
+    box = "<bndbox><xmin>5</xmin><ymin>6</ymin><xmax>30</xmax><ymax>20.5</ymax></bndbox>"
+    polygon = "<polygon><x1>5</x1><y1>6</y1><x2>30</x2><y2>6</y2><x3>9</x3><y3>20</y3></polygon>"
+    text = (
+        '<?xml version="1.0"?><annotation><source a="&amp;"><b/></source><size><width>40</width>'
+        f"<height>30</height></size><object><name>cat</name><truncated>0</truncated>{box}{polygon}"
+        f"<part><name>head</name>{box}</part></object></annotation>"
+    )
+    return [text.encode(), text.encode("utf-16")]
+
+
 def main(folder):
     makers = [bmp, chain, exif, jpeg, labels, npy, png, pnm, safetensors, tables, tiff, webp]
+    makers += [coco, voc, yolo]
     seeds = {make.__name__: make() for make in makers}
     seeds["archive"] = archive()
     seeds["npy-image"] = npy([(4, 5), (4, 5, 3)])
