@@ -24,8 +24,9 @@ echo "libimgpre $major imgpre (>= $version)" > "$root/DEBIAN/shlibs"
 echo "activate-noawait ldconfig" > "$root/DEBIAN/triggers"
 
 # dpkg-shlibdeps finds the packages of the libraries that were linked, but only in a source tree.
+# FOLDER/loaded.so stands in for those that are loaded at first use.
 echo "Source: imgpre" > debian/control
-depends=$(dpkg-shlibdeps -O --warnings=0 "$root/usr/bin/imgpre" "$library")
+depends=$(dpkg-shlibdeps -O --warnings=0 "$root/usr/bin/imgpre" "$library" loaded.so)
 
 cat > "$root/DEBIAN/control" << END
 Package: imgpre

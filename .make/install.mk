@@ -91,6 +91,7 @@ deb: all
 	umask 022 && $(MAKE) install DESTDIR="$(DEB_ROOT)" PREFIX=/usr \
 		LIBDIR=/usr/lib/$$(dpkg-architecture -qDEB_HOST_MULTIARCH) \
 		ZSHDIR=/usr/share/zsh/vendor-completions
+	$(CC) -shared -nostdlib -Wl,--no-as-needed $(LDFLAGS) -o $(BUILD)/deb/loaded.so $(DEPENDENCY_LIBS)
 	SOURCE_DATE_EPOCH=$(SOURCE_DATE) sh .make/deb.sh $(BUILD)/deb $(VERSION)
 
 .PHONY: test-install test-bare

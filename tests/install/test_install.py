@@ -202,9 +202,9 @@ def test_removing_the_package_leaves_nothing(built, tmp_path):
 
 def test_the_package_depends_on_each_library_that_it_loads(built, from_package):
     depends = words("dpkg-deb", "--field", built / "imgpre.deb", "Depends")
-    headers = call("objdump", "-p", from_package / "bin/imgpre").stdout.decode()
-    needed = re.findall(r"NEEDED\s+(\S+)", headers)
-    assert any(name.startswith("libjpeg") for name in needed)
+    program = (from_package / "bin/imgpre").read_bytes().decode("latin-1")
+    needed = re.findall(r"\0(lib[\w-]+\.so\.[\d.]+)(?=\0)", program)
+    assert {"libjpeg", "libtiff"} <= {name.split(".")[0] for name in needed}
     for name in needed:
         owners = {word.split(":")[0] for word in words("dpkg", "--search", f"*/{name}")}
         assert owners & {word.rstrip(",") for word in depends}, name
