@@ -96,6 +96,9 @@ list_for_testing() {
     if for_goal test sanitize lint; then
         need libcmocka-dev libcmocka-devel cmocka library cmocka
     fi
+    if for_goal test; then
+        want tesseract-ocr tesseract tesseract program tesseract
+    fi
     if for_goal test test-tensorflow tensorflow-ops; then
         need g++ gcc-c++ gcc program c++
     fi

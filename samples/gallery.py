@@ -29,7 +29,7 @@ TILES = [
     (BLURRED, "deconvolve --psf gauss:2"),
     (PAGE, ""),
     (PAGE, "threshold"),
-    (PAGE, "flatfield --auto 31 + threshold"),
+    (PAGE, "median + threshold --sauvola"),
     (PHOTO, "lut --colormap turbo"),
 ]
 

@@ -12,7 +12,7 @@ enum { WIDEST_TEXT = 100, NAME_COLUMN = 18, OPTION_COLUMN = 26, NARROW_INDENT = 
 static const char *const overview_examples[] = {
     "imgpre tensorize --preset imagenet --labels dirs photos/ -o val.npy",
     "imgpre resize --long 512 photos/ -o small/",
-    "imgpre gray + flatfield --auto 31 + median + threshold scans/ -f png -o clean/",
+    "imgpre gray + median + threshold --sauvola scans/ -f png -o clean/",
     "imgpre gauss -s 1.5 < photo.jpg | imgpre sobel > edges.png",
     NULL,
 };

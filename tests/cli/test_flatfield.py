@@ -135,7 +135,7 @@ def test_an_unevenly_lit_page_comes_out_clean():
     page = store(np.where(ink, 0.3, 1) * light, np.uint8)
     expected = apply("median", np.where(ink, 0, 255).astype(np.uint8))
     assert np.mean(apply("median + threshold", page) != expected) > 0.1
-    assert_same(apply("gray + flatfield --auto 31 + median + threshold", page), expected)
+    assert_same(apply("median + flatfield --auto 31 + threshold -t 180", page), expected)
 
 
 def test_sizes_must_agree(tmp_path):

@@ -189,7 +189,7 @@ static void plan_median(struct plan *plan, const void *args)
 
 static const char *const examples[] = {
     "imgpre median photo.jpg -o despeckled.png",
-    "imgpre gray + median -k 5 + threshold scans/ -o clean/",
+    "imgpre gray + median -k 5 + threshold --sauvola scans/ -o clean/",
     NULL,
 };
 

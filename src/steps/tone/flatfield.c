@@ -275,7 +275,7 @@ static void plan_flatfield(struct plan *plan, const void *args)
 
 static const char *const examples[] = {
     "imgpre flatfield --flat flat.png --dark dark.png photo.jpg -o corrected.png",
-    "imgpre gray + flatfield --auto 31 + median + threshold page.png -o clean.png",
+    "imgpre gray + median + flatfield --auto 31 page.png -o even.png",
     NULL,
 };
 
@@ -294,7 +294,7 @@ const struct step_type step_flatfield = {
             "--auto suits dark marks on a light ground, such as a page. The flat is then the "
             "closing of the image by an NxN square (its local maximum, and the local minimum of "
             "that), and the reference is white. Pixels beyond the edges take no part. N must be "
-            "wider than the strokes.",
+            "wider than the strokes. Put median first: a bright speck would pass for paper.",
         .matches = "OpenCV's divide, and for --auto its morphologyEx, exactly",
         .examples = examples,
     },
