@@ -50,6 +50,8 @@ enum imgpre_dtype {
     IMGPRE_F16 = 4,
     IMGPRE_BF16 = 5,
     IMGPRE_I64 = 6,
+    IMGPRE_I8 = 7,
+    IMGPRE_I32 = 8,
 };
 
 /* The order of a tensor's axes. */

@@ -8,11 +8,12 @@ static const struct {
 } dtypes[] = {
     [IMGPRE_U8] = { "u8", 1 },   [IMGPRE_U16] = { "u16", 2 },   [IMGPRE_F32] = { "f32", 4 },
     [IMGPRE_F16] = { "f16", 2 }, [IMGPRE_BF16] = { "bf16", 2 }, [IMGPRE_I64] = { "i64", 8 },
+    [IMGPRE_I8] = { "i8", 1 },   [IMGPRE_I32] = { "i32", 4 },
 };
 
 static bool is_dtype(enum imgpre_dtype dtype)
 {
-    return dtype >= IMGPRE_U8 && dtype <= IMGPRE_I64;
+    return dtype >= IMGPRE_U8 && dtype <= IMGPRE_I32;
 }
 
 size_t dtype_size(enum imgpre_dtype dtype)

@@ -18,4 +18,10 @@ static inline bool dtype_is_float(enum imgpre_dtype dtype)
     return dtype == IMGPRE_F32 || dtype == IMGPRE_F16 || dtype == IMGPRE_BF16;
 }
 
+/* True if pixels in this dtype have been divided, shifted and scaled. */
+static inline bool dtype_is_scaled(enum imgpre_dtype dtype)
+{
+    return dtype_is_float(dtype) || dtype == IMGPRE_I8;
+}
+
 #endif

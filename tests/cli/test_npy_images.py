@@ -45,7 +45,7 @@ def test_writing(dtype, channels):
         ((8,), "u1", "not an image"),
         ((0, 8), "u1", "no pixels"),
         ((8, 8), "i8", "dtype i64"),
-        ((8, 8), "i4", "dtype int32"),
+        ((8, 8), "i2", "dtype int16"),
         ((8, 8), "c8", "dtype complex64"),
         ((8, 8), "O", "dtype object"),
         ((8, 8), "u1,u1", "structured"),

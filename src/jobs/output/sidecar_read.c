@@ -158,6 +158,7 @@ static enum imgpre_status read_array(struct fields *fields, const cJSON *entry,
 
     read_sizes(&own, &array.shape);
     expect(&own, "dtype", dtype_from_name(read_text(&own, "dtype"), &array.shape.dtype));
+    array.is_ragged = array.shape.rank > 1 && read_flag(&own, "ragged");
     if (is_offsets) {
         const char *counted = read_text(&own, "offsets_of");
 
@@ -183,7 +184,9 @@ static enum imgpre_status read_arrays(struct fields *fields, struct sidecar *sid
     sidecar->results =
         has(fields, "results") ? (int64_t)read_count(fields, "results", 0x1p53) : rows;
     arrays->at[arrays->count++] =
-        (struct named_array){ .name = IMAGES_ARRAY, .shape = sidecar->shape };
+        (struct named_array){ .name = IMAGES_ARRAY,
+                              .shape = sidecar->shape,
+                              .is_ragged = sidecar->shape.rank > 1 && read_flag(fields, "ragged") };
 
     /* Release 1.0 had no array but the labels, and did not list it. */
     if (!has(fields, "arrays")) {

@@ -48,6 +48,8 @@ void sidecar_add_arrays(struct json_writer *json, const struct array_set *arrays
     for (int i = first; i < arrays->count; i++) {
         json_begin_object(json, arrays->at[i].name, JSON_INLINE);
         add_shape(json, &arrays->at[i].shape);
+        if (arrays->at[i].is_ragged)
+            json_add_flag(json, "ragged", true);
         if (arrays->at[i].offsets_of)
             json_add_text(json, "offsets_of", arrays->at[i].offsets_of);
         json_end(json);
@@ -75,6 +77,8 @@ static void add_tensor(struct json_writer *json, const struct sidecar *sidecar)
 
 static void add_stack(struct json_writer *json, const struct sidecar *sidecar)
 {
+    if (sidecar->arrays.at[0].is_ragged)
+        json_add_flag(json, "ragged", true);
     sidecar_add_arrays(json, &sidecar->arrays, 1);
     json_add_integer(json, "results", sidecar->results);
     json_add_count(json, "items", sidecar->items);

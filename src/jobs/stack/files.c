@@ -63,6 +63,8 @@ void stack_close(struct stack *stack)
         output_discard(&stack->outputs[file]);
         buffer_free(&stack->paths[file]);
     }
-    for (int array = 0; array < MAX_ARRAYS; array++)
+    for (int array = 0; array < MAX_ARRAYS; array++) {
         output_discard(&stack->spools[array]);
+        buffer_free(&stack->row_sizes[array]);
+    }
 }

@@ -27,8 +27,10 @@ struct stack {
 
     unsigned output_flags;
     struct output outputs[STACK_FILES];
-    struct output spools[MAX_ARRAYS]; /* for an array whose place must wait for the counts */
-    uint64_t starts[MAX_ARRAYS];      /* of each array's data, in its file or spool */
+    struct output spools[MAX_ARRAYS];    /* for an array whose place must wait for the counts */
+    uint64_t starts[MAX_ARRAYS];         /* of each array's data, in its file or spool */
+    uint64_t ends[MAX_ARRAYS];           /* of its rows so far */
+    struct buffer row_sizes[MAX_ARRAYS]; /* of a ragged array: a size_t for each row */
 
     enum imgpre_status late_status; /* former */
 };

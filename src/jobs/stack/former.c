@@ -48,5 +48,10 @@ enum imgpre_status stack_write_rows(struct stack *stack, int64_t first, int64_t 
 {
     if (stack->late_status != IMGPRE_OK)
         return fail(error, stack->late_status, "cannot write %s", stack_path(stack, STACK_TENSOR));
-    return stack_write(stack, &(struct stack_place){ 0 }, IMAGES_ARRAY, first, count, data, error);
+
+    struct stack_place place = { 0 };
+
+    place.at[0].offset = stack->starts[0];
+    place.at[0].row_size = tensor_shape_bytes(&stack->arrays.at[0].shape, 1);
+    return stack_write(stack, &place, IMAGES_ARRAY, first, count, data, error);
 }

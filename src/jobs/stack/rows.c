@@ -1,6 +1,7 @@
 /*
  * Where a stack's rows go. Each array grows in a file of its own, behind room for its header.
  * For .safetensors all but the first are nameless spools, which join it once the counts are known.
+ * A ragged array's rows lie end to end until then.
  */
 #include "jobs/stack/rows.h"
 
@@ -26,19 +27,6 @@ static bool is_kept(const struct stack *stack, int array)
 static struct output *seekable_output(struct stack *stack, int array)
 {
     return stack->spools[array].is_open ? &stack->spools[array] : &stack->outputs[array];
-}
-
-static uint64_t row_offset(const struct stack *stack, int array, int64_t row)
-{
-    struct tensor_shape shape;
-
-    /* Not the count of rows, which stack_add may be changing in another thread. */
-    shape.dtype = stack->arrays.at[array].shape.dtype;
-    shape.rank = stack->arrays.at[array].shape.rank;
-    shape.sizes[0] = row;
-    for (int axis = 1; axis < shape.rank; axis++)
-        shape.sizes[axis] = stack->arrays.at[array].shape.sizes[axis];
-    return stack->starts[array] + tensor_shape_bytes(&shape, 0);
 }
 
 static enum imgpre_status open_spool(struct stack *stack, int array, struct imgpre_error *error)
@@ -87,14 +75,18 @@ enum imgpre_status stack_open(struct stack *stack, unsigned output_flags,
     return IMGPRE_OK;
 }
 
-static enum imgpre_status lay_out_file(const struct stack *stack, const struct array_set *arrays,
-                                       int array, struct tensor_layout *layout,
-                                       struct imgpre_error *error)
+/* Of one file. */
+struct contents {
+    enum tensor_format format;
+    struct array_set arrays;
+};
+
+static struct contents contents_of(const struct stack *stack, const struct array_set *arrays,
+                                   int first)
 {
-    if (array == STACK_TENSOR)
-        return tensor_layout_of(layout, stack->format, arrays, error);
-    return tensor_layout_of(layout, TENSOR_NPY,
-                            &(struct array_set){ .count = 1, .at = { arrays->at[array] } }, error);
+    if (first == STACK_TENSOR)
+        return (struct contents){ stack->format, *arrays };
+    return (struct contents){ TENSOR_NPY, { .count = 1, .at = { arrays->at[first] } } };
 }
 
 /* `likely` has the counts that the arrays will probably reach. */
@@ -102,11 +94,14 @@ static enum imgpre_status start_arrays(struct stack *stack, const struct array_s
                                        struct imgpre_error *error)
 {
     for (int array = 0; array < stack->arrays.count; array++) {
+        const struct contents contents = contents_of(stack, likely, array);
         struct tensor_layout layout = { 0 };
 
         if (stack_has(stack, (enum stack_file)array))
-            TRY(lay_out_file(stack, likely, array, &layout, error));
+            TRY(tensor_layout_of(&layout, contents.format, &contents.arrays, error));
         stack->starts[array] = layout.starts[0];
+        stack->ends[array] =
+            layout.starts[0] + tensor_shape_bytes(&stack->arrays.at[array].shape, 0);
         if (stack->arrays.at[array].offsets_of && is_kept(stack, array))
             TRY(output_write_at(seekable_output(stack, array), &(int64_t){ 0 }, sizeof(int64_t),
                                 stack->starts[array], error));
@@ -120,12 +115,13 @@ static enum imgpre_status take_shapes(struct stack *stack, const struct array_se
     for (int i = 0; i < first->count; i++) {
         int array = array_set_find(&stack->arrays, first->at[i].name);
 
-        if (array >= 0) {
-            stack->arrays.at[array].shape = first->at[i].shape;
-            continue;
+        if (array < 0) {
+            array = stack->arrays.count;
+            TRY(stack_declare(stack, &first->at[i], error));
+            TRY(open_file(stack, (enum stack_file)array, error));
         }
-        TRY(stack_declare(stack, &first->at[i], error));
-        TRY(open_file(stack, (enum stack_file)(stack->arrays.count - 1), error));
+        stack->arrays.at[array].shape = first->at[i].shape;
+        stack->arrays.at[array].is_ragged = first->at[i].is_ragged && !stack_needs_order(stack);
     }
 
     struct array_set likely = stack->arrays;
@@ -140,6 +136,26 @@ static enum imgpre_status take_shapes(struct stack *stack, const struct array_se
     return start_arrays(stack, &likely, error);
 }
 
+/* Given the shape of the rows that the stack has just counted. */
+static enum imgpre_status place_rows(struct stack *stack, int array,
+                                     const struct tensor_shape *added, struct stack_place *place,
+                                     struct imgpre_error *error)
+{
+    const struct named_array *whole = &stack->arrays.at[array];
+    size_t row_size = tensor_shape_bytes(added, 1);
+
+    /* The first of a result's offsets takes the place of the last one before it. */
+    place->at[array].offset = stack->ends[array] - (whole->offsets_of ? row_size : 0);
+    place->at[array].row = whole->shape.sizes[0] - added->sizes[0];
+    place->at[array].row_size = row_size;
+    stack->ends[array] = place->at[array].offset + tensor_shape_bytes(added, 0);
+    output_reserve(seekable_output(stack, array), stack->ends[array]);
+
+    for (int64_t row = 0; row < added->sizes[0] && whole->is_ragged; row++)
+        buffer_add(&stack->row_sizes[array], &row_size, sizeof row_size);
+    return buffer_status(&stack->row_sizes[array], error);
+}
+
 enum imgpre_status stack_add(struct stack *stack, const struct array_set *arrays, int64_t results,
                              struct stack_place *place, struct imgpre_error *error)
 {
@@ -148,21 +164,15 @@ enum imgpre_status stack_add(struct stack *stack, const struct array_set *arrays
         return IMGPRE_OK;
     if (stack->results == 0)
         TRY(take_shapes(stack, arrays, results, error));
-
-    for (int array = 0; array < stack->arrays.count; array++) {
-        const struct named_array *so_far = &stack->arrays.at[array];
-
-        place->rows[array] = so_far->shape.sizes[0] - (so_far->offsets_of ? 1 : 0);
-    }
     TRY(array_set_join(&stack->arrays, arrays, error));
     stack->results += results;
-    for (int array = 0; array < stack->arrays.count; array++)
-        output_reserve(seekable_output(stack, array),
-                       row_offset(stack, array, stack->arrays.at[array].shape.sizes[0]));
+    for (int i = 0; i < arrays->count; i++)
+        TRY(place_rows(stack, array_set_find(&stack->arrays, arrays->at[i].name),
+                       &arrays->at[i].shape, place, error));
     return IMGPRE_OK;
 }
 
-static enum imgpre_status write_offsets(struct stack *stack, int array, int64_t row, size_t count,
+static enum imgpre_status write_offsets(const struct output *output, uint64_t start, size_t count,
                                         const int64_t *offsets, int64_t base,
                                         struct imgpre_error *error)
 {
@@ -174,8 +184,8 @@ static enum imgpre_status write_offsets(struct stack *stack, int array, int64_t 
         memcpy(moved, offsets + done, length * sizeof *moved);
         for (size_t i = 0; i < length; i++)
             moved[i] += (uint64_t)base;
-        TRY(output_write_at(seekable_output(stack, array), moved, length * sizeof *moved,
-                            row_offset(stack, array, row + (int64_t)done), error));
+        TRY(output_write_at(output, moved, length * sizeof *moved, start + done * sizeof *moved,
+                            error));
     }
     return IMGPRE_OK;
 }
@@ -191,12 +201,12 @@ enum imgpre_status stack_write(struct stack *stack, const struct stack_place *pl
 
     const char *offsets_of = stack->arrays.at[array].offsets_of;
     int counted = offsets_of ? array_set_find(&stack->arrays, offsets_of) : -1;
-    int64_t row = place->rows[array] + first;
-    uint64_t offset = row_offset(stack, array, row);
-    size_t size = (size_t)(row_offset(stack, array, row + count) - offset);
+    uint64_t offset = place->at[array].offset + (uint64_t)first * place->at[array].row_size;
+    size_t size = (size_t)count * place->at[array].row_size;
 
     if (counted >= 0)
-        return write_offsets(stack, array, row, (size_t)count, data, place->rows[counted], error);
+        return write_offsets(seekable_output(stack, array), offset, (size_t)count, data,
+                             place->at[counted].row, error);
     if (!stack_needs_order(stack))
         return output_write_at(seekable_output(stack, array), data, size, offset, error);
     TRY(output_write(&stack->outputs[STACK_TENSOR], data, size, error));
@@ -215,22 +225,56 @@ static enum imgpre_status read_back(const struct output *from, uint64_t offset, 
     return count == (ssize_t)size ? IMGPRE_OK : output_fail(from, count < 0 ? errno : EIO, error);
 }
 
-/* To `start` in the tensor's file, which may be where it lies now. */
-static enum imgpre_status move_array(struct stack *stack, int array, uint64_t start,
+static size_t chunk_size(uint64_t left)
+{
+    return left < SOURCE_CHUNK ? (size_t)left : SOURCE_CHUNK;
+}
+
+/* The two may overlap. */
+static enum imgpre_status move_bytes(const struct output *to, uint64_t start,
+                                     const struct output *from, uint64_t old_start, uint64_t size,
                                      struct buffer *chunk, struct imgpre_error *error)
 {
-    uint64_t old_start = stack->starts[array];
-    uint64_t size = row_offset(stack, array, stack->arrays.at[array].shape.sizes[0]) - old_start;
-
-    if (array == STACK_TENSOR && start == old_start)
+    if (to == from && start == old_start)
         return IMGPRE_OK;
     for (uint64_t done = 0; done < size; done += chunk->size) {
-        size_t length = size - done < SOURCE_CHUNK ? (size_t)(size - done) : SOURCE_CHUNK;
+        size_t length = chunk_size(size - done);
         uint64_t at = start > old_start ? size - done - length : done;
 
-        TRY(read_back(seekable_output(stack, array), old_start + at, length, chunk, error));
-        TRY(output_write_at(seekable_output(stack, STACK_TENSOR), chunk->data, length, start + at,
-                            error));
+        TRY(read_back(from, old_start + at, length, chunk, error));
+        TRY(output_write_at(to, chunk->data, length, start + at, error));
+    }
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status write_zeros(const struct output *to, uint64_t start, uint64_t size,
+                                      struct buffer *chunk, struct imgpre_error *error)
+{
+    buffer_clear(chunk);
+    if (size > 0 && !buffer_extend(chunk, chunk_size(size)))
+        return fail_memory(error);
+    for (uint64_t done = 0; done < size; done += chunk->size) {
+        memset(chunk->data, 0, chunk->size);
+        TRY(output_write_at(to, chunk->data, chunk_size(size - done), start + done, error));
+    }
+    return IMGPRE_OK;
+}
+
+/* From the last row back, so that none lands on one that has yet to move. */
+static enum imgpre_status pad_ragged_rows(struct stack *stack, int array, struct buffer *chunk,
+                                          struct imgpre_error *error)
+{
+    const struct output *output = seekable_output(stack, array);
+    const size_t *sizes = stack->row_sizes[array].data;
+    size_t longest = tensor_shape_bytes(&stack->arrays.at[array].shape, 1);
+    uint64_t old_start = stack->ends[array];
+
+    for (size_t row = stack->row_sizes[array].size / sizeof *sizes; row-- > 0;) {
+        uint64_t start = stack->starts[array] + (uint64_t)row * longest;
+
+        old_start -= sizes[row];
+        TRY(move_bytes(output, start, output, old_start, sizes[row], chunk, error));
+        TRY(write_zeros(output, start + sizes[row], longest - sizes[row], chunk, error));
     }
     return IMGPRE_OK;
 }
@@ -239,30 +283,33 @@ static enum imgpre_status pour_spool(struct stack *stack, uint64_t size, struct 
                                      struct imgpre_error *error)
 {
     for (uint64_t done = 0; done < size; done += chunk->size) {
-        size_t length = size - done < SOURCE_CHUNK ? (size_t)(size - done) : SOURCE_CHUNK;
-
-        TRY(read_back(&stack->spools[STACK_TENSOR], done, length, chunk, error));
-        TRY(output_write(&stack->outputs[STACK_TENSOR], chunk->data, length, error));
+        TRY(read_back(&stack->spools[STACK_TENSOR], done, chunk_size(size - done), chunk, error));
+        TRY(output_write(&stack->outputs[STACK_TENSOR], chunk->data, chunk->size, error));
     }
     return IMGPRE_OK;
 }
 
-static enum imgpre_status finish_tensor(struct stack *stack, struct buffer *scratch,
-                                        struct imgpre_error *error)
+/* The file of array `first`, which in a .safetensors file all the others follow. */
+static enum imgpre_status finish_file(struct stack *stack, int first, struct buffer *scratch,
+                                      struct imgpre_error *error)
 {
-    const struct output *output = seekable_output(stack, STACK_TENSOR);
+    const struct output *output = seekable_output(stack, first);
+    const struct contents contents = contents_of(stack, &stack->arrays, first);
     struct tensor_layout layout;
 
-    if (stack_needs_order(stack))
-        return IMGPRE_OK;
-    TRY(tensor_layout_of(&layout, stack->format, &stack->arrays, error));
-    for (int array = 0; array < layout.count; array++) {
-        TRY(move_array(stack, array, layout.starts[array], scratch, error));
-        if (array != STACK_TENSOR)
+    TRY(tensor_layout_of(&layout, contents.format, &contents.arrays, error));
+    for (int i = 0; i < layout.count; i++) {
+        int array = first + i;
+
+        TRY(pad_ragged_rows(stack, array, scratch, error));
+        TRY(move_bytes(output, layout.starts[i], seekable_output(stack, array),
+                       stack->starts[array], tensor_shape_bytes(&stack->arrays.at[array].shape, 0),
+                       scratch, error));
+        if (array != first)
             output_discard(&stack->spools[array]);
     }
     buffer_clear(scratch);
-    TRY(tensor_header_write(scratch, stack->format, &stack->arrays, error));
+    TRY(tensor_header_write(scratch, contents.format, &contents.arrays, error));
     TRY(output_write_at(output, scratch->data, scratch->size, 0, error));
     if (ftruncate(output->sink.fd, (off_t)layout.size) != 0)
         return output_fail(output, errno, error);
@@ -274,16 +321,11 @@ static enum imgpre_status finish_files(struct stack *stack, struct buffer *scrat
 {
     if (stack->results == 0)
         TRY(start_arrays(stack, &stack->arrays, error));
-    for (int array = 1; array < stack->arrays.count; array++) {
-        const struct array_set alone = { .count = 1, .at = { stack->arrays.at[array] } };
-
-        if (!stack_has(stack, (enum stack_file)array))
-            continue;
-        buffer_clear(scratch);
-        TRY(tensor_header_write(scratch, TENSOR_NPY, &alone, error));
-        TRY(output_write_at(&stack->outputs[array], scratch->data, scratch->size, 0, error));
+    for (int array = 0; array < stack->arrays.count && !stack_needs_order(stack); array++) {
+        if (stack_has(stack, (enum stack_file)array))
+            TRY(finish_file(stack, array, scratch, error));
     }
-    return finish_tensor(stack, scratch, error);
+    return IMGPRE_OK;
 }
 
 enum imgpre_status stack_finish_arrays(struct stack *stack, struct imgpre_error *error)

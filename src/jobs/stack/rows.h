@@ -7,7 +7,11 @@
 /* Where stack_add put what it was given. */
 struct stack_place {
     int64_t result;
-    int64_t rows[MAX_ARRAYS];
+    struct {
+        int64_t row;
+        uint64_t offset;
+        size_t row_size;
+    } at[MAX_ARRAYS];
 };
 
 /* The caller writes the manifest's lines to outputs[STACK_MANIFEST], if that is open. */

@@ -61,6 +61,10 @@ static inline double element_at(const void *data, enum imgpre_dtype dtype, size_
         return ((const uint8_t *)data)[index];
     case IMGPRE_U16:
         return ((const uint16_t *)data)[index];
+    case IMGPRE_I8:
+        return ((const int8_t *)data)[index];
+    case IMGPRE_I32:
+        return ((const int32_t *)data)[index];
     case IMGPRE_I64:
         return (double)((const int64_t *)data)[index];
     case IMGPRE_F16:

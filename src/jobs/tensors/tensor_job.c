@@ -16,7 +16,7 @@ struct run {
     size_t x_row_size;
     struct stack stacks[MAX_OPERATOR_OUTPUTS];
     struct array_set arrays[MAX_OPERATOR_OUTPUTS]; /* of each stack */
-    struct stack_place place;                      /* the start, in every stack */
+    struct stack_place places[MAX_OPERATOR_OUTPUTS];
     struct guard guard;
     struct arena arena;
     struct buffer workspace, recipe;
@@ -163,8 +163,8 @@ static enum imgpre_status process_samples(struct run *run, void *samples, int64_
     imgpre_execute(&executor, run->workspace.data);
     for (int i = 0; i < operation->output_count; i++) {
         if (is_wanted(run, i))
-            TRY(stack_write(&run->stacks[i], &run->place, run->arrays[i].at[0].name, first, count,
-                            run->outputs[i].data, error));
+            TRY(stack_write(&run->stacks[i], &run->places[i], run->arrays[i].at[0].name, first,
+                            count, run->outputs[i].data, error));
     }
     return IMGPRE_OK;
 }
@@ -244,7 +244,7 @@ static enum imgpre_status run_job(struct run *run, struct imgpre_error *error)
             continue;
         }
         TRY(stack_open(&run->stacks[i], job->options->sync ? OUTPUT_SYNC : 0, error));
-        TRY(stack_adopt(&run->stacks[i], job->input, &run->arrays[i], job->move, &run->place,
+        TRY(stack_adopt(&run->stacks[i], job->input, &run->arrays[i], job->move, &run->places[i],
                         error));
     }
     if (job->options->dry_run)

@@ -90,12 +90,15 @@ bool array_sets_equal(const struct array_set *a, const struct array_set *b)
     return a->count == b->count;
 }
 
-static enum imgpre_status check_rows_alike(const char *name, struct tensor_shape earlier,
-                                           struct tensor_shape own, struct imgpre_error *error)
+static enum imgpre_status check_rows_alike(const struct named_array *array, struct tensor_shape own,
+                                           struct imgpre_error *error)
 {
+    struct tensor_shape earlier = array->shape;
     struct buffer text = { 0 };
 
     earlier.sizes[0] = own.sizes[0] = 1;
+    if (array->is_ragged)
+        earlier.sizes[1] = own.sizes[1];
     if (tensor_shapes_equal(&earlier, &own))
         return IMGPRE_OK;
 
@@ -103,7 +106,7 @@ static enum imgpre_status check_rows_alike(const char *name, struct tensor_shape
     buffer_printf(&text, " %s but it has ", dtype_name(earlier.dtype));
     tensor_shape_format(&text, &own);
     error_set(error, "those before it have %s of %s %s, and a tensor needs one size and dtype",
-              name, buffer_text(&text), dtype_name(own.dtype));
+              array->name, buffer_text(&text), dtype_name(own.dtype));
     buffer_free(&text);
     return IMGPRE_ERR_SHAPE;
 }
@@ -125,7 +128,7 @@ enum imgpre_status array_set_join(struct array_set *set, const struct array_set 
         if (twin < 0)
             return fail(error, IMGPRE_ERR_SHAPE, "it has no %s, unlike those before it",
                         array->name);
-        TRY(check_rows_alike(array->name, array->shape, more->at[twin].shape, error));
+        TRY(check_rows_alike(array, more->at[twin].shape, error));
 
         /* The end of the earlier offsets is the start of the new ones. */
         int64_t rows = more->at[twin].shape.sizes[0] - (array->offsets_of ? 1 : 0);
@@ -133,7 +136,13 @@ enum imgpre_status array_set_join(struct array_set *set, const struct array_set 
         if (__builtin_add_overflow(array->shape.sizes[0], rows, &totals[i]))
             return fail(error, IMGPRE_ERR_LIMIT, "no tensor has that many %s", array->name);
     }
-    for (int i = 0; i < set->count; i++)
-        set->at[i].shape.sizes[0] = totals[i];
+    for (int i = 0; i < set->count; i++) {
+        int64_t *sizes = set->at[i].shape.sizes;
+        const int64_t *added = more->at[array_set_find(more, set->at[i].name)].shape.sizes;
+
+        sizes[0] = totals[i];
+        if (set->at[i].is_ragged && added[1] > sizes[1])
+            sizes[1] = added[1];
+    }
     return IMGPRE_OK;
 }

@@ -38,6 +38,8 @@ struct named_array {
      * the array so named from element r up to element r + 1. A single result's is { 0, rows }.
      */
     const char *offsets_of;
+    /* Results may differ in the second axis, which a join pads with zeros to the longest. */
+    bool is_ragged;
 };
 
 /* The first array holds the pixels. */

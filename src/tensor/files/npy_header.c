@@ -22,8 +22,9 @@ static const struct {
     const char *code;
     enum imgpre_dtype dtype;
 } types[] = {
-    { "u1", IMGPRE_U8 },  { "u2", IMGPRE_U16 }, { "f2", IMGPRE_F16 }, { "f4", IMGPRE_F32 },
-    { "i8", IMGPRE_I64 }, { "f8", IMGPRE_F32 }, { "b1", IMGPRE_U8 },
+    { "u1", IMGPRE_U8 },  { "u2", IMGPRE_U16 }, { "f2", IMGPRE_F16 },
+    { "f4", IMGPRE_F32 }, { "i8", IMGPRE_I64 }, { "f8", IMGPRE_F32 },
+    { "b1", IMGPRE_U8 },  { "i1", IMGPRE_I8 },  { "i4", IMGPRE_I32 },
 };
 
 bool npy_recognise(struct span head)

@@ -23,6 +23,7 @@ static const struct {
 } types[] = {
     { "U8", IMGPRE_U8 },   { "U16", IMGPRE_U16 }, { "F16", IMGPRE_F16 }, { "BF16", IMGPRE_BF16 },
     { "F32", IMGPRE_F32 }, { "I64", IMGPRE_I64 }, { "F64", IMGPRE_F32 }, { "BOOL", IMGPRE_U8 },
+    { "I8", IMGPRE_I8 },   { "I32", IMGPRE_I32 },
 };
 
 bool safetensors_recognise(struct span head)
