@@ -12,6 +12,7 @@ USES = {
     "libtiff": ("convert -f tiff", "libtiff"),
     "libwebp": ("convert -f webp", "libwebp"),
     "libkissfft": ("deconvolve --psf gauss:1 -f npy", "KISS FFT"),
+    "libarchive": ("convert --tar", "libarchive"),
     "libisal": ("convert -f png", "ISA-L"),
 }
 
@@ -41,7 +42,7 @@ def test_a_library_is_loaded_only_when_it_is_needed(library, photo):
     assert not loaded(library, "gray", photo, "-f", "jpeg")
 
 
-@pytest.mark.parametrize("library", ["libtiff", "libwebp", "libkissfft"])
+@pytest.mark.parametrize("library", ["libtiff", "libwebp", "libkissfft", "libarchive"])
 def test_a_missing_library_is_named_and_not_claimed(library, photo):
     command, name = USES[library]
     env = without(library, photo)
