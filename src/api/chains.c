@@ -3,7 +3,7 @@
 
 #include "base/dtype.h"
 #include "base/parallel.h"
-#include "chain/tensorize.h"
+#include "steps/tensor/tensorize.h"
 
 enum { MAX_THREADS = 1024 };
 

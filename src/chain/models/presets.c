@@ -5,7 +5,7 @@
 #include "base/dtype.h"
 #include "chain/models/hf_config.h"
 #include "chain/step_files.h"
-#include "chain/tensorize.h"
+#include "steps/tensor/tensorize.h"
 
 #define IMAGENET_SCALING "--mean 0.485,0.456,0.406 --std 0.229,0.224,0.225"
 #define CLIP_SCALING "--mean 0.48145466,0.4578275,0.40821073 --std 0.26862954,0.26130258,0.27577711"

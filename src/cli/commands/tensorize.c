@@ -1,4 +1,4 @@
-#include "chain/tensorize.h"
+#include "steps/tensor/tensorize.h"
 
 #include "cli/destination.h"
 #include "jobs/stack/stack_job.h"

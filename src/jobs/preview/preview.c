@@ -5,7 +5,7 @@
 
 #include "base/hash.h"
 #include "base/samples.h"
-#include "chain/tensorize.h"
+#include "steps/tensor/tensorize.h"
 #include "jobs/output/image_file.h"
 
 enum {

@@ -1,6 +1,6 @@
 /* The tensorize ending: from a chain's pixels to one sample of a tensor. */
-#ifndef CHAIN_TENSORIZE_H
-#define CHAIN_TENSORIZE_H
+#ifndef STEPS_TENSOR_TENSORIZE_H
+#define STEPS_TENSOR_TENSORIZE_H
 
 #include "chain/worker.h"
 

@@ -1,7 +1,7 @@
 /* tensorize's options, and what follows from them before any image is seen. */
 #include "base/dtype.h"
 #include "chain/step_files.h"
-#include "chain/tensorize.h"
+#include "steps/tensor/tensorize.h"
 
 const char *const order_names[] = { "rgb", "bgr", NULL };
 const char *const layout_names[] = { "nchw", "nhwc", NULL };

@@ -1,5 +1,5 @@
 /* tensorize, for one image: its last stages, and the way of its rows into the tensor. */
-#include "chain/tensorize.h"
+#include "steps/tensor/tensorize.h"
 
 #include <string.h>
 

@@ -6,7 +6,7 @@
 #include "base/number.h"
 #include "base/suggest.h"
 #include "chain/step_files.h"
-#include "chain/tensorize.h"
+#include "steps/tensor/tensorize.h"
 
 static const char *const alpha_names[] = { "white", "black", "drop", NULL };
 
