@@ -68,8 +68,8 @@ objects_in = $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard $(patsubst %,src/%/*.
 KERNEL_OBJECTS := $(call objects_in,base kernels $(SIMD_FOLDER_$(MACHINE)))
 objects_below = $(call objects_in,$(1) $(addsuffix /*,$(1)))
 LIBRARY_OBJECTS := $(KERNEL_OBJECTS) \
-	$(call objects_below,io tensor codecs engine steps chain items api)
-JOB_OBJECTS := $(call objects_below,batch jobs)
+	$(call objects_below,io tensor codecs engine steps chain items batch api)
+JOB_OBJECTS := $(call objects_below,jobs)
 CLI_OBJECTS := $(call objects_in,cli cli/commands)
 
 .PHONY: all clean

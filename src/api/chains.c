@@ -1,11 +1,19 @@
 /* The entry points of imgpre.h: they check their arguments, and leave the work to the worker. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/dtype.h"
 #include "base/parallel.h"
-#include "steps/tensor/tensorize.h"
+#include "chain/parse.h"
+#include "chain/worker.h"
 
 enum { MAX_THREADS = 1024 };
+
+struct imgpre_worker {
+    struct worker inner;
+    struct source source;
+    struct imgpre_error error; /* its own, since the caller may pass another to each call */
+};
 
 static enum imgpre_status require(const void *pointer, const char *name, struct imgpre_error *error)
 {
@@ -23,19 +31,19 @@ enum imgpre_status imgpre_chain_parse(const char *text, struct imgpre_chain **ch
     TRY(require(chain, "chain", error));
     *chain = NULL;
     TRY(require(text, "text", error));
+    TRY(chain_parse(text, chain, error));
+    if ((*chain)->cut_count == 0)
+        return IMGPRE_OK;
 
-    struct imgpre_chain *parsed;
-    enum imgpre_status status = chain_new(&parsed, error);
+    chain_free(*chain);
+    *chain = NULL;
+    return fail(error, IMGPRE_ERR_ARGUMENT,
+                "tile gives many results for an image, and imgpre_run only one; use crop --box");
+}
 
-    if (status == IMGPRE_OK)
-        status = chain_add_text(parsed, text, error);
-    if (status == IMGPRE_OK)
-        status = chain_settle(parsed, error);
-    if (status == IMGPRE_OK)
-        *chain = parsed;
-    else
-        imgpre_chain_free(parsed);
-    return status;
+void imgpre_chain_free(struct imgpre_chain *chain)
+{
+    chain_free(chain);
 }
 
 enum imgpre_status imgpre_worker_new(int threads, struct imgpre_worker **worker,
@@ -48,35 +56,65 @@ enum imgpre_status imgpre_worker_new(int threads, struct imgpre_worker **worker,
     *worker = calloc(1, sizeof **worker);
     if (!*worker)
         return fail_memory(error);
-    (*worker)->threads = threads;
+    (*worker)->inner.threads = threads;
     return IMGPRE_OK;
 }
 
 void imgpre_worker_free(struct imgpre_worker *worker)
 {
-    if (worker)
-        worker_free(worker);
+    if (!worker)
+        return;
+    worker_free(&worker->inner);
+    source_free(&worker->source);
     free(worker);
+}
+
+static void close_image(struct imgpre_worker *worker)
+{
+    worker_close(&worker->inner);
+    source_close(&worker->source);
+}
+
+static struct imgpre_result describe_result(struct worker *worker)
+{
+    const struct plan *plan = worker_plan(worker);
+    struct result_arrays arrays;
+
+    worker_describe(worker, &arrays);
+
+    const struct tensor_shape *pixels = &arrays.set.at[0].shape;
+    struct imgpre_result result = {
+        .size = tensor_shape_bytes(pixels, 0),
+        .width = plan->shape.width,
+        .height = plan->shape.height,
+        .channels = plan->shape.channels,
+        .dtype = pixels->dtype,
+        .format = arrays.format,
+        .source_width = worker_upright(worker).width,
+        .source_height = worker_upright(worker).height,
+    };
+
+    memcpy(result.transform, plan->transform.at, sizeof result.transform);
+    return result;
 }
 
 static enum imgpre_status begin_open(struct imgpre_worker *worker, const struct imgpre_chain *chain,
                                      const struct imgpre_result *result, struct imgpre_error *error)
 {
     TRY(require(worker, "worker", error));
-    worker_close(worker);
+    close_image(worker);
     TRY(require(chain, "chain", error));
     return require(result, "result", error);
 }
 
-/* The worker keeps its own error, since the caller may pass another to each call. */
 static enum imgpre_status end_open(struct imgpre_worker *worker, enum imgpre_status status,
                                    struct imgpre_result *result, struct imgpre_error *error)
 {
     if (status != IMGPRE_OK) {
-        worker_close(worker);
+        close_image(worker);
         return fail(error, status, "%s", worker->error.message);
     }
-    *result = worker_result(worker);
+    *result = describe_result(&worker->inner);
     return IMGPRE_OK;
 }
 
@@ -90,7 +128,7 @@ enum imgpre_status imgpre_open_file(struct imgpre_worker *worker, const struct i
     enum imgpre_status status = source_open_path(&worker->source, path, &worker->error);
 
     if (status == IMGPRE_OK)
-        status = worker_open(worker, chain, &worker->error);
+        status = worker_open(&worker->inner, chain, &worker->source, &worker->error);
     return end_open(worker, status, result, error);
 }
 
@@ -102,7 +140,8 @@ enum imgpre_status imgpre_open_bytes(struct imgpre_worker *worker, const struct 
     if (size > 0)
         TRY(require(bytes, "bytes", error));
     source_open_memory(&worker->source, bytes, size);
-    return end_open(worker, worker_open(worker, chain, &worker->error), result, error);
+    return end_open(worker, worker_open(&worker->inner, chain, &worker->source, &worker->error),
+                    result, error);
 }
 
 static enum imgpre_status describe_pixels(const struct imgpre_pixels *pixels, struct image *image,
@@ -138,8 +177,8 @@ enum imgpre_status imgpre_open_pixels(struct imgpre_worker *worker,
     TRY(begin_open(worker, chain, result, error));
     TRY(require(pixels, "pixels", error));
     TRY(describe_pixels(pixels, &image, error));
-    return end_open(worker, worker_open_image(worker, chain, &image, &worker->error), result,
-                    error);
+    return end_open(worker, worker_open_image(&worker->inner, chain, &image, &worker->error),
+                    result, error);
 }
 
 enum imgpre_status imgpre_run(struct imgpre_worker *worker, void *out, size_t size,
@@ -147,10 +186,10 @@ enum imgpre_status imgpre_run(struct imgpre_worker *worker, void *out, size_t si
 {
     TRY(require(worker, "worker", error));
     TRY(require(out, "out", error));
-    if (!worker->chain)
+    if (!worker_is_open(&worker->inner))
         return fail(error, IMGPRE_ERR_ARGUMENT, "the worker has no open image");
 
-    struct imgpre_result result = worker_result(worker);
+    struct imgpre_result result = describe_result(&worker->inner);
 
     if (size < result.size)
         return fail(error, IMGPRE_ERR_ARGUMENT, "size is %zu, but the result has %zu bytes", size,
@@ -158,10 +197,13 @@ enum imgpre_status imgpre_run(struct imgpre_worker *worker, void *out, size_t si
     if ((uintptr_t)out % dtype_size(result.dtype) != 0)
         return fail(error, IMGPRE_ERR_ARGUMENT, "out is not aligned for the result's dtype");
 
-    enum imgpre_status status = worker_run_packed(worker, out);
+    struct parallel_scope scope;
 
-    if (worker->threads > 1)
-        parallel_release();
-    worker_close(worker);
+    parallel_enter(&scope);
+
+    enum imgpre_status status = worker_run_arrays(&worker->inner, (void *[MAX_ARRAYS]){ out });
+
+    parallel_leave(&scope);
+    close_image(worker);
     return status == IMGPRE_OK ? status : fail(error, status, "%s", worker->error.message);
 }

@@ -6,7 +6,7 @@
 
 #include "base/size.h"
 
-enum { SMALLEST_CAPACITY = 256 };
+enum { SMALLEST_CAPACITY = 256, KEPT_SLACK = 256 << 10, KEPT_FACTOR = 4 };
 
 static bool reserve(struct buffer *buffer, size_t needed)
 {
@@ -78,6 +78,19 @@ void buffer_truncate(struct buffer *buffer, size_t size)
     if (size < buffer->size) {
         buffer->size = size;
         ((char *)buffer->data)[size] = '\0';
+    }
+}
+
+void buffer_trim(struct buffer *buffer)
+{
+    if (buffer->capacity <= size_add(size_mul(buffer->size, KEPT_FACTOR), KEPT_SLACK))
+        return;
+
+    void *data = realloc(buffer->data, buffer->size + 1);
+
+    if (data) {
+        buffer->data = data;
+        buffer->capacity = buffer->size + 1;
     }
 }
 

@@ -26,6 +26,9 @@ void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2
 /* Keeps the first `size` bytes. */
 void buffer_truncate(struct buffer *buffer, size_t size);
 
+/* Gives back memory, if it holds far more than its bytes need. They may move. */
+void buffer_trim(struct buffer *buffer);
+
 /* Empties the buffer and forgets a failure, but keeps the memory. */
 void buffer_clear(struct buffer *buffer);
 void buffer_free(struct buffer *buffer);

@@ -16,6 +16,12 @@ static inline uint64_t hash_mix(uint64_t value)
     return value ^ value >> 31;
 }
 
+/* Value `index` of SplitMix64's sequence from `seed`. */
+static inline uint64_t hash_next(uint64_t seed, uint64_t index)
+{
+    return hash_mix(seed + (index + 1) * 0x9e3779b97f4a7c15);
+}
+
 /* Pass an earlier hash as `seed` to hash several pieces. */
 static inline uint64_t hash_bytes(uint64_t seed, const void *data, size_t size)
 {

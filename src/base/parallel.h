@@ -28,8 +28,4 @@ struct parallel_scope {
 void parallel_enter(struct parallel_scope *scope);
 void parallel_leave(struct parallel_scope *scope);
 
-static inline void parallel_release(void)
-{
-}
-
 #endif

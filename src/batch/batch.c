@@ -3,13 +3,14 @@
 #include <stdio.h>
 
 #include "base/hash.h"
-#include "base/path.h"
-#include "batch/feed.h"
+#include "batch/fetch.h"
 #include "batch/loop.h"
 #include "items/archives/list.h"
-#include "jobs/output/manifest.h"
 
-enum { MOST_NOTICES = 8 };
+enum { MOST_NOTICES = 16 };
+
+/* Up to this many items go one at a time, each split between all the threads, if there are more. */
+enum { FEW_ITEMS = 3 };
 
 /* What is wrong with a file that an option names is wrong with the command line. */
 static enum imgpre_status as_usage_error(enum imgpre_status status)
@@ -51,7 +52,7 @@ static enum imgpre_status find_label(const struct batch *batch, const struct ite
 {
     const struct member *member = item->member;
 
-    *label = -1;
+    *label = NO_LABEL;
     if (member && member->access == MEMBER_LOST)
         return fail(error, IMGPRE_ERR_DATA, "%s", member->problem);
     if (!batch->labels)
@@ -97,29 +98,6 @@ static enum imgpre_status check_list(const struct batch *batch, struct imgpre_er
     return IMGPRE_OK;
 }
 
-static void fill_guard(struct batch *batch)
-{
-    const struct batch_options *options = batch->options;
-    const char *const *archives = batch->list.archives.data;
-
-    for (size_t i = 0; i < batch->list.count; i++) {
-        const struct item *item = item_list_at(&batch->list, i);
-
-        if (!item->member)
-            guard_add(&batch->guard, item->path ? item->path : "-");
-    }
-    for (size_t i = 0; i < batch->list.archives.size / sizeof *archives; i++)
-        guard_add(&batch->guard, archives[i]);
-    if (batch_is_stream(batch))
-        guard_add(&batch->guard, "-");
-    for (const struct chain_file *file = batch->chain->files; file; file = file->next)
-        guard_add(&batch->guard, file->path);
-    guard_add(&batch->guard, options->files_from);
-    guard_add(&batch->guard, options->labels);
-    guard_add(&batch->guard, options->classes);
-    batch->guard_is_filled = true;
-}
-
 enum imgpre_status batch_open(struct batch *batch, struct imgpre_error *error)
 {
     const struct batch_options *options = batch->options;
@@ -137,66 +115,15 @@ enum imgpre_status batch_open(struct batch *batch, struct imgpre_error *error)
         TRY(as_usage_error(settle_labels(batch, error)));
     TRY(selection_make(&batch->selection, &batch->list, options, error));
     batch->tally.total = batch_is_stream(batch) ? SIZE_MAX : batch->selection.count;
-    if (!batch_is_stream(batch))
-        return IMGPRE_OK;
-
-    /* A stream's outputs are checked as they come, by all threads, so the guard must be ready. */
-    fill_guard(batch);
-    return guard_check(&batch->guard, NULL, error);
+    return IMGPRE_OK;
 }
 
 void batch_close(struct batch *batch)
 {
-    output_discard(&batch->manifest);
-    guard_free(&batch->guard);
     selection_free(&batch->selection);
     labels_free(batch->labels);
     batch->labels = NULL;
     item_list_free(&batch->list);
-}
-
-enum imgpre_status batch_protect_inputs(struct batch *batch, const char *path,
-                                        struct imgpre_error *error)
-{
-    /* Most runs replace nothing, and so need not look at every input twice. */
-    if (file_id_at(path).inode == 0)
-        return IMGPRE_OK;
-    if (!batch->guard_is_filled)
-        fill_guard(batch);
-    return guard_check(&batch->guard, path, error);
-}
-
-static enum imgpre_status path_for_part(const struct batch *batch, const char *typed,
-                                        struct buffer *path, struct imgpre_error *error)
-{
-    part_path(path, typed, output_is_stream(typed) ? (struct part){ 0 } : batch->options->part);
-    return buffer_status(path, error);
-}
-
-enum imgpre_status batch_protect_manifest(const struct batch *batch, const char *path,
-                                          struct imgpre_error *error)
-{
-    const struct batch_options *options = batch->options;
-    struct buffer manifest = { 0 };
-
-    /* This spares the file system a question for each of a million images. */
-    if (!options->manifest || strcmp(path_extension(path), path_extension(options->manifest)) != 0)
-        return IMGPRE_OK;
-
-    enum imgpre_status status = path_for_part(batch, options->manifest, &manifest, error);
-
-    if (status == IMGPRE_OK && is_same_place(path, buffer_text(&manifest)))
-        status = fail(error, IMGPRE_ERR_ARGUMENT,
-                      "%s: --manifest and an output would go to the same place; name another file",
-                      path);
-    buffer_free(&manifest);
-    return status;
-}
-
-enum imgpre_status batch_protect(struct batch *batch, const char *path, struct imgpre_error *error)
-{
-    TRY(batch_protect_manifest(batch, path, error));
-    return batch_protect_inputs(batch, path, error);
 }
 
 enum imgpre_status batch_visit(struct batch *batch, item_visitor *visit, void *context,
@@ -236,29 +163,6 @@ enum imgpre_status batch_tell_plan(struct batch *batch, const char *output,
     return batch_visit(batch, tell_item, &(struct plan_teller){ batch->observer, output }, error);
 }
 
-enum imgpre_status batch_output_path(const struct batch *batch, struct buffer *path,
-                                     struct imgpre_error *error)
-{
-    return path_for_part(batch, batch->options->output ? batch->options->output : "-", path, error);
-}
-
-bool batch_lacks_manifest(const struct batch *batch)
-{
-    const char *typed = batch->options->manifest;
-    struct buffer path = { 0 };
-    bool lacks = typed && (output_is_stream(typed) ||
-                           path_for_part(batch, typed, &path, NULL) != IMGPRE_OK ||
-                           !is_regular_file(buffer_text(&path)));
-
-    buffer_free(&path);
-    return lacks;
-}
-
-unsigned batch_output_flags(const struct batch *batch)
-{
-    return batch->options->sync || batch->options->in_place ? OUTPUT_SYNC : 0;
-}
-
 static uint64_t hash_item(const struct batch *batch, uint64_t hash, const struct item *item)
 {
     int64_t label = -1;
@@ -277,123 +181,97 @@ uint64_t batch_inputs_hash(const struct batch *batch)
     return hash;
 }
 
-enum imgpre_status batch_open_bytes(const struct batch *batch, struct task *task)
-{
-    struct source *source = &task->worker->source;
-
-    if (!task->is_fed)
-        return item_open(&batch->list, &task->item, source, &task->error);
-    source_open_memory(source, source->buffer.data, source->buffer.size);
-    return IMGPRE_OK;
-}
-
-enum imgpre_status batch_open_image(const struct batch *batch, struct task *task)
-{
-    struct imgpre_worker *worker = task->worker;
-
-    TRY(batch_open_bytes(batch, task));
-    TRY(worker_open(worker, batch->chain, &task->error));
-    task->source_size = worker->upright;
-    task->transform = worker->plan.transform;
-    task->notices[0] = worker->plan.warning;
-    return IMGPRE_OK;
-}
-
-/* Wraps a command's job in what all have in common. */
-struct runner {
+/* Wraps a job in what all have in common. */
+struct pass {
     struct batch *batch;
     const struct job *job;
     const char *notices[MOST_NOTICES]; /* those already shown */
-    struct buffer line;
     struct member_cursor cursor;
 };
 
-static void take_item(const struct batch *batch, struct task *task)
+static enum imgpre_status fetch(void *context, size_t index, struct task *task,
+                                struct buffer *bytes)
 {
-    task->position += batch->selection.first;
-    task->item = *batch_item(batch, task->position);
-}
+    struct pass *pass = context;
+    struct batch *batch = pass->batch;
 
-static bool needs_fetching(const struct batch *batch)
-{
-    return batch_is_stream(batch) || batch->list.compressed;
-}
-
-static enum imgpre_status fetch(void *context, struct task *task, bool *exists)
-{
-    struct runner *runner = context;
-    struct batch *batch = runner->batch;
-
+    task->position = batch->selection.first + index;
     if (!batch_is_stream(batch)) {
-        take_item(batch, task);
-        feed_from_cursor(&runner->cursor, task);
+        task->item = *batch_item(batch, task->position);
+        fetch_from_cursor(&pass->cursor, task, bytes);
         return IMGPRE_OK;
     }
-    TRY(feed_from_stream(&batch->list.piped, task));
-    *exists = task->item.name != NULL;
-    if (*exists)
+    TRY(fetch_from_stream(&batch->list.piped, task, bytes));
+    if (task->item.name)
         batch->stream_hash = hash_item(batch, batch->stream_hash, &task->item);
     return IMGPRE_OK;
 }
 
-static enum imgpre_status process(void *context, struct task *task)
+static void note_blemish(struct task *task)
 {
-    const struct runner *runner = context;
-    const struct batch *batch = runner->batch;
+    const struct worker *worker = task->worker;
 
-    if (!needs_fetching(batch))
-        take_item(batch, task);
-    TRY(find_label(batch, &task->item, &task->label, &task->error));
-    TRY(runner->job->process(runner->job->context, task));
-
-    const struct reader *reader = &task->worker->reader;
-
-    if (task->worker->chain && (reader->warning[0] || reader->info.has_more_pages))
-        snprintf(task->warning, sizeof task->warning, "%s",
-                 reader->info.has_more_pages ? "it has several pages, and only the first is read"
-                                             : reader->warning);
-    return IMGPRE_OK;
+    if (worker_info(worker)->has_more_pages)
+        snprintf(task->warning, sizeof task->warning,
+                 "it has several pages, and only the first is read");
+    else if (*worker_blemish(worker))
+        snprintf(task->warning, sizeof task->warning, "%s", worker_blemish(worker));
 }
 
-static void show_once(struct runner *runner, const char *notice)
+enum imgpre_status batch_process(const struct batch *batch, const struct job *job,
+                                 struct task *task)
 {
-    const struct observer *observer = runner->batch->observer;
+    struct spool *spool = &task->sample.spool;
 
-    for (size_t i = 0; notice && i < MOST_NOTICES && runner->notices[i] != notice; i++) {
-        if (!runner->notices[i]) {
-            runner->notices[i] = notice;
+    TRY(find_label(batch, &task->item, &task->label, &task->error));
+    sample_open(&task->sample, batch->spool_folder);
+
+    enum imgpre_status status = job->process(job->context, task);
+
+    if (status == IMGPRE_OK)
+        status = spool_finish(spool, &task->error);
+    if (status == IMGPRE_OK && worker_is_open(task->worker))
+        note_blemish(task);
+    if (!spool->sink.write_errno)
+        return status;
+    task->stops_run = true;
+    return fail_errno(&task->error, spool->sink.write_errno, batch->spool_folder);
+}
+
+static enum imgpre_status process(void *context, struct task *task)
+{
+    const struct pass *pass = context;
+
+    return batch_process(pass->batch, pass->job, task);
+}
+
+static void show_once(struct pass *pass, const char *notice)
+{
+    const struct observer *observer = pass->batch->observer;
+
+    for (size_t i = 0; notice && i < MOST_NOTICES && pass->notices[i] != notice; i++) {
+        if (!pass->notices[i]) {
+            pass->notices[i] = notice;
             observer->warn(observer->context, NULL, notice);
             return;
         }
     }
 }
 
-static enum imgpre_status add_to_manifests(struct runner *runner, struct task *task)
-{
-    struct output *manifests[] = { &runner->batch->manifest, runner->batch->own_manifest };
-    struct buffer *line = &runner->line;
-
-    buffer_clear(line);
-    for (size_t i = 0; i < COUNT_OF(manifests); i++) {
-        if (!manifests[i] || !manifests[i]->is_open)
-            continue;
-        if (line->size == 0)
-            manifest_format_line(line, task);
-        TRY(buffer_status(line, &task->error));
-        TRY(output_write(manifests[i], line->data, line->size, &task->error));
-    }
-    return IMGPRE_OK;
-}
-
 static enum imgpre_status commit(void *context, struct task *task)
 {
-    struct runner *runner = context;
-    struct batch *batch = runner->batch;
+    struct pass *pass = context;
+    struct batch *batch = pass->batch;
 
+    /* That is no verdict on the file, so it must not be left out as if it were bad. */
+    if (task->status == IMGPRE_ERR_MEMORY)
+        return fail(&task->error, IMGPRE_ERR_MEMORY,
+                    "%.700s: out of memory; allow more, or leave such images out with --max-pixels",
+                    task->item.name);
     if (task->status != IMGPRE_OK && task->stops_run)
         return task->status;
-    if (runner->job->commit)
-        TRY(runner->job->commit(runner->job->context, task));
+    if (pass->job->commit)
+        TRY(pass->job->commit(pass->job->context, task));
 
     if (task->status != IMGPRE_OK)
         batch->tally.failed++;
@@ -401,59 +279,43 @@ static enum imgpre_status commit(void *context, struct task *task)
         batch->tally.skipped++;
     else
         batch->tally.done++;
-    for (int i = 0; i < TASK_NOTICES && task->status == IMGPRE_OK; i++)
-        show_once(runner, task->notices[i]);
+    for (int i = 0; i < MAX_WARNINGS && task->status == IMGPRE_OK; i++)
+        show_once(pass, task->notices.texts[i]);
     batch->observer->finished(batch->observer->context, task, &batch->tally);
 
     if (task->status != IMGPRE_OK && batch->options->strict)
         return fail(&task->error, IMGPRE_ERR_DATA, "--strict stops at the first bad item");
-    return add_to_manifests(runner, task);
+    return IMGPRE_OK;
 }
 
 static enum imgpre_status store(void *context, struct task *task)
 {
-    const struct job *job = ((const struct runner *)context)->job;
+    const struct job *job = ((const struct pass *)context)->job;
 
     return job->store ? job->store(job->context, task) : IMGPRE_OK;
 }
 
-static enum imgpre_status open_manifest(struct batch *batch, struct imgpre_error *error)
+static bool splits_items(const struct batch *batch)
 {
-    struct buffer path = { 0 };
-    enum imgpre_status status = path_for_part(batch, batch->options->manifest, &path, error);
+    size_t count = batch->tally.total;
+    /* Cutouts come one after another, and are mostly too small to share. */
+    size_t few = batch->chain->cut_count ? 1 : FEW_ITEMS;
 
-    if (status == IMGPRE_OK)
-        status = batch_protect_inputs(batch, buffer_text(&path), error);
-    if (status == IMGPRE_OK)
-        status =
-            output_open(&batch->manifest, buffer_text(&path), batch_output_flags(batch), error);
-    buffer_free(&path);
-    return status;
+    return count <= few && count < (size_t)batch->options->jobs;
 }
 
 enum imgpre_status batch_run(struct batch *batch, const struct job *job, struct imgpre_error *error)
 {
-    const struct batch_options *options = batch->options;
-    struct runner runner = { .batch = batch, .job = job };
-    const struct loop loop = { .job = { &runner, job->result_size, process, commit, store },
+    struct pass pass = { .batch = batch, .job = job };
+    const struct loop loop = { .job = { &pass, job->state_size, process, commit, store },
                                .count = batch->tally.total,
-                               .threads = options->jobs,
-                               .fetch = needs_fetching(batch) ? fetch : NULL };
-
-    if (options->manifest)
-        TRY(open_manifest(batch, error));
-
+                               .threads = batch->options->jobs,
+                               .splits_items = splits_items(batch),
+                               .fetch = fetch,
+                               .in_turn = batch_is_stream(batch) || batch->list.compressed };
     enum imgpre_status status = loop_run(&loop, error);
 
-    buffer_free(&runner.line);
-    member_cursor_close(&runner.cursor);
+    member_cursor_close(&pass.cursor);
     TRY(status);
-    if (batch_is_stream(batch))
-        TRY(report_list(batch, false, error));
-    TRY(output_publish(&batch->manifest, error));
-    if (batch->tally.done + batch->tally.skipped > 0 || options->part.count)
-        return IMGPRE_OK;
-    /* A lone item's own message has said it all. */
-    return fail(error, IMGPRE_ERR_DATA, "%s",
-                batch->tally.failed == 1 ? "" : "none of the inputs could be used");
+    return batch_is_stream(batch) ? report_list(batch, false, error) : IMGPRE_OK;
 }

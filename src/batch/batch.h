@@ -1,11 +1,11 @@
-/* A run over many items: what every command that reads images has in common. */
+/* A run over many items: what every job has in common. It writes no output, and prints nothing. */
 #ifndef BATCH_BATCH_H
 #define BATCH_BATCH_H
 
 #include "batch/task.h"
+#include "items/items.h"
 #include "items/labels/labels.h"
 #include "items/selection.h"
-#include "jobs/output/guard.h"
 
 /* Set the first three, zero the rest, and call batch_open. */
 struct batch {
@@ -18,11 +18,8 @@ struct batch {
     struct selection selection;
     struct tally tally;
 
-    struct guard guard;
-    bool guard_is_filled;
     uint64_t stream_hash;
-    struct output manifest;
-    struct output *own_manifest; /* a job may set this, to get the lines as well */
+    const char *spool_folder; /* for samples too large for memory; NULL keeps them there */
 };
 
 /* Finds the items, fixes the class ids and selects. Call batch_close whatever the result. */
@@ -41,17 +38,6 @@ static inline const struct item *batch_item(const struct batch *batch, size_t po
     return item_list_at(&batch->list, batch->selection.order[position]);
 }
 
-/* Fails if writing `path` would replace one of the run's inputs. */
-enum imgpre_status batch_protect_inputs(struct batch *batch, const char *path,
-                                        struct imgpre_error *error);
-
-/* Fails if the run's --manifest goes to `path`. */
-enum imgpre_status batch_protect_manifest(const struct batch *batch, const char *path,
-                                          struct imgpre_error *error);
-
-/* Both of those. */
-enum imgpre_status batch_protect(struct batch *batch, const char *path, struct imgpre_error *error);
-
 typedef enum imgpre_status item_visitor(void *context, const struct item *item,
                                         struct imgpre_error *error);
 
@@ -63,31 +49,16 @@ enum imgpre_status batch_visit(struct batch *batch, item_visitor *visit, void *c
 enum imgpre_status batch_tell_plan(struct batch *batch, const char *output,
                                    struct imgpre_error *error);
 
-/* Adds the path of the run's one output: "-" for standard output, and a part's own under --part. */
-enum imgpre_status batch_output_path(const struct batch *batch, struct buffer *path,
-                                     struct imgpre_error *error);
-
-/* True if the run must write a --manifest, and no earlier run has left it. */
-bool batch_lacks_manifest(const struct batch *batch);
-
-/* The output flags that the options ask for. */
-unsigned batch_output_flags(const struct batch *batch);
-
 /* A hash of the whole job's names and labels, in order: the same for each of its parts.
  * A stream's is known only after the run. */
 uint64_t batch_inputs_hash(const struct batch *batch);
 
-/*
- * Does `job` for each selected item, tells the observer, and writes any --manifest.
- * Fails if no item could be used, unless this is one part of many.
- */
+/* Does `job` for each selected item, keeps the tally and tells the observer. */
 enum imgpre_status batch_run(struct batch *batch, const struct job *job,
                              struct imgpre_error *error);
 
-/* For `process`: opens the item's bytes as task->worker->source. */
-enum imgpre_status batch_open_bytes(const struct batch *batch, struct task *task);
-
-/* For `process`: opens the bytes, plans the chain, and notes the geometry and any warning. */
-enum imgpre_status batch_open_image(const struct batch *batch, struct task *task);
+/* What that does to process a task. For a `commit` that must do one again, after task_undo. */
+enum imgpre_status batch_process(const struct batch *batch, const struct job *job,
+                                 struct task *task);
 
 #endif

@@ -2,32 +2,36 @@
 
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/parallel.h"
 
 /* How far the threads may run ahead of one slow item. */
 enum { TASKS_PER_THREAD = 64, BYTES_PER_THREAD = 4 << 20 };
 
-/* Up to this many items go one at a time, each split between all the threads, if there are more. */
-enum { FEW_ITEMS = 3 };
-
 struct queue {
     struct task *first, *last;
 };
 
+/* Tasks, and the bytes that they hold. */
+struct load {
+    size_t tasks, bytes;
+};
+
 struct run {
     const struct loop *loop;
-    int lanes, threads_per_item;
+    size_t threads;
+    struct workspace *workspaces;
 
     pthread_mutex_t lock; /* guards the rest, and is never held while a job's code runs */
     pthread_cond_t changed;
     size_t taken, count;
-    struct queue window;    /* taken and not yet committed, in order */
+    struct queue waiting;   /* taken and not yet committed, in order */
     struct queue committed; /* waiting to be stored */
     struct task *spare;     /* the most recently used first, while its memory is in the cache */
-    size_t tasks_in_use, bytes_in_use;
+    struct load in_use, spared;
     bool is_fetching, is_committing;
+    size_t working;  /* threads that are in a job's code */
+    size_t starving; /* threads whose item ran out of memory, and is to be tried alone */
     enum imgpre_status status;
     struct imgpre_error *error;
 };
@@ -52,40 +56,40 @@ static void free_tasks(struct task *task)
     while (task) {
         struct task *next = task->next;
 
-        output_discard(&task->output);
-        buffer_free(&task->data);
-        buffer_free(&task->stored);
-        arena_free(&task->texts);
-        free(task->result);
-        free(task);
+        task_free(task);
         task = next;
     }
 }
 
-static struct task *new_task(size_t result_size)
+/* Each thread may always have one task, however large. */
+static bool has_room(const struct run *run, struct load load)
 {
-    struct task *task = calloc(1, sizeof *task);
+    return load.tasks < run->threads || (load.tasks < run->threads * TASKS_PER_THREAD &&
+                                         load.bytes < run->threads * BYTES_PER_THREAD);
+}
 
-    if (task)
-        task->result = malloc(max_size(result_size, 1));
-    if (task && !task->result) {
-        free(task);
-        return NULL;
-    }
+static struct task *take_spare(struct run *run)
+{
+    struct task *task = run->spare;
+
+    if (!task)
+        return task_new(run->loop->job.state_size);
+    run->spare = task->next;
+    run->spared.tasks--;
+    run->spared.bytes -= task_capacity(task);
     return task;
 }
 
-static void reset_task(struct task *task, size_t position, size_t result_size)
+static void put_aside(struct run *run, struct task *task)
 {
-    *task = (struct task){ .position = position,
-                           .label = -1,
-                           .row = -1,
-                           .stored = task->stored,
-                           .data = task->data,
-                           .texts = task->texts,
-                           .result = memset(task->result, 0, result_size) };
-    buffer_clear(&task->stored);
-    buffer_clear(&task->data);
+    if (!has_room(run, run->spared)) {
+        task_free(task);
+        return;
+    }
+    task->next = run->spare;
+    run->spare = task;
+    run->spared.tasks++;
+    run->spared.bytes += task_capacity(task);
 }
 
 static void stop(struct run *run, enum imgpre_status status, const struct imgpre_error *error)
@@ -96,74 +100,119 @@ static void stop(struct run *run, enum imgpre_status status, const struct imgpre
     }
 }
 
-/* False if no item came. */
-static bool fetch(struct run *run, struct task *task)
+/* A job's code runs between these two. */
+static void begin_work(struct run *run, struct task *task, struct workspace *workspace)
 {
-    bool exists = true;
+    run->working++;
+    pthread_mutex_unlock(&run->lock);
+    task->worker = &workspace->worker;
+    task->source = &workspace->source;
+}
+
+static void end_work(struct run *run, struct workspace *workspace)
+{
+    worker_close(&workspace->worker);
+    source_close(&workspace->source);
+    pthread_mutex_lock(&run->lock);
+    run->working--;
+}
+
+/* False if no item came. */
+static bool fetch(struct run *run, struct task *task, struct workspace *workspace)
+{
+    const struct loop *loop = run->loop;
+    size_t index = run->taken;
 
     run->is_fetching = true;
-    pthread_mutex_unlock(&run->lock);
+    if (loop->in_turn)
+        begin_work(run, task, workspace);
 
-    enum imgpre_status status = run->loop->fetch(run->loop->job.context, task, &exists);
+    enum imgpre_status status = loop->fetch(loop->job.context, index, task, &workspace->fetched);
 
-    pthread_mutex_lock(&run->lock);
+    if (loop->in_turn) {
+        end_work(run, workspace);
+        pthread_cond_broadcast(&run->changed);
+    }
     run->is_fetching = false;
-    pthread_cond_signal(&run->changed);
     stop(run, status, &task->error);
-    if (!exists)
+    if (!task->item.name)
         run->count = run->taken;
-    return status == IMGPRE_OK && exists;
+    return status == IMGPRE_OK && task->item.name;
 }
 
-static void put_aside(struct run *run, struct task *task)
-{
-    task->next = run->spare;
-    run->spare = task;
-}
-
-static void process_next(struct run *run, struct imgpre_worker *worker)
+static void process(struct run *run, struct task *task, struct workspace *workspace)
 {
     const struct job *job = &run->loop->job;
-    struct task *task = run->spare ? run->spare : new_task(job->result_size);
+
+    begin_work(run, task, workspace);
+    task->status = job->process(job->context, task);
+    buffer_trim(&task->data);
+    end_work(run, workspace);
+}
+
+static void free_idle_memory(struct run *run)
+{
+    free_tasks(run->spare);
+    run->spare = NULL;
+    run->spared = (struct load){ 0 };
+    for (size_t i = 0; i < run->threads; i++) {
+        worker_free(&run->workspaces[i].worker);
+        source_free(&run->workspaces[i].source);
+    }
+}
+
+/* So that whether an item fits does not depend on what the other threads were doing. */
+static void process_alone(struct run *run, struct task *task, struct workspace *workspace)
+{
+    task_undo(task, run->loop->job.state_size);
+    sample_free(&task->sample);
+    run->starving++;
+    while (run->working > 0)
+        pthread_cond_wait(&run->changed, &run->lock);
+    free_idle_memory(run);
+    process(run, task, workspace);
+    run->starving--;
+}
+
+static void process_next(struct run *run, struct workspace *workspace)
+{
+    struct task *task = take_spare(run);
 
     if (!task) {
         run->status = fail_memory(run->error);
         return;
     }
-    run->spare = task->next;
-    reset_task(task, run->taken, job->result_size);
-    task->worker = worker;
-    if (run->loop->fetch && !fetch(run, task)) {
-        put_aside(run, task);
+    if (!fetch(run, task, workspace)) {
+        task_free(task);
         return;
     }
     run->taken++;
-    push(&run->window, task);
-    run->tasks_in_use++;
+    push(&run->waiting, task);
+    run->in_use.tasks++;
 
-    pthread_mutex_unlock(&run->lock);
-    if (task->status == IMGPRE_OK)
-        task->status = job->process(job->context, task);
-    task->worker = NULL;
-    worker_close(worker);
-    pthread_mutex_lock(&run->lock);
-
+    if (task->status == IMGPRE_OK) {
+        process(run, task, workspace);
+        if (task->status == IMGPRE_ERR_MEMORY && run->threads > 1)
+            process_alone(run, task, workspace);
+    }
+    task->fetched = NULL;
     task->is_processed = true;
-    task->held_bytes = task->data.size;
-    run->bytes_in_use += task->held_bytes;
+    /* Bytes in a file count too, since the file stays open. */
+    task->held_bytes = max_size(task_capacity(task), (size_t)task->sample.spool.sink.size);
+    run->in_use.bytes += task->held_bytes;
 }
 
-static void commit_next(struct run *run)
+static void commit_next(struct run *run, struct workspace *workspace)
 {
     const struct job *job = &run->loop->job;
-    struct task *task = pop(&run->window);
+    struct task *task = pop(&run->waiting);
 
     run->is_committing = true;
-    pthread_mutex_unlock(&run->lock);
+    begin_work(run, task, workspace);
 
     enum imgpre_status status = job->commit(job->context, task);
 
-    pthread_mutex_lock(&run->lock);
+    end_work(run, workspace);
     run->is_committing = false;
     stop(run, status, &task->error);
     if (status != IMGPRE_OK)
@@ -171,56 +220,49 @@ static void commit_next(struct run *run)
     push(&run->committed, task);
 }
 
-static void store_next(struct run *run)
+static void store_next(struct run *run, struct workspace *workspace)
 {
     const struct job *job = &run->loop->job;
     struct task *task = pop(&run->committed);
+    size_t held_bytes = task->held_bytes;
     enum imgpre_status status = IMGPRE_OK;
 
-    pthread_mutex_unlock(&run->lock);
+    begin_work(run, task, workspace);
     if (job->store && task->status == IMGPRE_OK)
         status = job->store(job->context, task);
-    output_discard(&task->output);
-    pthread_mutex_lock(&run->lock);
+    if (status == IMGPRE_OK)
+        task_reset(task, job->state_size);
+    end_work(run, workspace);
 
     stop(run, status, &task->error);
-    run->tasks_in_use--;
-    run->bytes_in_use -= task->held_bytes;
+    run->in_use.tasks--;
+    run->in_use.bytes -= held_bytes;
     put_aside(run, task);
 }
 
 static bool can_commit(const struct run *run)
 {
-    return run->status == IMGPRE_OK && !run->is_committing && run->window.first &&
-           run->window.first->is_processed;
-}
-
-static bool has_room(const struct run *run)
-{
-    size_t lanes = (size_t)run->lanes;
-
-    return run->tasks_in_use < lanes || (run->tasks_in_use < lanes * TASKS_PER_THREAD &&
-                                         run->bytes_in_use < lanes * BYTES_PER_THREAD);
+    return run->status == IMGPRE_OK && !run->is_committing && run->waiting.first &&
+           run->waiting.first->is_processed;
 }
 
 /* A thread leaves when no item is left to take: whoever is still busy finishes the rest. */
-static void run_lane(void *context, size_t lane, int thread)
+static void run_thread(void *context, size_t index, int thread)
 {
     struct run *run = context;
-    struct imgpre_worker worker = { .threads = run->threads_per_item };
+    struct workspace *workspace = &run->workspaces[index];
 
-    (void)lane;
     (void)thread;
     pthread_mutex_lock(&run->lock);
     for (;;) {
         if (can_commit(run)) {
-            commit_next(run);
+            commit_next(run, workspace);
         } else if (run->committed.first) {
-            store_next(run);
+            store_next(run, workspace);
         } else if (run->status != IMGPRE_OK || run->taken == run->count) {
             break;
-        } else if (!run->is_fetching && has_room(run)) {
-            process_next(run, &worker);
+        } else if (!run->is_fetching && !run->starving && has_room(run, run->in_use)) {
+            process_next(run, workspace);
         } else {
             pthread_cond_wait(&run->changed, &run->lock);
             continue;
@@ -228,24 +270,30 @@ static void run_lane(void *context, size_t lane, int thread)
         pthread_cond_broadcast(&run->changed);
     }
     pthread_mutex_unlock(&run->lock);
-    worker_free(&worker);
 }
 
 enum imgpre_status loop_run(const struct loop *loop, struct imgpre_error *error)
 {
-    size_t threads = (size_t)loop->threads;
-    bool splits_items = loop->count <= FEW_ITEMS && loop->count < threads;
+    size_t threads = loop->splits_items ? 1 : min_size((size_t)loop->threads, loop->count);
     struct run run = { .loop = loop,
-                       .lanes = splits_items ? 1 : (int)min_size(threads, loop->count),
-                       .threads_per_item = splits_items ? loop->threads : 1,
+                       .threads = threads,
+                       .workspaces = calloc(max_size(threads, 1), sizeof *run.workspaces),
                        .count = loop->count,
                        .lock = PTHREAD_MUTEX_INITIALIZER,
                        .changed = PTHREAD_COND_INITIALIZER,
                        .error = error };
 
-    parallel_for(run.lanes, (size_t)run.lanes, run_lane, &run);
-    free_tasks(run.window.first);
-    free_tasks(run.spare);
+    if (!run.workspaces)
+        return fail_memory(error);
+    for (size_t i = 0; i < threads; i++)
+        run.workspaces[i].worker.threads = loop->splits_items ? loop->threads : 1;
+    parallel_for((int)threads, threads, run_thread, &run);
+
+    free_tasks(run.waiting.first);
+    free_idle_memory(&run);
+    for (size_t i = 0; i < threads; i++)
+        buffer_free(&run.workspaces[i].fetched);
+    free(run.workspaces);
     pthread_cond_destroy(&run.changed);
     pthread_mutex_destroy(&run.lock);
     return run.status;

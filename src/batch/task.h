@@ -1,19 +1,28 @@
-/* One item on its way through a run, and the job that a command does with each. */
+/* One item on its way through a batch, and the job that is done with each. */
 #ifndef BATCH_TASK_H
 #define BATCH_TASK_H
 
+#include "batch/sample.h"
 #include "chain/worker.h"
-#include "items/items.h"
-#include "jobs/output/output.h"
+#include "items/archives/member.h"
+#include "items/labels/label.h"
+#include "items/list.h"
 
-enum { TASK_NOTICES = 2 };
+/* What a thread keeps from one item to the next. */
+struct workspace {
+    struct worker worker;
+    struct source source;
+    struct buffer fetched; /* the bytes of an item that had to be read in its turn */
+};
 
 struct task {
     /* Set before `process`. */
-    size_t position;              /* in the whole job, across its parts */
-    struct item item;             /* a stream's lasts only as long as the task: copy what is kept */
-    int64_t label;                /* -1 without labels */
-    struct imgpre_worker *worker; /* only during `process` */
+    size_t position;  /* in the whole job, across its parts */
+    struct item item; /* a stream's lasts only as long as the task: copy what is kept */
+    int64_t label;    /* NO_LABEL if there is none */
+    /* The calling thread's, during `process` and `commit`. They are closed after each. */
+    struct worker *worker;
+    struct source *source;
 
     /* What came of it. */
     enum imgpre_status status;
@@ -21,22 +30,17 @@ struct task {
     bool stops_run;            /* the failure is not the item's fault: a write error, say */
     bool skipped;              /* by --resume */
     char warning[128];
-    const char *notices[TASK_NOTICES]; /* constant texts, each shown once a run */
-
-    /* For the manifest. */
+    struct warnings notices;
     struct extent source_size; /* zero if no image was opened */
-    struct matrix transform;
-    int64_t row;          /* -1 unless it went into a tensor */
-    struct buffer stored; /* where it went: a file's name, or a shard's; may stay empty */
+    struct sample sample;
 
-    /* The job's own. The buffers are emptied for each item, and `result` is zeroed. */
+    /* The job's own. For each item the buffer is emptied, and the state zeroed. */
     struct buffer data;
-    struct output output; /* discarded if the job leaves it open */
-    void *result;
+    void *state;
 
     /* The batch's own. */
-    bool is_fed;          /* the item's bytes are already in the worker's buffer */
-    struct member member; /* of a stream's item, with its texts */
+    const struct buffer *fetched; /* the item's bytes, during `process`; or NULL */
+    struct member member;         /* of a stream's item, with its texts */
     struct arena texts;
 
     /* The loop's own. */
@@ -47,8 +51,11 @@ struct task {
 
 struct job {
     void *context;
-    size_t result_size;
-    /* On any thread, in any order. A failure leaves the item out, unless it sets `stops_run`. */
+    size_t state_size;
+    /*
+     * On any thread, in any order; and once more, alone, if memory ran out. A failure leaves the
+     * item out, unless it sets `stops_run`.
+     */
     enum imgpre_status (*process)(void *context, struct task *task);
     /*
      * The next two are optional, report in task->error, and stop the run if they fail.
@@ -58,5 +65,21 @@ struct job {
     enum imgpre_status (*commit)(void *context, struct task *task);
     enum imgpre_status (*store)(void *context, struct task *task);
 };
+
+/* NULL if memory runs out. */
+struct task *task_new(size_t state_size);
+void task_free(struct task *task);
+
+/* Forgets all that `process` did, and keeps the item. */
+void task_undo(struct task *task, size_t state_size);
+
+/* Forgets the item too, and keeps only the memory. */
+void task_reset(struct task *task, size_t state_size);
+
+/* The memory that it holds, in bytes. */
+static inline size_t task_capacity(const struct task *task)
+{
+    return task->data.capacity + sample_capacity(&task->sample);
+}
 
 #endif

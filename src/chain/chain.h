@@ -2,15 +2,15 @@
 #ifndef CHAIN_CHAIN_H
 #define CHAIN_CHAIN_H
 
-#include "engine/options/scanner.h"
 #include "kernels/dsp.h"
-#include "steps/step.h"
+#include "steps/tensor/tensorize.h"
 
-enum { MAX_STEPS = 256 };
+enum { MAX_STEPS = 256, MAX_CUTS = 3 };
 
 struct step {
     const struct step_type *type;
     struct param_set options;
+    int place; /* in the chain, from 0 */
     struct step *next;
 };
 
@@ -20,8 +20,6 @@ struct chain_options {
     bool fast_decode;
     bool read_everything; /* no option sets this: it is for commands that judge files */
 };
-
-extern const struct param chain_params[];
 
 /* A file that a step has read. */
 struct chain_file {
@@ -39,7 +37,8 @@ struct imgpre_chain {
     struct param_set option_set;
     struct step *steps;
     int step_count;
-    struct tensorize *tensorize; /* the ending, or NULL */
+    int cut_count;       /* of those, the ones that give many results */
+    struct step *ending; /* the step with a sink that follows them, or NULL */
 
     /* Known once the chain is settled. */
     struct buffer recipe; /* text that parses to the same chain, with any preset spelt out */
@@ -47,24 +46,12 @@ struct imgpre_chain {
     uint64_t fingerprint; /* of what those files held */
 };
 
-/* Free it with imgpre_chain_free, even if this fails. */
-enum imgpre_status chain_new(struct imgpre_chain **chain, struct imgpre_error *error);
+/* NULL unless the chain ends in tensorize. */
+static inline const struct tensorize *chain_tensorize(const struct imgpre_chain *chain)
+{
+    const struct step *ending = chain->ending;
 
-/*
- * Adds the step, or the tensorize ending, of this name, and gives its options for scanning.
- * *options is NULL if there is no such step.
- */
-enum imgpre_status chain_add(struct imgpre_chain *chain, const char *name,
-                             struct param_set **options, struct imgpre_error *error);
-
-/* Adds the steps in `text`. */
-enum imgpre_status chain_add_text(struct imgpre_chain *chain, const char *text,
-                                  struct imgpre_error *error);
-
-/* Expands a preset, checks every step and reads the files that they name. */
-enum imgpre_status chain_settle(struct imgpre_chain *chain, struct imgpre_error *error);
-
-/* Adds the steps' stages to a plan. */
-void chain_plan(const struct imgpre_chain *chain, struct plan *plan);
+    return ending && ending->type == &step_tensorize ? ending->options.args : NULL;
+}
 
 #endif

@@ -37,23 +37,21 @@ enum imgpre_status encode_check(const struct imgpre_chain *chain, const struct e
 
     /* Planning touches no pixel, so any small image shows whether results are signed. */
     const struct image probe = { .shape = { 16, 16, 1, SAMPLE_U8 } };
-    struct imgpre_worker worker = { .threads = 1 };
+    struct worker worker = { .threads = 1 };
     enum imgpre_status status = worker_open_image(&worker, chain, &probe, error);
 
     if (status == IMGPRE_OK)
-        status = check_sign(&worker.plan, encoding, error);
+        status = check_sign(worker_plan(&worker), encoding, error);
     else if (status != IMGPRE_ERR_MEMORY)
         status = IMGPRE_OK;
     worker_free(&worker);
     return status;
 }
 
-enum imgpre_status encode_plan(struct imgpre_worker *worker, const struct encoding *encoding,
-                               const char **warning)
+enum imgpre_status encode_plan(struct worker *worker, const struct encoding *encoding)
 {
-    struct plan *plan = &worker->plan;
+    struct plan *plan = worker_plan(worker);
 
-    *warning = NULL;
     TRY(image_format_check(encoding->format, plan->error));
     TRY(check_sign(plan, encoding, plan->error));
 
@@ -64,9 +62,10 @@ enum imgpre_status encode_plan(struct imgpre_worker *worker, const struct encodi
         return fail(plan->error, IMGPRE_ERR_SHAPE, "%s cannot hold these labels; write png",
                     encoding->format->title);
     if (stored.type < plan->shape.type)
-        *warning = "the output format narrows the result to fewer bits; tiff and npy keep them all";
+        plan_warn(plan,
+                  "the output format narrows the result to fewer bits; tiff and npy keep them all");
     else if (plan->traits.is_binary && smears(encoding))
-        *warning = "a lossy format smears a black-and-white result; -f png keeps it clean";
+        plan_warn(plan, "a lossy format smears a black-and-white result; -f png keeps it clean");
 
     plan_channels(plan, stored.channels);
     plan_depth(plan, stored.type);
@@ -82,9 +81,10 @@ static void extend_palette(struct palette *palette, int index)
         memcpy(palette->rgba[palette->count++], white, sizeof white);
 }
 
-static struct metadata output_metadata(const struct imgpre_worker *worker)
+static struct metadata output_metadata(struct worker *worker)
 {
-    const struct metadata *source = &worker->reader.info.metadata;
+    const struct plan *plan = worker_plan(worker);
+    const struct metadata *source = &worker_info(worker)->metadata;
     struct metadata metadata = *source;
 
     if (!worker->chain->options.no_orient) {
@@ -94,10 +94,10 @@ static struct metadata output_metadata(const struct imgpre_worker *worker)
             metadata.y_dpi = source->x_dpi;
         }
     }
-    if (worker->plan.traits.color_changed)
+    if (plan->traits.color_changed)
         metadata.icc = (struct span){ 0 };
-    if (worker->plan.traits.is_filled && metadata.palette.count)
-        extend_palette(&metadata.palette, worker->plan.options->mask_fill);
+    if (plan->traits.is_filled && metadata.palette.count)
+        extend_palette(&metadata.palette, plan->options->mask_fill);
     return metadata;
 }
 
@@ -112,25 +112,26 @@ static enum imgpre_status write_rows(void *context, const struct view *rows,
     return status;
 }
 
-enum imgpre_status encode_run(struct imgpre_worker *worker, const struct encoding *encoding,
+enum imgpre_status encode_run(struct worker *worker, const struct encoding *encoding,
                               struct sink *sink)
 {
     const struct image_writing *writing = encoding->format->writing;
+    struct plan *plan = worker_plan(worker);
     struct metadata metadata = output_metadata(worker);
     struct imgpre_error error = { "" };
     struct writer writer = { .format = encoding->format,
                              .extension = encoding->extension,
                              .sink = sink,
-                             .shape = worker->plan.shape,
+                             .shape = plan->shape,
                              .metadata = &metadata,
                              .options = encoding->options,
-                             .arena = &worker->arena,
-                             .dsp = worker->plan.dsp,
+                             .arena = plan->arena,
+                             .dsp = plan->dsp,
                              .error = &error };
     enum imgpre_status status = writing->start(&writer);
 
     if (status == IMGPRE_OK)
-        status = worker_run(worker, &(struct target){ .put = write_rows, .context = &writer });
+        status = engine_run(plan, &(struct target){ .put = write_rows, .context = &writer });
     if (status == IMGPRE_OK && writing->finish)
         status = writing->finish(&writer);
     if (status == IMGPRE_OK)
@@ -138,6 +139,6 @@ enum imgpre_status encode_run(struct imgpre_worker *worker, const struct encodin
     if (writing->close)
         writing->close(&writer);
     if (status != IMGPRE_OK && error.message[0])
-        *worker->plan.error = error;
+        *plan->error = error;
     return status;
 }

@@ -10,15 +10,11 @@ struct encoding {
     struct write_options options;
 };
 
-/*
- * Fits the open image to the format. If that loses something, *warning is a constant text that
- * says so; otherwise it is NULL.
- */
-enum imgpre_status encode_plan(struct imgpre_worker *worker, const struct encoding *encoding,
-                               const char **warning);
+/* Fits the current result to the format, and warns if that loses something. */
+enum imgpre_status encode_plan(struct worker *worker, const struct encoding *encoding);
 
 /* Then runs it into `sink`, and flushes that. */
-enum imgpre_status encode_run(struct imgpre_worker *worker, const struct encoding *encoding,
+enum imgpre_status encode_run(struct worker *worker, const struct encoding *encoding,
                               struct sink *sink);
 
 /* Fails if this format can hold none of the chain's results. For use before any input is read. */

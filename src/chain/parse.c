@@ -1,12 +1,12 @@
-#include "chain/chain.h"
+#include "chain/parse.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/number.h"
 #include "base/suggest.h"
+#include "chain/models/presets.h"
 #include "chain/step_files.h"
-#include "steps/tensor/tensorize.h"
 
 static const char *const alpha_names[] = { "white", "black", "drop", NULL };
 
@@ -70,7 +70,7 @@ enum imgpre_status chain_new(struct imgpre_chain **chain, struct imgpre_error *e
     return param_set_init(&made->option_set, chain_params, &made->options, &made->arena, error);
 }
 
-void imgpre_chain_free(struct imgpre_chain *chain)
+void chain_free(struct imgpre_chain *chain)
 {
     if (!chain)
         return;
@@ -79,23 +79,20 @@ void imgpre_chain_free(struct imgpre_chain *chain)
     free(chain);
 }
 
-static enum imgpre_status add_step(struct imgpre_chain *chain, const struct step_type *type,
-                                   struct param_set **options, struct imgpre_error *error)
+static enum imgpre_status append_step(struct imgpre_chain *chain, struct step *step,
+                                      struct imgpre_error *error)
 {
-    struct step *step = arena_zalloc(&chain->arena, 1, sizeof *step);
-    void *args = arena_zalloc(&chain->arena, 1, type->args_size);
     struct step **end = &chain->steps;
 
-    if (!step || !args)
-        return fail_memory(error);
     if (++chain->step_count > MAX_STEPS)
         return fail(error, IMGPRE_ERR_ARGUMENT, "a chain has at most %d steps", MAX_STEPS);
+    if (step->type->cut && ++chain->cut_count > MAX_CUTS)
+        return fail(error, IMGPRE_ERR_ARGUMENT, "a chain has at most %d steps such as %s", MAX_CUTS,
+                    step->type->name);
     while (*end)
         end = &(*end)->next;
     *end = step;
-    step->type = type;
-    *options = &step->options;
-    return param_set_init(&step->options, type->params, args, &chain->arena, error);
+    return IMGPRE_OK;
 }
 
 enum imgpre_status chain_add(struct imgpre_chain *chain, const char *name,
@@ -104,26 +101,31 @@ enum imgpre_status chain_add(struct imgpre_chain *chain, const char *name,
     const struct step_type *type = step_find(name);
 
     *options = NULL;
-    if (chain->tensorize)
-        return fail(error, IMGPRE_ERR_ARGUMENT, "tensorize ends a chain; put '%.60s' before it",
-                    name);
-    if (type)
-        return add_step(chain, type, options, error);
-    if (strcmp(name, "tensorize") != 0)
+    if (chain->ending)
+        return fail(error, IMGPRE_ERR_ARGUMENT, "%s ends a chain; put '%.60s' before it",
+                    chain->ending->type->name, name);
+    if (!type)
         return IMGPRE_OK;
 
-    chain->tensorize = arena_zalloc(&chain->arena, 1, sizeof *chain->tensorize);
-    if (!chain->tensorize)
+    struct step *step = arena_zalloc(&chain->arena, 1, sizeof *step);
+    void *args = arena_zalloc(&chain->arena, 1, type->args_size);
+
+    if (!step || !args)
         return fail_memory(error);
-    *options = &chain->tensorize->options;
-    return param_set_init(*options, tensorize_params, chain->tensorize, &chain->arena, error);
+    *step = (struct step){ .type = type, .place = chain->step_count };
+    if (type->sink)
+        chain->ending = step;
+    else
+        TRY(append_step(chain, step, error));
+    *options = &step->options;
+    return param_set_init(&step->options, type->params, args, &chain->arena, error);
 }
 
 static enum imgpre_status refuse_step(const char *name, struct imgpre_error *error)
 {
     struct suggestion nearest = { .typed = name };
 
-    suggestion_offer(&nearest, "tensorize");
+    suggestion_offer(&nearest, step_tensorize.name);
     for (const struct step_type *const *type = step_registry; *type; type++)
         suggestion_offer(&nearest, (*type)->name);
     if (nearest.best)
@@ -132,8 +134,8 @@ static enum imgpre_status refuse_step(const char *name, struct imgpre_error *err
     return fail(error, IMGPRE_ERR_ARGUMENT, "unknown step '%.60s'", name);
 }
 
-enum imgpre_status chain_add_text(struct imgpre_chain *chain, const char *text,
-                                  struct imgpre_error *error)
+static enum imgpre_status add_text(struct imgpre_chain *chain, const char *text,
+                                   struct imgpre_error *error)
 {
     struct param_set *const common[] = { &chain->option_set, NULL };
     struct scanner scanner = { .common = common, .arena = &chain->arena, .error = error };
@@ -172,8 +174,8 @@ static enum imgpre_status write_recipe(struct imgpre_chain *chain, struct imgpre
 
     for (const struct step *step = chain->steps; step; step = step->next)
         add_to_recipe(&chain->recipe, step->type->name, &step->options);
-    if (chain->tensorize)
-        add_to_recipe(&chain->recipe, "tensorize", &chain->tensorize->options);
+    if (chain->ending)
+        add_to_recipe(&chain->recipe, chain->ending->type->name, &chain->ending->options);
     if (chain->recipe.size == 0)
         buffer_add_text(&chain->recipe, "convert");
 
@@ -193,37 +195,59 @@ static enum imgpre_status blame(const char *name, enum imgpre_status status,
     return IMGPRE_ERR_ARGUMENT;
 }
 
+static enum imgpre_status expand_preset(struct imgpre_chain *chain, struct imgpre_error *error)
+{
+    const struct step *typed = chain->ending;
+    struct step_setup setup = step_files_setup(chain, &typed->options, error);
+    struct buffer text = { 0 };
+    enum imgpre_status status = preset_expand(&setup, &text);
+
+    if (status == IMGPRE_OK) {
+        chain->ending = NULL;
+        status = add_text(chain, buffer_text(&text), error);
+    }
+    if (status == IMGPRE_OK && chain->ending)
+        preset_settle_scaling(&typed->options, &chain->ending->options);
+    buffer_free(&text);
+    return blame(typed->type->name, status, error);
+}
+
+static enum imgpre_status set_up_step(struct imgpre_chain *chain, const struct step *step,
+                                      struct imgpre_error *error)
+{
+    struct step_setup setup = step_files_setup(chain, &step->options, error);
+
+    if (!step->type->setup)
+        return IMGPRE_OK;
+    return blame(step->type->name, step->type->setup(step->options.args, &setup), error);
+}
+
 enum imgpre_status chain_settle(struct imgpre_chain *chain, struct imgpre_error *error)
 {
-    struct step_setup setup = step_files_setup(chain, error);
-
     if (param_given(&chain->option_set, "mask-fill") && !chain->options.plan.mask)
         return fail(error, IMGPRE_ERR_ARGUMENT, "--mask-fill needs --mask; images take --fill");
-    if (chain->tensorize) {
-        TRY(blame("tensorize", tensorize_check_typed(chain, error), error));
-        TRY(blame("tensorize", tensorize_expand_preset(chain, error), error));
-    }
+    if (chain->ending && preset_is_named(&chain->ending->options))
+        TRY(expand_preset(chain, error));
 
     /* Before the setups, which may rework their values. */
     TRY(write_recipe(chain, error));
-    for (const struct step *step = chain->steps; step; step = step->next) {
-        setup.options = &step->options;
-        if (step->type->setup)
-            TRY(blame(step->type->name, step->type->setup(step->options.args, &setup), error));
-    }
-    return chain->tensorize ? blame("tensorize", tensorize_setup(chain, error), error) : IMGPRE_OK;
+    for (const struct step *step = chain->steps; step; step = step->next)
+        TRY(set_up_step(chain, step, error));
+    return chain->ending ? set_up_step(chain, chain->ending, error) : IMGPRE_OK;
 }
 
-void chain_plan(const struct imgpre_chain *chain, struct plan *plan)
+enum imgpre_status chain_parse(const char *text, struct imgpre_chain **chain,
+                               struct imgpre_error *error)
 {
-    for (const struct step *step = chain->steps; step; step = step->next) {
-        if (plan->status != IMGPRE_OK)
-            return;
-        if (step->type->geometric || !plan->options->mask)
-            step->type->plan(plan, step->options.args);
-        if (plan->status != IMGPRE_OK)
-            error_prefix(plan->error, "%s", step->type->name);
+    enum imgpre_status status = chain_new(chain, error);
+
+    if (status == IMGPRE_OK)
+        status = add_text(*chain, text, error);
+    if (status == IMGPRE_OK)
+        status = chain_settle(*chain, error);
+    if (status != IMGPRE_OK) {
+        chain_free(*chain);
+        *chain = NULL;
     }
-    if (chain->tensorize && plan->status == IMGPRE_OK)
-        tensorize_plan(chain->tensorize, plan);
+    return status;
 }

@@ -7,7 +7,7 @@
 #include "io/text/text_tables.h"
 #include "tensor/files/tensor_file.h"
 
-enum imgpre_status step_files_note(struct imgpre_chain *chain, const char *path,
+static enum imgpre_status remember(struct imgpre_chain *chain, const char *path,
                                    struct imgpre_error *error)
 {
     struct chain_file file = { arena_text(&chain->arena, path, strlen(path)), chain->files };
@@ -19,37 +19,40 @@ enum imgpre_status step_files_note(struct imgpre_chain *chain, const char *path,
     return IMGPRE_OK;
 }
 
-static enum imgpre_status decode_image(struct imgpre_chain *chain, struct imgpre_worker *worker,
-                                       const char *path, struct image *image,
+static enum imgpre_status decode_image(struct imgpre_chain *chain, struct worker *worker,
+                                       struct source *source, struct image *image,
                                        struct imgpre_error *error)
 {
     /* A chain of no steps: the image is turned upright as the inputs are, and is never a mask. */
     struct imgpre_chain plain = { .dsp = chain->dsp, .options = chain->options };
 
     plain.options.plan.mask = false;
-    TRY(source_open_path(&worker->source, path, error));
-    TRY(worker_open(worker, &plain, error));
-    image->shape = worker->plan.shape;
+    TRY(worker_open(worker, &plain, source, error));
+    image->shape = worker_plan(worker)->shape;
     TRY(view_alloc(&image->view, &chain->arena, shape_rect(image->shape),
                    shape_pixel_size(image->shape), error));
-    return worker_run(worker, &(struct target){ .pixels = image->view });
+    return engine_run(worker_plan(worker), &(struct target){ .pixels = image->view });
 }
 
 static enum imgpre_status load_image(const struct step_setup *setup, const char *path,
                                      struct image *image)
 {
     struct imgpre_chain *chain = setup->loader;
-    struct imgpre_worker worker = { .threads = 1 };
+    struct worker worker = { .threads = 1 };
     struct imgpre_error error;
-    enum imgpre_status status = decode_image(chain, &worker, path, image, &error);
+    struct source source = { 0 };
+    enum imgpre_status status = source_open_path(&source, path, &error);
 
+    if (status == IMGPRE_OK)
+        status = decode_image(chain, &worker, &source, image, &error);
     worker_free(&worker);
+    source_free(&source);
     if (status != IMGPRE_OK)
         return fail(setup->error, status, "%s: %s", path, error.message);
     for (int y = 0; y < image->shape.height; y++)
         chain->fingerprint =
             hash_bytes(chain->fingerprint, view_row(&image->view, y), shape_row_size(image->shape));
-    return step_files_note(chain, path, setup->error);
+    return remember(chain, path, setup->error);
 }
 
 static enum imgpre_status load_table(const struct step_setup *setup, const char *path,
@@ -60,16 +63,7 @@ static enum imgpre_status load_table(const struct step_setup *setup, const char 
     TRY(number_table_read(path, &chain->arena, table, setup->error));
     chain->fingerprint = hash_bytes(chain->fingerprint + table->columns, table->values,
                                     table->rows * table->columns * sizeof *table->values);
-    return step_files_note(chain, path, setup->error);
-}
-
-struct step_setup step_files_setup(struct imgpre_chain *chain, struct imgpre_error *error)
-{
-    return (struct step_setup){ .arena = &chain->arena,
-                                .error = error,
-                                .load_image = load_image,
-                                .load_table = load_table,
-                                .loader = chain };
+    return remember(chain, path, setup->error);
 }
 
 static enum imgpre_status read_vector(struct imgpre_chain *chain, struct source *source,
@@ -93,8 +87,8 @@ static enum imgpre_status read_vector(struct imgpre_chain *chain, struct source 
     return IMGPRE_OK;
 }
 
-static enum imgpre_status load_vector(struct imgpre_chain *chain, const char *path, size_t count,
-                                      float *values, struct imgpre_error *error)
+static enum imgpre_status read_vector_file(struct imgpre_chain *chain, const char *path,
+                                           size_t count, float *values, struct imgpre_error *error)
 {
     struct source source = { 0 };
     enum imgpre_status status = source_open_path(&source, path, error);
@@ -107,7 +101,7 @@ static enum imgpre_status load_vector(struct imgpre_chain *chain, const char *pa
         return status;
     }
     chain->fingerprint = hash_bytes(chain->fingerprint, values, count * sizeof *values);
-    return step_files_note(chain, path, error);
+    return remember(chain, path, error);
 }
 
 enum imgpre_status step_files_vector(struct imgpre_chain *chain, const char *option,
@@ -123,7 +117,7 @@ enum imgpre_status step_files_vector(struct imgpre_chain *chain, const char *opt
     if (!*values)
         return fail_memory(error);
     if (path_ends_with(text, ".npy")) {
-        enum imgpre_status status = load_vector(chain, text, count, *values, error);
+        enum imgpre_status status = read_vector_file(chain, text, count, *values, error);
 
         if (status != IMGPRE_OK)
             error_prefix(error, "--%s", option);
@@ -138,4 +132,29 @@ enum imgpre_status step_files_vector(struct imgpre_chain *chain, const char *opt
     for (size_t i = 0; i < count; i++)
         (*values)[i] = (float)numbers.values[numbers.count == 1 ? 0 : i];
     return IMGPRE_OK;
+}
+
+static enum imgpre_status load_vector(const struct step_setup *setup, const char *option,
+                                      const char *text, size_t count, float **values)
+{
+    return step_files_vector(setup->loader, option, text, count, values, setup->error);
+}
+
+static enum imgpre_status note_file(const struct step_setup *setup, const char *path)
+{
+    return remember(setup->loader, path, setup->error);
+}
+
+struct step_setup step_files_setup(struct imgpre_chain *chain, const struct param_set *options,
+                                   struct imgpre_error *error)
+{
+    return (struct step_setup){ .options = options,
+                                .is_mask = chain->options.plan.mask,
+                                .arena = &chain->arena,
+                                .error = error,
+                                .load_image = load_image,
+                                .load_table = load_table,
+                                .load_vector = load_vector,
+                                .note_file = note_file,
+                                .loader = chain };
 }

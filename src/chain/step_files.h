@@ -4,11 +4,8 @@
 
 #include "chain/chain.h"
 
-/* What a step's setup gets, less its own options. */
-struct step_setup step_files_setup(struct imgpre_chain *chain, struct imgpre_error *error);
-
-/* Notes that the chain has read `path`. */
-enum imgpre_status step_files_note(struct imgpre_chain *chain, const char *path,
+/* What the setup of the step with these options gets. */
+struct step_setup step_files_setup(struct imgpre_chain *chain, const struct param_set *options,
                                    struct imgpre_error *error);
 
 /* Reads `count` floats for `option`: a list with commas (one value serves all), or a .npy file. */

@@ -1,133 +1,211 @@
 #include "chain/worker.h"
 
+#include "base/hash.h"
 #include "engine/stages/orient.h"
 
-/* --fast-decode leaves the resize at least this much shrinking to do, which hides its blocks. */
-enum { SHRINK_LEFT = 2, LARGEST_REDUCTION = 8 };
+static void plan_step(const struct worker *worker, const struct step *step, struct plan *plan)
+{
+    plan->key = hash_next(worker->key, (uint64_t)step->place);
+    if (step->type->geometric || !plan->options->mask)
+        step->type->plan(plan, step->options.args);
+}
 
-static void begin(struct imgpre_worker *worker, const struct imgpre_chain *chain,
+/* Plans from `step` up to the next that cuts, or to the end. */
+static enum imgpre_status plan_level(const struct worker *worker, struct level *level,
+                                     const struct step *step)
+{
+    struct plan *plan = &level->plan;
+
+    for (; step && !step->type->cut && plan->status == IMGPRE_OK; step = step->next) {
+        plan_step(worker, step, plan);
+        if (plan->status != IMGPRE_OK)
+            error_prefix(plan->error, "%s", step->type->name);
+    }
+    level->cutter = step;
+    if (!step && worker->chain->ending && plan->status == IMGPRE_OK)
+        plan_step(worker, worker->chain->ending, plan);
+    plan_check_pixels(plan, plan->shape.width, plan->shape.height);
+    return plan->status;
+}
+
+static bool find_cutout(struct level *level, size_t index)
+{
+    const struct step *step = level->cutter;
+    struct extent size = { level->plan.shape.width, level->plan.shape.height };
+
+    level->index = index;
+    return step->type->cut(step->options.args, size, index, &level->cutout);
+}
+
+/* Starts the next level's plan, on this one's cutout. */
+static enum imgpre_status enter_cutout(struct worker *worker)
+{
+    struct level *outer = &worker->levels[worker->depth++];
+    struct level *inner = outer + 1;
+    struct plan *plan = &inner->plan;
+    struct rect rect = outer->cutout.rect;
+
+    arena_reset(&inner->arena);
+    *plan = outer->plan;
+    plan->first = plan->last = NULL;
+    plan->arena = &inner->arena;
+    plan->shape = shape_with_size(plan->shape, rect.width, rect.height);
+    plan->supply = (struct supply){ .shared = &outer->rows,
+                                    .cutout = rect,
+                                    .pixels = view_packed(NULL, plan->shape) };
+    plan_move(plan, matrix_translate(-rect.x, -rect.y));
+    return plan_level(worker, inner, outer->cutter->next);
+}
+
+static enum imgpre_status refuse_too_many(const struct worker *worker)
+{
+    return fail(worker->reader.error, IMGPRE_ERR_LIMIT,
+                "it would be cut into more than %d results; make them larger", MAX_RESULTS);
+}
+
+static enum imgpre_status descend_to_result(struct worker *worker)
+{
+    while (worker->levels[worker->depth].cutter) {
+        struct level *level = &worker->levels[worker->depth];
+
+        if (find_cutout(level, MAX_RESULTS))
+            return refuse_too_many(worker);
+        find_cutout(level, 0);
+        level->rows = (struct shared_rows){ &level->plan, level->cutout.rect.height };
+        TRY(enter_cutout(worker));
+    }
+    return IMGPRE_OK;
+}
+
+enum imgpre_status worker_next(struct worker *worker, bool *is_found)
+{
+    *is_found = false;
+    for (int depth = worker->depth - 1; depth >= 0; depth--) {
+        struct level *level = &worker->levels[depth];
+
+        if (find_cutout(level, level->index + 1)) {
+            if (++worker->index == MAX_RESULTS)
+                return refuse_too_many(worker);
+            *is_found = true;
+            worker->depth = depth;
+            TRY(enter_cutout(worker));
+            return descend_to_result(worker);
+        }
+        TRY(shared_rows_finish(&level->rows));
+    }
+    return IMGPRE_OK;
+}
+
+static void begin(struct worker *worker, const struct imgpre_chain *chain, struct source *source,
                   struct imgpre_error *error)
 {
     const struct chain_options *options = &chain->options;
 
-    reader_close(&worker->reader);
-    arena_reset(&worker->arena);
+    worker_close(worker);
+    arena_reset(&worker->levels[0].arena);
     worker->chain = chain;
+    worker->depth = 0;
+    worker->index = 0;
     worker->reader = (struct reader){
-        .source = &worker->source,
+        .source = source,
         .options = { .max_pixels = options->plan.max_pixels,
                      .mask = options->plan.mask,
                      .everything = options->read_everything },
-        .arena = &worker->arena,
+        .arena = &worker->levels[0].arena,
         .dsp = &chain->dsp,
         .error = error,
     };
 }
 
-static enum orientation orientation_to_apply(const struct imgpre_worker *worker)
+static enum imgpre_status plan_image(struct worker *worker, struct supply supply)
 {
-    if (worker->chain->options.no_orient)
-        return ORIENT_UPRIGHT;
-    return (enum orientation)worker->reader.info.metadata.orientation;
-}
+    const struct imgpre_chain *chain = worker->chain;
+    const struct image_info *info = &worker->reader.info;
+    struct level *level = &worker->levels[0];
+    struct plan *plan = &level->plan;
 
-static void begin_plan(struct imgpre_worker *worker)
-{
-    worker->plan = (struct plan){
-        .shape = worker->reader.info.shape,
-        .options = &worker->chain->options.plan,
-        .dsp = &worker->chain->dsp,
+    *plan = (struct plan){
+        .shape = info->shape,
+        .may_reduce = chain->options.fast_decode && !chain->options.plan.mask,
+        .supply = supply,
+        .options = &chain->options.plan,
+        .dsp = &chain->dsp,
         .threads = worker->threads,
-        .arena = &worker->arena,
+        .strip_rows = chain->strip_rows,
+        .arena = &level->arena,
         .error = worker->reader.error,
     };
-    plan_orient(&worker->plan, orientation_to_apply(worker));
+    if (!chain->options.no_orient)
+        plan_orient(plan, (enum orientation)info->metadata.orientation);
     /* Coordinates that users hold refer to the image as viewers show it. */
-    worker->plan.transform = matrix_identity();
+    plan->transform = matrix_identity();
+    worker->upright = (struct extent){ plan->shape.width, plan->shape.height };
+
+    TRY(plan_level(worker, level, chain->steps));
+    return descend_to_result(worker);
 }
 
-static enum imgpre_status plan_image(struct imgpre_worker *worker)
-{
-    begin_plan(worker);
-    worker->upright = (struct extent){ worker->plan.shape.width, worker->plan.shape.height };
-    chain_plan(worker->chain, &worker->plan);
-    plan_check_pixels(&worker->plan, worker->plan.shape.width, worker->plan.shape.height);
-    return worker->plan.status;
-}
-
-static enum imgpre_status plan_reduced_image(struct imgpre_worker *worker)
+enum imgpre_status worker_open(struct worker *worker, const struct imgpre_chain *chain,
+                               struct source *source, struct imgpre_error *error)
 {
     struct reader *reader = &worker->reader;
-    struct extent target = worker->plan.reduction.target;
-    int factor = LARGEST_REDUCTION;
 
-    if (!reader->format->reading->reduce || target.width == 0)
-        return IMGPRE_OK;
-    while (factor > 1 && (worker->upright.width / factor / SHRINK_LEFT < target.width ||
-                          worker->upright.height / factor / SHRINK_LEFT < target.height))
-        factor /= 2;
-    if (factor > 1)
-        factor = reader->format->reading->reduce(reader, factor);
-    if (factor == 1)
-        return IMGPRE_OK;
-
-    begin_plan(worker);
-    worker->plan.reduction = (struct reduction){ .factor = factor, .full = worker->upright };
-    chain_plan(worker->chain, &worker->plan);
-    if (worker->plan.reduction.target.width || worker->plan.status == IMGPRE_ERR_MEMORY)
-        return worker->plan.status;
-
-    /* A step before the resize depends on the size: a flat, or a crop that kept everything. */
-    reader->format->reading->reduce(reader, 1);
-    return plan_image(worker);
+    begin(worker, chain, source, error);
+    TRY(reader_open(reader));
+    return plan_image(worker, (struct supply){ .reader = reader,
+                                               .pixels = view_packed(NULL, reader->info.shape) });
 }
 
-enum imgpre_status worker_open(struct imgpre_worker *worker, const struct imgpre_chain *chain,
-                               struct imgpre_error *error)
-{
-    begin(worker, chain, error);
-    TRY(reader_open(&worker->reader));
-    TRY(plan_image(worker));
-    return chain->options.fast_decode && !chain->options.plan.mask ? plan_reduced_image(worker)
-                                                                   : IMGPRE_OK;
-}
-
-enum imgpre_status worker_open_image(struct imgpre_worker *worker, const struct imgpre_chain *chain,
+enum imgpre_status worker_open_image(struct worker *worker, const struct imgpre_chain *chain,
                                      const struct image *image, struct imgpre_error *error)
 {
     struct shape shape = image->shape;
 
-    begin(worker, chain, error);
+    begin(worker, chain, NULL, error);
     TRY(check_image_size(shape.width, shape.height, chain->options.plan.max_pixels, error));
     if (chain->options.plan.mask && (shape.channels != 1 || shape.type == SAMPLE_F32))
         return fail(error, IMGPRE_ERR_SHAPE, "a --mask has one channel of u8 or u16");
     worker->reader.info = (struct image_info){ .shape = shape, .metadata.orientation = 1 };
-    worker->pixels = image->view;
-    return plan_image(worker);
+    return plan_image(worker, (struct supply){ .pixels = image->view });
 }
 
-enum imgpre_status worker_run(struct imgpre_worker *worker, const struct target *target)
+void worker_get_suffix(const struct worker *worker, char suffix[LONGEST_SUFFIX + 1])
 {
-    struct supply supply = { .pixels = worker->pixels };
-
-    TRY(worker->plan.status);
-    if (worker->reader.format) {
-        supply.reader = &worker->reader;
-        supply.pixels = view_packed(NULL, worker->reader.info.shape);
-    }
-    return engine_run(&worker->plan, supply, target, worker->chain->strip_rows);
+    *suffix = '\0';
+    for (int depth = 0; depth < worker->depth; depth++)
+        suffix = stpcpy(suffix, worker->levels[depth].cutout.suffix);
 }
 
-void worker_close(struct imgpre_worker *worker)
+void worker_describe(const struct worker *worker, struct result_arrays *result)
+{
+    const struct step *ending = worker->chain->ending;
+    const struct plan *plan = &worker->levels[worker->depth].plan;
+
+    if (ending)
+        ending->type->sink->describe(ending->options.args, plan, result);
+    else
+        *result = arrays_of_image(plan->shape, sample_dtype(plan->shape.type), IMGPRE_NHWC);
+}
+
+enum imgpre_status worker_run_arrays(struct worker *worker, void *const data[MAX_ARRAYS])
+{
+    const struct step *ending = worker->chain->ending;
+    struct plan *plan = worker_plan(worker);
+
+    if (ending)
+        return ending->type->sink->run(ending->options.args, plan, data);
+    return engine_run(plan, &(struct target){ .pixels = view_packed(data[0], plan->shape) });
+}
+
+void worker_close(struct worker *worker)
 {
     reader_close(&worker->reader);
-    source_close(&worker->source);
     worker->chain = NULL;
 }
 
-void worker_free(struct imgpre_worker *worker)
+void worker_free(struct worker *worker)
 {
     worker_close(worker);
-    source_free(&worker->source);
-    arena_free(&worker->arena);
+    for (size_t i = 0; i < COUNT_OF(worker->levels); i++)
+        arena_free(&worker->levels[i].arena);
 }

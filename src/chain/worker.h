@@ -1,37 +1,101 @@
-/* One image at a time through a chain, on memory that is reused. Zero it and set `threads`. */
+/*
+ * One image at a time through a chain, on memory that is reused. Opening an image plans its first
+ * result; only a chain that cuts has more. No pixel is decoded until a result is run.
+ */
 #ifndef CHAIN_WORKER_H
 #define CHAIN_WORKER_H
 
 #include "chain/chain.h"
 #include "engine/engine.h"
 
-struct imgpre_worker {
-    int threads;
-    struct arena arena;
-    struct source source; /* the caller opens it before worker_open */
+enum { MAX_RESULTS = 1 << 20, LONGEST_SUFFIX = MAX_CUTS * CUTOUT_SUFFIX_SIZE };
 
-    /* About the open image. */
-    const struct imgpre_chain *chain; /* NULL if there is none */
-    struct reader reader;             /* its `info` is valid for pixels too */
-    struct view pixels;               /* the source, if it has no reader */
-    struct extent upright;            /* the source's size, once it is oriented */
-    struct plan plan;                 /* the caller may add stages before worker_run */
-    struct imgpre_error error;        /* for callers that pass none of their own */
+/* The steps between two cuts, planned for one cutout. */
+struct level {
+    struct arena arena;
+    struct plan plan;
+
+    /* Unless it is the last. */
+    const struct step *cutter;
+    struct shared_rows rows;
+    size_t index;
+    struct cutout cutout;
 };
 
-/* Reads the header of worker->source and plans the chain. Later failures also go to `error`. */
-enum imgpre_status worker_open(struct imgpre_worker *worker, const struct imgpre_chain *chain,
-                               struct imgpre_error *error);
+/* Zero it, and set `threads`. */
+struct worker {
+    int threads;
+    uint64_t key; /* the item's, for the next open */
 
-/* The same for pixels in memory, which are borrowed. */
-enum imgpre_status worker_open_image(struct imgpre_worker *worker, const struct imgpre_chain *chain,
+    /* The worker's own. */
+    const struct imgpre_chain *chain; /* NULL unless an image is open */
+    struct reader reader;
+    struct extent upright;
+    struct level levels[MAX_CUTS + 1];
+    int depth;    /* the level of the current result */
+    size_t index; /* of that result */
+};
+
+/* Reads the header of `source`, which is borrowed. Later failures also go to `error`. */
+enum imgpre_status worker_open(struct worker *worker, const struct imgpre_chain *chain,
+                               struct source *source, struct imgpre_error *error);
+
+/* The same for pixels in memory. */
+enum imgpre_status worker_open_image(struct worker *worker, const struct imgpre_chain *chain,
                                      const struct image *image, struct imgpre_error *error);
 
-/* Once for each open. */
-enum imgpre_status worker_run(struct imgpre_worker *worker, const struct target *target);
+/* Plans the next result. After the last it clears *is_found, and checks the end of the source. */
+enum imgpre_status worker_next(struct worker *worker, bool *is_found);
 
-/* Closes the image and the source. Safe at any time. */
-void worker_close(struct imgpre_worker *worker);
-void worker_free(struct imgpre_worker *worker);
+/* Safe at any time. */
+void worker_close(struct worker *worker);
+void worker_free(struct worker *worker);
+
+/* About the open image. */
+
+static inline bool worker_is_open(const struct worker *worker)
+{
+    return worker->chain != NULL;
+}
+
+/* NULL for pixels in memory. */
+static inline const struct image_format *worker_format(const struct worker *worker)
+{
+    return worker->reader.format;
+}
+
+static inline const struct image_info *worker_info(const struct worker *worker)
+{
+    return &worker->reader.info;
+}
+
+/* Its size, once it is oriented. */
+static inline struct extent worker_upright(const struct worker *worker)
+{
+    return worker->upright;
+}
+
+/* What the user should hear about the file, as far as it is read; or an empty text. */
+static inline const char *worker_blemish(const struct worker *worker)
+{
+    return worker->reader.warning;
+}
+
+/* About the current result. */
+
+/* The caller may add stages, and then pass it to engine_run. */
+static inline struct plan *worker_plan(struct worker *worker)
+{
+    return &worker->levels[worker->depth].plan;
+}
+
+/* What tells its name from those of the image's other results. */
+void worker_get_suffix(const struct worker *worker, char suffix[LONGEST_SUFFIX + 1]);
+
+/* What the chain's ending makes of it. Without one, that is one row of interleaved pixels. */
+void worker_describe(const struct worker *worker, struct result_arrays *result);
+
+/* Runs it into those arrays. data[i] has room for array i; after the first, NULL leaves one out. */
+enum imgpre_status worker_run_arrays(struct worker *worker, void *const data[MAX_ARRAYS]);
 
 #endif

@@ -2,9 +2,10 @@
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
-#include "batch/batch.h"
+#include "chain/parse.h"
 #include "cli/options.h"
 #include "cli/report.h"
+#include "jobs/output/runner.h"
 
 enum command_kind {
     COMMAND_STEPS,  /* a chain of image steps with no ending */
@@ -22,8 +23,9 @@ struct invocation {
     const char *help_topic;     /* the step in which --help stood, or NULL */
 
     struct report report;
-    struct batch batch;  /* ready for batch_open; main closes it, and prints its tally */
-    bool found_problems; /* exit with 3, although no item failed */
+    struct batch batch;   /* ready for batch_open; main closes it, and prints its tally */
+    struct runner runner; /* of that batch */
+    bool found_problems;  /* exit with 3, although no item failed */
     struct imgpre_error error;
 };
 

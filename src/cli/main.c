@@ -45,6 +45,7 @@ static enum imgpre_status run(struct invocation *invocation, const char *const *
     invocation->batch = (struct batch){ .options = &options->batch,
                                         .chain = invocation->chain,
                                         .observer = &invocation->report.observer };
+    invocation->runner.batch = &invocation->batch;
     if (options->verbose && invocation->command->kind != COMMAND_ALONE)
         say("%s; %d thread%s, %s", buffer_text(&invocation->chain->recipe), options->batch.jobs,
             options->batch.jobs == 1 ? "" : "s", cpu_name(invocation->chain->cpu));
@@ -79,7 +80,8 @@ int main(int argc, char **argv)
     const char *const *words = (const char *const *)argv + (argc > 0);
     enum exit_status exit_status = conclude(&invocation, run(&invocation, words));
 
+    runner_close(&invocation.runner);
     batch_close(&invocation.batch);
-    imgpre_chain_free(invocation.chain);
+    chain_free(invocation.chain);
     return (int)exit_status;
 }

@@ -1,6 +1,6 @@
 #include "cli/options.h"
 
-#include "chain/chain.h"
+#include "chain/parse.h"
 
 enum { MAX_JOBS = 1024 };
 

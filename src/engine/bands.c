@@ -1,26 +1,27 @@
 /*
- * One image on several threads. The result is cut into bands, and each band into pieces. In each
+ * One image on several threads. The result is cut into bands, and each band into slices. In each
  * round one task encodes the band before, one decodes the band after, and the rest make this band's
- * pieces. Source and result each have two buffers, so no task waits for another within a round.
+ * slices. Source and result each have two buffers, so no task waits for another within a round.
  */
+#include "engine/bands.h"
+
 #include <math.h>
 
 #include "base/parallel.h"
-#include "engine/engine.h"
 
 enum {
     BUFFERS = 2,
-    PIECE_BYTES = 256 << 10,
-    PIECES_PER_THREAD = 2,
-    HALOS_PER_PIECE = 2, /* each piece makes the rows around it again, so it must be taller */
+    SLICE_BYTES = 256 << 10,
+    SLICES_PER_THREAD = 2,
+    HALOS_PER_SLICE = 2, /* each slice makes the rows around it again, so it must be taller */
 };
 
-enum { TASK_ENCODE, TASK_DECODE, TASK_FIRST_PIECE };
+enum { TASK_ENCODE, TASK_DECODE, TASK_FIRST_SLICE };
 
 struct bands {
     const struct segment *segment;
     const struct target *target;
-    int piece_rows, band_rows, count;
+    int slice_rows, band_rows, count;
     struct lane *lanes; /* one a thread */
 
     struct row_cache decoded;
@@ -52,7 +53,7 @@ static struct view band_result(const struct bands *bands, int band)
     return result;
 }
 
-static int choose_piece_rows(const struct segment *segment)
+static int choose_slice_rows(const struct segment *segment)
 {
     struct rect region = segment->region;
     struct rect source = segment_needs(segment, region);
@@ -67,7 +68,7 @@ static int choose_piece_rows(const struct segment *segment)
     if (segment->first && segment->first->access != ACCESS_WHOLE)
         halo = segment_needs(segment, rect_rows(region, middle, middle + 1)).height / shrink;
 
-    double rows = fmax(PIECE_BYTES / row_size, HALOS_PER_PIECE * halo);
+    double rows = fmax(SLICE_BYTES / row_size, HALOS_PER_SLICE * halo);
 
     for (const struct stage *stage = segment->first; stage; stage = stage->next) {
         rows = fmax(rows, (double)stage->min_strip_rows * region.height / stage->region.height);
@@ -82,8 +83,8 @@ bool segment_is_smaller_than_bands(const struct segment *segment, const struct s
     const struct view *supply = &segment->supply.pixels;
     int middle = next->region.y + next->region.height / 2;
     struct rect halo = stage_needs(next, rect_rows(next->region, middle, middle + 1));
-    double band_rows = (double)segment_needs(segment, halo).height * HALOS_PER_PIECE *
-                       PIECES_PER_THREAD * segment->plan->threads;
+    double band_rows = (double)segment_needs(segment, halo).height * HALOS_PER_SLICE *
+                       SLICES_PER_THREAD * segment->plan->threads;
     double decoded_rows = fmin(BUFFERS * band_rows, supply->rect.height);
 
     return (double)segment->region.width * segment->region.height * (double)segment->pixel_size <
@@ -95,9 +96,10 @@ static void choose_bands(struct bands *bands)
     const struct segment *segment = bands->segment;
     bool has_serial_work = segment->supply.reader || bands->target->put;
 
-    bands->piece_rows = segment->strip_rows ? segment->strip_rows : choose_piece_rows(segment);
+    bands->slice_rows =
+        segment->plan->strip_rows ? segment->plan->strip_rows : choose_slice_rows(segment);
 
-    int64_t rows = (int64_t)bands->piece_rows * PIECES_PER_THREAD * segment->plan->threads;
+    int64_t rows = (int64_t)bands->slice_rows * SLICES_PER_THREAD * segment->plan->threads;
 
     bands->band_rows =
         has_serial_work && rows < segment->region.height ? (int)rows : segment->region.height;
@@ -158,11 +160,11 @@ static void encode_band(struct bands *bands, int band)
         bands->target->put(bands->target->context, &result, &bands->encode_error);
 }
 
-static void make_piece(const struct bands *bands, int piece, const struct lane *lane)
+static void make_slice(const struct bands *bands, int slice, const struct lane *lane)
 {
     struct view band = band_result(bands, bands->current);
-    int top = band.rect.y + piece * bands->piece_rows;
-    int bottom = min_int(top + bands->piece_rows, rect_bottom(band.rect));
+    int top = band.rect.y + slice * bands->slice_rows;
+    int bottom = min_int(top + bands->slice_rows, rect_bottom(band.rect));
     struct view rows = view_part(&band, rect_rows(band.rect, top, bottom));
 
     lane->source->held = bands->source;
@@ -174,8 +176,8 @@ static void run_task(void *context, size_t task, int thread)
 {
     struct bands *bands = context;
 
-    if (task >= TASK_FIRST_PIECE)
-        make_piece(bands, (int)task - TASK_FIRST_PIECE, &bands->lanes[thread]);
+    if (task >= TASK_FIRST_SLICE)
+        make_slice(bands, (int)task - TASK_FIRST_SLICE, &bands->lanes[thread]);
     else if (task == TASK_ENCODE && bands->target->put && bands->current > 0)
         encode_band(bands, bands->current - 1);
     else if (task == TASK_DECODE && bands->decoded.reader && bands->current + 1 < bands->count)
@@ -194,10 +196,10 @@ enum imgpre_status segment_run_in_bands(const struct segment *segment, const str
         decode_band(&bands, 0);
 
     while (bands.current < bands.count && !bands.decode_status && !bands.encode_status) {
-        int pieces = divide_up(band_rect(&bands, bands.current).height, bands.piece_rows);
+        int slices = divide_up(band_rect(&bands, bands.current).height, bands.slice_rows);
 
         bands.source = reader ? bands.decoded.held : segment->supply.pixels;
-        parallel_for(segment->plan->threads, TASK_FIRST_PIECE + (size_t)pieces, run_task, &bands);
+        parallel_for(segment->plan->threads, TASK_FIRST_SLICE + (size_t)slices, run_task, &bands);
         bands.current++;
     }
     if (target->put && !bands.decode_status && !bands.encode_status)

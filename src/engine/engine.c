@@ -1,5 +1,7 @@
 #include "engine/engine.h"
 
+#include "engine/bands.h"
+
 /* Below this many pixels, waking threads costs more than they save. */
 enum { SMALLEST_SPLIT = 1 << 18 };
 
@@ -14,6 +16,14 @@ static struct rect assign_regions(struct plan *plan)
         region = stage_needs(stage, region);
     }
     return region;
+}
+
+static enum imgpre_status finish_source(const struct segment *segment, const struct lane *lane)
+{
+    struct row_cache *source = lane->source;
+
+    return source && source->reader ? row_cache_drain(source, segment->supply.pixels.rect)
+                                    : IMGPRE_OK;
 }
 
 static enum imgpre_status run_in_strips(const struct segment *segment, const struct target *target)
@@ -42,8 +52,7 @@ static enum imgpre_status run_in_strips(const struct segment *segment, const str
         TRY(target->put(target->context, &strip, segment->plan->error));
         top = bottom;
     }
-    return lane.source->reader ? row_cache_drain(lane.source, segment->supply.pixels.rect)
-                               : IMGPRE_OK;
+    return finish_source(segment, &lane);
 }
 
 static bool is_large(struct rect rect)
@@ -53,7 +62,7 @@ static bool is_large(struct rect rect)
 
 static bool is_worth_splitting(const struct segment *segment)
 {
-    return segment->plan->threads > 1 && (segment->strip_rows || is_large(segment->region) ||
+    return segment->plan->threads > 1 && (segment->plan->strip_rows || is_large(segment->region) ||
                                           is_large(segment->supply.pixels.rect));
 }
 
@@ -69,13 +78,19 @@ static bool must_end_before(const struct segment *segment, const struct stage *n
            segment_is_smaller_than_bands(segment, next);
 }
 
-static enum imgpre_status run_segment(const struct segment *segment, const struct target *target)
+static void analyse(const struct segment *segment)
 {
     const struct stage *first = segment->first;
-    bool has_two_jobs = first || (segment->supply.reader && target->put);
 
     if (first && first->analyse)
         first->analyse(first, &segment->supply.pixels, segment->plan->threads);
+}
+
+static enum imgpre_status run_segment(const struct segment *segment, const struct target *target)
+{
+    bool has_two_jobs = segment->first || (segment->supply.reader && target->put);
+
+    analyse(segment);
     if (has_two_jobs && is_worth_splitting(segment))
         return segment_run_in_bands(segment, target);
     return run_in_strips(segment, target);
@@ -96,9 +111,43 @@ static enum imgpre_status buffer_segment(struct segment *segment)
     return IMGPRE_OK;
 }
 
-enum imgpre_status engine_run(struct plan *plan, struct supply supply, const struct target *target,
-                              int strip_rows)
+static enum imgpre_status reach_last_segment(struct plan *plan, struct segment *segment);
+
+static enum imgpre_status start_sharing(struct shared_rows *shared)
 {
+    struct segment *segment = &shared->segment;
+
+    TRY(reach_last_segment(shared->plan, segment));
+    segment->result_rows = shared->most_rows;
+    analyse(segment);
+    if (!lane_init(&shared->lane, segment, true))
+        return shared->plan->status;
+    lane_aim(&shared->lane, segment->region);
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status take_cutout(struct supply *supply)
+{
+    struct shared_rows *shared = supply->shared;
+
+    if (!shared->lane.last)
+        TRY(start_sharing(shared));
+    TRY(row_cache_fill(shared->lane.last, supply->cutout));
+
+    struct view cutout = view_part(&shared->lane.last->held, supply->cutout);
+
+    supply->pixels.data = cutout.data;
+    supply->pixels.stride = cutout.stride;
+    return IMGPRE_OK;
+}
+
+/* Runs whatever must be whole in memory, and leaves the stages that can stream to the end. */
+static enum imgpre_status reach_last_segment(struct plan *plan, struct segment *segment)
+{
+    struct supply supply = plan->supply;
+
+    TRY(plan->status);
+
     struct rect wanted = assign_regions(plan);
 
     for (struct stage *stage = plan->first; stage; stage = stage->next) {
@@ -106,25 +155,38 @@ enum imgpre_status engine_run(struct plan *plan, struct supply supply, const str
             stage->prepare(stage, plan);
     }
     TRY(plan->status);
+    if (supply.shared)
+        TRY(take_cutout(&supply));
     if (supply.reader) {
         supply.pixels.rect = wanted;
         TRY(supply.reader->format->reading->start(supply.reader, &supply.pixels.rect));
     }
 
-    struct segment segment = { .plan = plan,
-                               .supply = supply,
-                               .region = supply.pixels.rect,
-                               .pixel_size = supply.pixels.pixel_size,
-                               .strip_rows = strip_rows };
-
+    *segment = (struct segment){ .plan = plan,
+                                 .supply = supply,
+                                 .region = supply.pixels.rect,
+                                 .pixel_size = supply.pixels.pixel_size };
     for (const struct stage *stage = plan->first; stage; stage = stage->next) {
-        if (must_end_before(&segment, stage))
-            TRY(buffer_segment(&segment));
-        if (!segment.first)
-            segment.first = stage;
-        segment.last = stage;
-        segment.region = stage->region;
-        segment.pixel_size = shape_pixel_size(stage->out);
+        if (must_end_before(segment, stage))
+            TRY(buffer_segment(segment));
+        if (!segment->first)
+            segment->first = stage;
+        segment->last = stage;
+        segment->region = stage->region;
+        segment->pixel_size = shape_pixel_size(stage->out);
     }
+    return IMGPRE_OK;
+}
+
+enum imgpre_status engine_run(struct plan *plan, const struct target *target)
+{
+    struct segment segment;
+
+    TRY(reach_last_segment(plan, &segment));
     return run_segment(&segment, target);
+}
+
+enum imgpre_status shared_rows_finish(struct shared_rows *shared)
+{
+    return finish_source(&shared->segment, &shared->lane);
 }

@@ -4,22 +4,23 @@
 
 #include "engine/lane.h"
 
-/* Where the result goes: into `pixels` if it has data, or else to `put`, from the top down. */
-struct target {
-    struct view pixels;
-    /* Runs beside the reader, so it reports in a place of its own. */
-    enum imgpre_status (*put)(void *context, const struct view *rows, struct imgpre_error *error);
-    void *context;
+/* Once for each plan. Fails at once if the plan has; failures are reported in plan->error. */
+enum imgpre_status engine_run(struct plan *plan, const struct target *target);
+
+/*
+ * The result of one plan, as the supply of many others, each of which takes a cutout of it. It is
+ * made once, from the top down and only when asked for, so no cutout may start above an earlier
+ * one. Set the first two, and zero the rest.
+ */
+struct shared_rows {
+    struct plan *plan;
+    int most_rows; /* of any cutout */
+
+    struct segment segment;
+    struct lane lane;
 };
 
-/* supply.pixels describes the whole source. Failures are reported in plan->error. */
-enum imgpre_status engine_run(struct plan *plan, struct supply supply, const struct target *target,
-                              int strip_rows);
-
-/* One segment on plan->threads threads, with decoding, stages and encoding side by side. */
-enum imgpre_status segment_run_in_bands(const struct segment *segment, const struct target *target);
-
-/* Whether all of the segment's result is smaller than the decoded bands that `next` would need. */
-bool segment_is_smaller_than_bands(const struct segment *segment, const struct stage *next);
+/* After the last cutout: checks the rest of the source, if any of it was read. */
+enum imgpre_status shared_rows_finish(struct shared_rows *shared);
 
 #endif

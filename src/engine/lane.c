@@ -85,7 +85,7 @@ static struct row_cache *new_cache(const struct segment *segment, const struct s
 {
     const struct view *supply = &segment->supply.pixels;
     struct row_cache *cache = plan_alloc(segment->plan, 1, sizeof *cache);
-    int rows = segment->strip_rows;
+    int rows = segment->plan->strip_rows;
 
     if (rows == 0)
         rows = stage ? stage_strip_rows(stage) : rows_in_strip(supply->rect, supply->pixel_size);
@@ -102,7 +102,7 @@ bool lane_init(struct lane *lane, const struct segment *segment, bool buffer_res
         return false;
     lane->last = cache;
 
-    int demand = buffer_result ? cache->strip_rows : 0;
+    int demand = buffer_result ? max_int(cache->strip_rows, segment->result_rows) : 0;
 
     while (cache->stage) {
         const struct stage *stage = cache->stage;

@@ -9,12 +9,6 @@
 #include "codecs/image_format.h"
 #include "engine/plan.h"
 
-/* Where pixels come from: a decoder that will deliver pixels.rect, or else memory. */
-struct supply {
-    struct reader *reader;
-    struct view pixels;
-};
-
 /* Stages that stream into each other, from one supply. Only the first may need its whole input. */
 struct segment {
     struct plan *plan;
@@ -22,7 +16,15 @@ struct segment {
     struct supply supply;
     struct rect region; /* of the result */
     size_t pixel_size;  /* of the result */
-    int strip_rows;     /* 0 to choose by size */
+    int result_rows;    /* that its user wants at once, if that is more than a strip */
+};
+
+/* Where a result goes: into `pixels` if it has data, or else to `put`, from the top down. */
+struct target {
+    struct view pixels;
+    /* Runs beside the reader, so it reports in a place of its own. */
+    enum imgpre_status (*put)(void *context, const struct view *rows, struct imgpre_error *error);
+    void *context;
 };
 
 struct row_cache {

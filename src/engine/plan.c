@@ -1,5 +1,22 @@
 #include "engine/plan.h"
 
+#include "base/hash.h"
+
+void warnings_add(struct warnings *warnings, const char *text)
+{
+    for (int i = 0; i < MAX_WARNINGS && warnings->texts[i] != text; i++) {
+        if (!warnings->texts[i]) {
+            warnings->texts[i] = text;
+            return;
+        }
+    }
+}
+
+double plan_draw(const struct plan *plan, unsigned index)
+{
+    return (double)(hash_next(plan->key, index) >> 11) * 0x1p-53;
+}
+
 void plan_fail(struct plan *plan, enum imgpre_status status, const char *format, ...)
 {
     va_list arguments;
@@ -72,6 +89,7 @@ void plan_add(struct plan *plan, const struct stage *stage)
         plan->first = added;
     plan->last = added;
     plan->shape = added->out;
+    plan->may_reduce &= added->reduce != NULL;
 }
 
 void plan_move(struct plan *plan, struct matrix step)

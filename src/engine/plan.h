@@ -14,6 +14,15 @@
 
 struct dsp;
 struct plan;
+struct reader;
+struct shared_rows;
+
+enum { MAX_WARNINGS = 4 };
+
+/* A rectangle whose edges may lie inside pixels. */
+struct area {
+    double x, y, width, height;
+};
 
 enum access {
     /* Each pixel comes from the pixel in the same place. */
@@ -57,6 +66,12 @@ struct stage {
     size_t scratch_size;
     int min_strip_rows; /* a wish for taller strips, when each costs much to start */
 
+    /*
+     * Optional: lets the source be decoded `factor` times smaller. `in` is the smaller input, where
+     * the picture lies in *picture. Sets `out`, and moves *picture to its place there.
+     */
+    void (*reduce)(struct stage *stage, int factor, struct area *picture);
+
     /* Filled by the planner. */
     const struct dsp *dsp;
     struct shape in;
@@ -82,37 +97,52 @@ struct traits {
     bool color_changed; /* another colour space than the source's, so its ICC profile is wrong */
 };
 
-/* How --fast-decode and the first resize agree on a smaller decode. */
-struct reduction {
-    /*
-     * Zero when planning starts. The first resize sets it to the size that it makes, if only the
-     * source's orientation and point stages precede it.
-     */
-    struct extent target;
-    /*
-     * Above 1 when the chain is planned again for a source that was decoded this many times
-     * smaller (rounded up) than `full`. That resize then takes its size and transform from `full`.
-     */
-    int factor;
-    struct extent full;
+/* Where a plan's pixels come from: a decoder, the rows of another plan, or else memory. */
+struct supply {
+    struct reader *reader;
+    struct shared_rows *shared;
+    struct rect cutout; /* of the shared rows */
+    struct view pixels; /* all of the source; only memory has data */
+};
+
+/* Constant texts, each shown once a run. */
+struct warnings {
+    const char *texts[MAX_WARNINGS];
 };
 
 struct plan {
     struct shape shape; /* of the image after the stages so far */
     struct traits traits;
     struct matrix transform; /* from the source to `shape`; (0, 0) is the corner of a pixel */
-    struct reduction reduction;
-    const char *warning; /* a constant text, shown once a run */
+    bool may_reduce;         /* under --fast-decode, while every stage so far allows it */
+    struct warnings warnings;
 
+    struct supply supply;
+    uint64_t key; /* of the item, and of the step being planned: see plan_draw */
     const struct plan_options *options;
     const struct dsp *dsp;
     int threads;
+    int strip_rows;      /* 0 lets the engine choose */
     struct arena *arena; /* lives until the image is done */
 
     struct stage *first, *last;
     enum imgpre_status status;
     struct imgpre_error *error;
 };
+
+/* Adds a constant text, unless it is NULL, there already, or one too many. */
+void warnings_add(struct warnings *warnings, const char *text);
+
+static inline void plan_warn(struct plan *plan, const char *text)
+{
+    warnings_add(&plan->warnings, text);
+}
+
+/*
+ * The step's random number `index` for this item, from 0 up to 1. It has no state, so planning
+ * again, a mask's plan and any thread all draw alike.
+ */
+double plan_draw(const struct plan *plan, unsigned index);
 
 /* Adds a copy of `stage`, which takes plan->shape as its input, and updates plan->shape. */
 void plan_add(struct plan *plan, const struct stage *stage);

@@ -1,9 +1,15 @@
 #include "io/sink.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
-enum { WRITE_SIZE = 256 << 10 };
+#include "base/size.h"
+
+enum { WRITE_SIZE = 256 << 10, SPILL_SIZE = 16 << 20 };
 
 int write_all(int fd, const void *data, size_t size)
 {
@@ -60,15 +66,35 @@ enum imgpre_status sink_flush(struct sink *sink, struct imgpre_error *error)
     return IMGPRE_OK;
 }
 
+static enum imgpre_status spill(struct sink *sink, struct imgpre_error *error)
+{
+    char path[PATH_MAX];
+
+    snprintf(path, sizeof path, "%s/.imgpre-spool-XXXXXX", sink->spill_folder);
+    sink->fd = mkstemp(path);
+    if (sink->fd < 0 || unlink(path) != 0 || fcntl(sink->fd, F_SETFD, FD_CLOEXEC) != 0) {
+        sink->write_errno = errno;
+        return fail_errno(error, errno, NULL);
+    }
+    return IMGPRE_OK;
+}
+
+enum imgpre_status sink_make_room(struct sink *sink, size_t size, struct imgpre_error *error)
+{
+    size_t pending = size_add(sink->buffer->size, size);
+
+    if (sink->fd < 0 && sink->spill_folder && pending > SPILL_SIZE)
+        TRY(spill(sink, error));
+    return pending > WRITE_SIZE ? sink_flush(sink, error) : IMGPRE_OK;
+}
+
 enum imgpre_status sink_write(struct sink *sink, const void *data, size_t size,
                               struct imgpre_error *error)
 {
+    TRY(sink_make_room(sink, size, error));
     sink->size += size;
-    if (sink->fd >= 0 && sink->buffer->size + size > WRITE_SIZE) {
-        TRY(sink_flush(sink, error));
-        if (size >= WRITE_SIZE / 2)
-            return write_through(sink, data, size, error);
-    }
+    if (sink->fd >= 0 && sink->buffer->size == 0 && size >= WRITE_SIZE / 2)
+        return write_through(sink, data, size, error);
     buffer_add(sink->buffer, data, size);
     return buffer_status(sink->buffer, error);
 }

@@ -9,6 +9,8 @@ struct sink {
     int fd;                /* -1 for memory */
     uint64_t size;         /* of all that was put in */
     int write_errno;       /* nonzero once the file has refused a write */
+    /* If set, memory that grows large moves to a file with no name there. The caller closes it. */
+    const char *spill_folder;
 };
 
 /* Both empty `buffer` first. */
@@ -18,6 +20,8 @@ struct sink sink_to_file(int fd, struct buffer *buffer);
 /* Messages omit the path. */
 enum imgpre_status sink_write(struct sink *sink, const void *data, size_t size,
                               struct imgpre_error *error);
+/* Writes out what is pending, unless `size` more bytes may join it. */
+enum imgpre_status sink_make_room(struct sink *sink, size_t size, struct imgpre_error *error);
 enum imgpre_status sink_flush(struct sink *sink, struct imgpre_error *error);
 
 /* write() and pwrite() that finish the job. They return 0 or an errno. */

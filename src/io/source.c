@@ -38,6 +38,14 @@ void source_open_memory(struct source *source, const void *data, size_t size)
     source->held = (struct span){ data, size };
 }
 
+void source_take_file(struct source *source, int fd, uint64_t size)
+{
+    source_close(source);
+    source->fd = fd;
+    source->has_file = true;
+    source->size = size;
+}
+
 enum imgpre_status source_open_part(struct source *source, const char *path, uint64_t offset,
                                     uint64_t size, struct imgpre_error *error)
 {

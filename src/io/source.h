@@ -36,6 +36,9 @@ void source_open_memory(struct source *source, const void *data, size_t size);
 enum imgpre_status source_open_path(struct source *source, const char *path,
                                     struct imgpre_error *error);
 
+/* The first `size` bytes of an open file, which the source will close. */
+void source_take_file(struct source *source, int fd, uint64_t size);
+
 /* `size` bytes of a regular file, from `offset`. */
 enum imgpre_status source_open_part(struct source *source, const char *path, uint64_t offset,
                                     uint64_t size, struct imgpre_error *error);

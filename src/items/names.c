@@ -2,11 +2,13 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/path.h"
 #include "codecs/image_format.h"
+#include "tensor/files/tensor_file.h"
 
 bool has_image_extension(const char *name)
 {
@@ -66,6 +68,19 @@ void replace_extension(struct buffer *name, const char *extension)
 {
     buffer_truncate(name, stem_length(buffer_text(name)));
     buffer_printf(name, ".%s", extension);
+}
+
+void rename_stem(struct buffer *name, const char *suffix, const char *ending)
+{
+    const char *own = path_extension(buffer_text(name));
+    char extension[NAME_MAX + 1] = "";
+    enum tensor_format format;
+
+    if (has_image_extension(buffer_text(name)) ||
+        (*own && tensor_format_by_extension(own + 1, &format)))
+        snprintf(extension, sizeof extension, "%s", own);
+    buffer_truncate(name, name->size - strlen(extension));
+    buffer_printf(name, "%s%s%s", suffix, ending ? "." : extension, ending ? ending : "");
 }
 
 const char *name_of_listed_path(const char *path)

@@ -19,6 +19,9 @@ size_t stem_length(const char *name);
 /* Ends `name` in this extension, in place of an image's. */
 void replace_extension(struct buffer *name, const char *extension);
 
+/* Puts `suffix` after the stem of an output's name, and any `ending` in place of its extension. */
+void rename_stem(struct buffer *name, const char *suffix, const char *ending);
+
 /* A list line's name: the path less any leading "./" and "/". */
 const char *name_of_listed_path(const char *path);
 

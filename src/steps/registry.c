@@ -15,6 +15,7 @@ extern const struct step_type step_crop;
 extern const struct step_type step_pad;
 extern const struct step_type step_flip;
 extern const struct step_type step_affine;
+extern const struct step_type step_tile;
 extern const struct step_type step_mean;
 extern const struct step_type step_median;
 extern const struct step_type step_gauss;
@@ -24,31 +25,15 @@ extern const struct step_type step_roberts;
 extern const struct step_type step_marr_hildreth;
 extern const struct step_type step_canny;
 extern const struct step_type step_deconvolve;
+extern const struct step_type step_tensorize;
 
 const struct step_type *const step_registry[] = {
-    &step_convert,
-    &step_gray,
-    &step_threshold,
-    &step_lut,
-    &step_equalize,
-    &step_flatfield,
-    &step_color,
-    &step_resize,
-    &step_resize_bicubic,
-    &step_crop,
-    &step_pad,
-    &step_flip,
-    &step_affine,
-    &step_mean,
-    &step_median,
-    &step_gauss,
-    &step_sobel,
-    &step_prewitt,
-    &step_roberts,
-    &step_marr_hildreth,
-    &step_canny,
-    &step_deconvolve,
-    NULL,
+    &step_convert,        &step_gray,      &step_threshold,  &step_lut,
+    &step_equalize,       &step_flatfield, &step_color,      &step_resize,
+    &step_resize_bicubic, &step_crop,      &step_pad,        &step_flip,
+    &step_affine,         &step_tile,      &step_mean,       &step_median,
+    &step_gauss,          &step_sobel,     &step_prewitt,    &step_roberts,
+    &step_marr_hildreth,  &step_canny,     &step_deconvolve, NULL,
 };
 
 const struct step_type *step_find(const char *name)
@@ -57,5 +42,5 @@ const struct step_type *step_find(const char *name)
         if (strcmp(step_registry[i]->name, name) == 0)
             return step_registry[i];
     }
-    return NULL;
+    return strcmp(name, step_tensorize.name) == 0 ? &step_tensorize : NULL;
 }

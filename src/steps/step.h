@@ -5,6 +5,7 @@
 #include "base/number_table.h"
 #include "engine/options/param.h"
 #include "engine/plan.h"
+#include "steps/sink.h"
 
 /* What help and the manual say about a command. Plain ASCII; they do the wrapping. */
 struct manual {
@@ -20,6 +21,7 @@ struct manual {
 /* What a step may use while its options are checked. */
 struct step_setup {
     const struct param_set *options; /* for param_given */
+    bool is_mask;                    /* the chain is for label images */
     struct arena *arena;             /* lives as long as the chain */
     struct imgpre_error *error;
     /* Steps never open files; the chain reads them. Messages name the file. */
@@ -27,7 +29,20 @@ struct step_setup {
                                      struct image *image);
     enum imgpre_status (*load_table)(const struct step_setup *setup, const char *path,
                                      struct number_table *table);
+    /* `count` floats for `option`: a list with commas (one value serves all), or a .npy file. */
+    enum imgpre_status (*load_vector)(const struct step_setup *setup, const char *option,
+                                      const char *text, size_t count, float **values);
+    /* For a file that the caller has read itself. */
+    enum imgpre_status (*note_file)(const struct step_setup *setup, const char *path);
     void *loader;
+};
+
+enum { CUTOUT_SUFFIX_SIZE = 32 };
+
+/* A rectangle of an image that goes through the rest of the chain as an image of its own. */
+struct cutout {
+    struct rect rect;
+    char suffix[CUTOUT_SUFFIX_SIZE]; /* for the stem of its output's name */
 };
 
 struct step_type {
@@ -44,11 +59,20 @@ struct step_type {
     enum imgpre_status (*setup)(void *args, const struct step_setup *setup);
     /* Runs for each image, on any thread: adds the stages that turn plan->shape into the result. */
     void (*plan)(struct plan *plan, const void *args);
+    /*
+     * In place of `plan`, for a step that gives many results: fills cutout `index` of the image, or
+     * returns false past the last. There is at least one; none is taller than the first, or starts
+     * above an earlier one.
+     */
+    bool (*cut)(const void *args, struct extent image, size_t index, struct cutout *cutout);
+    /* Beside `plan`, for a step that ends a chain. */
+    const struct step_sink *sink;
 };
 
-/* Every step, in the manual's order; ends with NULL. */
+/* Every step that gives images, in the manual's order; ends with NULL. */
 extern const struct step_type *const step_registry[];
 
+/* One of those, or one that ends a chain; NULL if there is none. */
 const struct step_type *step_find(const char *name);
 
 #endif

@@ -168,9 +168,9 @@ def test_an_input_that_vanishes_during_the_run_is_left_out():
 
 
 @pytest.mark.skipif(IS_SANITIZED, reason="sanitizers need their own address space")
-def test_an_image_too_large_for_memory_is_left_out(tmp_path):
+def test_an_image_too_large_for_memory_stops_the_run(tmp_path):
     save(tmp_path / "in/large.png", noise(2000, 2000, 1) // 255)
     chain = "resize --scale 10 + flip --vertical + resize --size 8 -j1 in -o out/"
-    result = run(*chain.split(), status=3, preexec_fn=limit(resource.RLIMIT_AS, 300 << 20))
+    result = run(*chain.split(), status=1, preexec_fn=limit(resource.RLIMIT_AS, 300 << 20))
     assert "imgpre: large.png: out of memory" in result.stderr
     assert "30 done" in result.stderr

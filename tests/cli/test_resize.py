@@ -159,7 +159,17 @@ def test_halves_and_slivers_are_independent_of_cutting(options, size):
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
-def test_fast_decode_keeps_the_picture_in_place(orientation):
+@pytest.mark.parametrize(
+    "before",
+    [
+        "convert",
+        "pad --size 100",
+        "flip --vertical",
+        "crop --box 37,21,531,563",
+        "flip --horizontal + crop --center 555 + affine --rotate 90 --expand",
+    ],
+)
+def test_fast_decode_keeps_the_picture_in_place(orientation, before):
     """Each side ends one pixel into a block: ignoring that would shift the waves by 7 pixels."""
     rows, columns = np.mgrid[:601, :801]
     waves = 128 + 55 * np.sin(rows / 25) + 55 * np.sin(columns / 25)
@@ -168,7 +178,8 @@ def test_fast_decode_keeps_the_picture_in_place(orientation):
     Image.fromarray(waves.astype(np.uint8)).save(jpeg, "JPEG", quality=98, exif=exif)
 
     def shrink(*options):
-        result = run("resize", "--long", 25, *options, "-f", "npy", stdin=jpeg.getvalue())
+        chain = f"{before} + resize --long 25".split()
+        result = run(*chain, *options, "-f", "npy", stdin=jpeg.getvalue())
         return np.load(io.BytesIO(result.stdout))
 
     for style in [(), ("--filter", "box", "--like", "opencv")]:
@@ -180,9 +191,9 @@ def test_fast_decode_keeps_the_picture_in_place(orientation):
 @pytest.mark.parametrize(
     "step",
     [
-        "crop --center 320x256",
-        "pad --multiple 64",
-        "pad --size 100",
+        "crop --center 330x256",
+        "pad --multiple 48",
+        "gauss -s 1",
         "flatfield --flat photo.jpg",
     ],
 )

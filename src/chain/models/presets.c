@@ -1,10 +1,11 @@
-/* --preset and --hf-config: each is the text of a chain, which is parsed like any other. */
+#include "chain/models/presets.h"
+
 #include <math.h>
 #include <string.h>
 
 #include "base/dtype.h"
 #include "chain/models/hf_config.h"
-#include "chain/step_files.h"
+#include "engine/options/scanner.h"
 #include "steps/tensor/tensorize.h"
 
 #define IMAGENET_SCALING "--mean 0.485,0.456,0.406 --std 0.229,0.224,0.225"
@@ -23,10 +24,7 @@ struct preset {
     const char *scaling;
 };
 
-const char *const preset_names[] = { "imagenet", "imagenet-v2", "dinov2", "clip",
-                                     "vit",      "siglip",      "yolo",   NULL };
-
-/* In the order of their names. */
+/* In the order of preset_names. */
 static const struct preset presets[] = {
     { CENTRE_CROP, 224, 256, "bilinear", IMAGENET_SCALING },
     { CENTRE_CROP, 224, 232, "bilinear", IMAGENET_SCALING },
@@ -36,8 +34,6 @@ static const struct preset presets[] = {
     { STRETCH, 224, 0, "bicubic", "--mean 0.5 --std 0.5" },
     { LETTERBOX, 640, 0, "bilinear", "" },
 };
-
-_Static_assert(COUNT_OF(presets) + 1 == COUNT_OF(preset_names), "each preset has a name");
 
 static void write_preset(struct buffer *text, const struct preset *preset, struct extent size)
 {
@@ -63,12 +59,12 @@ static void write_preset(struct buffer *text, const struct preset *preset, struc
     buffer_printf(text, " + tensorize %s", preset->scaling);
 }
 
-static enum imgpre_status write_expansion(struct imgpre_chain *chain, struct buffer *text,
-                                          struct imgpre_error *error)
+static enum imgpre_status write_model(const struct step_setup *setup, struct buffer *text)
 {
-    const struct tensorize *typed = chain->tensorize;
+    const struct tensorize *typed = setup->options->args;
     const struct preset *preset = &presets[typed->preset];
     bool is_letterbox = !typed->hf_config && preset->geometry == LETTERBOX;
+    struct imgpre_error *error = setup->error;
 
     /* The letterbox's gray is an 8-bit value, and OpenCV reads every file as 8 bits. */
     buffer_printf(text, "convert --channels %d%s + ", typed->channels,
@@ -81,7 +77,7 @@ static enum imgpre_status write_expansion(struct imgpre_chain *chain, struct buf
     if (typed->size.width != typed->size.height)
         return fail(error, IMGPRE_ERR_ARGUMENT, "--size must be a square beside --hf-config");
     TRY(hf_config_expand(typed->hf_config, typed->size.width, text, error));
-    TRY(step_files_note(chain, typed->hf_config, error));
+    TRY(setup->note_file(setup, typed->hf_config));
     return buffer_status(text, error);
 }
 
@@ -114,60 +110,66 @@ static enum imgpre_status fit_channels(struct numbers *numbers, int channels, do
     return numbers->values ? IMGPRE_OK : fail_memory(error);
 }
 
-/* Takes the preset's value of an option, unless the user typed one. */
-static void inherit(struct tensorize *typed, const struct tensorize *preset, const char *name,
-                    size_t size)
+/* Moves the options of the tensorize that ends `text` into `model`. */
+static enum imgpre_status take_options(struct buffer *text, struct param_set *model,
+                                       const struct step_setup *setup)
 {
-    const struct param *param = param_find(tensorize_params, name);
+    const char *start = buffer_text(text);
+    const char *options = strstr(start, step_tensorize.name) + strlen(step_tensorize.name);
+    struct param_set *const none[] = { NULL };
+    struct scanner scanner = { .common = none, .arena = setup->arena, .error = setup->error };
+    bool has_more;
 
-    if (param_given(&typed->options, name) || !param_given(&preset->options, name))
-        return;
-    memcpy((char *)typed + param->offset, (const char *)preset + param->offset, size);
-
-    /* The recipe must parse again, and an integer dtype takes no typed scaling. */
-    if (dtype_is_float(typed->dtype) || strcmp(name, "order") == 0)
-        param_note_given(&typed->options, param);
+    TRY(split_words(options, setup->arena, &scanner.words, setup->error));
+    buffer_truncate(text, (size_t)(options - start));
+    return scan_step(&scanner, model, &has_more);
 }
 
-static enum imgpre_status add_expansion(struct imgpre_chain *chain, const char *text,
-                                        struct imgpre_error *error)
+static enum imgpre_status fit_scaling(struct tensorize *model, const struct step_setup *setup)
 {
-    struct tensorize *typed = chain->tensorize;
+    const struct tensorize *typed = setup->options->args;
 
-    chain->tensorize = NULL;
-    TRY(chain_add_text(chain, text, error));
-
-    struct tensorize *preset = chain->tensorize;
-
-    chain->tensorize = typed;
-    inherit(typed, preset, "order", sizeof typed->order);
-    if (typed->order != preset->order) {
-        TRY(reverse(&preset->mean, &chain->arena, error));
-        TRY(reverse(&preset->std, &chain->arena, error));
+    if (param_given(setup->options, "order") && typed->order != model->order) {
+        TRY(reverse(&model->mean, setup->arena, setup->error));
+        TRY(reverse(&model->std, setup->arena, setup->error));
     }
-    TRY(fit_channels(&preset->mean, typed->channels, 0, &chain->arena, error));
-    TRY(fit_channels(&preset->std, typed->channels, 1, &chain->arena, error));
-    inherit(typed, preset, "divide", sizeof typed->divide);
-    inherit(typed, preset, "mean", sizeof typed->mean);
-    inherit(typed, preset, "std", sizeof typed->std);
-
-    typed->size = (struct extent){ 0 };
-    param_forget(&typed->options, "size");
-    param_forget(&typed->options, "preset");
-    param_forget(&typed->options, "hf-config");
-    return IMGPRE_OK;
+    TRY(fit_channels(&model->mean, typed->channels, 0, setup->arena, setup->error));
+    return fit_channels(&model->std, typed->channels, 1, setup->arena, setup->error);
 }
 
-enum imgpre_status tensorize_expand_preset(struct imgpre_chain *chain, struct imgpre_error *error)
+bool preset_is_named(const struct param_set *typed)
 {
-    if (!chain->tensorize->hf_config && !param_given(&chain->tensorize->options, "preset"))
-        return IMGPRE_OK;
+    return param_given(typed, "preset") || param_given(typed, "hf-config");
+}
 
-    struct buffer text = { 0 };
-    enum imgpre_status status = write_expansion(chain, &text, error);
+enum imgpre_status preset_expand(const struct step_setup *setup, struct buffer *text)
+{
+    static const char *const used_up[] = { "preset", "hf-config", "size" };
+    struct param_set typed = *setup->options;
+    struct tensorize model = { 0 };
+    struct param_set model_options;
 
-    if (status == IMGPRE_OK)
-        status = add_expansion(chain, buffer_text(&text), error);
-    buffer_free(&text);
-    return status;
+    TRY(tensorize_read_types(typed.args, setup));
+    TRY(write_model(setup, text));
+    TRY(param_set_init(&model_options, tensorize_params, &model, setup->arena, setup->error));
+    TRY(take_options(text, &model_options, setup));
+    TRY(fit_scaling(&model, setup));
+
+    for (size_t i = 0; i < COUNT_OF(used_up); i++)
+        param_forget(&typed, used_up[i]);
+    /* Of an option that is given twice, the later stands. */
+    param_set_format(text, &model_options);
+    param_set_format(text, &typed);
+    return buffer_status(text, setup->error);
+}
+
+void preset_settle_scaling(const struct param_set *typed, struct param_set *expanded)
+{
+    static const char *const scaling[] = { "divide", "mean", "std" };
+    const struct tensorize *tensorize = typed->args;
+
+    for (size_t i = 0; i < COUNT_OF(scaling) && !dtype_is_float(tensorize->dtype); i++) {
+        if (!param_given(typed, scaling[i]))
+            param_forget(expanded, scaling[i]);
+    }
 }

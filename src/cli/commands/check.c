@@ -32,7 +32,7 @@ static enum imgpre_status blame_references(enum imgpre_status status, struct img
     return status;
 }
 
-static enum imgpre_status open_batches(struct invocation *invocation, struct batch *references)
+static enum imgpre_status open_batches(struct invocation *invocation, struct runner *references)
 {
     const struct check_args *args = invocation->args;
     struct imgpre_error *error = &invocation->error;
@@ -47,8 +47,8 @@ static enum imgpre_status open_batches(struct invocation *invocation, struct bat
                     "the items of a stream have no paths to --print; use --json");
     if (!references)
         return IMGPRE_OK;
-    TRY(blame_references(batch_open(references, error), error));
-    return batch_protect_inputs(references, invocation->options.batch.manifest, error);
+    TRY(blame_references(batch_open(references->batch, error), error));
+    return runner_protect_inputs(references, invocation->options.batch.manifest, error);
 }
 
 static enum imgpre_status run_check(struct invocation *invocation, struct check *check)
@@ -80,9 +80,10 @@ static enum imgpre_status run(struct invocation *invocation)
     const struct batch_options other_set = { .inputs = &args->against,
                                              .input_count = 1,
                                              .jobs = invocation->options.batch.jobs };
-    struct batch references = { &other_set, invocation->chain, &invocation->report.observer };
+    struct batch other_batch = { &other_set, invocation->chain, &invocation->report.observer };
+    struct runner references = { .batch = &other_batch };
     struct check check = {
-        .batch = &invocation->batch,
+        .runner = &invocation->runner,
         .references = args->against ? &references : NULL,
         .rules = { args->duplicates || finds_near, finds_near, args->near_bits },
         .min_side = args->min_side,
@@ -95,7 +96,8 @@ static enum imgpre_status run(struct invocation *invocation)
     enum imgpre_status status = run_check(invocation, &check);
 
     check_free(&check);
-    batch_close(&references);
+    runner_close(&references);
+    batch_close(&other_batch);
     return status;
 }
 

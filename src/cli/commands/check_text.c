@@ -89,7 +89,7 @@ static enum imgpre_status print_path(void *context, const struct verdict *verdic
                                      struct imgpre_error *error)
 {
     struct check_printer *printer = context;
-    bool ends_with_nul = printer->check->batch->options->nul_separated;
+    bool ends_with_nul = printer->check->runner->batch->options->nul_separated;
 
     if (verdict->is_bad != (printer->output == CHECK_BAD_PATHS))
         return IMGPRE_OK;

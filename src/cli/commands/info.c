@@ -221,7 +221,7 @@ static enum imgpre_status process(void *context, struct task *task)
     const struct invocation *invocation = info->invocation;
     const struct info_args *args = invocation->args;
     struct description description = { 0 };
-    enum form *form = task->result;
+    enum form *form = task->state;
     enum imgpre_status status =
         describe_item(&description, &invocation->batch, task, invocation->options.key);
 
@@ -254,7 +254,7 @@ static enum imgpre_status print_object(void *context, struct task *task)
 static enum imgpre_status print_entry(void *context, struct task *task)
 {
     struct info *info = context;
-    enum form form = *(const enum form *)task->result;
+    enum form form = *(const enum form *)task->state;
 
     if (task->status != IMGPRE_OK)
         return IMGPRE_OK;
@@ -273,7 +273,7 @@ static enum imgpre_status run(struct invocation *invocation)
     struct batch *batch = &invocation->batch;
     struct info info = { .invocation = invocation, .table = table_of(columns) };
     const struct job job = { .context = &info,
-                             .result_size = sizeof(enum form),
+                             .state_size = sizeof(enum form),
                              .process = process,
                              .commit = args->json ? print_object : print_entry };
 
@@ -289,7 +289,7 @@ static enum imgpre_status run(struct invocation *invocation)
     if (args->json)
         json_begin_array(&info.json, NULL, JSON_TALL);
 
-    enum imgpre_status status = batch_run(batch, &job, &invocation->error);
+    enum imgpre_status status = runner_run(&invocation->runner, &job, &invocation->error);
 
     if (args->json)
         json_end(&info.json);

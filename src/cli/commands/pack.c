@@ -154,7 +154,7 @@ static enum imgpre_status pack(struct invocation *invocation, struct shard_patte
         return IMGPRE_OK;
 
     TRY(batch_open(&invocation->batch, &invocation->error));
-    TRY(write_shards(&invocation->batch, &packing, index, &invocation->error));
+    TRY(write_shards(&invocation->runner, &packing, index, &invocation->error));
     if (!packing.pattern || invocation->options.batch.dry_run)
         return IMGPRE_OK;
     return print_index(invocation, index);

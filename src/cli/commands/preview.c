@@ -27,6 +27,6 @@ enum imgpre_status run_preview(struct invocation *invocation)
     options->manifest = NULL;
     TRY(batch_open(&invocation->batch, &invocation->error));
     if (!options->dry_run)
-        return write_preview(&invocation->batch, path, &encoding, &invocation->error);
+        return write_preview(&invocation->runner, path, &encoding, &invocation->error);
     return batch_tell_plan(&invocation->batch, path, &invocation->error);
 }

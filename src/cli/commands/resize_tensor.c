@@ -83,10 +83,10 @@ static enum imgpre_status plan_channel(struct invocation *invocation, struct pic
 
     const struct image channel = { .shape = { (int)picture.width, (int)picture.height, 1,
                                               SAMPLE_F32 } };
-    struct imgpre_worker worker = { .threads = 1 };
+    struct worker worker = { .threads = 1 };
     enum imgpre_status status = worker_open_image(&worker, chain, &channel, &invocation->error);
 
-    *move = worker.plan.transform;
+    *move = worker_plan(&worker)->transform;
     worker_free(&worker);
     return status;
 }

@@ -28,7 +28,8 @@ static enum imgpre_status run(struct invocation *invocation)
     chain->options.no_orient |= statistics.turns_sizes;
     TRY(batch_open(batch, &invocation->error));
 
-    enum imgpre_status status = statistics_gather(&statistics, batch, &invocation->error);
+    enum imgpre_status status =
+        statistics_gather(&statistics, &invocation->runner, &invocation->error);
 
     if (status == IMGPRE_OK) {
         (args->json ? stats_add_json : stats_add_tables)(&text, &statistics, batch);

@@ -1,6 +1,7 @@
 /* A chain of image steps, which writes images. */
 #include "base/path.h"
 #include "cli/destination.h"
+#include "jobs/write/one_file.h"
 #include "jobs/write/tar_job.h"
 
 /* Under --tar, -o names the tar, and says nothing of the images in it. */
@@ -36,6 +37,17 @@ static enum imgpre_status settle_tar(struct invocation *invocation)
     return check_tar_name(invocation);
 }
 
+static enum imgpre_status check_room_for_cutouts(struct invocation *invocation)
+{
+    const struct options *options = &invocation->options;
+    bool takes_many = options->tar || destination_of(options) == TO_FOLDER;
+
+    if (invocation->chain->cut_count == 0 || (takes_many && !options->batch.in_place))
+        return IMGPRE_OK;
+    return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
+                "tile makes many images of one; write them with -o FOLDER/, or --tar");
+}
+
 static enum imgpre_status write_one_image(struct invocation *invocation,
                                           const struct file_format *format)
 {
@@ -53,7 +65,7 @@ static enum imgpre_status write_one_image(struct invocation *invocation,
         return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
                     "%zu images cannot share one stream; add -o FOLDER/, or --tar", count);
     invocation->report.omits_tally = !batch->list.has_collection;
-    return write_one_file(batch, format, &invocation->error);
+    return write_one_file(&invocation->runner, format, &invocation->error);
 }
 
 static bool is_one_piped_image(const struct item_list *list)
@@ -76,14 +88,15 @@ static enum imgpre_status run(struct invocation *invocation)
     if (print_dry_run(invocation))
         return IMGPRE_OK;
 
+    TRY(check_room_for_cutouts(invocation));
     TRY(batch_open(&invocation->batch, &invocation->error));
     /* A piped image has no extension to keep. */
     if (is_one_piped_image(&invocation->batch.list))
         TRY(choose_format(invocation, &format, true));
     if (invocation->options.tar)
-        return write_tar(&invocation->batch, &format, &invocation->error);
+        return write_tar(&invocation->runner, &format, &invocation->error);
     if (destination_of(&invocation->options) == TO_FOLDER)
-        return write_folder(&invocation->batch, &format, &invocation->error);
+        return write_folder(&invocation->runner, &format, &invocation->error);
     return write_one_image(invocation, &format);
 }
 

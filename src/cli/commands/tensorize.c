@@ -14,7 +14,7 @@ static enum imgpre_status run(struct invocation *invocation)
     if (print_dry_run(invocation))
         return IMGPRE_OK;
     TRY(check_destination(invocation));
-    TRY(choose_tensor_format(invocation, invocation->chain->tensorize->dtype, &format.tensor,
+    TRY(choose_tensor_format(invocation, chain_tensorize(invocation->chain)->dtype, &format.tensor,
                              &format.extension));
     TRY(batch_open(&invocation->batch, &invocation->error));
 
@@ -24,8 +24,8 @@ static enum imgpre_status run(struct invocation *invocation)
             observer->context, NULL,
             "this output has no place for labels; add --manifest FILE or -f safetensors");
     if (destination == TO_FOLDER)
-        return write_folder(&invocation->batch, &format, &invocation->error);
-    return write_stack(&invocation->batch, format.tensor, &invocation->error);
+        return write_folder(&invocation->runner, &format, &invocation->error);
+    return write_stack(&invocation->runner, format.tensor, &invocation->error);
 }
 
 static const char *const examples[] = {

@@ -56,7 +56,7 @@ static enum imgpre_status run(struct invocation *invocation)
         return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
                     "unpack writes a folder; add -o FOLDER/");
     TRY(batch_open(&invocation->batch, &invocation->error));
-    TRY(write_folder(&invocation->batch, &(struct file_format){ .copies = true },
+    TRY(write_folder(&invocation->runner, &(struct file_format){ .copies = true },
                      &invocation->error));
     return options->batch.dry_run ? IMGPRE_OK : print_counts(invocation);
 }

@@ -67,17 +67,12 @@ static enum imgpre_status find_preset_scaling(const char *name, struct scaling *
 {
     struct imgpre_chain *chain;
     char text[64];
-    enum imgpre_status status = chain_new(&chain, error);
 
     snprintf(text, sizeof text, "tensorize --preset %s", name);
-    if (status == IMGPRE_OK)
-        status = chain_add_text(chain, text, error);
-    if (status == IMGPRE_OK)
-        status = chain_settle(chain, error);
-    if (status == IMGPRE_OK)
-        *scaling = chain->tensorize->scaling;
-    imgpre_chain_free(chain);
-    return status;
+    TRY(chain_parse(text, &chain, error));
+    *scaling = chain_tensorize(chain)->scaling;
+    chain_free(chain);
+    return IMGPRE_OK;
 }
 
 static enum imgpre_status write_images(struct invocation *invocation, struct tensor_list *list,
@@ -129,7 +124,7 @@ static enum imgpre_status run(struct invocation *invocation)
         encoding.format = image_format_by_extension(options.depth == SAMPLE_F32 ? "npy" : "png",
                                                     &encoding.extension);
 
-    struct tensor_list list = { .batch = &invocation->batch, .options = &options };
+    struct tensor_list list = { .runner = &invocation->runner, .options = &options };
     enum imgpre_status status = write_images(invocation, &list, &encoding);
 
     tensor_list_free(&list);

@@ -1,5 +1,6 @@
 #include "engine/stages/frame.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "engine/stages/fill.h"
@@ -40,6 +41,21 @@ static void run(const struct stage *stage, const struct view *dst, const struct 
     }
 }
 
+/* Keeps every smaller pixel that the frame touches. */
+static void reduce(struct stage *stage, int factor, struct area *picture)
+{
+    struct frame *frame = stage->state;
+    double x = picture->x + (double)frame->x / factor;
+    double y = picture->y + (double)frame->y / factor;
+
+    frame->x = (int)x;
+    frame->y = (int)y;
+    *picture = (struct area){ x - frame->x, y - frame->y, (double)stage->out.width / factor,
+                              (double)stage->out.height / factor };
+    stage->out = shape_with_size(stage->out, (int)ceil(picture->x + picture->width),
+                                 (int)ceil(picture->y + picture->height));
+}
+
 void plan_frame(struct plan *plan, struct rect frame, struct numbers fill)
 {
     struct shape in = plan->shape;
@@ -53,6 +69,7 @@ void plan_frame(struct plan *plan, struct rect frame, struct numbers fill)
         .state_size = sizeof state,
         .needs = needs,
         .run = run,
+        .reduce = is_inside ? reduce : NULL,
     };
 
     if (is_inside && frame.width == in.width && frame.height == in.height)

@@ -66,21 +66,19 @@ static void run(const struct stage *stage, const struct view *dst, const struct 
     }
 }
 
-bool stage_orients(const struct stage *stage)
+static void reduce(struct stage *stage, int factor, struct area *picture)
 {
-    return stage && stage->run == run;
-}
-
-struct reversal stage_reversal(const struct stage *stage)
-{
-    if (!stage_orients(stage))
-        return (struct reversal){ false, false };
-
     const struct moves *moves = stage->state;
+    struct shape in = stage->in;
 
+    (void)factor;
+    if (moves->reverse_x)
+        picture->x = in.width - (picture->x + picture->width);
+    if (moves->reverse_y)
+        picture->y = in.height - (picture->y + picture->height);
     if (moves->swap)
-        return (struct reversal){ moves->reverse_y, moves->reverse_x };
-    return (struct reversal){ moves->reverse_x, moves->reverse_y };
+        *picture = (struct area){ picture->y, picture->x, picture->height, picture->width };
+    stage->out = moves->swap ? shape_with_size(in, in.height, in.width) : in;
 }
 
 void plan_orient(struct plan *plan, enum orientation orientation)
@@ -96,6 +94,7 @@ void plan_orient(struct plan *plan, enum orientation orientation)
         .state_size = sizeof moves,
         .needs = needs,
         .run = run,
+        .reduce = reduce,
     };
 
     if (moves.reverse_x)

@@ -31,13 +31,4 @@ static inline struct extent oriented_size(struct extent size, enum orientation o
 /* Moves the pixels, and records the move in plan->transform. */
 void plan_orient(struct plan *plan, enum orientation orientation);
 
-struct reversal {
-    bool x, y;
-};
-
-/* Which axes of its output a stage runs backwards. Neither, unless plan_orient added it. */
-struct reversal stage_reversal(const struct stage *stage);
-
-bool stage_orients(const struct stage *stage);
-
 #endif

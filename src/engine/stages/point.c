@@ -15,18 +15,24 @@ static void run_points(const struct stage *stage, const struct view *dst, const 
     const struct point_state *point = stage->state;
     struct point_row row = {
         .pixels = (size_t)dst->rect.width,
-        .x = dst->rect.x,
         .in = stage->in,
         .dsp = stage->dsp,
         .state = point->state,
     };
 
     (void)scratch;
-    for (row.y = dst->rect.y; row.y < rect_bottom(dst->rect); row.y++) {
-        row.dst = view_row(dst, row.y);
-        row.src = view_at(src, row.x, row.y);
+    for (int y = dst->rect.y; y < rect_bottom(dst->rect); y++) {
+        row.dst = view_row(dst, y);
+        row.src = view_at(src, dst->rect.x, y);
         point->map(&row);
     }
+}
+
+static void reduce(struct stage *stage, int factor, struct area *picture)
+{
+    (void)factor;
+    (void)picture;
+    stage->out = shape_with_size(stage->out, stage->in.width, stage->in.height);
 }
 
 void plan_points(struct plan *plan, const struct point_stage *point)
@@ -44,6 +50,7 @@ void plan_points(struct plan *plan, const struct point_stage *point)
                        .out = point->out,
                        .state = state,
                        .run = run_points,
+                       .reduce = reduce,
                    });
 }
 

@@ -8,7 +8,6 @@ struct point_row {
     void *dst;
     const void *src;
     size_t pixels;
-    int x, y; /* of the first pixel */
     struct shape in;
     const struct dsp *dsp;
     const void *state;

@@ -32,30 +32,30 @@ static enum imgpre_status discard_rows(void *context, const struct view *rows,
 static enum imgpre_status decode(const struct check *check, const struct batch *batch,
                                  struct task *task)
 {
-    struct examination *result = task->result;
-    struct imgpre_worker *worker = task->worker;
-    const struct image_info *info = &worker->reader.info;
+    struct examination *result = task->state;
+    struct worker *worker = task->worker;
+    const struct image_info *info = worker_info(worker);
 
-    TRY(batch_open_image(batch, task));
+    TRY(task_open_image(task, batch));
 
     enum orientation orientation = check->orients ? info->metadata.orientation : ORIENT_UPRIGHT;
 
-    result->format = worker->reader.format;
-    result->size = task->source_size = oriented_size(worker->upright, orientation);
+    result->format = worker_format(worker);
+    result->size = task->source_size = oriented_size(worker_upright(worker), orientation);
     result->orientation = info->metadata.orientation;
     result->is_cmyk = info->is_cmyk;
     result->is_16_bit = info->shape.type == SAMPLE_U16;
     result->print.pixels = (uint64_t)result->size.width * (uint64_t)result->size.height;
     if (check->rules.finds_near)
-        return perceptual_hash_measure(&result->print.hash, worker, orientation);
-    return worker_run(worker, &(struct target){ .put = discard_rows });
+        return perceptual_hash_measure(&result->print.hash, worker_plan(worker), orientation);
+    return engine_run(worker_plan(worker), &(struct target){ .put = discard_rows });
 }
 
 /* After any decoding, because a reader holds on to the source's buffer. */
 static enum imgpre_status take_digest(const struct check *check, struct task *task)
 {
-    struct fingerprint *print = &((struct examination *)task->result)->print;
-    struct source *source = &task->worker->source;
+    struct fingerprint *print = &((struct examination *)task->state)->print;
+    struct source *source = task->source;
     struct digester digester = digest_start(check->key);
     struct stat file;
     struct span bytes;
@@ -71,42 +71,29 @@ static enum imgpre_status take_digest(const struct check *check, struct task *ta
     return IMGPRE_OK;
 }
 
-/* A lack of memory is no verdict on the file. */
-static enum imgpre_status unless_out_of_memory(struct task *task, enum imgpre_status status)
-{
-    task->stops_run = status == IMGPRE_ERR_MEMORY;
-    if (task->stops_run)
-        error_prefix(&task->error, "%s", task->item.name);
-    return status;
-}
-
 static enum imgpre_status examine_item(void *context, struct task *task)
 {
     const struct check *check = context;
-    enum imgpre_status status = decode(check, check->batch, task);
 
-    if (status == IMGPRE_OK && seeks_copies(check))
-        status = take_digest(check, task);
-    return unless_out_of_memory(task, status);
+    TRY(decode(check, check->runner->batch, task));
+    return seeks_copies(check) ? take_digest(check, task) : IMGPRE_OK;
 }
 
 static enum imgpre_status examine_reference(void *context, struct task *task)
 {
     const struct check *check = context;
-    enum imgpre_status status = check->rules.finds_near ? decode(check, check->references, task)
-                                                        : batch_open_bytes(check->references, task);
+    const struct batch *batch = check->references->batch;
 
-    if (status == IMGPRE_OK)
-        status = take_digest(check, task);
-    return unless_out_of_memory(task, status);
+    TRY(check->rules.finds_near ? decode(check, batch, task) : task_open_bytes(task, batch));
+    return take_digest(check, task);
 }
 
 static enum imgpre_status keep_record(struct check *check, const struct batch *batch,
                                       struct task *task)
 {
     struct copy_record record = { .item = whereabouts_of(&task->item),
-                                  .print = ((const struct examination *)task->result)->print,
-                                  .is_reference = batch == check->references };
+                                  .print = ((const struct examination *)task->state)->print,
+                                  .is_reference = batch != check->runner->batch };
 
     if (batch_is_stream(batch))
         record.item.name = arena_text(&check->names, task->item.name, strlen(task->item.name));
@@ -120,7 +107,8 @@ static enum imgpre_status commit_reference(void *context, struct task *task)
 {
     struct check *check = context;
 
-    return task->status == IMGPRE_OK ? keep_record(check, check->references, task) : IMGPRE_OK;
+    return task->status == IMGPRE_OK ? keep_record(check, check->references->batch, task)
+                                     : IMGPRE_OK;
 }
 
 static enum imgpre_status report(struct check *check, const struct finding *finding,
@@ -157,7 +145,7 @@ static enum imgpre_status report_task(struct check *check, struct task *task,
 
 static enum imgpre_status report_oddities(struct check *check, struct task *task)
 {
-    const struct examination *result = task->result;
+    const struct examination *result = task->state;
     const char *extension = path_extension(task->item.name);
     struct extent size = result->size;
 
@@ -187,7 +175,7 @@ static enum imgpre_status report_item(struct check *check, struct task *task)
     TRY(verdict.is_bad ? report_task(check, task, failure, "%s", task->error.message)
                        : report_oddities(check, task));
     if (!verdict.is_bad && seeks_copies(check))
-        return keep_record(check, check->batch, task);
+        return keep_record(check, check->runner->batch, task);
     return judge(check, verdict, &task->error);
 }
 
@@ -208,17 +196,18 @@ enum imgpre_status check_start(struct check *check, struct imgpre_error *error)
     /* Where the system has no entropy to give, a known key still rules out accidents. */
     if (getentropy(&check->key, sizeof check->key) != 0)
         check->key = (struct digest_key){ 0 };
-    return check->references ? batch_run(check->references, &job, error) : IMGPRE_OK;
+    return check->references ? runner_run(check->references, &job, error) : IMGPRE_OK;
 }
 
 enum imgpre_status check_items(struct check *check, struct imgpre_error *error)
 {
     const struct job job = { check, sizeof(struct examination), examine_item, commit_item };
-    enum imgpre_status status = batch_run(check->batch, &job, error);
-    bool ran_to_the_end = !check->has_stopped && !check->batch->options->strict;
+    enum imgpre_status status = runner_run(check->runner, &job, error);
+    bool ran_to_the_end = !check->has_stopped && !check->runner->batch->options->strict;
 
     /* That no input could be used fails other commands, but here it is an answer. */
-    if (status == IMGPRE_ERR_DATA && ran_to_the_end && check->batch->tally.done == 0 && check->bad)
+    if (status == IMGPRE_ERR_DATA && ran_to_the_end && check->runner->batch->tally.done == 0 &&
+        check->bad)
         return IMGPRE_OK;
     return status;
 }

@@ -2,8 +2,8 @@
 #ifndef JOBS_CHECK_CHECK_JOB_H
 #define JOBS_CHECK_CHECK_JOB_H
 
-#include "batch/batch.h"
 #include "jobs/check/copies.h"
+#include "jobs/output/runner.h"
 
 enum finding_kind {
     /* Problems, each of which makes its item bad. */
@@ -46,8 +46,8 @@ struct verdict {
 
 struct check {
     /* Set these, and zero the rest. */
-    struct batch *batch;
-    struct batch *references; /* the other set; may be NULL */
+    struct runner *runner;
+    struct runner *references; /* the other set; may be NULL */
     struct copy_rules rules;
     int min_side;
     bool orients; /* the chain must not: that would cost time, and find nothing */

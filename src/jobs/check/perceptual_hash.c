@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "engine/stages/pixels.h"
+#include "kernels/dsp.h"
 
 enum {
     GRID = 32,
@@ -187,12 +188,9 @@ static struct perceptual_hash hash_of(const struct grid *grid, enum orientation 
     return hash;
 }
 
-enum imgpre_status perceptual_hash_measure(struct perceptual_hash *hash,
-                                           struct imgpre_worker *worker,
+enum imgpre_status perceptual_hash_measure(struct perceptual_hash *hash, struct plan *plan,
                                            enum orientation orientation)
 {
-    struct plan *plan = &worker->plan;
-
     plan_channels(plan, shape_colors(plan->shape));
     plan_depth(plan, SAMPLE_U8);
     TRY(plan->status);
@@ -206,7 +204,7 @@ enum imgpre_status perceptual_hash_measure(struct perceptual_hash *hash,
 
     if (!gridder.sums)
         return fail_memory(plan->error);
-    TRY(worker_run(worker, &(struct target){ .put = put, .context = &gridder }));
+    TRY(engine_run(plan, &(struct target){ .put = put, .context = &gridder }));
     *hash = hash_of(&gridder.grid, orientation);
     return IMGPRE_OK;
 }

@@ -5,7 +5,7 @@
 #ifndef JOBS_CHECK_PERCEPTUAL_HASH_H
 #define JOBS_CHECK_PERCEPTUAL_HASH_H
 
-#include "chain/worker.h"
+#include "engine/engine.h"
 #include "engine/stages/orient.h"
 
 struct perceptual_hash {
@@ -15,8 +15,7 @@ struct perceptual_hash {
 };
 
 /* Runs the open image, and hashes it as if it had been given `orientation` first. */
-enum imgpre_status perceptual_hash_measure(struct perceptual_hash *hash,
-                                           struct imgpre_worker *worker,
+enum imgpre_status perceptual_hash_measure(struct perceptual_hash *hash, struct plan *plan,
                                            enum orientation orientation);
 
 #endif

@@ -4,30 +4,33 @@
 #include <math.h>
 
 #include "base/dtype.h"
+#include "chain/worker.h"
 
 enum { READ_SIZE = 1 << 20, CHUNK = 1024 };
 
 /* A larger sample is not read again to look for causes. */
 #define LARGEST_SAMPLE_EXPLAINED ((size_t)512 << 20)
 
-static enum imgpre_status decode(struct side *side, struct imgpre_worker *worker,
+static enum imgpre_status decode(struct side *side, struct worker *worker,
                                  const struct imgpre_chain *chain, struct imgpre_error *error)
 {
     struct tensor_input *input = &side->input;
 
-    TRY(worker_open(worker, chain, error));
+    TRY(worker_open(worker, chain, &input->source, error));
 
-    struct imgpre_result result = worker_result(worker);
-    void *pixels = arena_alloc(&input->arena, 1, result.size);
+    struct shape shape = worker_plan(worker)->shape;
+    size_t size = size_mul(shape_row_size(shape), (size_t)shape.height);
+    void *pixels = arena_alloc(&input->arena, 1, size);
 
     if (!pixels)
         return fail_memory(error);
-    TRY(worker_run_packed(worker, pixels));
-    source_open_memory(&input->source, pixels, result.size);
+    TRY(engine_run(worker_plan(worker), &(struct target){ .pixels = view_packed(pixels, shape) }));
+    worker_close(worker);
+    source_open_memory(&input->source, pixels, size);
     input->file = (struct tensor_file){
         .source = &input->source,
         .format = TENSOR_RAW,
-        .shape = { result.dtype, 3, { result.height, result.width, result.channels } },
+        .shape = { sample_dtype(shape.type), 3, { shape.height, shape.width, shape.channels } },
     };
     return IMGPRE_OK;
 }
@@ -47,9 +50,8 @@ enum imgpre_status side_open(struct side *side, const char *path, const char *ke
         return IMGPRE_OK;
     }
 
-    struct imgpre_worker worker = { .threads = threads, .source = input->source };
+    struct worker worker = { .threads = threads };
 
-    input->source = (struct source){ 0 };
     side->is_image = true;
     side->layout = LAYOUT_NHWC;
 

@@ -13,13 +13,12 @@ static const char *const tensor_format_names[] = {
 static enum imgpre_status describe_image(struct description *description, const struct batch *batch,
                                          struct task *task)
 {
-    struct imgpre_worker *worker = task->worker;
+    struct worker *worker = task->worker;
 
-    TRY(worker_open(worker, batch->chain, &task->error));
-    description->format = worker->reader.format->name;
-    description->image = &worker->reader.info;
-    description->size = task->source_size = worker->upright;
-    task->transform = worker->plan.transform;
+    TRY(task_plan_image(task, batch));
+    description->format = worker_format(worker)->name;
+    description->image = worker_info(worker);
+    description->size = task->source_size;
     return IMGPRE_OK;
 }
 
@@ -86,12 +85,12 @@ enum imgpre_status describe_item(struct description *description, const struct b
                                  struct task *task, const char *key)
 {
     enum { HEAD_SIZE = 64 };
-    struct source *source = &task->worker->source;
+    struct source *source = task->source;
     struct tensor_file *file = &description->tensor.file;
     enum tensor_format format;
     struct span head;
 
-    TRY(batch_open_bytes(batch, task));
+    TRY(task_open_bytes(task, batch));
     TRY(source_peek(source, 0, HEAD_SIZE, &head, &task->error));
     description->bytes = source->size;
 

@@ -2,7 +2,7 @@
 #ifndef JOBS_INFO_DESCRIPTION_H
 #define JOBS_INFO_DESCRIPTION_H
 
-#include "batch/batch.h"
+#include "batch/results.h"
 #include "jobs/tensors/tensor_input.h"
 
 /* A .npy of HxW or HxWxC is both an image and a tensor. */

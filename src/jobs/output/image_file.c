@@ -5,13 +5,12 @@ enum imgpre_status write_image_file(const char *path, const struct image *image,
                                     const struct encoding *encoding, unsigned output_flags,
                                     struct imgpre_error *error)
 {
-    struct imgpre_worker worker = { .threads = 1 };
+    struct worker worker = { .threads = 1 };
     struct output output = { 0 };
-    const char *warning;
     enum imgpre_status status = worker_open_image(&worker, chain, image, error);
 
     if (status == IMGPRE_OK)
-        status = encode_plan(&worker, encoding, &warning);
+        status = encode_plan(&worker, encoding);
     if (status == IMGPRE_OK)
         status = output_open(&output, path, output_flags, error);
     if (status == IMGPRE_OK)

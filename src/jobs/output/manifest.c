@@ -1,48 +1,50 @@
 #include "jobs/output/manifest.h"
 
-#include <inttypes.h>
-#include <math.h>
+#include "io/text/json_writer.h"
 
-#include "base/escape.h"
-#include "base/number.h"
-
-static void format_transform(struct buffer *out, const struct matrix *transform)
+static void add_place(struct json_writer *json, const struct result *result)
 {
-    buffer_add_text(out, ", \"transform\": [");
-    for (int row = 0; row < 3; row++) {
-        for (int column = 0; column < 3; column++) {
-            double value = transform->at[row][column];
-
-            buffer_add_text(out, column == 0 ? "[" : ", ");
-            buffer_add_text(out, isfinite(value) ? number_format(value).text : "null");
-        }
-        buffer_add_text(out, row < 2 ? "], " : "]]");
-    }
+    if (*result->suffix)
+        json_add_text(json, "suffix", result->suffix);
+    if (result->row >= 0)
+        json_add_integer(json, "row", result->row);
+    else if (result->output)
+        json_add_name(json, "output", result->output);
 }
 
-void manifest_format_line(struct buffer *out, const struct task *task)
+static void add_geometry(struct json_writer *json, struct extent size, const struct result *result)
 {
-    bool is_ok = task->status == IMGPRE_OK;
+    json_add_integer(json, "width", size.width);
+    json_add_integer(json, "height", size.height);
+    json_begin_array(json, "transform", JSON_INLINE);
+    for (int row = 0; row < 3; row++)
+        json_add_numbers(json, NULL, result->transform.at[row], 3);
+    json_end(json);
+}
 
-    buffer_add_char(out, '{');
-    escape_json_name(out, "name", task->item.name);
-    buffer_printf(out, ", \"status\": \"%s\"", is_ok ? "ok" : "failed");
-    if (!is_ok) {
-        buffer_add_text(out, ", \"error\": ");
-        escape_for_json(out, task->error.message);
-    } else if (task->row >= 0) {
-        buffer_printf(out, ", \"row\": %" PRId64, task->row);
-    } else if (task->stored.size) {
-        buffer_add_text(out, ", ");
-        escape_json_name(out, "output", buffer_text(&task->stored));
-    }
+/* `result` is NULL if the item has none. */
+static void format_line(struct buffer *out, const struct task *task, const struct result *result)
+{
+    struct json_writer json = { .out = out };
 
-    if (task->label >= 0)
-        buffer_printf(out, ", \"label\": %" PRId64, task->label);
-    if (is_ok && task->source_size.width) {
-        buffer_printf(out, ", \"width\": %d, \"height\": %d", task->source_size.width,
-                      task->source_size.height);
-        format_transform(out, &task->transform);
-    }
-    buffer_add_text(out, "}\n");
+    json_begin_object(&json, NULL, JSON_INLINE);
+    json_add_name(&json, "name", task->item.name);
+    json_add_text(&json, "status", task->status == IMGPRE_OK ? "ok" : "failed");
+    if (task->status != IMGPRE_OK)
+        json_add_text(&json, "error", task->error.message);
+    if (result)
+        add_place(&json, result);
+    if (task->label != NO_LABEL)
+        json_add_integer(&json, "label", task->label);
+    if (result && task->source_size.width)
+        add_geometry(&json, task->source_size, result);
+    json_end(&json);
+}
+
+void manifest_format_lines(struct buffer *out, const struct task *task)
+{
+    bool has_results = task->status == IMGPRE_OK && task->sample.result_count > 0;
+
+    for (size_t i = 0; i < manifest_line_count(task); i++)
+        format_line(out, task, has_results ? sample_result(&task->sample, i) : NULL);
 }

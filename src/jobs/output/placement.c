@@ -44,6 +44,14 @@ static bool is_too_long(const char *path)
     return false;
 }
 
+static enum imgpre_status check_length(const struct placement *placement, const struct buffer *path,
+                                       struct imgpre_error *error)
+{
+    if (placement->folder && is_too_long(buffer_text(path)))
+        return fail(error, IMGPRE_ERR_DATA, "its name is too long for a file");
+    return buffer_status(path, error);
+}
+
 enum imgpre_status placement_path(const struct placement *placement, const struct item *item,
                                   struct buffer *path, struct imgpre_error *error)
 {
@@ -59,9 +67,17 @@ enum imgpre_status placement_path(const struct placement *placement, const struc
     }
     if (placement->extension)
         replace_extension(path, placement->extension);
-    if (placement->folder && is_too_long(buffer_text(path)))
-        return fail(error, IMGPRE_ERR_DATA, "its name is too long for a file");
-    return buffer_status(path, error);
+    return check_length(placement, path, error);
+}
+
+enum imgpre_status placement_piece_path(const struct placement *placement, const struct item *item,
+                                        const char *suffix, const char *ending, struct buffer *path,
+                                        struct imgpre_error *error)
+{
+    TRY(placement_path(placement, item, path, error));
+    if (*suffix || ending)
+        rename_stem(path, suffix, ending);
+    return check_length(placement, path, error);
 }
 
 struct claim {
@@ -154,13 +170,17 @@ enum imgpre_status placement_check(const struct placement *placement, struct img
 
 enum imgpre_status placement_claim(struct placement *placement, struct task *task)
 {
-    const char *name = buffer_text(&task->stored);
     size_t known = placement->claimed.count;
     size_t number;
 
-    if (!batch_is_stream(placement->batch) || task->status != IMGPRE_OK)
+    if (!batch_is_stream(placement->batch) || task->status != IMGPRE_OK ||
+        task->sample.result_count == 0)
         return IMGPRE_OK;
-    TRY(name_set_add(&placement->claimed, name, task->stored.size, &number, &task->error));
+
+    /* Two items that share any name share their first. */
+    const char *name = sample_result(&task->sample, 0)->output;
+
+    TRY(name_set_add(&placement->claimed, name, strlen(name), &number, &task->error));
     if (number == known)
         return IMGPRE_OK;
     return fail(&task->error, IMGPRE_ERR_DATA,

@@ -2,6 +2,7 @@
 #ifndef JOBS_OUTPUT_PLACEMENT_H
 #define JOBS_OUTPUT_PLACEMENT_H
 
+#include "base/name_set.h"
 #include "batch/batch.h"
 
 /* Set the first three, and zero the rest. */
@@ -20,10 +21,15 @@ size_t placement_start(const struct placement *placement, struct buffer *path);
 enum imgpre_status placement_path(const struct placement *placement, const struct item *item,
                                   struct buffer *path, struct imgpre_error *error);
 
+/* The same for one of its results; or, given an ending such as "txt", for a file beside that. */
+enum imgpre_status placement_piece_path(const struct placement *placement, const struct item *item,
+                                        const char *suffix, const char *ending, struct buffer *path,
+                                        struct imgpre_error *error);
+
 /* Fails if two items of the list would share an output. */
 enum imgpre_status placement_check(const struct placement *placement, struct imgpre_error *error);
 
-/* For `commit`: the same for a stream, whose task has its output's name in `stored`. */
+/* For `commit`: the same for a stream, whose results have their outputs' names. */
 enum imgpre_status placement_claim(struct placement *placement, struct task *task);
 
 /* --dry-run: tells the observer where each item would go. */

@@ -5,10 +5,10 @@
 #ifndef JOBS_OUTPUT_SIDECAR_H
 #define JOBS_OUTPUT_SIDECAR_H
 
+#include "chain/chain.h"
 #include "io/text/json_writer.h"
 #include "items/labels/labels.h"
 #include "items/part.h"
-#include "steps/tensor/tensorize.h"
 #include "tensor/files/tensor_file.h"
 
 enum { SIDECAR_VERSION = 1 };

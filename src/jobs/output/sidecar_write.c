@@ -3,7 +3,7 @@
 
 struct sidecar sidecar_of_chain(const struct imgpre_chain *chain)
 {
-    const struct tensorize *tensorize = chain->tensorize;
+    const struct tensorize *tensorize = chain_tensorize(chain);
     struct sidecar sidecar = { .recipe = buffer_text(&chain->recipe),
                                .fingerprint = chain->fingerprint };
 

@@ -15,13 +15,10 @@ enum imgpre_status tar_output_open(struct tar_output *tar, const char *path, uns
     return tar_writer_open(&tar->writer, &tar->output.sink, error);
 }
 
-enum imgpre_status tar_output_add(struct tar_output *tar, const char *name,
-                                  const struct buffer *bytes, struct imgpre_error *error)
+enum imgpre_status tar_output_add(struct tar_output *tar, const char *name, struct span bytes,
+                                  struct imgpre_error *error)
 {
-    const struct span contents = { bytes->data, bytes->size };
-
-    TRY(buffer_status(bytes, error));
-    TRY(name_failure(tar, tar_writer_add(&tar->writer, name, contents, error), error));
+    TRY(name_failure(tar, tar_writer_add(&tar->writer, name, bytes, error), error));
     return tar->output.temporary.is_listed ? IMGPRE_OK : output_flush(&tar->output, error);
 }
 

@@ -16,8 +16,8 @@ enum imgpre_status tar_output_open(struct tar_output *tar, const char *path, uns
                                    struct imgpre_error *error);
 
 /* A stream passes each member on at once. */
-enum imgpre_status tar_output_add(struct tar_output *tar, const char *name,
-                                  const struct buffer *bytes, struct imgpre_error *error);
+enum imgpre_status tar_output_add(struct tar_output *tar, const char *name, struct span bytes,
+                                  struct imgpre_error *error);
 
 /* Ends the tar, gives it its name and closes it. */
 enum imgpre_status tar_output_publish(struct tar_output *tar, struct imgpre_error *error);

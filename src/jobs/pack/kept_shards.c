@@ -28,7 +28,7 @@ static enum imgpre_status add_items(struct kept_shards *kept, struct member_scan
             break;
         }
         if (!scan->note.name || scan->note.recipe != recipe ||
-            !number_parse_unsigned(buffer_text(&scan->key), &key))
+            !number_scan_unsigned(&(const char *){ buffer_text(&scan->key) }, &key))
             return fail(error, IMGPRE_ERR_ARGUMENT,
                         "%.400s: this shard was made by another recipe; drop --resume to replace "
                         "it, or choose another -o",
@@ -60,12 +60,26 @@ const struct kept_item *kept_shards_at(const struct kept_shards *kept, size_t in
     return index < kept->count ? (const struct kept_item *)kept->items.data + index : NULL;
 }
 
-const struct kept_item *kept_shards_find(const struct kept_shards *kept, size_t position)
+/* The number of items before `position`. */
+static size_t count_before(const struct kept_shards *kept, size_t position)
 {
-    if (kept->count == 0)
-        return NULL;
-    return bsearch(&position, kept->items.data, kept->count, sizeof(struct kept_item),
-                   compare_sizes);
+    size_t low = 0;
+    size_t high = kept->count;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+
+        if (kept_shards_at(kept, middle)->position < position)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+size_t kept_shards_count(const struct kept_shards *kept, size_t position)
+{
+    return count_before(kept, position + 1) - count_before(kept, position);
 }
 
 void kept_shards_free(struct kept_shards *kept)

@@ -8,7 +8,7 @@
 #include "items/archives/shard_note.h"
 
 struct kept_item {
-    size_t position; /* first, for compare_sizes */
+    size_t position;
     size_t shard;
     uint64_t identity;
 };
@@ -26,9 +26,11 @@ uint64_t shard_note_identity(const struct shard_note *note);
 enum imgpre_status kept_shards_add(struct kept_shards *kept, const char *path, size_t number,
                                    uint64_t recipe, struct imgpre_error *error);
 
-/* Both give NULL if there is no such item. */
+/* NULL if there is no such item. */
 const struct kept_item *kept_shards_at(const struct kept_shards *kept, size_t index);
-const struct kept_item *kept_shards_find(const struct kept_shards *kept, size_t position);
+
+/* How many results of the item at `position` they hold. */
+size_t kept_shards_count(const struct kept_shards *kept, size_t position);
 
 void kept_shards_free(struct kept_shards *kept);
 

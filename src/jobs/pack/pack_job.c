@@ -1,7 +1,9 @@
 #include "jobs/pack/pack_job.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "base/hash.h"
 #include "base/path.h"
@@ -11,109 +13,113 @@
 enum { KEY_DIGITS = 9 };
 
 struct pack_job {
+    struct runner *runner;
     struct batch *batch;
-    const struct file_format *format;
+    struct file_format format;
     struct shard_set set;
-    struct buffer note, label; /* of the item being committed */
+    struct buffer name, note, label; /* of the result being committed */
 };
-
-struct sample {
-    const char *extension;
-};
-
-/* The item's name is in task->stored until its shard's takes that place. */
-static struct shard_note note_of(const struct pack_job *job, const struct task *task)
-{
-    const struct labels *labels = job->batch->labels;
-    const struct member *member = task->item.member;
-    struct shard_note note = { buffer_text(&task->stored), task->label, NULL, job->set.recipe };
-
-    if (labels && (uint64_t)task->label < labels_class_count(labels))
-        note.class_name = labels_class_name(labels, (size_t)task->label);
-    else if (labels && labels_take_packed(labels) && member)
-        note.class_name = member->class_name;
-    return note;
-}
-
-static enum imgpre_status find_in_kept_shards(const struct pack_job *job, struct task *task)
-{
-    const struct kept_item *kept = kept_shards_find(&job->set.kept, task->position);
-    struct shard_note note = note_of(job, task);
-
-    task->skipped = kept != NULL;
-    task->stops_run = kept && kept->identity != shard_note_identity(&note);
-    return task->stops_run ? fail_other_inputs(&task->error) : IMGPRE_OK;
-}
-
-static enum imgpre_status copy_into_task(struct task *task)
-{
-    struct source *source = &task->worker->source;
-    void *bytes = source->size < SIZE_MAX ? buffer_extend(&task->data, (size_t)source->size) : NULL;
-
-    if (!bytes)
-        return fail_memory(&task->error);
-    return source_read(source, 0, bytes, task->data.size, &task->error);
-}
 
 static enum imgpre_status process(void *context, struct task *task)
 {
-    const struct pack_job *job = context;
-    const struct file_format *format = job->format;
-    struct sample *sample = task->result;
+    struct pack_job *job = context;
+    const struct batch *batch = job->batch;
+    size_t kept = kept_shards_count(&job->set.kept, task->position);
 
-    buffer_add_text(&task->stored, task->item.name);
-    if (format->extension)
-        replace_extension(&task->stored, format->extension);
-    TRY(buffer_status(&task->stored, &task->error));
-    TRY(find_in_kept_shards(job, task));
-    if (task->skipped && !job->batch->options->manifest)
-        return IMGPRE_OK;
-    TRY(batch_open_image(job->batch, task));
-    if (task->skipped)
-        return IMGPRE_OK;
-
-    struct encoding encoding = encoding_for_item(task, &format->image);
-
-    /* Loaders pick by extension, so .JPEG and .jpg must come out alike. */
-    sample->extension = format->extension ? format->extension : encoding.format->extensions[0];
-    return format->copies ? copy_into_task(task) : encode_into_task(task, &encoding);
+    if (kept > 0 && !batch->options->manifest && !batch->chain->cut_count) {
+        task->skipped = true;
+        return sample_add_result(&task->sample, "", matrix_identity(), &task->error);
+    }
+    if (kept > 0) {
+        /* An image's tiles may go on in a shard that is not kept. */
+        TRY(task_make_results(task, batch, NULL, NULL));
+        task->skipped = kept >= task->sample.result_count;
+        if (task->skipped)
+            return IMGPRE_OK;
+        sample_open(&task->sample, batch->spool_folder);
+    }
+    return task_make_results(task, batch, job->format.copies ? make_copy : make_encoded,
+                             &job->format.image);
 }
 
-static enum imgpre_status add_member(struct pack_job *job, struct task *task, const char *extension,
-                                     const struct buffer *bytes)
+static enum imgpre_status make_note(struct pack_job *job, struct task *task,
+                                    const struct result *result, struct shard_note *note)
 {
-    char name[64];
+    const struct labels *labels = job->batch->labels;
+    const struct member *member = task->item.member;
 
-    snprintf(name, sizeof name, "%0*zu.%s", KEY_DIGITS, task->position, extension);
+    buffer_clear(&job->name);
+    buffer_add_text(&job->name, task->item.name);
+    if (job->format.extension)
+        replace_extension(&job->name, job->format.extension);
+    rename_stem(&job->name, result->suffix, NULL);
+    *note =
+        (struct shard_note){ buffer_text(&job->name), task->label == NO_LABEL ? -1 : task->label,
+                             NULL, job->set.recipe };
+    if (labels && (uint64_t)task->label < labels_class_count(labels))
+        note->class_name = labels_class_name(labels, (size_t)task->label);
+    else if (labels && labels_take_packed(labels) && member)
+        note->class_name = member->class_name;
+    return buffer_status(&job->name, &task->error);
+}
+
+static enum imgpre_status add_member(struct pack_job *job, struct task *task,
+                                     const struct result *result, const char *ending,
+                                     struct span bytes)
+{
+    char name[PATH_MAX];
+
+    snprintf(name, sizeof name, "%0*zu%s.%s", KEY_DIGITS, task->position, result->suffix, ending);
     return tar_output_add(&job->set.tar, name, bytes, &task->error);
 }
 
-/* The image comes last, so that a reader of a stream knows all about it when it arrives. */
-static enum imgpre_status add_sample(struct pack_job *job, struct task *task)
+static enum imgpre_status add_text(struct pack_job *job, struct task *task,
+                                   const struct result *result, const char *ending,
+                                   const struct buffer *text)
 {
-    const struct sample *sample = task->result;
-    struct shard_note note = note_of(job, task);
-    bool has_label = task->label >= 0;
+    TRY(buffer_status(text, &task->error));
+    return add_member(job, task, result, ending, (struct span){ text->data, text->size });
+}
+
+static enum imgpre_status add_piece(struct pack_job *job, struct task *task,
+                                    const struct result *result, size_t index)
+{
+    const struct piece *piece = sample_piece(&task->sample, result, index);
+    struct span bytes;
+
+    TRY(sample_read(&task->sample, piece, &bytes, &task->error));
+    return add_member(job, task, result, piece->ending, bytes);
+}
+
+/* The image comes last, so that a reader of a stream knows all about it when it arrives. */
+static enum imgpre_status add_sample(struct pack_job *job, struct task *task,
+                                     const struct result *result, const struct shard_note *note)
+{
+    bool has_label = note->label >= 0;
     bool has_place;
 
     buffer_clear(&job->note);
-    shard_note_format(&job->note, &note);
+    shard_note_format(&job->note, note);
     buffer_clear(&job->label);
     buffer_printf(&job->label, "%" PRId64, task->label);
 
-    uint64_t size = tar_member_size(job->note.size) + tar_member_size(task->data.size) +
-                    (has_label ? tar_member_size(job->label.size) : 0);
+    uint64_t size =
+        tar_member_size(job->note.size) + (has_label ? tar_member_size(job->label.size) : 0);
 
+    for (size_t i = 0; i < result->piece_count; i++)
+        size += tar_member_size(sample_piece(&task->sample, result, i)->size);
     TRY(shard_set_place(&job->set, size, &has_place, &task->error));
     if (!has_place) {
         task->status = fail(&task->error, IMGPRE_ERR_DATA,
                             "it was left out when its shard was made; drop --resume to pack it");
         return IMGPRE_OK;
     }
-    TRY(add_member(job, task, "json", &job->note));
+    TRY(add_text(job, task, result, "json", &job->note));
     if (has_label)
-        TRY(add_member(job, task, "cls", &job->label));
-    return add_member(job, task, sample->extension, &task->data);
+        TRY(add_text(job, task, result, "cls", &job->label));
+    for (size_t i = 1; i < result->piece_count; i++)
+        TRY(add_piece(job, task, result, i));
+    return add_piece(job, task, result, 0);
 }
 
 static const char *current_shard(const struct pack_job *job)
@@ -125,14 +131,21 @@ static enum imgpre_status commit(void *context, struct task *task)
 {
     struct pack_job *job = context;
 
-    if (task->status != IMGPRE_OK)
-        return IMGPRE_OK;
-    TRY(task->skipped ? shard_set_keep(&job->set, task->position, &task->error)
-                      : add_sample(job, task));
-    buffer_clear(&task->stored);
-    if (task->status == IMGPRE_OK)
-        buffer_add_text(&task->stored, path_base(current_shard(job)));
-    return buffer_status(&task->stored, &task->error);
+    for (size_t i = 0; task->status == IMGPRE_OK && i < task->sample.result_count; i++) {
+        struct result *result = sample_result(&task->sample, i);
+        struct shard_note note;
+
+        TRY(make_note(job, task, result, &note));
+        if (shard_set_holds(&job->set, task->position, &note))
+            TRY(shard_set_keep(&job->set, &task->error));
+        else if (task->skipped)
+            return fail_other_inputs(&task->error);
+        else
+            TRY(add_sample(job, task, result, &note));
+        if (task->status == IMGPRE_OK)
+            result->output = path_base(current_shard(job));
+    }
+    return IMGPRE_OK;
 }
 
 /* Under --shard-size the plan is an estimate, from the inputs' sizes. */
@@ -178,7 +191,7 @@ void packing_recipe(struct buffer *out, const struct batch *batch, const struct 
 /* Keys differ even where names do not, so such shards are good for training all the same. */
 static enum imgpre_status warn_of_collisions(const struct pack_job *job, struct imgpre_error *error)
 {
-    const struct placement names = { .batch = job->batch, .extension = job->format->extension };
+    const struct placement names = { .batch = job->batch, .extension = job->format.extension };
     const struct observer *observer = job->batch->observer;
     enum imgpre_status status = placement_check(&names, error);
 
@@ -193,9 +206,7 @@ static enum imgpre_status run(struct pack_job *job, struct imgpre_error *error)
 {
     struct batch *batch = job->batch;
     struct shard_index *index = job->set.index;
-    const struct job steps = {
-        .context = job, .result_size = sizeof(struct sample), .process = process, .commit = commit
-    };
+    const struct job steps = { .context = job, .process = process, .commit = commit };
 
     job->set.recipe = hash_text(batch->chain->fingerprint, buffer_text(&index->recipe));
     TRY(shard_set_open(&job->set, error));
@@ -203,18 +214,21 @@ static enum imgpre_status run(struct pack_job *job, struct imgpre_error *error)
     if (batch->options->dry_run)
         return batch_visit(batch, plan_item, job, error);
 
-    TRY(batch_run(batch, &steps, error));
-    index->items = batch->tally.done + batch->tally.skipped;
+    TRY(runner_run(job->runner, &steps, error));
+    for (size_t number = 0; number < index->count; number++)
+        index->items += shard_index_at(index, number)->items;
     index->failed = batch->tally.failed;
     return shard_set_finish(&job->set, error);
 }
 
-enum imgpre_status write_shards(struct batch *batch, const struct packing *packing,
+enum imgpre_status write_shards(struct runner *runner, const struct packing *packing,
                                 struct shard_index *index, struct imgpre_error *error)
 {
-    struct pack_job job = { .batch = batch,
-                            .format = &packing->format,
-                            .set = { .batch = batch,
+    struct batch *batch = runner->batch;
+    struct pack_job job = { .runner = runner,
+                            .batch = batch,
+                            .format = packing->format,
+                            .set = { .runner = runner,
                                      .pattern = packing->pattern,
                                      .limits = packing->limits,
                                      .index = index } };
@@ -225,6 +239,7 @@ enum imgpre_status write_shards(struct batch *batch, const struct packing *packi
     enum imgpre_status status = run(&job, error);
 
     shard_set_close(&job.set);
+    buffer_free(&job.name);
     buffer_free(&job.note);
     buffer_free(&job.label);
     return status;

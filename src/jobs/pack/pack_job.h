@@ -15,7 +15,7 @@ struct packing {
 void packing_recipe(struct buffer *out, const struct batch *batch, const struct packing *packing);
 
 /* Fills an index that has only its recipe so far. */
-enum imgpre_status write_shards(struct batch *batch, const struct packing *packing,
+enum imgpre_status write_shards(struct runner *runner, const struct packing *packing,
                                 struct shard_index *index, struct imgpre_error *error);
 
 #endif

@@ -1,6 +1,7 @@
 #include "jobs/pack/shard_set.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum imgpre_status fail_other_inputs(struct imgpre_error *error)
@@ -13,9 +14,9 @@ enum imgpre_status fail_other_inputs(struct imgpre_error *error)
 /* Bad items and --shard-size may make it fewer. */
 static size_t most_shards(const struct shard_set *set)
 {
-    size_t items = set->batch->selection.count;
+    size_t items = set->runner->batch->selection.count;
 
-    if (batch_is_stream(set->batch))
+    if (batch_is_stream(set->runner->batch))
         return SIZE_MAX;
     if (set->limits.size < UINT64_MAX)
         return items;
@@ -25,18 +26,18 @@ static size_t most_shards(const struct shard_set *set)
 enum imgpre_status shard_set_open(struct shard_set *set, struct imgpre_error *error)
 {
     if (!set->pattern)
-        return batch_output_path(set->batch, &set->path, error);
+        return runner_output_path(set->runner, &set->path, error);
 
     TRY(shard_index_path(set->pattern, &set->index_path, error));
-    TRY(batch_protect(set->batch, buffer_text(&set->index_path), error));
+    TRY(runner_protect(set->runner, buffer_text(&set->index_path), error));
     TRY(shard_survey(set->pattern, most_shards(set), &set->numbers, error));
 
     const size_t *numbers = set->numbers.data;
 
     for (size_t i = 0; i < set->numbers.size / sizeof *numbers; i++) {
         TRY(shard_path(set->pattern, numbers[i], &set->path, error));
-        TRY(batch_protect(set->batch, buffer_text(&set->path), error));
-        if (set->batch->options->resume && !set->batch->options->dry_run)
+        TRY(runner_protect(set->runner, buffer_text(&set->path), error));
+        if (set->runner->batch->options->resume && !set->runner->batch->options->dry_run)
             TRY(kept_shards_add(&set->kept, buffer_text(&set->path), numbers[i], set->recipe,
                                 error));
     }
@@ -73,7 +74,7 @@ static struct shard *last_shard(const struct shard_set *set)
 static bool has_room(const struct shard_set *set, uint64_t size)
 {
     bool is_growing =
-        set->batch->options->dry_run ? set->index->count > 0 : set->tar.output.is_open;
+        set->runner->batch->options->dry_run ? set->index->count > 0 : set->tar.output.is_open;
 
     return is_growing && last_shard(set)->items < set->limits.items &&
            last_shard(set)->size + size <= set->limits.size;
@@ -82,11 +83,11 @@ static bool has_room(const struct shard_set *set, uint64_t size)
 static enum imgpre_status start_shard(struct shard_set *set, struct imgpre_error *error)
 {
     TRY(turn_to_next(set, error));
-    TRY(batch_protect_manifest(set->batch, buffer_text(&set->path), error));
+    TRY(runner_protect_manifest(set->runner, buffer_text(&set->path), error));
     last_shard(set)->size = TAR_END_SIZE;
-    if (set->batch->options->dry_run)
+    if (set->runner->batch->options->dry_run)
         return IMGPRE_OK;
-    return tar_output_open(&set->tar, buffer_text(&set->path), batch_output_flags(set->batch),
+    return tar_output_open(&set->tar, buffer_text(&set->path), runner_output_flags(set->runner),
                            error);
 }
 
@@ -106,13 +107,19 @@ enum imgpre_status shard_set_place(struct shard_set *set, uint64_t size, bool *h
     return IMGPRE_OK;
 }
 
-enum imgpre_status shard_set_keep(struct shard_set *set, size_t position,
-                                  struct imgpre_error *error)
+bool shard_set_holds(const struct shard_set *set, size_t position, const struct shard_note *note)
+{
+    const struct kept_item *item = kept_shards_at(&set->kept, set->kept_seen);
+
+    return item && item->position == position && item->identity == shard_note_identity(note);
+}
+
+enum imgpre_status shard_set_keep(struct shard_set *set, struct imgpre_error *error)
 {
     const struct kept_item *item = kept_shards_at(&set->kept, set->kept_seen++);
     struct stat file;
 
-    if (!item || item->position != position || item->shard > set->index->count)
+    if (item->shard > set->index->count)
         return fail_other_inputs(error);
     if (item->shard == set->index->count) {
         TRY(turn_to_next(set, error));
@@ -138,7 +145,7 @@ enum imgpre_status shard_set_finish(struct shard_set *set, struct imgpre_error *
     shard_index_format(&text, set->index);
 
     enum imgpre_status status =
-        output_put(buffer_text(&set->index_path), &text, batch_output_flags(set->batch), error);
+        output_put(buffer_text(&set->index_path), &text, runner_output_flags(set->runner), error);
 
     buffer_free(&text);
     return status;

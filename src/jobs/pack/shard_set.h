@@ -5,7 +5,7 @@
 #ifndef JOBS_PACK_SHARD_SET_H
 #define JOBS_PACK_SHARD_SET_H
 
-#include "batch/batch.h"
+#include "jobs/output/runner.h"
 #include "jobs/output/tar_output.h"
 #include "jobs/pack/kept_shards.h"
 #include "jobs/pack/shard_index.h"
@@ -18,7 +18,7 @@ struct shard_limits {
 
 /* Set the first five, zero the rest, and call shard_set_open. */
 struct shard_set {
-    struct batch *batch;
+    struct runner *runner;
     const struct shard_pattern *pattern; /* NULL for one shard, to a stream */
     struct shard_limits limits;
     uint64_t recipe;
@@ -41,9 +41,11 @@ enum imgpre_status shard_set_open(struct shard_set *set, struct imgpre_error *er
 enum imgpre_status shard_set_place(struct shard_set *set, uint64_t size, bool *has_place,
                                    struct imgpre_error *error);
 
-/* In place of that, for the item at `position`, which set->kept holds. */
-enum imgpre_status shard_set_keep(struct shard_set *set, size_t position,
-                                  struct imgpre_error *error);
+/* True if the next sample of the kept shards is this one. */
+bool shard_set_holds(const struct shard_set *set, size_t position, const struct shard_note *note);
+
+/* Then this takes the place of shard_set_place. */
+enum imgpre_status shard_set_keep(struct shard_set *set, struct imgpre_error *error);
 
 /* Publishes the last shard, and the index. */
 enum imgpre_status shard_set_finish(struct shard_set *set, struct imgpre_error *error);

@@ -5,7 +5,7 @@
 
 #include "base/hash.h"
 #include "base/samples.h"
-#include "steps/tensor/tensorize.h"
+#include "chain/parse.h"
 #include "jobs/output/image_file.h"
 
 enum {
@@ -19,8 +19,9 @@ enum {
 static const struct shape column_shape = { CELL, COLUMN_HEIGHT, 3, SAMPLE_U8 };
 
 struct preview {
-    struct batch *batch;
+    struct runner *runner;
     struct imgpre_chain before, after; /* shallow copies, which own nothing */
+    struct step ending;
     struct tensorize unscaled;
     struct imgpre_chain *shrink, *enlarge, *plain;
     struct arena arena;
@@ -52,11 +53,10 @@ static double largest_magnitude(const struct image *image)
 }
 
 /* Any result as 8-bit RGBA. A signed one has its zero at mid gray. */
-static void make_viewable(const struct view *dst, const struct image *src,
-                          const struct imgpre_worker *worker)
+static void make_viewable(const struct view *dst, const struct image *src, struct worker *worker)
 {
     struct shape shape = src->shape;
-    bool is_signed = worker->plan.traits.is_signed;
+    bool is_signed = worker_plan(worker)->traits.is_signed;
     double scale = is_signed ? 127.5 / largest_magnitude(src) : 255 / sample_max(shape.type);
 
     for (int y = 0; y < shape.height; y++) {
@@ -73,9 +73,9 @@ static void make_viewable(const struct view *dst, const struct image *src,
             if (shape.has_alpha)
                 sample_store(rgba, 3, SAMPLE_U8,
                              sample_load(pixel, (size_t)shape.channels - 1, shape.type) * scale);
-            if (worker->plan.options->mask)
+            if (worker_plan(worker)->options->mask)
                 color_label(rgba, (unsigned)sample_load(pixel, 0, shape.type),
-                            &worker->reader.info.metadata.palette);
+                            &worker_info(worker)->metadata.palette);
         }
     }
 }
@@ -97,24 +97,23 @@ static void paste_centred(const struct view *column, int top, const struct image
     }
 }
 
-static enum imgpre_status run_into(struct imgpre_worker *worker, struct arena *arena,
-                                   struct image *image)
+static enum imgpre_status run_into(struct worker *worker, struct arena *arena, struct image *image)
 {
-    image->shape = worker->plan.shape;
+    image->shape = worker_plan(worker)->shape;
     TRY(view_alloc(&image->view, arena, shape_rect(image->shape), shape_pixel_size(image->shape),
-                   worker->plan.error));
-    return worker_run(worker, &(struct target){ .pixels = image->view });
+                   worker_plan(worker)->error));
+    return engine_run(worker_plan(worker), &(struct target){ .pixels = image->view });
 }
 
 static enum imgpre_status draw_cell(const struct preview *preview, struct task *task,
                                     const struct imgpre_chain *chain, int top, struct arena *arena)
 {
-    struct imgpre_worker *worker = task->worker;
+    struct worker *worker = task->worker;
     struct view column = view_packed(task->data.data, column_shape);
     struct image result;
     struct image small;
 
-    TRY(worker_open(worker, chain, &task->error));
+    TRY(worker_open(worker, chain, task->source, &task->error));
     TRY(run_into(worker, arena, &result));
 
     struct image viewable = { .shape = color_shape(result.shape.width, result.shape.height, 4,
@@ -136,7 +135,7 @@ static enum imgpre_status draw_column(void *context, struct task *task)
     size_t size = shape_row_size(column_shape) * COLUMN_HEIGHT;
     struct arena arena = { 0 };
 
-    TRY(batch_open_bytes(preview->batch, task));
+    TRY(task_open_bytes(task, preview->runner->batch));
     if (!buffer_extend(&task->data, size))
         return fail_memory(&task->error);
     memset(task->data.data, BACKGROUND, size);
@@ -173,22 +172,24 @@ static enum imgpre_status prepare(struct preview *preview, struct imgpre_error *
     struct rect widest = { 0, 0, GAP + PREVIEW_MOST_ITEMS * (CELL + GAP), COLUMN_HEIGHT + 2 * GAP };
     char text[64];
 
-    preview->after = *preview->batch->chain;
+    preview->after = *preview->runner->batch->chain;
     preview->before = preview->after;
     preview->before.steps = NULL;
-    preview->before.tensorize = NULL;
+    preview->before.ending = NULL;
     /* The sheet shows a tensor's pixels, not its scaled values. */
-    if (preview->after.tensorize) {
-        preview->unscaled = *preview->after.tensorize;
+    if (chain_tensorize(&preview->after)) {
+        preview->unscaled = *chain_tensorize(&preview->after);
         preview->unscaled.scaling.divide = 0;
-        preview->after.tensorize = &preview->unscaled;
+        preview->ending = *preview->after.ending;
+        preview->ending.options.args = &preview->unscaled;
+        preview->after.ending = &preview->ending;
     }
 
     snprintf(text, sizeof text, "resize --fit %d --no-upscale", CELL);
-    TRY(imgpre_chain_parse(text, &preview->shrink, error));
+    TRY(chain_parse(text, &preview->shrink, error));
     snprintf(text, sizeof text, "resize --fit %d --filter nearest", CELL);
-    TRY(imgpre_chain_parse(text, &preview->enlarge, error));
-    TRY(imgpre_chain_parse("convert", &preview->plain, error));
+    TRY(chain_parse(text, &preview->enlarge, error));
+    TRY(chain_parse("convert", &preview->plain, error));
     preview->shrink->options.plan.max_pixels = UINT64_MAX;
 
     sheet->shape = (struct shape){ GAP, widest.height, 3, SAMPLE_U8 };
@@ -202,25 +203,25 @@ static enum imgpre_status draw_sheet(struct preview *preview, struct imgpre_erro
     const struct job job = { .context = preview, .process = draw_column, .commit = add_column };
 
     TRY(prepare(preview, error));
-    TRY(batch_run(preview->batch, &job, error));
+    TRY(runner_run(preview->runner, &job, error));
     preview->sheet.view.rect = shape_rect(preview->sheet.shape);
     return IMGPRE_OK;
 }
 
-enum imgpre_status write_preview(struct batch *batch, const char *path,
+enum imgpre_status write_preview(struct runner *runner, const char *path,
                                  const struct encoding *encoding, struct imgpre_error *error)
 {
-    struct preview preview = { .batch = batch };
-    enum imgpre_status status = batch_protect(batch, path, error);
+    struct preview preview = { .runner = runner };
+    enum imgpre_status status = runner_protect(runner, path, error);
 
     if (status == IMGPRE_OK)
         status = draw_sheet(&preview, error);
     if (status == IMGPRE_OK)
         status = write_image_file(path, &preview.sheet, preview.plain, encoding,
-                                  batch_output_flags(batch), error);
-    imgpre_chain_free(preview.shrink);
-    imgpre_chain_free(preview.enlarge);
-    imgpre_chain_free(preview.plain);
+                                  runner_output_flags(runner), error);
+    chain_free(preview.shrink);
+    chain_free(preview.enlarge);
+    chain_free(preview.plain);
     arena_free(&preview.arena);
     return status;
 }

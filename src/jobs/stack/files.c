@@ -2,17 +2,6 @@
 
 #include "base/path.h"
 
-struct tensor_shape stack_shape(const struct imgpre_result *result, int64_t rows)
-{
-    if (result->format == IMGPRE_NCHW)
-        return (struct tensor_shape){ result->dtype,
-                                      4,
-                                      { rows, result->channels, result->height, result->width } };
-    return (struct tensor_shape){ result->dtype,
-                                  4,
-                                  { rows, result->height, result->width, result->channels } };
-}
-
 void stack_file_path(struct buffer *out, const char *path, enum stack_file file)
 {
     buffer_printf(out, "%s%s", path, file == STACK_MANIFEST ? ".jsonl" : ".json");

@@ -6,13 +6,7 @@
 #include "tensor/files/tensor_file.h"
 
 /* Array i is file i. A .safetensors file holds them all, so there only the first is a file. */
-enum stack_file {
-    STACK_TENSOR,
-    STACK_LABELS, /* former */
-    STACK_MANIFEST = MAX_ARRAYS,
-    STACK_SIDECAR,
-    STACK_FILES
-};
+enum stack_file { STACK_TENSOR, STACK_MANIFEST = MAX_ARRAYS, STACK_SIDECAR, STACK_FILES };
 
 /* Zero it, and call stack_init. */
 struct stack {
@@ -31,12 +25,7 @@ struct stack {
     uint64_t starts[MAX_ARRAYS];         /* of each array's data, in its file or spool */
     uint64_t ends[MAX_ARRAYS];           /* of its rows so far */
     struct buffer row_sizes[MAX_ARRAYS]; /* of a ragged array: a size_t for each row */
-
-    enum imgpre_status late_status; /* former */
 };
-
-/* The shape of `rows` such results. */
-struct tensor_shape stack_shape(const struct imgpre_result *result, int64_t rows);
 
 /* Add the paths of what stands beside the tensor at `path`: its manifest or sidecar, an array. */
 void stack_file_path(struct buffer *out, const char *path, enum stack_file file);

@@ -22,15 +22,4 @@ enum imgpre_status stack_publish(struct stack *stack, struct sidecar *sidecar,
 /* True if `sidecar` has the declared arrays, its files are all there, and the tensor is whole. */
 bool stack_is_complete(const struct stack *stack, const struct sidecar *sidecar);
 
-/* The former entry points, in former.c. */
-enum imgpre_status stack_name(struct stack *stack, const char *path, enum tensor_format format,
-                              bool has_labels, struct imgpre_error *error);
-enum imgpre_status stack_protect_labels(const struct stack *stack, uint64_t inputs,
-                                        struct imgpre_error *error);
-enum imgpre_status stack_set_shape(struct stack *stack, const struct tensor_shape *shape,
-                                   struct imgpre_error *error);
-int64_t stack_add_row(struct stack *stack, int64_t label);
-enum imgpre_status stack_write_rows(struct stack *stack, int64_t first, int64_t count,
-                                    const void *data, struct imgpre_error *error);
-
 #endif

@@ -6,105 +6,146 @@
 #include "jobs/stack/stack.h"
 
 struct stack_job {
+    struct runner *runner;
     struct batch *batch;
     struct stack stack;
     struct sidecar sidecar;
     struct buffer classes;
     struct arena arena;
-    struct imgpre_result first; /* of the first good item, which the others must match */
+    struct tensor_shape first; /* the pixels of the first result, which the others must match */
     const char *first_name;
 };
 
+/* task->data holds a place for each result. */
 static enum imgpre_status process(void *context, struct task *task)
 {
     const struct stack_job *job = context;
-    struct imgpre_result *result = task->result;
 
-    TRY(batch_open_image(job->batch, task));
-    *result = worker_result(task->worker);
-
-    void *row = buffer_extend(&task->data, result->size);
-
-    return row ? worker_run_packed(task->worker, row) : fail_memory(&task->error);
+    TRY(task_make_results(task, job->batch, make_arrays, NULL));
+    buffer_extend(&task->data, task->sample.result_count * sizeof(struct stack_place));
+    return buffer_status(&task->data, &task->error);
 }
 
-static enum imgpre_status check_like_first(struct stack_job *job, struct task *task)
+static struct extent size_of_image(const struct tensor_shape *shape, enum layout layout)
 {
-    const struct imgpre_result *result = task->result;
-    const struct imgpre_result *first = &job->first;
+    int rows_axis = shape->rank - (layout == LAYOUT_NCHW ? 2 : 3);
+
+    return (struct extent){ (int)shape->sizes[rows_axis + 1], (int)shape->sizes[rows_axis] };
+}
+
+/* The stack would refuse these too, but could not name the remedy. */
+static enum imgpre_status check_like_first(struct stack_job *job, struct task *task,
+                                           const struct tensor_shape *pixels)
+{
     const char *name = task->item.name;
 
     if (!job->first_name) {
-        struct tensor_shape shape = stack_shape(result, 0);
-
-        job->first = *result;
+        job->first = *pixels;
         job->first_name = arena_text(&job->arena, name, strlen(name));
-        return job->first_name ? stack_set_shape(&job->stack, &shape, &task->error)
-                               : fail_memory(&task->error);
+        return job->first_name ? IMGPRE_OK : fail_memory(&task->error);
     }
-    if (result->width != first->width || result->height != first->height)
-        return fail(
-            &task->error, IMGPRE_ERR_SHAPE,
-            "%.300s is %dx%d but %.300s is %dx%d, and a tensor needs one size; add "
-            "--preset, --size WxH, or steps such as 'resize --short 256 + crop --center 224'",
-            job->first_name, first->width, first->height, name, result->width, result->height);
-    if (result->dtype != first->dtype)
+    if (pixels->dtype != job->first.dtype)
         return fail(&task->error, IMGPRE_ERR_SHAPE,
                     "%.300s has %s labels but %.300s has %s; add --dtype u16", job->first_name,
-                    dtype_name(first->dtype), name, dtype_name(result->dtype));
+                    dtype_name(job->first.dtype), name, dtype_name(pixels->dtype));
+    if (pixels->rank < 4)
+        return IMGPRE_OK;
+
+    struct extent first = size_of_image(&job->first, job->sidecar.layout);
+    struct extent size = size_of_image(pixels, job->sidecar.layout);
+
+    if (size.width == first.width && size.height == first.height)
+        return IMGPRE_OK;
+    return fail(
+        &task->error, IMGPRE_ERR_SHAPE,
+        "%.300s is %dx%d but %.300s is %dx%d, and a tensor needs one size; add %s", job->first_name,
+        first.width, first.height, name, size.width, size.height,
+        job->batch->chain->cut_count
+            ? "'pad --size' after the tiling, for images smaller than a tile"
+            : "--preset, --size WxH, or steps such as 'resize --short 256 + crop --center 224'");
+}
+
+static enum imgpre_status write_rows(void *context, struct task *task)
+{
+    struct stack_job *job = context;
+    struct sample *sample = &task->sample;
+    const struct stack_place *places = task->data.data;
+
+    for (size_t index = 0; index < sample->result_count; index++) {
+        const struct result *result = sample_result(sample, index);
+
+        for (size_t i = 0; i < result->piece_count; i++) {
+            const struct piece *piece = sample_piece(sample, result, i);
+            struct span bytes;
+
+            if (piece->ending)
+                continue;
+            TRY(sample_read(sample, piece, &bytes, &task->error));
+            TRY(stack_write(&job->stack, &places[index], piece->array.name, 0,
+                            piece->array.shape.sizes[0], bytes.data, &task->error));
+        }
+    }
     return IMGPRE_OK;
 }
 
-static enum imgpre_status write_row(void *context, struct task *task)
-{
-    struct stack_job *job = context;
-
-    return stack_write_rows(&job->stack, task->row, 1, task->data.data, &task->error);
-}
-
-/* Only the row's number is given out in order. The threads then write their rows at once. */
+/* Only the rows' numbers are given out in order. The threads then write their rows at once. */
 static enum imgpre_status commit(void *context, struct task *task)
 {
     struct stack_job *job = context;
+    struct stack_place *places = task->data.data;
 
     if (task->status != IMGPRE_OK)
         return IMGPRE_OK;
-    TRY(check_like_first(job, task));
-    task->row = stack_add_row(&job->stack, task->label);
-    return stack_needs_order(&job->stack) ? write_row(job, task) : IMGPRE_OK;
-}
+    for (size_t index = 0; index < task->sample.result_count; index++) {
+        struct result *result = sample_result(&task->sample, index);
+        const struct piece *pieces[MAX_ARRAYS];
+        struct array_set arrays;
 
-/* A part may have no good item, and so no size. */
-static enum imgpre_status set_empty_shape(struct stack_job *job, struct imgpre_error *error)
-{
-    const struct imgpre_result nothing = {
-        .channels = job->sidecar.channels,
-        .dtype = job->sidecar.shape.dtype,
-        .format = job->sidecar.layout == LAYOUT_NCHW ? IMGPRE_NCHW : IMGPRE_NHWC,
-    };
-    struct tensor_shape shape = stack_shape(&nothing, 0);
+        TRY(sample_list_arrays(&task->sample, result, &arrays, pieces, &task->error));
+        TRY(check_like_first(job, task, &arrays.at[0].shape));
 
-    return stack_set_shape(&job->stack, &shape, error);
+        enum imgpre_status status =
+            stack_add(&job->stack, &arrays, 1, &places[index], &task->error);
+
+        if (status == IMGPRE_ERR_SHAPE)
+            error_prefix(&task->error, "%s", task->item.name);
+        TRY(status);
+        result->row = places[index].result;
+    }
+    return stack_needs_order(&job->stack) ? write_rows(job, task) : IMGPRE_OK;
 }
 
 static enum imgpre_status fill_stack(struct stack_job *job, struct imgpre_error *error)
 {
-    struct batch *batch = job->batch;
+    struct runner *runner = job->runner;
+    const struct batch *batch = job->batch;
     const struct job steps = { .context = job,
-                               .result_size = sizeof(struct imgpre_result),
                                .process = process,
                                .commit = commit,
-                               .store = stack_needs_order(&job->stack) ? NULL : write_row };
+                               .store = stack_needs_order(&job->stack) ? NULL : write_rows };
 
-    TRY(stack_open(&job->stack, batch_output_flags(batch), error));
-    batch->own_manifest = &job->stack.outputs[STACK_MANIFEST];
-    TRY(batch_run(batch, &steps, error));
-    if (!job->first_name)
-        TRY(set_empty_shape(job, error));
-    job->sidecar.items = batch->tally.done + batch->tally.failed;
+    job->stack.expected_results = (int64_t)batch->selection.count;
+    TRY(stack_open(&job->stack, runner_output_flags(runner), error));
+    runner->own_manifest = &job->stack.outputs[STACK_MANIFEST];
+    TRY(runner_run(runner, &steps, error));
+    job->sidecar.items = runner->manifest_lines;
     job->sidecar.failed = batch->tally.failed;
     job->sidecar.inputs = batch_inputs_hash(batch);
     return stack_publish(&job->stack, &job->sidecar, error);
+}
+
+/* Their shapes stand only in a part that has no good item, and so no size. */
+static enum imgpre_status declare_arrays(struct stack_job *job, struct imgpre_error *error)
+{
+    static const struct named_array labels = { LABELS_ARRAY, { IMGPRE_I64, 1 } };
+    const struct sidecar *sidecar = &job->sidecar;
+    struct result_arrays pixels =
+        arrays_of_image((struct shape){ .channels = sidecar->channels }, sidecar->shape.dtype,
+                        sidecar->layout == LAYOUT_NCHW ? IMGPRE_NCHW : IMGPRE_NHWC);
+
+    array_set_empty(&pixels.set);
+    TRY(stack_declare(&job->stack, &pixels.set.at[0], error));
+    return job->batch->labels ? stack_declare(&job->stack, &labels, error) : IMGPRE_OK;
 }
 
 /* --resume: if the tensor is there already, counts its items as skipped and sets *is_done. */
@@ -121,7 +162,7 @@ static enum imgpre_status find_earlier_run(struct stack_job *job, bool *is_done,
         return IMGPRE_OK;
     TRY(sidecar_check_recipe(&old, &job->sidecar, path, error));
     /* Only a run can write a --manifest, or stop under --strict at an item that is still bad. */
-    if (batch_lacks_manifest(job->batch) || (options->strict && old.failed))
+    if (runner_lacks_manifest(job->runner) || (options->strict && old.failed))
         return IMGPRE_OK;
     *is_done = !batch_is_stream(job->batch) && old.inputs == batch_inputs_hash(job->batch) &&
                sidecars_share_classes(&old, &job->sidecar) && stack_is_complete(&job->stack, &old);
@@ -139,22 +180,24 @@ static enum imgpre_status find_earlier_run(struct stack_job *job, bool *is_done,
 static enum imgpre_status run(struct stack_job *job, struct imgpre_error *error)
 {
     struct batch *batch = job->batch;
+    struct runner *runner = job->runner;
     bool is_done = false;
 
+    job->sidecar = sidecar_of_chain(batch->chain);
+    job->sidecar.part = batch->options->part;
+    TRY(sidecar_take_labels(&job->sidecar, batch->labels, &job->classes, error));
+    TRY(declare_arrays(job, error));
     for (enum stack_file file = 0; file < STACK_FILES; file++) {
         if (!stack_has(&job->stack, file))
             continue;
         /* The tensor's own manifest has the very lines of a --manifest. */
         if (file != STACK_MANIFEST)
-            TRY(batch_protect_manifest(batch, stack_path(&job->stack, file), error));
-        TRY(batch_protect_inputs(batch, stack_path(&job->stack, file), error));
+            TRY(runner_protect_manifest(runner, stack_path(&job->stack, file), error));
+        TRY(runner_protect_inputs(runner, stack_path(&job->stack, file), error));
     }
-    if (stack_has(&job->stack, STACK_LABELS) && !batch_is_stream(batch))
-        TRY(stack_protect_labels(&job->stack, batch_inputs_hash(batch), error));
-
-    job->sidecar = sidecar_of_chain(batch->chain);
-    job->sidecar.part = batch->options->part;
-    TRY(sidecar_take_labels(&job->sidecar, batch->labels, &job->classes, error));
+    job->sidecar.inputs = batch_inputs_hash(batch);
+    if (!batch_is_stream(batch))
+        TRY(stack_protect_namesakes(&job->stack, &job->sidecar, error));
     if (batch->options->resume)
         TRY(find_earlier_run(job, &is_done, error));
     if (is_done)
@@ -164,18 +207,18 @@ static enum imgpre_status run(struct stack_job *job, struct imgpre_error *error)
     return fill_stack(job, error);
 }
 
-enum imgpre_status write_stack(struct batch *batch, enum tensor_format format,
+enum imgpre_status write_stack(struct runner *runner, enum tensor_format format,
                                struct imgpre_error *error)
 {
-    struct stack_job job = { .batch = batch };
+    struct stack_job job = { .runner = runner, .batch = runner->batch };
     struct buffer path = { 0 };
-    enum imgpre_status status = batch_output_path(batch, &path, error);
+    enum imgpre_status status = runner_output_path(runner, &path, error);
 
     if (status == IMGPRE_OK)
-        status = stack_name(&job.stack, buffer_text(&path), format, batch->labels != NULL, error);
+        status = stack_init(&job.stack, buffer_text(&path), format, error);
     if (status == IMGPRE_OK)
         status = run(&job, error);
-    batch->own_manifest = NULL;
+    runner->own_manifest = NULL;
     stack_close(&job.stack);
     buffer_free(&job.classes);
     arena_free(&job.arena);

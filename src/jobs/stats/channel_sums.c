@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/samples.h"
+#include "kernels/dsp.h"
 
 enum {
     BYTE_TO_LEVEL = 257,
@@ -122,22 +123,22 @@ static enum imgpre_status put(void *context, const struct view *rows, struct img
     return IMGPRE_OK;
 }
 
-enum imgpre_status channel_sums_measure(struct channel_sums *sums, struct imgpre_worker *worker,
+enum imgpre_status channel_sums_measure(struct channel_sums *sums, struct plan *plan,
                                         bool wants_histogram)
 {
-    struct shape shape = worker->plan.shape;
+    struct shape shape = plan->shape;
     struct measurer measurer = { .sums = sums,
                                  .shape = shape,
-                                 .kernels = &worker->chain->dsp.sums,
+                                 .kernels = &plan->dsp->sums,
                                  .wants_histogram = wants_histogram };
 
-    TRY(worker_run(worker, &(struct target){ .put = put, .context = &measurer }));
+    TRY(engine_run(plan, &(struct target){ .put = put, .context = &measurer }));
     empty_lanes(&measurer);
     for (int c = 0; c < shape.channels; c++) {
         if (shape.type != SAMPLE_F32)
             sums[c].count = (uint64_t)shape.width * (uint64_t)shape.height;
         if (!isfinite(sums[c].reals.mean))
-            return fail(worker->plan.error, IMGPRE_ERR_DATA,
+            return fail(plan->error, IMGPRE_ERR_DATA,
                         "it has samples that are NaN or infinite, and so no mean");
     }
     return IMGPRE_OK;

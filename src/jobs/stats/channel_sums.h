@@ -3,7 +3,7 @@
 #define JOBS_STATS_CHANNEL_SUMS_H
 
 #include "base/wide.h"
-#include "chain/worker.h"
+#include "engine/engine.h"
 #include "tensor/moments.h"
 
 enum { HISTOGRAM_COLUMNS = 64 };
@@ -21,7 +21,7 @@ struct channel_sums {
 };
 
 /* Runs the open image into empty `sums`, one for each channel. NaN and infinity fail. */
-enum imgpre_status channel_sums_measure(struct channel_sums *sums, struct imgpre_worker *worker,
+enum imgpre_status channel_sums_measure(struct channel_sums *sums, struct plan *plan,
                                         bool wants_histogram);
 
 void channel_sums_add(struct channel_sums *total, const struct channel_sums *more);

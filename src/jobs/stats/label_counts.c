@@ -58,17 +58,17 @@ static enum imgpre_status put(void *pixels, const struct view *rows, struct imgp
     return IMGPRE_OK;
 }
 
-enum imgpre_status label_counts_measure(struct buffer *counts, struct imgpre_worker *worker)
+enum imgpre_status label_counts_measure(struct buffer *counts, struct plan *plan)
 {
-    size_t labels = (size_t)sample_max(worker->plan.shape.type) + 1;
-    uint64_t *pixels = arena_zalloc(&worker->arena, labels, sizeof *pixels);
+    size_t labels = (size_t)sample_max(plan->shape.type) + 1;
+    uint64_t *pixels = arena_zalloc(plan->arena, labels, sizeof *pixels);
 
     if (!pixels)
-        return fail_memory(worker->plan.error);
-    TRY(worker_run(worker, &(struct target){ .put = put, .context = pixels }));
+        return fail_memory(plan->error);
+    TRY(engine_run(plan, &(struct target){ .put = put, .context = pixels }));
     for (size_t label = 0; label < labels; label++) {
         if (pixels[label])
             label_counts_add(counts, (struct label_count){ (int64_t)label, 1, pixels[label] });
     }
-    return buffer_status(counts, worker->plan.error);
+    return buffer_status(counts, plan->error);
 }

@@ -2,7 +2,7 @@
 #ifndef JOBS_STATS_LABEL_COUNTS_H
 #define JOBS_STATS_LABEL_COUNTS_H
 
-#include "chain/worker.h"
+#include "engine/engine.h"
 
 /* Kept in a buffer, in the order of the labels. */
 struct label_count {
@@ -19,6 +19,6 @@ static inline size_t label_counts_size(const struct buffer *counts)
 void label_counts_add(struct buffer *counts, struct label_count more);
 
 /* Runs the open mask, and adds its labels. */
-enum imgpre_status label_counts_measure(struct buffer *counts, struct imgpre_worker *worker);
+enum imgpre_status label_counts_measure(struct buffer *counts, struct plan *plan);
 
 #endif

@@ -1,5 +1,7 @@
 #include "jobs/stats/stats_job.h"
 
+#include <string.h>
+
 #include "engine/stages/orient.h"
 #include "engine/stages/pixels.h"
 
@@ -9,36 +11,53 @@ struct gatherer {
     bool has_color;
 };
 
-/* A mask's label counts are in task->data. */
+/* A result's first piece. A mask's label counts are its second. */
 struct measurement {
     struct extent size;
     int channels;
     struct channel_sums sums[MAX_CHANNELS];
 };
 
-static enum imgpre_status process(void *context, struct task *task)
+static enum imgpre_status measure_colors(struct measurement *measurement, struct plan *plan,
+                                         const struct statistics *statistics)
 {
-    const struct gatherer *gatherer = context;
-    const struct statistics *statistics = gatherer->statistics;
-    struct measurement *measurement = task->result;
-    struct imgpre_worker *worker = task->worker;
-    struct plan *plan = &worker->plan;
-
-    TRY(batch_open_image(gatherer->batch, task));
-    measurement->size = (struct extent){ plan->shape.width, plan->shape.height };
-    if (statistics->turns_sizes)
-        measurement->size = task->source_size =
-            oriented_size(measurement->size, worker->reader.info.metadata.orientation);
-    if (plan->options->mask)
-        return label_counts_measure(&task->data, worker);
-
     /* Gray is summed once, and then stands for each colour. */
     bool keeps_colors = statistics->channels == 0 || statistics->channels == 3;
 
     measurement->channels = keeps_colors ? shape_colors(plan->shape) : statistics->channels;
     plan_channels(plan, measurement->channels);
     TRY(plan->status);
-    return channel_sums_measure(measurement->sums, worker, statistics->wants_histogram);
+    return channel_sums_measure(measurement->sums, plan, statistics->wants_histogram);
+}
+
+static enum imgpre_status add_bytes(struct task *task, const void *data, size_t size)
+{
+    const struct named_array bytes = { "", { IMGPRE_U8, 1, { (int64_t)size } } };
+
+    return sample_add_array(&task->sample, &bytes, data, &task->error);
+}
+
+static enum imgpre_status measure(void *context, struct task *task)
+{
+    const struct statistics *statistics = context;
+    struct plan *plan = worker_plan(task->worker);
+    struct measurement measurement = { .size = { plan->shape.width, plan->shape.height } };
+
+    if (statistics->turns_sizes)
+        measurement.size = task->source_size =
+            oriented_size(measurement.size, worker_info(task->worker)->metadata.orientation);
+    buffer_clear(&task->data);
+    TRY(plan->options->mask ? label_counts_measure(&task->data, plan)
+                            : measure_colors(&measurement, plan, statistics));
+    TRY(add_bytes(task, &measurement, sizeof measurement));
+    return add_bytes(task, task->data.data, task->data.size);
+}
+
+static enum imgpre_status process(void *context, struct task *task)
+{
+    const struct gatherer *gatherer = context;
+
+    return task_make_results(task, gatherer->batch, measure, gatherer->statistics);
 }
 
 static void add_side(struct side_range *range, int side)
@@ -48,16 +67,10 @@ static void add_side(struct side_range *range, int side)
     range->sum += (uint64_t)side;
 }
 
-static enum imgpre_status commit(void *context, struct task *task)
+static void add_measurement(struct gatherer *gatherer, const struct measurement *measurement,
+                            int64_t label)
 {
-    struct gatherer *gatherer = context;
     struct statistics *statistics = gatherer->statistics;
-    const struct measurement *measurement = task->result;
-    const struct label_count *mask_labels = task->data.data;
-
-    if (task->status != IMGPRE_OK)
-        return IMGPRE_OK;
-
     uint64_t pixels = (uint64_t)measurement->size.width * (uint64_t)measurement->size.height;
     int channels = measurement->channels ? max_int(measurement->channels, 3) : 0;
 
@@ -73,27 +86,46 @@ static enum imgpre_status commit(void *context, struct task *task)
         statistics->image_stds[c] += channel_sums_std(sums);
     }
 
-    if (task->label >= 0)
-        label_counts_add(&statistics->classes, (struct label_count){ task->label, 1, pixels });
-    for (size_t i = 0; i < label_counts_size(&task->data); i++)
-        label_counts_add(&statistics->mask_labels, mask_labels[i]);
+    if (label != NO_LABEL)
+        label_counts_add(&statistics->classes, (struct label_count){ label, 1, pixels });
+}
+
+static enum imgpre_status commit(void *context, struct task *task)
+{
+    struct gatherer *gatherer = context;
+    struct statistics *statistics = gatherer->statistics;
+    struct sample *sample = &task->sample;
+
+    for (size_t index = 0; task->status == IMGPRE_OK && index < sample->result_count; index++) {
+        const struct result *result = sample_result(sample, index);
+        struct measurement measurement;
+        struct label_count count;
+        struct span bytes;
+
+        TRY(sample_read(sample, sample_piece(sample, result, 0), &bytes, &task->error));
+        memcpy(&measurement, bytes.data, sizeof measurement);
+        add_measurement(gatherer, &measurement, task->label);
+        TRY(sample_read(sample, sample_piece(sample, result, 1), &bytes, &task->error));
+        for (size_t done = 0; done < bytes.size; done += sizeof count) {
+            memcpy(&count, bytes.data + done, sizeof count);
+            label_counts_add(&statistics->mask_labels, count);
+        }
+    }
     TRY(buffer_status(&statistics->classes, &task->error));
     return buffer_status(&statistics->mask_labels, &task->error);
 }
 
-enum imgpre_status statistics_gather(struct statistics *statistics, struct batch *batch,
+enum imgpre_status statistics_gather(struct statistics *statistics, struct runner *runner,
                                      struct imgpre_error *error)
 {
+    const struct batch *batch = runner->batch;
     struct gatherer gatherer = { .statistics = statistics, .batch = batch };
-    const struct job job = { .context = &gatherer,
-                             .result_size = sizeof(struct measurement),
-                             .process = process,
-                             .commit = commit };
+    const struct job job = { .context = &gatherer, .process = process, .commit = commit };
 
     for (size_t id = 0; batch->labels && id < labels_class_count(batch->labels); id++)
         label_counts_add(&statistics->classes, (struct label_count){ .label = (int64_t)id });
     TRY(buffer_status(&statistics->classes, error));
-    TRY(batch_run(batch, &job, error));
+    TRY(runner_run(runner, &job, error));
     if (batch->chain->options.plan.mask || statistics->count == 0)
         statistics->channels = 0;
     else if (statistics->channels == 0)

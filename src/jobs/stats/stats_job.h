@@ -2,7 +2,7 @@
 #ifndef JOBS_STATS_STATS_JOB_H
 #define JOBS_STATS_STATS_JOB_H
 
-#include "batch/batch.h"
+#include "jobs/output/runner.h"
 #include "jobs/stats/channel_sums.h"
 #include "jobs/stats/label_counts.h"
 
@@ -26,7 +26,7 @@ struct statistics {
 };
 
 /* Call statistics_free whatever the result. */
-enum imgpre_status statistics_gather(struct statistics *statistics, struct batch *batch,
+enum imgpre_status statistics_gather(struct statistics *statistics, struct runner *runner,
                                      struct imgpre_error *error);
 void statistics_free(struct statistics *statistics);
 

@@ -77,7 +77,7 @@ static enum imgpre_status describe(const struct tensor_list *list, const struct 
 
     enum imgpre_status status =
         check_image_size((int64_t)how->picture.width, (int64_t)how->picture.height,
-                         list->batch->chain->options.plan.max_pixels, error);
+                         list->runner->batch->chain->options.plan.max_pixels, error);
 
     if (status == IMGPRE_OK)
         status = settle_scaling(how, &input->sidecar, typed, error);
@@ -121,7 +121,7 @@ static enum imgpre_status add_row(void *context, const struct manifest_entry *en
         return fail(error, IMGPRE_ERR_ARGUMENT,
                     "%.300s: two images would both be named after '%.300s'; add --numbered",
                     tensor->path, name_set_at(&list->stems, number));
-    return item_list_add(&list->batch->list, name, tensor->path, error);
+    return item_list_add(&list->runner->batch->list, name, tensor->path, error);
 }
 
 /* After the tensor's file: "x.npy" has the samples "x-00000", "x-00001" and so on. */
@@ -140,7 +140,8 @@ static enum imgpre_status add_numbered(struct tensor_list *list, const struct li
             buffer_printf(&text, "-%0*" PRId64, digits, row);
         status = buffer_status(&text, error);
         if (status == IMGPRE_OK)
-            status = item_list_add(&list->batch->list, buffer_text(&text), tensor->path, error);
+            status =
+                item_list_add(&list->runner->batch->list, buffer_text(&text), tensor->path, error);
     }
     buffer_free(&text);
     return status;
@@ -160,12 +161,12 @@ static enum imgpre_status add_samples(struct tensor_list *list, struct tensor_in
                                       struct listed_tensor *tensor, const char *name,
                                       struct imgpre_error *error)
 {
-    const struct observer *observer = list->batch->observer;
+    const struct observer *observer = list->runner->batch->observer;
 
     TRY(tensor_input_open(input, tensor->path, list->options->key, observer, error));
     TRY(describe(list, input, tensor, error));
     add_to_fingerprint(list, &tensor->how, &input->sidecar);
-    tensor_input_protect(input, &list->batch->guard);
+    tensor_input_protect(input, &list->runner->guard);
     if (!input->source.has_file)
         TRY(keep_piped_bytes(list, &input->source, tensor, error));
 
@@ -182,7 +183,7 @@ static enum imgpre_status add_samples(struct tensor_list *list, struct tensor_in
 static enum imgpre_status add_file(struct tensor_list *list, const char *path, const char *name,
                                    bool is_alone, struct imgpre_error *error)
 {
-    struct item_list *items = &list->batch->list;
+    struct item_list *items = &list->runner->batch->list;
     struct listed_tensor *tensor = buffer_extend(&list->tensors, sizeof *tensor);
     struct tensor_input input = { 0 };
 
@@ -224,7 +225,7 @@ static enum imgpre_status add_folder(struct tensor_list *list, const char *folde
     const struct walk walk = { .list = &files,
                                .takes = is_tensor_name,
                                .name_prefix = "",
-                               .observer = list->batch->observer,
+                               .observer = list->runner->batch->observer,
                                .error = error };
     enum imgpre_status status = walk_folder(&walk, folder);
 
@@ -240,7 +241,7 @@ static enum imgpre_status add_folder(struct tensor_list *list, const char *folde
 static enum imgpre_status add_input(struct tensor_list *list, const char *path, const char *name,
                                     struct imgpre_error *error)
 {
-    const struct batch_options *options = list->batch->options;
+    const struct batch_options *options = list->runner->batch->options;
     bool is_alone = options->input_count <= 1 && !options->files_from;
     bool is_standard_input = strcmp(path, "-") == 0;
     enum imgpre_status status = IMGPRE_OK;
@@ -266,7 +267,7 @@ static enum imgpre_status add_listed(void *context, const char *path, struct img
 
 enum imgpre_status tensor_list_fill(struct tensor_list *list, struct imgpre_error *error)
 {
-    struct batch *batch = list->batch;
+    struct batch *batch = list->runner->batch;
     const struct batch_options *options = batch->options;
 
     for (size_t i = 0; i < options->input_count; i++)

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include <pthread.h>
+
 #include "base/dtype.h"
 #include "base/hash.h"
 #include "jobs/output/image_file.h"
@@ -18,7 +20,7 @@ struct shared_samples {
 struct untensorize_job {
     const struct tensor_list *list;
     const struct encoding *encoding;
-    struct folder *folder; /* NULL for one file */
+    bool into_folder;
     struct shared_samples shared;
 };
 
@@ -53,7 +55,7 @@ static enum imgpre_status read_sample(struct untensorize_job *job, struct task *
 
     if (!sample)
         return fail_memory(&task->error);
-    file.source = &task->worker->source;
+    file.source = task->source;
     if (tensor->piped.data)
         source_open_memory(file.source, tensor->piped.data, tensor->piped.size);
     else
@@ -79,11 +81,29 @@ static const char *only_path(const struct batch *batch)
     return batch->options->output ? batch->options->output : "-";
 }
 
-static enum imgpre_status write_sample(struct untensorize_job *job, struct task *task,
-                                       struct buffer *path, struct arena *arena)
+static enum imgpre_status encode_image(const struct untensorize_job *job, struct task *task,
+                                       const struct image *image)
 {
-    const struct batch *batch = job->list->batch;
-    size_t item = batch->selection.order[task->position];
+    struct runner *runner = job->list->runner;
+    const struct imgpre_chain *chain = runner->batch->chain;
+    struct encoding encoding = *job->encoding;
+
+    if (job->into_folder) {
+        TRY(worker_open_image(task->worker, chain, image, &task->error));
+        return make_encoded(&encoding, task);
+    }
+
+    enum imgpre_status status = write_image_file(only_path(runner->batch), image, chain, &encoding,
+                                                 runner_output_flags(runner), &task->error);
+
+    task->stops_run = status == IMGPRE_ERR_IO;
+    return status;
+}
+
+static enum imgpre_status restore_row(struct untensorize_job *job, struct task *task,
+                                      struct arena *arena)
+{
+    size_t item = job->list->runner->batch->selection.order[task->position];
     const struct listed_tensor *tensor = tensor_list_find(job->list, item);
     struct image image;
     bool is_clipped;
@@ -93,75 +113,78 @@ static enum imgpre_status write_sample(struct untensorize_job *job, struct task 
     if (tensor->is_mask && !tensor->how.stretches && job->encoding->format->is_lossy)
         return fail(&task->error, IMGPRE_ERR_SHAPE, "%s would mix the labels of a mask; write png",
                     job->encoding->format->title);
-    if (job->folder)
-        TRY(folder_place(job->folder, task, path));
+    TRY(sample_add_result(&task->sample, "", matrix_identity(), &task->error));
     if (task->skipped)
         return IMGPRE_OK;
     TRY(read_sample(job, task, tensor, (int64_t)(item - tensor->first_item)));
     TRY(restore_sample(&tensor->how, task->data.data, arena, &image, &is_clipped, &task->error));
 
     if (tensor->how.stretches && !job->list->options->stretch)
-        task->notices[0] = "group norm cannot be undone, so each image is stretched from its "
-                           "lowest value to its highest";
+        warnings_add(&task->notices,
+                     "group norm cannot be undone, so each image is stretched from its "
+                     "lowest value to its highest");
     else if (is_clipped)
-        task->notices[0] = "many values lie outside black to white and are clipped; type the "
-                           "tensor's --preset, --mean and --std, or --divide; or add --stretch";
-
-    enum imgpre_status status = write_image_file(
-        job->folder ? buffer_text(path) : only_path(batch), &image, batch->chain, job->encoding,
-        batch_output_flags(batch) | (job->folder ? OUTPUT_ITEM : 0), &task->error);
-
-    task->stops_run = status == IMGPRE_ERR_IO;
-    return status;
+        warnings_add(&task->notices,
+                     "many values lie outside black to white and are clipped; type the "
+                     "tensor's --preset, --mean and --std, or --divide; or add --stretch");
+    return encode_image(job, task, &image);
 }
 
-static enum imgpre_status process(void *context, struct task *task)
+static enum imgpre_status make(void *context, struct task *task)
 {
-    struct buffer path = { 0 };
     struct arena arena = { 0 };
-    enum imgpre_status status = write_sample(context, task, &path, &arena);
+    enum imgpre_status status = restore_row(context, task, &arena);
 
-    buffer_free(&path);
     arena_free(&arena);
     return status;
 }
 
-static enum imgpre_status open_folder(struct folder *folder, struct imgpre_error *error)
+static enum imgpre_status write_into_folder(struct untensorize_job *job, struct imgpre_error *error)
 {
+    const struct tensor_list *list = job->list;
+    const struct write_options *options = &job->encoding->options;
+    uint64_t fingerprint =
+        hash_mix(list->fingerprint + (uint64_t)options->quality) + (uint64_t)options->compression;
+    const struct folder folder = { .runner = list->runner,
+                                   .extension = job->encoding->extension,
+                                   .sidecar = { .recipe = "untensorize",
+                                                .fingerprint = fingerprint },
+                                   .make = make,
+                                   .context = job };
     struct buffer recipe_path = { 0 };
 
     /* A folder of tensors needs its own recipe, to be read again. */
-    buffer_printf(&recipe_path, "%s/" FOLDER_SIDECAR, folder->batch->options->output);
+    buffer_printf(&recipe_path, "%s/" FOLDER_SIDECAR, list->runner->batch->options->output);
 
     enum imgpre_status status = buffer_status(&recipe_path, error);
 
     if (status == IMGPRE_OK)
-        status = batch_protect(folder->batch, buffer_text(&recipe_path), error);
+        status = runner_protect(list->runner, buffer_text(&recipe_path), error);
     buffer_free(&recipe_path);
-    return status == IMGPRE_OK ? folder_open(folder, error) : status;
+    return status == IMGPRE_OK ? folder_write(&folder, error) : status;
+}
+
+static enum imgpre_status write_only_image(struct untensorize_job *job, struct imgpre_error *error)
+{
+    struct runner *runner = job->list->runner;
+    struct batch *batch = runner->batch;
+
+    TRY(runner_protect(runner, only_path(batch), error));
+    if (batch->options->dry_run)
+        return batch_tell_plan(batch, only_path(batch), error);
+    return runner_run(runner, &(struct job){ .context = job, .process = make }, error);
 }
 
 enum imgpre_status untensorize(const struct tensor_list *list, const struct encoding *encoding,
                                bool into_folder, struct imgpre_error *error)
 {
-    struct batch *batch = list->batch;
-    uint64_t fingerprint = hash_mix(list->fingerprint + (uint64_t)encoding->options.quality) +
-                           (uint64_t)encoding->options.compression;
-    struct folder folder = { .batch = batch,
-                             .extension = encoding->extension,
-                             .sidecar = { .recipe = "untensorize", .fingerprint = fingerprint } };
     struct untensorize_job job = { .list = list,
                                    .encoding = encoding,
-                                   .folder = into_folder ? &folder : NULL,
+                                   .into_folder = into_folder,
                                    .shared.lock = PTHREAD_MUTEX_INITIALIZER };
     enum imgpre_status status =
-        into_folder ? open_folder(&folder, error) : batch_protect(batch, only_path(batch), error);
+        into_folder ? write_into_folder(&job, error) : write_only_image(&job, error);
 
-    if (status == IMGPRE_OK && !batch->options->dry_run)
-        status = batch_run(batch, &(struct job){ .context = &job, .process = process }, error);
-    else if (status == IMGPRE_OK && !into_folder)
-        status = batch_tell_plan(batch, only_path(batch), error);
-    folder_close(&folder);
     pthread_mutex_destroy(&job.shared.lock);
     buffer_free(&job.shared.data);
     return status;

@@ -3,8 +3,8 @@
 #define JOBS_UNTENSORIZE_UNTENSORIZE_H
 
 #include "base/name_set.h"
-#include "batch/batch.h"
 #include "chain/encode.h"
+#include "jobs/output/runner.h"
 #include "jobs/untensorize/restore.h"
 
 /* What was typed, which wins over what a sidecar records. Zero means nothing. */
@@ -32,7 +32,7 @@ struct listed_tensor {
 
 /* Set the first two, zero the rest, and call tensor_list_fill. */
 struct tensor_list {
-    struct batch *batch;
+    struct runner *runner;
     const struct untensorize_options *options;
 
     struct buffer tensors; /* of struct listed_tensor */

@@ -1,38 +1,24 @@
-/* One output file for each item: their names, their folder's recipe, and --resume. */
+/* The job of writing each result's pieces as files in a folder, or in place of the inputs. */
 #ifndef JOBS_WRITE_FOLDER_H
 #define JOBS_WRITE_FOLDER_H
 
-#include <pthread.h>
-
-#include "jobs/output/placement.h"
+#include "jobs/output/runner.h"
 #include "jobs/output/sidecar.h"
 
-/* Set the first four, zero the rest, and call folder_open. */
 struct folder {
-    struct batch *batch;
-    const char *extension;  /* replaces each name's own, if it is set */
-    struct sidecar sidecar; /* how the outputs are made */
+    struct runner *runner;
+    const char *extension;     /* replaces each name's own, if it is set */
+    enum tensor_format tensor; /* of the files that hold arrays */
+    struct sidecar sidecar;    /* how the outputs are made */
     /* For unpack: no link is followed, and a recipe is noted only in place of another. */
     bool restores;
 
-    struct placement placement;
-    struct timespec recipe_since; /* outputs older than this are another recipe's */
-    bool is_open;
-    pthread_mutex_t lock;
-    struct name_set swept;
+    /* Fills the task's sample. Of a skipped task it is asked only for names and transforms. */
+    enum imgpre_status (*make)(void *context, struct task *task);
+    void *context;
 };
 
-/*
- * Checks all the outputs' names before anything is written, and then notes the recipe.
- * With --dry-run it only tells the observer the plan. Call folder_close whatever the result.
- */
-enum imgpre_status folder_open(struct folder *folder, struct imgpre_error *error);
-void folder_close(struct folder *folder);
-
-/*
- * For `process`: puts the output's name in task->stored, and its path in `path`. Sets
- * task->skipped if --resume finds it complete.
- */
-enum imgpre_status folder_place(struct folder *folder, struct task *task, struct buffer *path);
+/* Checks the outputs' names before anything is written. --dry-run only tells the observer. */
+enum imgpre_status folder_write(const struct folder *folder, struct imgpre_error *error);
 
 #endif

@@ -5,7 +5,7 @@
 #include "jobs/write/file_job.h"
 
 /* To the file or stream that the options name. */
-enum imgpre_status write_tar(struct batch *batch, const struct file_format *format,
+enum imgpre_status write_tar(struct runner *runner, const struct file_format *format,
                              struct imgpre_error *error);
 
 #endif

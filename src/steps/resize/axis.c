@@ -17,11 +17,9 @@ static bool is_pillows(enum axis_filter filter)
     return filter < AXIS_CV_NEAREST;
 }
 
-struct axis axis_make(enum axis_filter filter, int inputs, double extent, bool is_reversed,
-                      int outputs)
+struct axis axis_make(enum axis_filter filter, int inputs, double start, double extent, int outputs)
 {
     double step = is_pillows(filter) ? extent / outputs : 1 / (outputs / extent);
-    double start = is_reversed ? inputs - extent : 0;
 
     return (struct axis){ filter, inputs, outputs, step, start, start + extent };
 }

@@ -32,11 +32,8 @@ struct axes {
     struct axis x, y;
 };
 
-/*
- * The outputs cover `extent` inputs: all of them or, after a reduced decode, a fraction less.
- * That fraction is missing from the last input or, if the image was reversed, from the first.
- */
-struct axis axis_make(enum axis_filter filter, int inputs, double extent, bool is_reversed,
+/* The outputs cover `extent` inputs from `start`: all, except after a reduced decode. */
+struct axis axis_make(enum axis_filter filter, int inputs, double start, double extent,
                       int outputs);
 
 /* From a coordinate of the output to one of the input; 0 is the edge of a pixel in both. */

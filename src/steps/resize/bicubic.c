@@ -155,8 +155,7 @@ static void add_stage(struct plan *plan, const struct imgpre_bicubic *resize)
     if (is_mask)
         return;
     plan->traits.is_binary = false;
-    if (!plan->warning)
-        plan->warning = resize_bicubic_warning(resize, in.width, in.height);
+    plan_warn(plan, resize_bicubic_warning(resize, in.width, in.height));
 }
 
 void plan_bicubic(struct plan *plan, struct extent size, bool align_corners)

@@ -1,7 +1,7 @@
 /* The resize step: which size, and by which arithmetic. */
 #include <math.h>
 
-#include "engine/stages/orient.h"
+#include "engine/reduction.h"
 #include "steps/resize/stages.h"
 #include "steps/step.h"
 
@@ -162,44 +162,22 @@ static void plan_stages(struct plan *plan, const struct axes *axes, enum peer li
         plan_resize_passes(plan, axes, like == LIKE_PILLOW);
 }
 
-/* Whether a smaller decode could stand in for part of this resize. */
-static bool leads_the_chain(const struct plan *plan)
-{
-    /* The source's own orientation leaves no trace in the transform. Any typed one does. */
-    bool is_unmoved = plan->transform.at[0][0] == 1 && plan->transform.at[1][1] == 1;
-    const struct stage *stage = plan->first;
-
-    if (is_unmoved && stage_orients(stage))
-        stage = stage->next;
-    for (; stage; stage = stage->next) {
-        if (stage->access != ACCESS_POINT)
-            return false;
-    }
-    return plan->reduction.target.width == 0;
-}
-
 static void plan_resize(struct plan *plan, const void *args)
 {
     const struct resize *resize = args;
-    struct shape shape = plan->shape;
-    bool leads = leads_the_chain(plan);
-    double factor = leads ? max_int(plan->reduction.factor, 1) : 1;
-    struct extent in =
-        factor > 1 ? plan->reduction.full : (struct extent){ shape.width, shape.height };
+    struct extent in = { plan->shape.width, plan->shape.height };
     struct extent out;
 
     if (!choose_size(plan, resize, in, &out))
         return;
-    if (leads)
-        plan->reduction.target = out;
     plan_move(plan, matrix_scale((double)out.width / in.width, (double)out.height / in.height));
 
-    double steps[2] = { in.width / factor / out.width, in.height / factor / out.height };
+    struct area picture = plan_reduce(plan, out);
+    double steps[2] = { picture.width / out.width, picture.height / out.height };
     enum axis_filter filter = choose_filter(resize, plan->options->mask, steps);
-    struct reversal reversed = stage_reversal(plan->first);
     struct axes axes = {
-        axis_make(filter, shape.width, in.width / factor, reversed.x, out.width),
-        axis_make(filter, shape.height, in.height / factor, reversed.y, out.height),
+        axis_make(filter, plan->shape.width, picture.x, picture.width, out.width),
+        axis_make(filter, plan->shape.height, picture.y, picture.height, out.height),
     };
 
     plan_stages(plan, &axes, resize->like);

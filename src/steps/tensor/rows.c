@@ -1,12 +1,12 @@
-/* tensorize, for one image: its last stages, and the way of its rows into the tensor. */
-#include "steps/tensor/tensorize.h"
-
-#include <string.h>
+#include "steps/tensor/rows.h"
 
 #include "base/dtype.h"
+#include "engine/engine.h"
 #include "engine/stages/pixels.h"
 #include "engine/stages/point.h"
+#include "kernels/dsp.h"
 #include "steps/resize/bicubic.h"
+#include "steps/tensor/settings.h"
 
 static void divide_row(const struct point_row *row)
 {
@@ -28,8 +28,9 @@ static void plan_mask(const struct tensorize *tensorize, struct plan *plan)
         plan_bicubic(plan, tensorize->size, tensorize->align_corners);
 }
 
-void tensorize_plan(const struct tensorize *tensorize, struct plan *plan)
+void tensorize_plan(struct plan *plan, const void *args)
 {
+    const struct tensorize *tensorize = args;
     enum sample_type type;
 
     if (plan->options->mask) {
@@ -55,24 +56,17 @@ void tensorize_plan(const struct tensorize *tensorize, struct plan *plan)
         plan_bicubic(plan, tensorize->size, tensorize->align_corners);
 }
 
-struct imgpre_result worker_result(const struct imgpre_worker *worker)
+static enum imgpre_dtype dtype_of(const struct tensorize *tensorize, const struct plan *plan)
 {
-    const struct tensorize *tensorize = worker->chain->tensorize;
-    struct shape shape = worker->plan.shape;
-    struct imgpre_result result = {
-        .width = shape.width,
-        .height = shape.height,
-        .channels = shape.channels,
-        .dtype = tensorize && tensorize->dtype ? tensorize->dtype : sample_dtype(shape.type),
-        .format = tensorize && tensorize->layout == LAYOUT_NCHW ? IMGPRE_NCHW : IMGPRE_NHWC,
-        .source_width = worker->upright.width,
-        .source_height = worker->upright.height,
-    };
+    return tensorize->dtype ? tensorize->dtype : sample_dtype(plan->shape.type);
+}
 
-    result.size = size_mul(size_mul((size_t)shape.width, (size_t)shape.height),
-                           (size_t)shape.channels * dtype_size(result.dtype));
-    memcpy(result.transform, worker->plan.transform.at, sizeof result.transform);
-    return result;
+static void describe(const void *args, const struct plan *plan, struct result_arrays *result)
+{
+    const struct tensorize *tensorize = args;
+
+    *result = arrays_of_image(plan->shape, dtype_of(tensorize, plan),
+                              tensorize->layout == LAYOUT_NCHW ? IMGPRE_NCHW : IMGPRE_NHWC);
 }
 
 /* One sample of a tensor, being filled. */
@@ -208,29 +202,25 @@ static enum imgpre_status normalise_groups(const struct sample *sample, struct p
     return plan->status;
 }
 
-static enum imgpre_status run_tensor(struct imgpre_worker *worker, void *out)
+static enum imgpre_status run(const void *args, struct plan *plan, void *const data[MAX_ARRAYS])
 {
-    struct plan *plan = &worker->plan;
-    struct imgpre_result result = worker_result(worker);
-    size_t count = result.size / dtype_size(result.dtype);
-    struct sample sample = { worker->chain->tensorize, plan->dsp, plan->shape, result.dtype, out };
+    const struct tensorize *tensorize = args;
+    struct shape shape = plan->shape;
+    enum imgpre_dtype dtype = dtype_of(tensorize, plan);
+    size_t count = size_mul((size_t)shape.height, (size_t)shape.width * (size_t)shape.channels);
+    struct sample sample = { tensorize, plan->dsp, shape, dtype, data[0] };
 
     /* Floats are narrowed last, so that they are rounded only once. */
-    if (plan->shape.type == SAMPLE_F32 && result.dtype != IMGPRE_F32) {
+    if (shape.type == SAMPLE_F32 && dtype != IMGPRE_F32) {
         sample.dtype = IMGPRE_F32;
         sample.data = plan_alloc(plan, count, sizeof(float));
     }
-    TRY(worker_run(worker, &(struct target){ .put = store_rows, .context = &sample }));
-    if (sample.tensorize->groups)
+    TRY(engine_run(plan, &(struct target){ .put = store_rows, .context = &sample }));
+    if (tensorize->groups)
         TRY(normalise_groups(&sample, plan));
-    if (sample.data != out)
-        plan->dsp->tensor.narrow(out, (const float *)sample.data, count, result.dtype);
+    if (sample.data != data[0])
+        plan->dsp->tensor.narrow(data[0], (const float *)sample.data, count, dtype);
     return IMGPRE_OK;
 }
 
-enum imgpre_status worker_run_packed(struct imgpre_worker *worker, void *out)
-{
-    if (worker->chain->tensorize)
-        return run_tensor(worker, out);
-    return worker_run(worker, &(struct target){ .pixels = view_packed(out, worker->plan.shape) });
-}
+const struct step_sink tensorize_sink = { describe, run };

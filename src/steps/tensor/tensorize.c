@@ -1,10 +1,14 @@
 /* tensorize's options, and what follows from them before any image is seen. */
-#include "base/dtype.h"
-#include "chain/step_files.h"
 #include "steps/tensor/tensorize.h"
+
+#include "base/dtype.h"
+#include "steps/tensor/rows.h"
 
 const char *const order_names[] = { "rgb", "bgr", NULL };
 const char *const layout_names[] = { "nchw", "nhwc", NULL };
+
+const char *const preset_names[] = { "imagenet", "imagenet-v2", "dinov2", "clip",
+                                     "vit",      "siglip",      "yolo",   NULL };
 
 static const char *const channel_names[] = { "1", "3", "4", NULL };
 static const char *const dtype_names[] = { "f32", "f16", "bf16", "u8", "u16", "i64", NULL };
@@ -137,11 +141,12 @@ static void fill_levels(struct tensorize *tensorize)
     level_tables_fill(levels, tensorize->channels, tensorize->dtype);
 }
 
-static enum imgpre_status setup_group_norm(struct imgpre_chain *chain, struct imgpre_error *error)
+static enum imgpre_status setup_group_norm(struct tensorize *tensorize,
+                                           const struct step_setup *setup)
 {
     static const char *const own_options[] = { "eps", "gamma", "beta", "unbiased", NULL };
-    struct tensorize *tensorize = chain->tensorize;
-    const char *stray = param_first_given(&tensorize->options, own_options);
+    struct imgpre_error *error = setup->error;
+    const char *stray = param_first_given(setup->options, own_options);
     size_t channels = (size_t)tensorize->channels;
 
     if (tensorize->groups == 0)
@@ -151,11 +156,9 @@ static enum imgpre_status setup_group_norm(struct imgpre_chain *chain, struct im
         return fail(error, IMGPRE_ERR_ARGUMENT, "--group-norm %d must divide the %zu channels",
                     tensorize->groups, channels);
     if (tensorize->gamma_text)
-        TRY(step_files_vector(chain, "gamma", tensorize->gamma_text, channels, &tensorize->gamma,
-                              error));
+        TRY(setup->load_vector(setup, "gamma", tensorize->gamma_text, channels, &tensorize->gamma));
     if (tensorize->beta_text)
-        TRY(step_files_vector(chain, "beta", tensorize->beta_text, channels, &tensorize->beta,
-                              error));
+        TRY(setup->load_vector(setup, "beta", tensorize->beta_text, channels, &tensorize->beta));
     return IMGPRE_OK;
 }
 
@@ -169,16 +172,16 @@ static void setup_mask(struct tensorize *tensorize)
         tensorize->dtype = 0;
 }
 
-enum imgpre_status tensorize_check_typed(struct imgpre_chain *chain, struct imgpre_error *error)
+enum imgpre_status tensorize_read_types(struct tensorize *tensorize, const struct step_setup *setup)
 {
     static const char *const float_options[] = { "divide", "mean", "std", "group-norm", NULL };
-    struct tensorize *tensorize = chain->tensorize;
-    const char *stray = param_first_given(&tensorize->options, float_options);
-    bool has_preset = tensorize->hf_config || param_given(&tensorize->options, "preset");
+    struct imgpre_error *error = setup->error;
+    const char *stray = param_first_given(setup->options, float_options);
+    bool has_preset = tensorize->hf_config || param_given(setup->options, "preset");
 
     tensorize->channels = channel_names[tensorize->channels_choice][0] - '0';
     dtype_from_name(dtype_names[tensorize->dtype_choice], &tensorize->dtype);
-    if (dtype_is_float(tensorize->dtype) || chain->options.plan.mask)
+    if (dtype_is_float(tensorize->dtype) || setup->is_mask)
         return IMGPRE_OK;
     if (stray)
         return fail(error, IMGPRE_ERR_ARGUMENT,
@@ -191,14 +194,16 @@ enum imgpre_status tensorize_check_typed(struct imgpre_chain *chain, struct imgp
     return IMGPRE_OK;
 }
 
-enum imgpre_status tensorize_setup(struct imgpre_chain *chain, struct imgpre_error *error)
+static enum imgpre_status setup(void *args, const struct step_setup *setup)
 {
-    struct tensorize *tensorize = chain->tensorize;
+    struct tensorize *tensorize = args;
+    struct imgpre_error *error = setup->error;
     struct scaling *scaling = &tensorize->scaling;
 
+    TRY(tensorize_read_types(tensorize, setup));
     if (tensorize->align_corners && tensorize->size.width == 0)
         return fail(error, IMGPRE_ERR_ARGUMENT, "--align-corners needs --size, and no preset");
-    if (chain->options.plan.mask) {
+    if (setup->is_mask) {
         setup_mask(tensorize);
         return IMGPRE_OK;
     }
@@ -210,5 +215,16 @@ enum imgpre_status tensorize_setup(struct imgpre_chain *chain, struct imgpre_err
     TRY(spread("std", tensorize->std, tensorize->channels, 1, scaling->std, error));
     if (dtype_is_float(tensorize->dtype))
         fill_levels(tensorize);
-    return setup_group_norm(chain, error);
+    return setup_group_norm(tensorize, setup);
 }
+
+/* The command of this name has its manual. */
+const struct step_type step_tensorize = {
+    .name = "tensorize",
+    .params = tensorize_params,
+    .args_size = sizeof(struct tensorize),
+    .geometric = true,
+    .setup = setup,
+    .plan = tensorize_plan,
+    .sink = &tensorize_sink,
+};

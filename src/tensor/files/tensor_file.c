@@ -257,15 +257,3 @@ enum imgpre_status tensor_layout_of(struct tensor_layout *layout, enum tensor_fo
     }
     return status;
 }
-
-enum imgpre_status tensor_header_format(struct buffer *out, const struct tensor_header *header,
-                                        struct imgpre_error *error)
-{
-    const struct array_set arrays = {
-        .count = header->has_labels ? 2 : 1,
-        .at = { { .name = IMAGES_ARRAY, .shape = header->shape },
-                { .name = LABELS_ARRAY, .shape = { IMGPRE_I64, 1, { header->shape.sizes[0] } } } },
-    };
-
-    return tensor_header_write(out, header->format, &arrays, error);
-}

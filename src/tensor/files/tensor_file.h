@@ -58,14 +58,4 @@ int tensor_file_order(enum tensor_format format, const struct array_set *arrays,
 enum imgpre_status tensor_header_write(struct buffer *out, enum tensor_format format,
                                        const struct array_set *arrays, struct imgpre_error *error);
 
-/* The former entry point: the data follow the header, and then any labels. */
-struct tensor_header {
-    enum tensor_format format;
-    struct tensor_shape shape;
-    bool has_labels;
-};
-
-enum imgpre_status tensor_header_format(struct buffer *out, const struct tensor_header *header,
-                                        struct imgpre_error *error);
-
 #endif

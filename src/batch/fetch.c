@@ -1,4 +1,4 @@
-#include "batch/feed.h"
+#include "batch/fetch.h"
 
 #include <string.h>
 
@@ -10,7 +10,8 @@ static enum imgpre_status keep_text(struct task *task, const char **text)
     return *text ? IMGPRE_OK : fail_memory(&task->error);
 }
 
-enum imgpre_status feed_from_stream(struct piped_input *stream, struct task *task)
+enum imgpre_status fetch_from_stream(struct piped_input *stream, struct task *task,
+                                     struct buffer *bytes)
 {
     TRY(piped_input_next(stream, &task->error));
     task->member = stream->scan.member;
@@ -22,18 +23,17 @@ enum imgpre_status feed_from_stream(struct piped_input *stream, struct task *tas
     TRY(keep_text(task, &task->item.name));
     TRY(keep_text(task, &task->member.problem));
     TRY(keep_text(task, &task->member.class_name));
-    task->is_fed = task->member.access != MEMBER_LOST;
-    if (task->is_fed)
-        task->status = tar_read(&stream->scan.tar, &task->worker->source.buffer, &task->error);
+    task->fetched = task->member.access != MEMBER_LOST ? bytes : NULL;
+    if (task->fetched)
+        task->status = tar_read(&stream->scan.tar, bytes, &task->error);
     return IMGPRE_OK;
 }
 
-void feed_from_cursor(struct member_cursor *cursor, struct task *task)
+void fetch_from_cursor(struct member_cursor *cursor, struct task *task, struct buffer *bytes)
 {
     const struct member *member = task->item.member;
 
-    task->is_fed = member && member->access == MEMBER_IN_TURN;
-    if (task->is_fed)
-        task->status =
-            member_cursor_read(cursor, member, &task->worker->source.buffer, &task->error);
+    task->fetched = member && member->access == MEMBER_IN_TURN ? bytes : NULL;
+    if (task->fetched)
+        task->status = member_cursor_read(cursor, member, bytes, &task->error);
 }

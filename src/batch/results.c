@@ -1,0 +1,112 @@
+#include "batch/results.h"
+
+#include "base/hash.h"
+#include "base/path.h"
+
+enum imgpre_status task_open_bytes(struct task *task, const struct batch *batch)
+{
+    if (!task->fetched)
+        return item_open(&batch->list, &task->item, task->source, &task->error);
+    source_open_memory(task->source, task->fetched->data, task->fetched->size);
+    return IMGPRE_OK;
+}
+
+static void take_warnings(struct task *task)
+{
+    const struct warnings *warnings = &worker_plan(task->worker)->warnings;
+
+    for (int i = 0; i < MAX_WARNINGS; i++)
+        warnings_add(&task->notices, warnings->texts[i]);
+}
+
+static enum imgpre_status begin_result(struct task *task)
+{
+    char suffix[LONGEST_SUFFIX + 1];
+
+    worker_get_suffix(task->worker, suffix);
+    take_warnings(task);
+    return sample_add_result(&task->sample, suffix, worker_plan(task->worker)->transform,
+                             &task->error);
+}
+
+enum imgpre_status task_plan_image(struct task *task, const struct batch *batch)
+{
+    task->worker->key = hash_text(batch->options->seed, task->item.name);
+    TRY(worker_open(task->worker, batch->chain, task->source, &task->error));
+    task->source_size = worker_upright(task->worker);
+    return begin_result(task);
+}
+
+enum imgpre_status task_open_image(struct task *task, const struct batch *batch)
+{
+    TRY(task_open_bytes(task, batch));
+    return task_plan_image(task, batch);
+}
+
+enum imgpre_status task_make_results(struct task *task, const struct batch *batch,
+                                     image_maker *make, void *context)
+{
+    TRY(task_open_image(task, batch));
+    for (;;) {
+        bool has_more;
+
+        if (make && !task->skipped)
+            TRY(make(context, task));
+        take_warnings(task);
+        TRY(worker_next(task->worker, &has_more));
+        if (!has_more)
+            return IMGPRE_OK;
+        TRY(begin_result(task));
+    }
+}
+
+enum imgpre_status make_arrays(void *context, struct task *task)
+{
+    static const struct named_array label = { LABELS_ARRAY, { IMGPRE_I64, 1, { 1 } } };
+    struct result_arrays arrays;
+    void *data[MAX_ARRAYS];
+
+    (void)context;
+    worker_describe(task->worker, &arrays);
+    TRY(sample_add_arrays(&task->sample, &arrays.set, data, &task->error));
+    TRY(worker_run_arrays(task->worker, data));
+    if (task->label == NO_LABEL)
+        return IMGPRE_OK;
+    return sample_add_array(&task->sample, &label, &task->label, &task->error);
+}
+
+/* Loaders pick by extension, so .JPEG and .jpg must come out alike. */
+static const char *usual_extension(const struct task *task)
+{
+    return worker_format(task->worker)->extensions[0];
+}
+
+static struct encoding own_encoding(const struct task *task, struct write_options options)
+{
+    struct encoding encoding = { worker_format(task->worker), NULL, options };
+    const char *extension = path_extension(task->item.name);
+
+    if (!*extension ||
+        image_format_by_extension(extension + 1, &encoding.extension) != encoding.format)
+        encoding.extension = usual_extension(task);
+    return encoding;
+}
+
+enum imgpre_status make_encoded(void *context, struct task *task)
+{
+    const struct encoding *typed = context;
+    struct encoding encoding = typed->format ? *typed : own_encoding(task, typed->options);
+    struct sink *sink = &task->sample.spool.sink;
+    uint64_t start = sink->size;
+
+    TRY(encode_plan(task->worker, &encoding));
+    TRY(encode_run(task->worker, &encoding, sink));
+    return sample_end_file(&task->sample, typed->format ? typed->extension : usual_extension(task),
+                           start, &task->error);
+}
+
+enum imgpre_status make_copy(void *context, struct task *task)
+{
+    (void)context;
+    return sample_copy_file(&task->sample, usual_extension(task), task->source, &task->error);
+}

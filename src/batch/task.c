@@ -1,0 +1,48 @@
+#include "batch/task.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct task *task_new(size_t state_size)
+{
+    struct task *task = calloc(1, sizeof *task);
+
+    if (task)
+        task->state = calloc(1, max_size(state_size, 1));
+    if (task && !task->state) {
+        free(task);
+        return NULL;
+    }
+    return task;
+}
+
+void task_free(struct task *task)
+{
+    sample_free(&task->sample);
+    buffer_free(&task->data);
+    arena_free(&task->texts);
+    free(task->state);
+    free(task);
+}
+
+void task_undo(struct task *task, size_t state_size)
+{
+    task->status = IMGPRE_OK;
+    task->stops_run = task->skipped = false;
+    task->warning[0] = '\0';
+    task->notices = (struct warnings){ 0 };
+    task->source_size = (struct extent){ 0 };
+    sample_close(&task->sample);
+    buffer_clear(&task->data);
+    memset(task->state, 0, state_size);
+}
+
+void task_reset(struct task *task, size_t state_size)
+{
+    task_undo(task, state_size);
+    *task = (struct task){ .label = NO_LABEL,
+                           .sample = task->sample,
+                           .data = task->data,
+                           .state = task->state,
+                           .texts = task->texts };
+}

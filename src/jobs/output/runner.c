@@ -1,0 +1,212 @@
+#include "jobs/output/runner.h"
+
+#include <stdlib.h>
+
+#include "base/path.h"
+#include "io/file_id.h"
+#include "jobs/output/manifest.h"
+
+static void fill_guard(struct runner *runner)
+{
+    const struct batch *batch = runner->batch;
+    const struct batch_options *options = batch->options;
+    const char *const *archives = batch->list.archives.data;
+
+    for (size_t i = 0; i < batch->list.count; i++) {
+        const struct item *item = item_list_at(&batch->list, i);
+
+        if (!item->member)
+            guard_add(&runner->guard, item->path ? item->path : "-");
+    }
+    for (size_t i = 0; i < batch->list.archives.size / sizeof *archives; i++)
+        guard_add(&runner->guard, archives[i]);
+    if (batch_is_stream(batch))
+        guard_add(&runner->guard, "-");
+    for (const struct chain_file *file = batch->chain->files; file; file = file->next)
+        guard_add(&runner->guard, file->path);
+    guard_add(&runner->guard, options->files_from);
+    guard_add(&runner->guard, options->labels);
+    guard_add(&runner->guard, options->classes);
+    runner->guard_is_filled = true;
+}
+
+void runner_close(struct runner *runner)
+{
+    output_discard(&runner->manifest);
+    guard_free(&runner->guard);
+}
+
+enum imgpre_status runner_protect_inputs(struct runner *runner, const char *path,
+                                         struct imgpre_error *error)
+{
+    /* Most runs replace nothing, and so need not look at every input twice. */
+    if (file_id_at(path).inode == 0)
+        return IMGPRE_OK;
+    if (!runner->guard_is_filled)
+        fill_guard(runner);
+    return guard_check(&runner->guard, path, error);
+}
+
+static enum imgpre_status path_for_part(const struct runner *runner, const char *typed,
+                                        struct buffer *path, struct imgpre_error *error)
+{
+    part_path(path, typed,
+              output_is_stream(typed) ? (struct part){ 0 } : runner->batch->options->part);
+    return buffer_status(path, error);
+}
+
+enum imgpre_status runner_protect_manifest(const struct runner *runner, const char *path,
+                                           struct imgpre_error *error)
+{
+    const struct batch_options *options = runner->batch->options;
+    struct buffer manifest = { 0 };
+
+    /* This spares the file system a question for each of a million images. */
+    if (!options->manifest || strcmp(path_extension(path), path_extension(options->manifest)) != 0)
+        return IMGPRE_OK;
+
+    enum imgpre_status status = path_for_part(runner, options->manifest, &manifest, error);
+
+    if (status == IMGPRE_OK && is_same_place(path, buffer_text(&manifest)))
+        status = fail(error, IMGPRE_ERR_ARGUMENT,
+                      "%s: --manifest and an output would go to the same place; name another file",
+                      path);
+    buffer_free(&manifest);
+    return status;
+}
+
+enum imgpre_status runner_protect(struct runner *runner, const char *path,
+                                  struct imgpre_error *error)
+{
+    TRY(runner_protect_manifest(runner, path, error));
+    return runner_protect_inputs(runner, path, error);
+}
+
+enum imgpre_status runner_output_path(const struct runner *runner, struct buffer *path,
+                                      struct imgpre_error *error)
+{
+    return path_for_part(
+        runner, runner->batch->options->output ? runner->batch->options->output : "-", path, error);
+}
+
+bool runner_lacks_manifest(const struct runner *runner)
+{
+    const char *typed = runner->batch->options->manifest;
+    struct buffer path = { 0 };
+    bool lacks = typed && (output_is_stream(typed) ||
+                           path_for_part(runner, typed, &path, NULL) != IMGPRE_OK ||
+                           !is_regular_file(buffer_text(&path)));
+
+    buffer_free(&path);
+    return lacks;
+}
+
+unsigned runner_output_flags(const struct runner *runner)
+{
+    return runner->batch->options->sync || runner->batch->options->in_place ? OUTPUT_SYNC : 0;
+}
+
+/* Wraps a job, to follow each of its commits with the item's lines. */
+struct listing {
+    struct runner *runner;
+    const struct job *job;
+    struct buffer lines;
+};
+
+static enum imgpre_status process(void *context, struct task *task)
+{
+    const struct job *job = ((const struct listing *)context)->job;
+
+    return job->process(job->context, task);
+}
+
+static enum imgpre_status commit(void *context, struct task *task)
+{
+    struct listing *listing = context;
+    struct runner *runner = listing->runner;
+    struct output *manifests[] = { &runner->manifest, runner->own_manifest };
+    struct buffer *lines = &listing->lines;
+
+    if (listing->job->commit)
+        TRY(listing->job->commit(listing->job->context, task));
+    runner->manifest_lines += manifest_line_count(task);
+    buffer_clear(lines);
+    for (size_t i = 0; i < COUNT_OF(manifests); i++) {
+        if (!manifests[i] || !manifests[i]->is_open)
+            continue;
+        if (lines->size == 0)
+            manifest_format_lines(lines, task);
+        TRY(buffer_status(lines, &task->error));
+        TRY(output_write(manifests[i], lines->data, lines->size, &task->error));
+    }
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status store(void *context, struct task *task)
+{
+    const struct job *job = ((const struct listing *)context)->job;
+
+    return job->store ? job->store(job->context, task) : IMGPRE_OK;
+}
+
+static enum imgpre_status open_manifest(struct runner *runner, struct imgpre_error *error)
+{
+    struct buffer path = { 0 };
+    enum imgpre_status status =
+        path_for_part(runner, runner->batch->options->manifest, &path, error);
+
+    if (status == IMGPRE_OK)
+        status = runner_protect_inputs(runner, buffer_text(&path), error);
+    if (status == IMGPRE_OK)
+        status =
+            output_open(&runner->manifest, buffer_text(&path), runner_output_flags(runner), error);
+    buffer_free(&path);
+    return status;
+}
+
+/* The output's own disk has the room for its bytes, and /tmp may be small, or memory. */
+static void find_spool_folder(const struct batch *batch, struct buffer *folder)
+{
+    const struct batch_options *options = batch->options;
+    const char *near = options->in_place ? item_list_at(&batch->list, 0)->path : options->output;
+
+    if (!near || output_is_stream(near)) {
+        const char *temporary = getenv("TMPDIR");
+
+        buffer_add_text(folder, temporary && *temporary ? temporary : "/tmp");
+        return;
+    }
+    buffer_printf(folder, "%s%s", *near == '/' ? "" : "./", near);
+    while (folder->size > 1 && !is_folder(buffer_text(folder)))
+        buffer_truncate(folder,
+                        max_size((size_t)(path_base(folder->data) - buffer_text(folder)), 2) - 1);
+}
+
+enum imgpre_status runner_run(struct runner *runner, const struct job *job,
+                              struct imgpre_error *error)
+{
+    struct batch *batch = runner->batch;
+    struct listing listing = { .runner = runner, .job = job };
+    struct buffer spool_folder = { 0 };
+
+    if (batch->options->manifest)
+        TRY(open_manifest(runner, error));
+    find_spool_folder(batch, &spool_folder);
+    batch->spool_folder = spool_folder.data;
+
+    enum imgpre_status status = buffer_status(&spool_folder, error);
+
+    if (status == IMGPRE_OK)
+        status = batch_run(
+            batch, &(struct job){ &listing, job->state_size, process, commit, store }, error);
+    batch->spool_folder = NULL;
+    buffer_free(&spool_folder);
+    buffer_free(&listing.lines);
+    TRY(status);
+    TRY(output_publish(&runner->manifest, error));
+    if (batch->tally.done + batch->tally.skipped > 0 || batch->options->part.count)
+        return IMGPRE_OK;
+    /* A lone item's own message has said it all. */
+    return fail(error, IMGPRE_ERR_DATA, "%s",
+                batch->tally.failed == 1 ? "" : "none of the inputs could be used");
+}

@@ -1,0 +1,48 @@
+/* What tensorize is asked to do. */
+#ifndef STEPS_TENSOR_SETTINGS_H
+#define STEPS_TENSOR_SETTINGS_H
+
+#include "engine/options/param.h"
+#include "kernels/planar.h"
+
+enum channel_order { ORDER_RGB, ORDER_BGR };
+enum layout { LAYOUT_NCHW, LAYOUT_NHWC };
+
+/* Output channel c is (v / divide - mean[c]) / std[c], with each step in f32. */
+struct scaling {
+    double divide; /* 0 for the white of each image's depth */
+    double mean[MAX_CHANNELS], std[MAX_CHANNELS];
+};
+
+struct tensorize {
+    /* As typed. */
+    int preset; /* the chain puts steps and options in the place of these two */
+    const char *hf_config;
+    int channels_choice;
+    enum channel_order order;
+    double divide;
+    struct extent size;
+    bool align_corners;
+    struct numbers mean, std;
+    int groups;
+    double eps;
+    const char *gamma_text, *beta_text;
+    bool unbiased;
+    int dtype_choice;
+    enum layout layout;
+
+    /* Worked out from that. */
+    int channels;
+    enum imgpre_dtype dtype; /* 0 if each mask keeps its own */
+    struct scaling scaling;  /* applied to floats, and only recorded for integers */
+    float *gamma, *beta;
+    struct level_tables levels; /* the scaled value of each u8 level, by source channel */
+};
+
+/* The output channel that holds `channel` of the pixels; and, as well, the other way round. */
+static inline int reorder_channel(int channel, int channels, enum channel_order order)
+{
+    return order == ORDER_BGR && channels >= 3 && channel < 3 ? 2 - channel : channel;
+}
+
+#endif
