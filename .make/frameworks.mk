@@ -1,6 +1,6 @@
 # The TensorFlow ops. PyTorch's adapter needs no build, and `make parity` tests it.
 
-TENSORFLOW ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/imgpre/tensorflow
+TENSORFLOW ?= $(CACHE)/tensorflow
 TENSORFLOW_PYTHON ?= $(TENSORFLOW)/bin/python
 TENSORFLOW_OPS := $(BUILD)/tensorflow/imgpre_ops.so
 

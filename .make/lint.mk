@@ -17,9 +17,8 @@ tidy/src/kernels/x86/%: TIDY_FLAGS := --target=x86_64-linux-gnu $(AVX2_FLAGS)
 tidy/src/kernels/arm/%: TIDY_FLAGS := --target=aarch64-linux-gnu -nostdlibinc \
 	-isystem /usr/aarch64-linux-gnu/include
 $(TIDY_TARGETS): tidy/%:
-	@echo "  TIDY  $*"
-	@clang-tidy --quiet $* -- -std=c11 -fopenmp-simd $(WARNINGS) $(TIDY_FLAGS) $(ALL_CPPFLAGS) \
-		-fno-caret-diagnostics
+	@sh .make/tidy.sh $(CACHE)/tidy $* -std=c11 -fopenmp-simd $(WARNINGS) $(TIDY_FLAGS) \
+		$(ALL_CPPFLAGS) -fno-caret-diagnostics
 
 lint-layers:
 	sh .make/layers.sh src
@@ -30,10 +29,10 @@ lint-manual:
 		/outdated mandoc.db/ || /referenced manual not found/ && !/Xr (lib)?imgpre/ { next } \
 		{ print; failed = 1 } END { exit failed }'
 
+# clang-tidy reports clang's warnings. Many of gcc's come from its optimiser, so it must build.
 lint-types:
-	$(MAKE) all BUILD=$(BUILD)/gcc CC=gcc CFLAGS="-O2 -Werror"
-	$(MAKE) all BUILD=$(BUILD)/clang CC=clang CFLAGS="-O2 -Werror"
-	$(MAKE) all BUILD=$(BUILD)/minimal CC=gcc CFLAGS="-O2 -Werror" OPTIONAL=
+	$(MAKE) all BUILD=$(BUILD)/gcc CC=gcc CFLAGS="$(STRICT_CFLAGS)"
+	$(MAKE) all BUILD=$(BUILD)/minimal CC=gcc CFLAGS="$(STRICT_CFLAGS)" OPTIONAL=
 
 # mypy takes one folder at a time, or samples/tensorflow would pass for TensorFlow itself.
 lint-python: peers

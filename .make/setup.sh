@@ -88,12 +88,12 @@ list_for_building() {
 }
 
 list_for_testing() {
-    if for_goal test sanitize fuzz test-cluster test-install; then
+    if for_goal test sanitize sanitize-threads fuzz test-cluster test-install; then
         need "python3-pytest python3-numpy python3-pil" \
             "python3-pytest python3-numpy python3-pillow" "pytest numpy pillow" \
             python_modules "pytest, numpy, PIL"
     fi
-    if for_goal test sanitize lint; then
+    if for_goal test sanitize sanitize-threads lint; then
         need libcmocka-dev libcmocka-devel cmocka library cmocka
     fi
     if for_goal test; then
@@ -104,6 +104,13 @@ list_for_testing() {
     fi
     if for_goal sanitize; then
         need "" "libasan libubsan" "" links cc -fsanitize=address,undefined
+    fi
+    if for_goal sanitize-threads; then
+        need "" libtsan "" links cc -fsanitize=thread
+    fi
+    if for_goal ci; then # these only save time
+        want ccache ccache ccache program ccache
+        want python3-pytest-xdist python3-pytest-xdist "" python_modules xdist
     fi
     if for_goal test-arm lint; then
         need libc6-dev-arm64-cross "" "" test -f /usr/aarch64-linux-gnu/include/stdio.h

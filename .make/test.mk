@@ -3,8 +3,13 @@
 # The first Python that has what the tests import: a version manager may hide the system's.
 PYTHON ?= $(firstword $(shell for python in python3 /usr/bin/python3; do \
 	$$python -c 'import pytest, numpy, PIL' 2>/dev/null && echo $$python; done) python3)
-PEERS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/imgpre/peers
-PYTEST = IMGPRE_BUILD=$(abspath $(BUILD)) $(1) -m pytest -c tests/pytest.ini $(PYTEST_FLAGS)
+CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/imgpre
+PEERS ?= $(CACHE)/peers
+STRICT_CFLAGS := -O2 -g -Werror
+
+# $(call PYTEST,PYTHON,OPTIONS). With pytest-xdist, ON_ALL_CPUS spreads the tests over the CPUs.
+PYTEST = IMGPRE_BUILD=$(abspath $(BUILD)) $(1) -m pytest -c tests/pytest.ini $(2) $(PYTEST_FLAGS)
+ON_ALL_CPUS = $(shell $(PYTHON) -c 'import xdist' 2>/dev/null && echo -n auto)
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
 KERNEL_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/kernel/*_test.c))
@@ -23,19 +28,20 @@ $(TOOLS)/failing_imgpre: $(TOOLS)/failing_allocator.o $(CLI_OBJECTS) $(JOB_OBJEC
 	@$(LINK) $(WRAPPED:%=-Wl,--wrap=%) -o $@ $^ $(DEPENDENCY_LIBS)
 
 BARE_DECODE := $(BUILD)/tests/bench/bare_decode
+EMPTY_PROGRAM := $(BUILD)/tests/bench/empty
 BENCH_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c))
 
 $(TOOLS)/peak_memory $(BENCH_PROGRAMS): %: %.o
 	@$(LINK) -o $@ $^ $(DEPENDENCY_LIBS)
 
-$(filter-out $(BARE_DECODE),$(BENCH_PROGRAMS)): $(JOB_OBJECTS) $(LIBRARY_OBJECTS)
+$(filter-out $(BARE_DECODE) $(EMPTY_PROGRAM),$(BENCH_PROGRAMS)): $(JOB_OBJECTS) $(LIBRARY_OBJECTS)
 
-.PHONY: test test-programs test-kernels test-arm sanitize parity bench
+.PHONY: test test-programs test-kernels test-arm sanitize sanitize-threads parity bench
 test-programs: all $(UNIT_TESTS) $(KERNEL_TESTS) $(TOOLS)/failing_imgpre $(TOOLS)/peak_memory
 
 # pytest also runs the C programs, so that one closing line counts everything.
 test: test-programs
-	$(call PYTEST,$(PYTHON)) tests/test_c_programs.py tests/cli
+	$(call PYTEST,$(PYTHON),$(ON_ALL_CPUS)) tests/test_c_programs.py tests/cli
 
 test-kernels: $(KERNEL_TESTS)
 	@set -e; for program in $^; do $(EMULATOR) $$program; done
@@ -45,13 +51,28 @@ test-arm:
 	$(MAKE) test-kernels BUILD=$(BUILD)/arm CC=aarch64-linux-gnu-gcc CFLAGS="-O2 -Werror" \
 		REQUIRED= OPTIONAL= EMULATOR="qemu-aarch64 -L /usr/aarch64-linux-gnu"
 
-SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+# With its messages, UBSan doubles the time that each of many thousand processes takes to start, so
+# it traps instead, and ASan prints the stack. `make sanitize UBSAN_TRAP=` brings the messages back.
+UBSAN_TRAP ?= -fsanitize-undefined-trap-on-error
+SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all $(UBSAN_TRAP)
 
 # A finding must not pass for one of imgpre's own exit statuses.
 sanitize:
-	IMGPRE_SANITIZED=1 ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1 \
+	IMGPRE_SANITIZED=1 ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1:handle_sigill=1 \
 		UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
 		$(MAKE) test BUILD=$(BUILD)/sanitize CFLAGS="-O1 -g $(SANITIZERS)"
+
+# The tests that speak of threads, and those of the jobs that run the loop.
+THREAD_TESTS := thread or parallel or layout or loader or tile or test_inputs or test_outputs or \
+	test_tensorize or test_untensorize or test_pack or test_stats or test_check or test_faults
+
+# ThreadSanitizer before gcc 14 cannot start where addresses are as random as Linux now makes them.
+sanitize-threads:
+	IMGPRE_SANITIZED=1 \
+		TSAN_OPTIONS=exitcode=99:halt_on_error=1:atexit_sleep_ms=0:allocator_may_return_null=1 \
+		$(shell setarch -R true 2>/dev/null && echo setarch -R) \
+		$(MAKE) test BUILD=$(BUILD)/threads CFLAGS="-O1 -g -fsanitize=thread" \
+		PYTEST_FLAGS="-k '$(THREAD_TESTS)' $(PYTEST_FLAGS)"
 
 # IMAGES=dir takes other photos, and ONLY=word only the rows that mention it.
 bench: all peers $(TOOLS)/peak_memory $(BENCH_PROGRAMS)

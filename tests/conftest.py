@@ -1,6 +1,20 @@
+import os
+
 import pytest
 
 pytest.register_assert_rewrite("support")
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport():
+    """Where CI has the test data, a test that skips for want of them has lost its way to them."""
+    from support import DATA  # only after the call above
+
+    report = (yield).get_result()
+    if report.skipped and "IMGPRE_CI" in os.environ and DATA.is_dir():
+        reason = str(report.longrepr)
+        if "IMGPRE_DATA" in reason or "empty parameter set" in reason:
+            report.outcome, report.longrepr = "failed", f"{DATA} exists, yet: {reason}"
 
 
 @pytest.fixture

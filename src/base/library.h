@@ -64,7 +64,7 @@ bool library_is_present(struct library *library);
 #define LIBRARY_NAME(function) LIBRARY_TEXT(function),
 #define DEFINE_LIBRARY(table, FUNCTIONS, soname, package)                        \
     static const char *const table##_names[] = { FUNCTIONS(LIBRARY_NAME) NULL }; \
-    struct table table = { { package, LIBRARY_TEXT(soname), table##_names, table.all } }
+    struct table table = { { package, soname, table##_names, table.all } }
 
 #endif
 /* NOLINTEND(bugprone-macro-parentheses) */

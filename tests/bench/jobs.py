@@ -131,6 +131,26 @@ def one_photo(table, inputs):
     table.speed("one small photo, the whole process", "ImageMagick `convert`", *times, 2)
 
 
+def start_up(table, inputs):
+    def process(*words):
+        """Started more cheaply than by subprocess, whose own time would flatter the ratio."""
+        words, environment = [os.fsencode(word) for word in words], dict(os.environb)
+        to_nowhere = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+
+        def contestant():
+            child = os.posix_spawn(words[0], words, environment, file_actions=to_nowhere)
+            if os.waitpid(child, 0)[1] != 0:
+                raise SystemExit(f"{words} failed")
+
+        return contestant
+
+    empty_output()
+    Image.new("RGB", (1, 1)).save(OUT / "dot.png")
+    ours, empty = process(IMGPRE, "gray", OUT / "dot.png"), process(BUILD / "tests/bench/empty")
+    times = race(ours, empty, rounds=300, before=None)
+    table.cost("`gray` on a 1x1 PNG, the whole process", "an empty C program", *times, 3)
+
+
 def fast_decode(table, inputs):
     folder = [inputs.large_jpeg(4000, 3000, skip) for skip in range(0, 120, 30)][0].parent
     pixels = [MAIN_JOB, "--dtype", "u8", folder, "-o"]
@@ -163,7 +183,7 @@ def growth_with_files(table, inputs):
 
 def other_jobs(table, inputs):
     table.section("Other jobs")
-    blurs = [png_blur, huge_blur]
-    for job in [thumbnails, *blurs, one_photo, fast_decode, growth_with_pixels, growth_with_files]:
+    jobs = [thumbnails, png_blur, huge_blur, one_photo, start_up, fast_decode]
+    for job in [*jobs, growth_with_pixels, growth_with_files]:
         if table.wants(job.__name__):
             job(table, inputs)

@@ -21,6 +21,7 @@ MAIN_JOB = ["tensorize", "--preset", "imagenet"]
 
 # Nothing of the make that runs these tests, or of its settings, reaches the builds here.
 ENV = {"PATH": os.environ["PATH"], "HOME": os.environ.get("HOME", "/"), "LC_ALL": "C"}
+ENV |= {name: os.environ[name] for name in ["CCACHE_DIR", "XDG_CACHE_HOME"] if name in os.environ}
 
 
 def call(*command, cwd=None, status=0, **env):
