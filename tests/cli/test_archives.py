@@ -301,6 +301,16 @@ def test_names_that_no_folder_can_take_fail_alone(png):
     assert not Path("up.png").exists()
 
 
+@pytest.mark.parametrize("as_stream", [False, True])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_file_and_a_folder_of_one_name(as_stream, order, png):
+    first, second = ["a.png", "a.png/b/c.png"][::order]
+    data = Path(write("a.tar", dict.fromkeys([first, second, "z.png"], png))).read_bytes()
+    assert names("-" if as_stream else "a.tar", "-j4", stdin=data, status=3) == [first, "z.png"]
+    assert visible(Path("seen")) == [first, "z.png"]
+    assert "of an earlier item" in read_json_lines("m.jsonl")[1]["error"]
+
+
 def test_a_collision_stops_a_stream_when_it_is_met(files, png, images):
     stream = make_tar({"a.png": png, "a.jpg": files["dog/01.png"], "b.png": png})
     result = run("convert", "-f", "png", "-o", "out/", stdin=stream, status=1)

@@ -7,12 +7,14 @@
 #include "base/path.h"
 #include "io/file_id.h"
 #include "items/names.h"
+#include "jobs/write/output_tree.h"
 #include "jobs/write/piece_files.h"
 
 struct folder_job {
     struct folder folder;
     struct batch *batch;
     struct placement placement;
+    struct output_tree tree;
     struct timespec recipe_since; /* outputs older than this are another recipe's */
     pthread_mutex_t lock;         /* guards `swept` */
     struct name_set swept;
@@ -119,6 +121,8 @@ static enum imgpre_status prepare(struct folder_job *job, struct buffer *path, s
     bool any_exist = false;
 
     TRY(placement_check(&job->placement, error));
+    if (!batch_is_stream(job->batch))
+        TRY(output_tree_plan(&job->tree, &job->placement, error));
     TRY(survey_outputs(job, path, &any_exist, error));
     if (options->manifest)
         TRY(runner_protect_inputs(job->folder.runner, options->manifest, error));
@@ -216,6 +220,9 @@ static enum imgpre_status check_names(void *context, struct task *task)
 
         if (!was_checked)
             TRY(runner_protect(job->folder.runner, file->path, &task->error));
+        task->status = output_tree_add(&job->tree, file->path, &task->error);
+        if (task->status == IMGPRE_ERR_MEMORY)
+            return task->status;
     }
     return placement_claim(&job->placement, task);
 }
@@ -265,5 +272,6 @@ enum imgpre_status folder_write(const struct folder *folder, struct imgpre_error
     pthread_mutex_destroy(&job.lock);
     name_set_free(&job.swept);
     placement_free(&job.placement);
+    output_tree_free(&job.tree);
     return status;
 }
