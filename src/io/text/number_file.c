@@ -1,20 +1,21 @@
 /* Tables of numbers: curves, colour maps and blur kernels. */
 #include <string.h>
+#include <strings.h>
 
 #include "base/number.h"
 #include "base/size.h"
 #include "io/text/csv.h"
+#include "io/text/decimal.h"
 #include "io/text/text_file.h"
 #include "io/text/text_tables.h"
 
-enum { LONGEST_CELL = 128, MOST_NAMED = 4 };
+enum { MOST_NAMED = 4 };
 
 #define DIGITS "0123456789"
-#define MINUS_SIGN "\xe2\x88\x92"
 
 /* What a header may call the columns, in the order that the steps want them. */
 static const char *const layouts[][MOST_NAMED + 1] = {
-    { "in input", "r red", "g green", "b blue" },
+    { "in input x from old level value position pos", "r red", "g green", "b blue" },
     { "r red", "g green", "b blue" },
     { "in input x from old", "out output y to new" },
 };
@@ -27,35 +28,14 @@ struct sheet {
     size_t named_count;
     size_t first_column, columns;
     struct buffer values, lines;
-
-    /* Where decimal marks were first seen; 0 if nowhere. */
-    size_t point_line, comma_line;
-    bool has_sure_decimal_comma;
+    struct decimal_marks marks;
 };
-
-static bool parse_cell(const char *cell, double *value)
-{
-    bool has_minus_sign = strncmp(cell, MINUS_SIGN, strlen(MINUS_SIGN)) == 0;
-    const char *rest = has_minus_sign ? cell + strlen(MINUS_SIGN) : cell;
-    char text[LONGEST_CELL] = "-";
-    size_t size = strlen(rest) + 1;
-
-    if (size >= sizeof text)
-        return false;
-    memcpy(text + has_minus_sign, rest, size);
-
-    char *comma = strchr(text, ',');
-
-    if (comma)
-        *comma = '.';
-    return number_parse(text, value);
-}
 
 static bool is_number(const char *cell)
 {
     double value;
 
-    return parse_cell(cell, &value);
+    return decimal_parse(cell, &value);
 }
 
 /* A number, or an attempt at one, which must not be passed over as a title. */
@@ -177,7 +157,7 @@ static bool is_unit(const char *cell)
 }
 
 /* Notes the columns of the current row, a header, and moves past any row of units below it. */
-static void take_header(struct sheet *sheet)
+static enum imgpre_status take_header(struct sheet *sheet, struct imgpre_error *error)
 {
     struct csv *csv = &sheet->csv;
 
@@ -185,8 +165,18 @@ static void take_header(struct sheet *sheet)
     sheet->named_count = find_named_columns(csv, sheet->named);
     if (sheet->named_count == 0)
         sheet->named[sheet->named_count++] = csv_find_word(csv, 0, value_words);
+    for (size_t i = 0; i < sheet->named_count; i++) {
+        const char *name = csv_cell(csv, sheet->named[i]);
+
+        for (size_t column = sheet->named[i] + 1; column < csv->count; column++) {
+            if (strcasecmp(csv_cell(csv, column), name) == 0)
+                return fail_at_line(error, csv->path, csv->row.line,
+                                    "two columns are called '%.60s'; keep one", name);
+        }
+    }
     if (csv_next(csv) && count_cells(csv, is_unit) < csv_filled_count(csv))
         csv->next = csv->row;
+    return IMGPRE_OK;
 }
 
 /* Makes a header the current row if it names the only column of numbers. */
@@ -220,13 +210,30 @@ static void skip_heading(struct csv *csv)
     csv->next = csv->count > flawed_count ? csv->row : start;
 }
 
-/* "1,234" could be a thousand and more. */
-static bool could_group_thousands(const char *cell)
+static bool holds_only_numbers(const char *line)
 {
-    size_t whole = strspn(cell, DIGITS);
+    size_t count = 0;
+    double value;
 
-    return whole >= 1 && whole <= 3 && cell[0] != '0' && cell[whole] == ',' &&
-           strspn(cell + whole + 1, DIGITS) == 3 && cell[whole + 4] == '\0';
+    for (line += strspn(line, CSV_SEPARATORS "\""); number_scan(&line, &value); count++) {
+        if (*line && !strchr(CSV_SEPARATORS "\"\n", *line))
+            return false;
+        line += strspn(line, CSV_SEPARATORS "\"");
+    }
+    return count > 1 && (*line == '\n' || *line == '\0');
+}
+
+/* What lies above the data is left out, which numbers must never be. */
+static enum imgpre_status check_heading(const struct csv *csv, struct imgpre_error *error)
+{
+    for (struct csv_place place = csv->first; place.at < csv->next.at; place.line++) {
+        if (holds_only_numbers(place.at))
+            return fail_at_line(error, csv->path, place.line,
+                                "these numbers stand above the header, or are parted otherwise "
+                                "than those below");
+        place.at += strcspn(place.at, "\n") + 1;
+    }
+    return IMGPRE_OK;
 }
 
 static enum imgpre_status read_number(struct sheet *sheet, size_t column,
@@ -238,16 +245,10 @@ static enum imgpre_status read_number(struct sheet *sheet, size_t column,
 
     if (*cell == '\0')
         return fail_at_line(error, csv->path, csv->row.line, "column %zu is empty", column + 1);
-    if (!parse_cell(cell, &value))
+    if (!decimal_parse(cell, &value))
         return fail_at_line(error, csv->path, csv->row.line, "'%.60s' is not a number", cell);
 
-    if (!sheet->point_line && strchr(cell, '.'))
-        sheet->point_line = csv->row.line;
-    if (strchr(cell, ',')) {
-        if (!sheet->comma_line)
-            sheet->comma_line = csv->row.line;
-        sheet->has_sure_decimal_comma |= csv->separator == ';' || !could_group_thousands(cell);
-    }
+    decimal_marks_note(&sheet->marks, cell, csv->row.line);
     buffer_add(&sheet->values, &value, sizeof value);
     return IMGPRE_OK;
 }
@@ -281,31 +282,18 @@ static enum imgpre_status read_row(struct sheet *sheet, struct imgpre_error *err
     return IMGPRE_OK;
 }
 
-static enum imgpre_status check_decimal_marks(const struct sheet *sheet, struct imgpre_error *error)
-{
-    if (sheet->comma_line && sheet->point_line)
-        return fail_at_line(error, sheet->csv.path, sheet->comma_line,
-                            "a number has a comma, and one on line %zu a point; use one decimal "
-                            "mark and no thousands separators",
-                            sheet->point_line);
-    if (sheet->comma_line && !sheet->has_sure_decimal_comma)
-        return fail_at_line(error, sheet->csv.path, sheet->comma_line,
-                            "the comma in a number could mark decimals or thousands; "
-                            "write 1.234 or 1234");
-    return IMGPRE_OK;
-}
-
 static enum imgpre_status read_table(struct sheet *sheet, struct arena *arena,
                                      struct number_table *table, struct imgpre_error *error)
 {
     struct csv *csv = &sheet->csv;
 
     if (csv_find_header(csv, is_known_header) || find_value_header(csv)) {
-        take_header(sheet);
+        TRY(take_header(sheet, error));
     } else {
         csv_rewind(csv, choose_separator(csv));
         skip_heading(csv);
     }
+    TRY(check_heading(csv, error));
     while (csv_next(csv)) {
         TRY(read_row(sheet, error));
         buffer_add(&sheet->lines, &csv->row.line, sizeof csv->row.line);
@@ -313,7 +301,7 @@ static enum imgpre_status read_table(struct sheet *sheet, struct arena *arena,
     TRY(csv_status(csv, error));
     TRY(buffer_status(&sheet->values, error));
     TRY(buffer_status(&sheet->lines, error));
-    TRY(check_decimal_marks(sheet, error));
+    TRY(decimal_marks_check(&sheet->marks, csv->path, error));
     if (sheet->lines.size == 0)
         return fail(error, IMGPRE_ERR_DATA, "%s: it holds no rows of numbers", csv->path);
 

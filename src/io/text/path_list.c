@@ -2,16 +2,20 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/path.h"
 #include "io/text/csv.h"
 #include "io/text/text_file.h"
 #include "io/text/text_tables.h"
+#include "io/text/unicode.h"
 
-static const char path_words[] = "path paths filepath fullpath fullname imagepath file files "
-                                 "filename filenames image images imagename name";
+#define FULL_PATH_WORDS "path paths filepath fullpath fullname imagepath"
+
+static const char path_words[] =
+    FULL_PATH_WORDS " file files filename filenames image images imagename name";
 
 struct list {
     struct csv csv;
-    struct buffer line;
+    struct buffer line, spelling;
     path_visitor *visit;
     void *context;
 };
@@ -35,11 +39,17 @@ static bool names_path_column(const struct csv *csv)
     return csv->separator != ' ' && csv_find_word(csv, 0, path_words) != CSV_NO_COLUMN;
 }
 
+/* Even if its file is gone, which must then be heard of. */
+static bool is_path(const char *line)
+{
+    return exists(line) || (*path_extension(line) && !strchr(line, ' '));
+}
+
 /* Whether a line above the next row is a path, which no title or header is. */
 static bool has_passed_a_path(struct list *list)
 {
     for (const char *at = list->csv.first.at; at < list->csv.next.at; at += strcspn(at, "\n") + 1) {
-        if (exists(copy_line(list, at)))
+        if (is_path(copy_line(list, at)))
             return true;
     }
     return false;
@@ -50,8 +60,11 @@ static size_t skip_heading(struct list *list)
 {
     struct csv *csv = &list->csv;
 
-    if (csv_find_header(csv, names_path_column) && !has_passed_a_path(list))
-        return csv_find_word(csv, 0, path_words);
+    if (csv_find_header(csv, names_path_column) && !has_passed_a_path(list)) {
+        size_t column = csv_find_word(csv, 0, FULL_PATH_WORDS);
+
+        return column != CSV_NO_COLUMN ? column : csv_find_word(csv, 0, path_words);
+    }
 
     csv_rewind(csv, CSV_ONE_COLUMN);
     for (int row = 0; row < CSV_HEADING_ROWS && csv_next(csv) && !exists(csv_cell(csv, 0)); row++) {
@@ -73,13 +86,29 @@ static enum imgpre_status visit_existing(struct list *list, const char *at, cons
     return IMGPRE_OK;
 }
 
-/* A list from Windows has backslashes for slashes. */
-static const char *with_slashes(struct list *list, const char *path)
+static bool may_be_spelled_otherwise(const char *path)
 {
-    copy_line(list, path);
-    for (char *at = list->line.data; (at = strchr(at, '\\'));)
+    while (*path && *path != '\\' && (uint8_t)*path < 0x80)
+        path++;
+    return *path != '\0';
+}
+
+/* A list from Windows has backslashes for slashes, and a Mac's names may be decomposed. */
+static const char *respell(struct list *list, const char *path)
+{
+    const char *with_slashes = copy_line(list, path);
+
+    for (char *at = list->line.data; at && (at = strchr(at, '\\'));)
         *at = '/';
-    return exists(buffer_text(&list->line)) ? buffer_text(&list->line) : path;
+    if (exists(with_slashes))
+        return with_slashes;
+    for (enum unicode_form form = UNICODE_COMPOSED; form <= UNICODE_DECOMPOSED; form++) {
+        const char *spelled = unicode_spell(with_slashes, form, &list->spelling);
+
+        if (exists(spelled))
+            return spelled;
+    }
+    return path;
 }
 
 static enum imgpre_status visit_rows(struct list *list, struct imgpre_error *error)
@@ -97,8 +126,9 @@ static enum imgpre_status visit_rows(struct list *list, struct imgpre_error *err
         TRY(buffer_status(&list->line, error));
         if (strcmp(line, path) != 0 && exists(line))
             path = line;
-        else if (strchr(path, '\\') && !exists(path))
-            path = with_slashes(list, path);
+        else if (may_be_spelled_otherwise(path) && !exists(path))
+            path = respell(list, path);
+        TRY(buffer_status(&list->spelling, error));
         if (*path == '\0')
             return fail_at_line(error, csv->path, csv->row.line, "the row has no path");
         TRY(list->visit(list->context, path, error));
@@ -118,6 +148,7 @@ static enum imgpre_status read_lines(const char *path, path_visitor *visit, void
         status = visit_rows(&list, error);
     csv_close(&list.csv);
     buffer_free(&list.line);
+    buffer_free(&list.spelling);
     return status;
 }
 
