@@ -18,48 +18,25 @@ static enum imgpre_status as_usage_error(enum imgpre_status status)
     return status == IMGPRE_OK || status == IMGPRE_ERR_MEMORY ? status : IMGPRE_ERR_ARGUMENT;
 }
 
-static bool has_packed_label(const struct labels *labels, const struct member *member)
-{
-    return member && member->label >= 0 && labels_take_packed(labels);
-}
-
 static enum imgpre_status settle_labels(struct batch *batch, struct imgpre_error *error)
 {
-    struct labels *labels = batch->labels;
-    const struct member *first = &batch->list.piped.scan.member;
-
-    if (batch_is_stream(batch) && has_packed_label(labels, first))
-        TRY(labels_note_packed(labels, first->label, NULL, error));
-    else if (batch_is_stream(batch) && labels_need_list(labels))
-        return fail(error, IMGPRE_ERR_ARGUMENT,
-                    "--labels dirs needs every class at the start, which a tar stream cannot "
-                    "give; add --classes FILE, or name the archive as a file");
-
-    for (size_t i = 0; i < batch->list.count; i++) {
-        const struct item *item = item_list_at(&batch->list, i);
-
-        if (has_packed_label(labels, item->member))
-            TRY(labels_note_packed(labels, item->member->label, item->member->class_name, error));
-        else if (!item->member || !item->member->is_damage)
-            TRY(labels_note(labels, item->name, error));
-    }
-    return labels_settle(labels, error);
+    if (!batch->labels && batch->options->keeps_packed_labels && has_packed_labels(&batch->list))
+        TRY(labels_open(&batch->labels, batch->options, error));
+    return batch->labels ? labels_settle(batch->labels, &batch->list, batch->observer, error)
+                         : IMGPRE_OK;
 }
 
 /* A lost member fails here, as its own cause says more than the lack of a label would. */
 static enum imgpre_status find_label(const struct batch *batch, const struct item *item,
-                                     int64_t *label, struct imgpre_error *error)
+                                     struct arena *arena, struct label *label,
+                                     struct imgpre_error *error)
 {
     const struct member *member = item->member;
 
-    *label = NO_LABEL;
+    *label = UNLABELLED;
     if (member && member->access == MEMBER_LOST)
         return fail(error, IMGPRE_ERR_DATA, "%s", member->problem);
-    if (!batch->labels)
-        return IMGPRE_OK;
-    if (has_packed_label(batch->labels, member))
-        return labels_find_packed(batch->labels, member->label, member->class_name, label, error);
-    return labels_find(batch->labels, item->name, label, error);
+    return batch->labels ? labels_find(batch->labels, item, arena, label, error) : IMGPRE_OK;
 }
 
 static enum imgpre_status report_list(const struct batch *batch, bool is_empty,
@@ -108,11 +85,10 @@ enum imgpre_status batch_open(struct batch *batch, struct imgpre_error *error)
                         ? "; to take one folder of an archive, give that path as the input"
                         : "");
     if (options->labels)
-        TRY(as_usage_error(labels_open(&batch->labels, options->labels, options->classes, error)));
+        TRY(as_usage_error(labels_open(&batch->labels, options, error)));
     TRY(item_list_find(&batch->list, options, batch->observer, error));
     TRY(check_list(batch, error));
-    if (batch->labels)
-        TRY(as_usage_error(settle_labels(batch, error)));
+    TRY(as_usage_error(settle_labels(batch, error)));
     TRY(selection_make(&batch->selection, &batch->list, options, error));
     batch->tally.total = batch_is_stream(batch) ? SIZE_MAX : batch->selection.count;
     return IMGPRE_OK;
@@ -163,21 +139,25 @@ enum imgpre_status batch_tell_plan(struct batch *batch, const char *output,
     return batch_visit(batch, tell_item, &(struct plan_teller){ batch->observer, output }, error);
 }
 
-static uint64_t hash_item(const struct batch *batch, uint64_t hash, const struct item *item)
+static uint64_t hash_item(const struct batch *batch, uint64_t hash, const struct item *item,
+                          struct arena *scratch)
 {
-    int64_t label = -1;
+    struct label label = UNLABELLED;
 
-    if (batch->labels && find_label(batch, item, &label, NULL) != IMGPRE_OK)
-        label = -2;
-    return hash_text(hash + (uint64_t)label, item->name);
+    arena_reset(scratch);
+    if (batch->labels && find_label(batch, item, scratch, &label, NULL) != IMGPRE_OK)
+        label.id = -2; /* as stored hashes have it */
+    return hash_text(hash + label_hash(&label), item->name);
 }
 
 uint64_t batch_inputs_hash(const struct batch *batch)
 {
     uint64_t hash = batch->stream_hash;
+    struct arena scratch = { 0 };
 
     for (size_t position = 0; position < batch->selection.whole_count; position++)
-        hash = hash_item(batch, hash, batch_item(batch, position));
+        hash = hash_item(batch, hash, batch_item(batch, position), &scratch);
+    arena_free(&scratch);
     return hash;
 }
 
@@ -187,6 +167,7 @@ struct pass {
     const struct job *job;
     const char *notices[MOST_NOTICES]; /* those already shown */
     struct member_cursor cursor;
+    struct arena scratch;
 };
 
 static enum imgpre_status fetch(void *context, size_t index, struct task *task,
@@ -203,7 +184,7 @@ static enum imgpre_status fetch(void *context, size_t index, struct task *task,
     }
     TRY(fetch_from_stream(&batch->list.piped, task, bytes));
     if (task->item.name)
-        batch->stream_hash = hash_item(batch, batch->stream_hash, &task->item);
+        batch->stream_hash = hash_item(batch, batch->stream_hash, &task->item, &pass->scratch);
     return IMGPRE_OK;
 }
 
@@ -223,7 +204,7 @@ enum imgpre_status batch_process(const struct batch *batch, const struct job *jo
 {
     struct spool *spool = &task->sample.spool;
 
-    TRY(find_label(batch, &task->item, &task->label, &task->error));
+    TRY(find_label(batch, &task->item, &task->texts, &task->label, &task->error));
     sample_open(&task->sample, batch->spool_folder);
 
     enum imgpre_status status = job->process(job->context, task);
@@ -316,6 +297,7 @@ enum imgpre_status batch_run(struct batch *batch, const struct job *job, struct 
     enum imgpre_status status = loop_run(&loop, error);
 
     member_cursor_close(&pass.cursor);
+    arena_free(&pass.scratch);
     TRY(status);
     return batch_is_stream(batch) ? report_list(batch, false, error) : IMGPRE_OK;
 }

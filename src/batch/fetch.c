@@ -19,10 +19,9 @@ enum imgpre_status fetch_from_stream(struct piped_input *stream, struct task *ta
     if (!task->item.name)
         return IMGPRE_OK;
 
-    arena_reset(&task->texts);
     TRY(keep_text(task, &task->item.name));
     TRY(keep_text(task, &task->member.problem));
-    TRY(keep_text(task, &task->member.class_name));
+    TRY(label_keep(&task->member.label, &task->texts, &task->error));
     task->fetched = task->member.access != MEMBER_LOST ? bytes : NULL;
     if (task->fetched)
         task->status = tar_read(&stream->scan.tar, bytes, &task->error);

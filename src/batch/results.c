@@ -60,9 +60,18 @@ enum imgpre_status task_make_results(struct task *task, const struct batch *batc
     }
 }
 
+static enum imgpre_status add_label(struct task *task)
+{
+    const struct array_set set = { 1, { label_array(&task->label) } };
+    void *data[MAX_ARRAYS];
+
+    TRY(sample_add_arrays(&task->sample, &set, data, &task->error));
+    label_fill_row(&task->label, data[0]);
+    return IMGPRE_OK;
+}
+
 enum imgpre_status make_arrays(void *context, struct task *task)
 {
-    static const struct named_array label = { LABELS_ARRAY, { IMGPRE_I64, 1, { 1 } } };
     struct result_arrays arrays;
     void *data[MAX_ARRAYS];
 
@@ -70,9 +79,7 @@ enum imgpre_status make_arrays(void *context, struct task *task)
     worker_describe(task->worker, &arrays);
     TRY(sample_add_arrays(&task->sample, &arrays.set, data, &task->error));
     TRY(worker_run_arrays(task->worker, data));
-    if (task->label == NO_LABEL)
-        return IMGPRE_OK;
-    return sample_add_array(&task->sample, &label, &task->label, &task->error);
+    return label_exists(&task->label) ? add_label(task) : IMGPRE_OK;
 }
 
 /* Loaders pick by extension, so .JPEG and .jpg must come out alike. */

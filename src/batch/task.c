@@ -40,7 +40,8 @@ void task_undo(struct task *task, size_t state_size)
 void task_reset(struct task *task, size_t state_size)
 {
     task_undo(task, state_size);
-    *task = (struct task){ .label = NO_LABEL,
+    arena_reset(&task->texts);
+    *task = (struct task){ .label = UNLABELLED,
                            .sample = task->sample,
                            .data = task->data,
                            .state = task->state,

@@ -19,7 +19,7 @@ struct task {
     /* Set before `process`. */
     size_t position;  /* in the whole job, across its parts */
     struct item item; /* a stream's lasts only as long as the task: copy what is kept */
-    int64_t label;    /* NO_LABEL if there is none */
+    struct label label;
     /* The calling thread's, during `process` and `commit`. They are closed after each. */
     struct worker *worker;
     struct source *source;
@@ -40,8 +40,8 @@ struct task {
 
     /* The batch's own. */
     const struct buffer *fetched; /* the item's bytes, during `process`; or NULL */
-    struct member member;         /* of a stream's item, with its texts */
-    struct arena texts;
+    struct member member;         /* of a stream's item */
+    struct arena texts;           /* that item's, and any label's vector */
 
     /* The loop's own. */
     bool is_processed;

@@ -140,9 +140,11 @@ static enum imgpre_status settle_options(struct invocation *invocation)
     struct batch_options *batch = &options->batch;
     const char *launcher = NULL;
 
-    if (batch->classes && !batch->labels)
-        return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
-                    "--classes needs --labels dirs or --labels FILE");
+    for (const struct param *param = option_tables[GROUP_LABELS].params; param->name; param++) {
+        if (!batch->labels && invocation_has(invocation, param->name))
+            return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
+                        "--%s needs --labels dirs or --labels FILE", param->name);
+    }
     if (batch->manifest && strcmp(batch->manifest, batch->output ? batch->output : "-") == 0 &&
         !batch->in_place)
         return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,

@@ -3,6 +3,7 @@
 #define ITEMS_OPTIONS_H
 
 #include "items/companions/rules.h"
+#include "items/labels/label.h"
 #include "items/part.h"
 
 struct batch_options {
@@ -12,8 +13,10 @@ struct batch_options {
     const char *files_from;
     bool nul_separated;
     const char *root;
-    const char *labels, *classes;
-    uint64_t sample; /* 0 for all */
+    const char *labels, *classes, *label_column;
+    enum label_type label_type;
+    bool keeps_packed_labels; /* even without --labels */
+    uint64_t sample;          /* 0 for all */
     bool shuffle;
     uint64_t seed;
     struct part part;

@@ -2,6 +2,7 @@
 
 import json
 import os
+import unicodedata
 from pathlib import Path
 
 import numpy as np
@@ -65,6 +66,9 @@ def test_class_names_in_any_dialect(text):
         "name,label\na,7\nb b,0\n\ufeffname,label\nc,10\né,7\na,7\nTotal,24\n",
         'name,label,notes\na,7,"two\nlines"\nb b,0,"a ""quote"""\nc,10\né,7,\n',
         ";;\n;a.pgm;7\n;b b.pgm;0\n;c.pgm;10\n;é.pgm;7\n",
+        "a.pgm,7\nb b.pgm,0\nname,label\nc.pgm,10\né.pgm,7\n",
+        "a,7.000\nb b,0.000\nc,10.000\né,7.000\n",
+        '{"a.pgm": 7, "b b.pgm": 0,\n"c.pgm": 10, "\\u00e9.pgm": 7.0}',
         "| file | label |\n|---|---|\n| a | 7 |\n| b b | 0 |\n| c | 10 |\n| é | 7 |\n",
     ],
 )
@@ -105,6 +109,25 @@ def test_letters_may_differ_only_in_case():
         ("name,label\n", "it holds no rows of labels"),
         ("a.pgm,x\nb.pgm,x\n", "every label is 'x'; give --classes"),
         ("a.pgm,x\n./a.pgm,y\n", "line 2: a.pgm has the label 'y' here, and 'x' on line 1"),
+        ('a.pgm,999\nb.pgm,"1,000"\n', "line 2: the comma in a number could mark decimals or"),
+        ("a.pgm;1,000\nb.pgm;2,000\n", "line 1: the comma in a number could mark decimals or"),
+        ("a.pgm;999\nb.pgm;1.000\n", "line 2: '1.000' could have decimals or thousands"),
+        ("a.pgm,1.0\nb.pgm,0.25\n", "line 2: '0.25' is no class id; give --label-type float"),
+        ("a.pgm;0,5\nb.pgm;NA\n", "line 1: '0,5' is no class id"),
+        ("a.pgm 0 1 1\nb.pgm 1 0 1\n", "line 1: '0 1 1' is several numbers"),
+        ("a.pgm,x\nb.pgm,y\nExported,May\n", "line 3: 'Exported' is no input, so this could be"),
+        ("file,age,sex\na.pgm,3,f\n", "line 1: nothing here is called 'label'; say with --label-c"),
+        ('{"file_name": "a.pgm", "text": "a cat"}', "line 1: nothing here is called 'label'"),
+        (
+            '{"file": "a.pgm", "label": 1}\n{"label": 2}',
+            'line 2: the record has no name under "file',
+        ),
+        ('{"file": "a.pgm", "label": 1}\n{"file": b}', "line 2: not valid JSON"),
+        ('{"file": "a.pgm", "label": [1, 2]}', 'line 1: "label" is a list; give --label-type'),
+        ('[{"file": "a.pgm", "label": 1},\n', "line 2: the JSON is cut short"),
+        ('{"a.pgm": 1\n"b.pgm": 2}', "line 2: not valid JSON"),
+        ('{"info": {}, "images": []}', 'line 1: "info" is nested too deep for a label'),
+        ('["a.pgm", "b.pgm"]', "line 1: this is no record"),
         ("a.pgm,x,1\nb.pgm,y,2\n", "line 1: which of its 3 cells"),
         ("name,label\na.pgm,x\nb.pgm,tench, Tinca\n", "line 3: 3 cells where 2 are due"),
         ("file,class,category\na.pgm,x,y\n", "line 1: both 'class' and 'category'"),
@@ -157,10 +180,9 @@ def test_a_long_table_with_one_base_name_throughout():
 
 
 @each_text(
-    variants(["class"], [["dog"], ["sea lion"], ["cat"], ["bird"]])
+    variants(["class_name"], [["dog"], ["sea lion"], ["cat"], ["bird"]])
     | {
         "ids": "id,name\n0,dog\n1,sea lion\n2,cat\n3,bird\n",
-        "title-no-header": "Our pets\n\ndog\nsea lion\ncat\nbird\n",
         "json-array": '["dog", "sea lion", "cat", "bird"]',
         "json-utf-16": ENCODINGS["utf-16-le"]('{"classes":\n["dog","sea lion","cat","bird"]}'),
     }
@@ -215,6 +237,9 @@ def test_integer_labels_are_names_if_the_class_list_has_them():
     ("text", "message"),
     [
         ("\n", "it lists no classes"),
+        ("sea lion\nlabel\nbird\ncat\ndog\n", "line 2: the file up to 'label' could be a heading"),
+        ("Our pets\n\nbird\ncat\ndog\n", "line 1: the file up to 'Our pets' could be a heading"),
+        ("id,name\n1.0,cat\n0.0,dog\n", "line 2: the id is 1.0 where 0 is due"),
         ("id,name\n1,cat\n2,dog\n", "line 2: the id is 1 where 0 is due"),
         ('{"shape": [1]}', 'it has no "classes" array'),
         ('{"classes": ["cat", 2]}', "class 1 is not a string"),
@@ -228,3 +253,135 @@ def test_a_bad_class_list_is_refused(text, message):
 @pytest.mark.parametrize("name", ["cat/1.pgm", "1.pgm"])
 def test_fewer_than_two_class_folders_point_to_root(name):
     assert "--root" in tensorize([name], status=2)
+
+
+RECORDS = [{"file_name": n, "n": {}, "label": a} for n, a in zip(NAMES, ANIMALS, strict=True)]
+JSON_LINES = "".join(json.dumps(record) + "\n" for record in RECORDS)
+
+
+@each_text(
+    {name: encode(JSON_LINES) for name, encode in ENCODINGS.items()}
+    | {
+        "array": json.dumps(RECORDS, indent=2),
+        "object": json.dumps(dict(zip(NAMES, ANIMALS, strict=True)), indent=2),
+    }
+)
+def test_labels_as_json(text):
+    assert "warning" not in tensorize(NAMES, text)
+    assert (ids(), class_names()) == ([1, 0, 2, 0], ["cat", "sea lion", "Émeu"])
+
+
+def test_a_record_without_the_first_ones_key_has_no_label():
+    text = '{"id": 1, "label": 5}\n{"id": 2, "class": 6}\n{"id": 3, "label": null}\n'
+    tensorize(["1.pgm", "2.pgm", "3.pgm"], text, status=3)
+    assert ids() == [5]
+    assert failures()["2.pgm"] == "labels.csv: line 2: it has no label"
+
+
+def test_a_row_that_names_an_input_is_data_wherever_it_stands():
+    tensorize(["a.pgm", "b.pgm", "total.pgm"], "a,ant\nb.pgm,bee\ntotal,cow\n")
+    assert ids() == [0, 1, 2]
+
+
+def test_rows_without_an_image_are_counted():
+    messages = tensorize(["b.pgm"], "Title,May\nname,label\na.pgm,1\nb.pgm,2\nc.pgm,3\nTotal,6\n")
+    assert "2 of its 3 rows have no image among the inputs, first a.pgm on line 3" in messages
+
+
+@pytest.mark.parametrize("odd", ["NaN", "cat dog"])
+def test_a_class_that_is_likely_none_or_several_draws_a_warning(odd):
+    messages = tensorize(NAMES[:3], f"a.pgm,cat\nb b.pgm,dog\nc.pgm,{odd}\n")
+    assert f"line 3: '{odd}' is taken for one class" in messages
+
+
+def test_fractions_are_classes_if_the_list_has_them():
+    tensorize(["a.pgm", "b.pgm"], "a.pgm,0.5\nb.pgm,1\n", "1\n0.5\n")
+    assert ids() == [1, 0]
+
+
+def test_integers_that_could_be_ids_or_names_are_refused():
+    messages = tensorize(["a.pgm", "b.pgm"], "a.pgm,0\nb.pgm,1\n", "1\n2\n3\n", status=2)
+    assert "line 2: '1' could be an id or the class of that name" in messages
+
+
+@pytest.mark.parametrize("word", ["label", "name", "class id", "name, id"])
+def test_a_class_called_like_a_header_moves_no_id(word):
+    names = ["sea lion", word, "cat", "dog"]
+    tensorize(["cat/1.pgm", "dog/1.pgm"], classes="\n".join(["class_name", *names]))
+    assert (ids(), class_names()) == ([2, 3], names)
+    tensorize(["sea lion/1.pgm"], classes="\n".join(names))
+    assert (ids(), class_names()) == ([2, 3, 0], names)
+
+
+def test_a_header_that_could_be_a_class_draws_a_warning():
+    assert "'label' is taken for a header" in tensorize(IN_FOLDERS, None, "label\nbird\ncat\ndog")
+    assert ids() == [0, 1, 2]
+
+
+def test_a_class_folder_without_images_is_named_with_the_cause():
+    save("in/bee/notes.txt", "")
+    os.symlink("unmounted", "in/cow")
+    messages = tensorize(["ant/1.pgm", "dog/1.pgm"])
+    assert "in/bee: warning: it holds no images, so the class 'bee' gets no id" in messages
+    assert "in/cow: warning: it is a link to nothing, so the class 'cow' gets no id" in messages
+    assert ids() == [0, 1]
+    assert "gets no id" not in tensorize([], classes="ant\nbee\ncow\ndog\n")
+    assert ids() == [0, 3]
+
+
+def test_an_empty_class_folder_is_named_when_it_is_an_input_of_its_own():
+    tensorize(["ant/1.pgm", "dog/1.pgm"])
+    os.mkdir("in/bee")
+    line = "stats --labels dirs --root in in/ant in/bee in/dog"
+    assert run(*line.split()).stderr.count("gets no id") == 1
+
+
+@pytest.mark.skipif(os.getuid() == 0, reason="root may read any folder")
+def test_a_forbidden_class_folder_fails_with_the_true_cause():
+    os.makedirs("in/bee", 0o755)
+    os.chmod("in/bee", 0)
+    messages = tensorize(["ant/1.pgm", "dog/1.pgm"], status=3)
+    os.chmod("in/bee", 0o755)
+    assert "in/bee: warning: it cannot be read: Permission denied, so the class 'bee'" in messages
+    assert failures() == {"bee": "Permission denied"}
+
+
+def test_what_a_nas_keeps_for_itself_is_no_data():
+    tensorize(
+        ["@eaDir/x.pgm/t.pgm", "a/1.pgm", "a/@eaDir/1.pgm/t.pgm", "#recycle/1.pgm", "b/1.pgm"]
+    )
+    assert (ids(), class_names()) == ([0, 1], ["a", "b"])
+
+
+def nfd(text):
+    return unicodedata.normalize("NFD", text)
+
+
+needs_utf8proc = pytest.mark.skipif(
+    b"utf8proc" not in run("--version").stdout, reason="built without utf8proc"
+)
+
+
+@needs_utf8proc
+@pytest.mark.parametrize(("on_disk", "in_table"), [(nfd, str), (str, nfd)])
+def test_names_and_labels_match_across_unicodes_forms(on_disk, in_table):
+    names = ["é.pgm", "ü/1한.pgm", "ü/2が.pgm"]
+    table = in_table("é.pgm,Émeu\nü/1한.pgm,Zebu\n") + "2が.pgm,Émeu\n"
+    assert "warning" not in tensorize(map(on_disk, names), table)
+    assert (ids(), class_names()) == ([1, 0, 1], ["Zebu", "Émeu"])
+    tensorize([], table, on_disk("Émeu\nZebu\n"))
+    assert ids() == [0, 1, 0]
+
+
+@needs_utf8proc
+def test_two_spellings_of_a_folder_are_one_class():
+    messages = tensorize([nfd("é/1.pgm"), "f/1.pgm", "é/2.pgm"])
+    assert ids() == [0, 1, 0]
+    assert "spelt decomposed" in messages
+    tensorize([], classes="f\né\n")
+    assert ids() == [1, 0, 1]
+
+
+def test_a_list_may_tell_apart_characters_that_unicode_calls_equal():
+    tensorize(["a.pgm", "b.pgm"], "a.pgm,\u2126\nb.pgm,\u03a9\n", "\u03a9\n\u2126\n")
+    assert ids() == [1, 0]

@@ -45,6 +45,19 @@ def test_a_missing_first_path_is_reported_and_not_taken_for_a_title():
     assert listed(PATHS, "gone.pgm\na.pgm\n", status=3) == [2]
 
 
+def test_a_missing_path_above_a_word_like_a_header_is_reported():
+    assert listed(PATHS, "gone.pgm\nimage\na.pgm\n", status=3) == [2]
+
+
+def test_a_column_of_paths_wins_over_one_of_names():
+    assert listed(PATHS, "name,path\na.pgm,b b.pgm\n") == [0]
+
+
+@pytest.mark.skipif(b"utf8proc" not in run("--version").stdout, reason="built without utf8proc")
+def test_a_listed_path_may_be_in_unicodes_other_form():
+    assert listed(["e\u0301.pgm", "\u00fc.pgm"], "u\u0308.pgm\n\u00e9.pgm\n") == [1, 0]
+
+
 def test_nul_separated_paths_are_any_bytes():
     paths = [b"\xff\xfea", b"two\nlines", b"cr\r"]
     assert listed(paths, b"\0".join(paths) + b"\0", "-0") == [0, 1, 2]
@@ -115,6 +128,10 @@ def test_a_header_orders_the_colours():
         ("0,0\n128\n255,255\n", "line 2: the count of numbers is 1 here, and 2 in the rows above"),
         ("in,out\n0,0,5\n", "line 2: 3 cells under a header of 2"),
         ("0\t0\n255\t65,535\n", "line 2: the comma in a number could mark decimals or thousands"),
+        ("0;0\n255;65,535\n", "line 2: the comma in a number could mark decimals or thousands"),
+        ("0,0\nin,out\n128,5\n255,9\n", "line 1: these numbers stand above the header"),
+        ("0 7\n128,5\n255,9\n", "line 1: these numbers stand above the header, or are parted"),
+        ("in,out,out\n0,0,1\n255,9,8\n", "line 1: two columns are called 'out'"),
         ("0;0,5\n255;1.000\n", "line 1: a number has a comma, and one on line 2 a point"),
     ],
 )
@@ -137,9 +154,16 @@ def cap_memory_and_time():
         ("tensorize --labels dirs --classes", b"a", 65 << 20, "it is past the limit of 64 MB"),
         ("tensorize --hf-config", b"{", 65 << 20, "it is past the limit of 64 MB"),
         ("tensorize --hf-config", b"[" * 5000, 5000, "line 1: the JSON is nested past the limit"),
+        ("tensorize --labels", b'{"a":' + b"[" * 5000, 5005, "line 1: the JSON is nested past"),
+        (
+            "tensorize --labels",
+            b'[{"a":"' + b"x" * 2**21,
+            2**21,
+            "line 1: it is past the limit of 1",
+        ),
         ("lut --table", b"1 " * 600_000, 1_200_000, "line 1: it is past the limit of 1 MB"),
     ],
-    ids=["labels", "binary", "classes", "json", "nesting", "line"],
+    ids=["labels", "binary", "classes", "json", "nesting", "label-nesting", "record", "line"],
 )
 def test_a_refusal_at_a_limit_names_it_at_once(command, start, size, message):
     save("big", start)

@@ -123,6 +123,14 @@ def labels():
         "cat/a.jpg,0\ndog/a,7\n",
         "cat\ndog\n",
         '{"classes": ["cat", "dog"]}',
+        "file,cat,dog\ncat/a.jpg,1,0\nb.png,1,1\n",
+        "name;score\ncat/a.jpg;0,5\nb.png;-2e3\n",
+        "cat/a.jpg,cat|dog\nb.png,\"['cat', 'dog']\"\nb.png,cow\n",
+        '{"file_name": "cat/a.jpg", "label": [0, 2]}\n{"file_name": "b.png", "label": []}\n',
+        '[{"path": "cat/a.jpg", "label": 0.5}, {"path": "b", "label": null}]',
+        '{"cat/a.jpg": "cat", "b.png": "e\\u0301"}',
+        '{"name": "a", "label": [1], "label_type": "multi", "class_count": 2, "classes": ["b"],'
+        ' "imgpre_recipe": "0"}',
     )
 
 

@@ -132,6 +132,8 @@ static void add_tensor_fields(struct buffer *out, const char *title,
         table_add_field(out, "items", "%zu, of which %zu failed", sidecar->items, sidecar->failed);
     if (sidecar->part.count)
         table_add_field(out, "part", "%d/%d", sidecar->part.index, sidecar->part.count);
+    if (sidecar->label_type != LABEL_CLASS)
+        table_add_field(out, "labels", "%s", label_type_names[sidecar->label_type]);
     if (sidecar->class_count)
         add_class_field(out, sidecar, scratch);
 }
@@ -176,6 +178,8 @@ static void add_tensor_members(struct json_writer *json, const struct tensor_inp
         json_add_integer(json, "part", sidecar->part.index);
         json_add_integer(json, "parts", sidecar->part.count);
     }
+    if (sidecar->has_labels)
+        json_add_text(json, "label_type", label_type_names[sidecar->label_type]);
     json_begin_array(json, "classes", JSON_INLINE);
     for (size_t id = 0; id < sidecar->class_count; id++)
         json_add_text(json, NULL, sidecar->classes[id]);

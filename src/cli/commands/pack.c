@@ -153,6 +153,7 @@ static enum imgpre_status pack(struct invocation *invocation, struct shard_patte
     if (print_dry_run_of(invocation, buffer_text(&index->recipe)))
         return IMGPRE_OK;
 
+    invocation->options.batch.keeps_packed_labels = true;
     TRY(batch_open(&invocation->batch, &invocation->error));
     TRY(write_shards(&invocation->runner, &packing, index, &invocation->error));
     if (!packing.pattern || invocation->options.batch.dry_run)
@@ -197,8 +198,8 @@ const struct command command_pack = {
             "last. A file that matches the pattern, but that the run does not make, is an error, "
             "because a loader's glob would take it too.\n\n"
             "--resume keeps each whole shard, and makes the missing ones. As inputs, shards give "
-            "their items' original names, and under --labels dirs the labels that they were "
-            "packed with.",
+            "their items' original names, and the labels that they were packed with: pack keeps "
+            "those by itself, and other commands take them under --labels dirs.",
         .examples = examples,
     },
     .params = params,

@@ -78,7 +78,8 @@ const struct command command_stats = {
             "and is how ImageNet's well-known figures were made. Variances divide by n. Integer "
             "samples are summed exactly, and an image with NaN or infinity is left out. A "
             "terminal also gets a histogram, of one pixel in 16.\n\n"
-            "With --labels it counts the images of each class. Under --mask it counts, for each "
+            "With --labels it counts the images of each class, or gives the range, mean and std "
+            "of floats. Under --mask it counts, for each "
             "label, its pixels and the masks that have it.\n\n"
             "--json prints an object with these keys:\n\n"
             "  count, failed   the images measured, and those left out\n"
@@ -87,6 +88,7 @@ const struct command command_stats = {
             "  channels        how many numbers each of the next three has\n"
             "  mean, std, mean_image_std\n"
             "  classes         with --labels: label, name, count and pixels of each\n"
+            "  label_values    instead, for floats: min, max, mean and std of each\n"
             "  mask_labels     under --mask, instead of the channels: label, count\n"
             "                  and pixels of each",
         .matches = "NumPy's mean and std in float64, to 12 digits.",

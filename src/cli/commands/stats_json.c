@@ -51,6 +51,22 @@ static void add_label_counts(struct json_writer *json, const char *key, const st
     json_end(json);
 }
 
+static void add_label_values(struct json_writer *json, const struct buffer *values)
+{
+    const struct value_range *ranges = values->data;
+
+    json_begin_array(json, "label_values", JSON_TALL);
+    for (size_t i = 0; i < value_ranges_size(values); i++) {
+        json_begin_object(json, NULL, JSON_INLINE);
+        json_add_number(json, "min", ranges[i].min);
+        json_add_number(json, "max", ranges[i].max);
+        json_add_number(json, "mean", ranges[i].mean);
+        json_add_number(json, "std", value_range_std(&ranges[i]));
+        json_end(json);
+    }
+    json_end(json);
+}
+
 void stats_add_json(struct buffer *out, const struct statistics *statistics,
                     const struct batch *batch)
 {
@@ -66,7 +82,9 @@ void stats_add_json(struct buffer *out, const struct statistics *statistics,
         add_label_counts(&json, "mask_labels", &statistics->mask_labels, NULL);
     else
         add_channels(&json, statistics);
-    if (batch->labels)
+    if (batch->labels && labels_type(batch->labels) == LABEL_FLOAT)
+        add_label_values(&json, &statistics->label_values);
+    else if (batch->labels)
         add_label_counts(&json, "classes", &statistics->classes, batch->labels);
     json_end(&json);
 }

@@ -75,6 +75,28 @@ static void add_classes(struct buffer *out, const struct statistics *statistics,
     }
 }
 
+static void add_label_values(struct buffer *out, const struct buffer *values)
+{
+    static const struct column columns[] = { { "min", 12, true },
+                                             { "max", 12, true },
+                                             { "mean", 12, true },
+                                             { "std", 12, true },
+                                             { "value" } };
+    const struct value_range *ranges = values->data;
+    struct table table = begin_table(out, columns);
+
+    for (size_t i = 0; i < value_ranges_size(values); i++) {
+        const struct cell texts[] = { cell_of("%g", ranges[i].min), cell_of("%g", ranges[i].max),
+                                      cell_of("%g", ranges[i].mean),
+                                      cell_of("%g", value_range_std(&ranges[i])),
+                                      cell_of("%zu", i) };
+        const char *const cells[] = { texts[0].text, texts[1].text, texts[2].text, texts[3].text,
+                                      texts[4].text };
+
+        table_add_row(out, &table, cells, STYLE_PLAIN);
+    }
+}
+
 static void add_mask_labels(struct buffer *out, const struct statistics *statistics)
 {
     static const struct column columns[] = {
@@ -204,7 +226,9 @@ void stats_add_tables(struct buffer *out, const struct statistics *statistics,
         return;
     add_side(out, "width", statistics->width, statistics->count);
     add_side(out, "height", statistics->height, statistics->count);
-    if (batch->labels)
+    if (batch->labels && labels_type(batch->labels) == LABEL_FLOAT)
+        add_label_values(out, &statistics->label_values);
+    else if (batch->labels)
         add_classes(out, statistics, batch->labels);
     if (batch->chain->options.plan.mask) {
         add_mask_labels(out, statistics);

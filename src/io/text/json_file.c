@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/size.h"
 #include "io/text/text_file.h"
 #include "io/text/text_tables.h"
 
@@ -58,6 +59,39 @@ enum imgpre_status json_parse(const char *path, const char *text, struct cJSON *
     if (*root)
         return IMGPRE_OK;
     return errno == ENOMEM ? fail_memory(error) : explain(path, text, end, error);
+}
+
+enum imgpre_status json_walk_next(struct json_walk *walk, struct cJSON **value,
+                                  struct imgpre_error *error)
+{
+    const char *start = walk->at;
+    size_t size = min_size((size_t)(walk->end - start) + 1, JSON_VALUE_LIMIT);
+
+    errno = 0;
+    *value = cJSON_ParseWithLengthOpts(start, size, &walk->at, false);
+    if (*value)
+        return IMGPRE_OK;
+    if (errno == ENOMEM)
+        return fail_memory(error);
+
+    /* cJSON stops at the start of a string that it cannot finish. */
+    if (size < JSON_VALUE_LIMIT || walk->at + 1 + strcspn(walk->at + 1, ",\n") < start + size - 1)
+        return explain(walk->path, walk->text, walk->at, error);
+    error_set(error, "it is past the limit of %d MB for a record", JSON_VALUE_LIMIT >> 20);
+    error_at_line(error, walk->path, text_line_at(walk->text, start));
+    return IMGPRE_ERR_LIMIT;
+}
+
+bool looks_like_json(const char *text)
+{
+    const char *opening = text + strspn(text, " \t\n");
+
+    if (*opening != '{' && *opening != '[')
+        return false;
+
+    char next = opening[1 + strspn(opening + 1, " \t\n")];
+
+    return next == '"' || next == '{';
 }
 
 enum imgpre_status json_read(const char *path, struct cJSON **root, struct imgpre_error *error)

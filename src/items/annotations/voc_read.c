@@ -131,8 +131,7 @@ static enum imgpre_status read_category(const struct element_reader *reader,
     if (!classes || is_named(element, "part"))
         return IMGPRE_OK;
 
-    enum imgpre_status status =
-        class_list_find(classes, name->text, strlen(name->text), &category->id, reader->error);
+    enum imgpre_status status = class_list_find(classes, name->text, &category->id, reader->error);
 
     if (status != IMGPRE_OK)
         error_at_line(reader->error, reader->reading->path, name->line);

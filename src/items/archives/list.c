@@ -92,7 +92,9 @@ static enum imgpre_status add_member(struct lister *lister, struct imgpre_error 
     if (!member)
         return fail_memory(error);
     TRY(keep_text(list, &member->problem, error));
-    TRY(keep_text(list, &member->class_name, error));
+    TRY(keep_text(list, &member->label.class_name, error));
+    if (member->label.vector)
+        TRY(label_keep(&member->label, &list->members, error));
     if (!scan->is_companion)
         TRY(add_item(lister, member, error));
     if (!member->is_damage)

@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "io/archive/tar_reader.h"
+#include "items/labels/label.h"
 
 enum member_access {
     MEMBER_IN_PLACE, /* in a plain tar, at `offset` */
@@ -28,9 +29,7 @@ struct member {
     uint64_t modified; /* as the archive stores it; imgpre's own shards have 0 */
     uint32_t crc;      /* 0 outside a zip */
 
-    /* What a shard says of it. */
-    int64_t label;          /* -1 if nothing */
-    const char *class_name; /* may be NULL */
+    struct label label; /* what a shard says of it */
 
     struct companion *companions; /* in the archive's order */
 };

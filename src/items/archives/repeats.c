@@ -49,10 +49,9 @@ void repeats_settle(struct repeats *repeats)
     const struct pair *pairs = repeats->pairs.data;
 
     for (size_t i = 0; i < repeats->pairs.size / sizeof *pairs; i++) {
-        if (pairs[i].later->label != -1)
+        if (label_exists(&pairs[i].later->label))
             continue;
         pairs[i].later->label = pairs[i].earlier->label;
-        pairs[i].later->class_name = pairs[i].earlier->class_name;
         pairs[i].earlier->is_replaced = true;
         repeats->replaced++;
     }

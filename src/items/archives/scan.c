@@ -2,11 +2,10 @@
 
 #include <errno.h>
 
-#include "base/number.h"
 #include "base/path.h"
 #include "items/names.h"
 
-enum { LARGEST_SIDE_FILE = 64 << 10 };
+enum { LARGEST_SIDE_FILE = 4 << 20 };
 
 void member_scan_open_file(struct member_scan *scan, const char *path, enum archive_kind kind)
 {
@@ -56,7 +55,7 @@ static enum imgpre_status follow_key(struct member_scan *scan, const struct entr
     if (!entry->follows_end && length == scan->key.size &&
         strncmp(name, buffer_text(&scan->key), length) == 0)
         return IMGPRE_OK;
-    scan->note = (struct shard_note){ .label = -1 };
+    scan->note = (struct shard_note){ .label = UNLABELLED };
     scan->last = NULL;
     scan->has_item = false;
     scan->run++;
@@ -68,13 +67,10 @@ static enum imgpre_status follow_key(struct member_scan *scan, const struct entr
 
 static void take_label(struct member_scan *scan)
 {
-    const char *text = buffer_text(&scan->text);
-    uint64_t label;
-
-    if (!number_scan_unsigned(&text, &label) || label > INT64_MAX || text[strspn(text, " \r\n")])
+    if (scan->note.label.vector ||
+        !shard_parse_class(buffer_text(&scan->text), &scan->note.label.id))
         return;
-    scan->note.label = (int64_t)label;
-    scan->is_label_taken = scan->last && scan->last->label < 0 && !scan->note.name;
+    scan->is_label_taken = scan->last && !label_exists(&scan->last->label) && !scan->note.name;
     if (scan->is_label_taken)
         scan->last->label = scan->note.label;
 }
@@ -101,7 +97,7 @@ static enum imgpre_status read_side_file(struct member_scan *scan, const struct 
     TRY(tar_read(&scan->tar, &scan->text, &scan->damage));
     scan->is_read = true;
     if (is_label) {
-        bool is_noted = scan->note.name && scan->note.label >= 0;
+        bool is_noted = scan->note.name && label_exists(&scan->note.label);
 
         take_label(scan);
         /* Someone else's label travels on as a file; ours is only the note's, again. */
@@ -159,8 +155,7 @@ static void describe_member(struct member_scan *scan, const struct entry *entry)
                                .modified = entry->modified,
                                .crc = entry->crc,
                                .problem = find_problem(scan, entry),
-                               .label = scan->note.label,
-                               .class_name = scan->note.class_name };
+                               .label = scan->note.label };
     if (member->problem)
         member->access = MEMBER_LOST;
     else if (scan->kind == KIND_ZIP)
@@ -180,7 +175,7 @@ static enum imgpre_status take_entry(struct member_scan *scan, const struct entr
     describe_member(scan, entry);
     /* A newer copy that stands right after the older has brought no label of its own. */
     if (scan->repeats.count > repeats && scan->is_label_taken && scan->path)
-        scan->member.label = -1;
+        scan->member.label = UNLABELLED;
     scan->is_label_taken = scan->has_item = true;
     return IMGPRE_OK;
 }
@@ -266,7 +261,7 @@ enum imgpre_status member_scan_next(struct member_scan *scan, struct imgpre_erro
                                         .access = MEMBER_LOST,
                                         .is_damage = true,
                                         .problem = scan->damage.message,
-                                        .label = -1 };
+                                        .label = UNLABELLED };
     }
     return IMGPRE_OK;
 }

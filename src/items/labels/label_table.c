@@ -8,18 +8,19 @@
 #include "base/path.h"
 #include "base/size.h"
 #include "io/text/text_file.h"
-#include "items/labels/label_file.h"
+#include "io/text/text_tables.h"
+#include "io/text/unicode.h"
+
+struct filler {
+    struct label_table *table;
+    const struct batch_options *options;
+};
 
 struct match {
     struct label_row *row;
     const struct label_row *rival; /* a second row that fits as well */
     bool is_exact;
 };
-
-static size_t row_count(const struct label_table *table)
-{
-    return table->rows.size / sizeof(struct label_row);
-}
 
 /* A backslash, as Windows writes, is a slash, and both sort before any other character. */
 static int rank(char character)
@@ -52,69 +53,140 @@ static int compare_rows(const void *first, const void *second)
     const struct label_row *b = second;
     int difference = compare_backwards(a, b->name, b->length);
 
+    if (difference == 0)
+        difference = (a->doubt == ROW_HEADING) - (b->doubt == ROW_HEADING);
     return difference ? difference : (a->line > b->line) - (a->line < b->line);
+}
+
+static enum imgpre_status add_label(struct label_table *table, const char *label, uint32_t *number,
+                                    struct imgpre_error *error)
+{
+    size_t found;
+
+    TRY(buffer_status(&table->spare, error));
+    TRY(name_set_add(&table->labels, label, strlen(label), &found, error));
+    *number = (uint32_t)found;
+    return IMGPRE_OK;
 }
 
 static enum imgpre_status add_row(void *context, const struct label_line *line,
                                   struct imgpre_error *error)
 {
-    struct label_table *table = context;
-    const char *name = line->name;
-    size_t known = table->labels.count;
-    size_t label;
+    const struct filler *filler = context;
+    struct label_table *table = filler->table;
+    const char *name = unicode_spell(line->name, UNICODE_COMPOSED, &table->spare);
 
     while (*name && (rank(name[0]) == 0 || (name[0] == '.' && name[1] && rank(name[1]) == 0)))
         name++;
-    TRY(name_set_add(&table->labels, line->label, strlen(line->label), &label, error));
-    if (label == known)
-        buffer_add(&table->label_lines, &line->line, sizeof line->line);
 
     /* The limit on the file's size keeps these within 32 bits. */
     struct label_row row = {
         .name = arena_text(&table->names, name, strlen(name)),
         .length = (uint32_t)strlen(name),
         .line = (uint32_t)line->line,
-        .label = (uint32_t)label,
+        .doubt = (uint8_t)line->doubt,
     };
 
-    buffer_add(&table->rows, &row, sizeof row);
     table->has_other_encoding |= !utf8_is_valid(name);
-    if (line->could_be_header)
-        table->unclear_line = line->line;
-    if (!row.name || table->rows.failed || table->label_lines.failed)
-        return fail_memory(error);
-    return IMGPRE_OK;
+
+    /* A list of characters may tell apart two that Unicode calls equal. */
+    const char *label = filler->options->classes
+                            ? line->label
+                            : unicode_spell(line->label, UNICODE_COMPOSED, &table->spare);
+
+    TRY(add_label(table, label, &row.label, error));
+    buffer_add(&table->rows, &row, sizeof row);
+    return row.name ? buffer_status(&table->rows, error) : fail_memory(error);
 }
 
-static enum imgpre_status drop_repeats(struct label_table *table, struct imgpre_error *error)
+/* Gives the first of `count` rows with one name the labels of them all. */
+static enum imgpre_status join_labels(struct label_table *table, struct label_row *rows,
+                                      size_t count, struct imgpre_error *error)
+{
+    buffer_truncate(&table->spare, 0);
+    for (size_t i = 0; i < count && rows[i].doubt != ROW_HEADING; i++)
+        buffer_printf(&table->spare, "%s%c", name_set_at(&table->labels, rows[i].label),
+                      LABEL_PART_END);
+    return add_label(table, buffer_text(&table->spare), &rows->label, error);
+}
+
+static enum imgpre_status refuse_repeat(const struct label_table *table,
+                                        const struct label_row *first,
+                                        const struct label_row *second, enum label_type type,
+                                        struct imgpre_error *error)
+{
+    if (type != LABEL_CLASS)
+        return fail_at_line(error, table->path, second->line,
+                            "%.200s has other labels here than on line %u", second->name,
+                            (unsigned)first->line);
+    return fail_at_line(error, table->path, second->line,
+                        "%.200s has the label '%.60s' here, and '%.60s' on line %u; keep one, or "
+                        "give --label-type multi",
+                        second->name, name_set_at(&table->labels, second->label),
+                        name_set_at(&table->labels, first->label), (unsigned)first->line);
+}
+
+/* Leaves one row for each name. */
+static enum imgpre_status merge_repeats(struct label_table *table, enum label_type type,
+                                        struct imgpre_error *error)
 {
     struct label_row *rows = table->rows.data;
-    size_t kept = 1;
+    size_t count = label_table_row_count(table);
+    size_t kept = 0;
 
-    for (size_t i = 1; i < row_count(table); i++) {
-        const struct label_row *last = &rows[kept - 1];
+    for (size_t first = 0, end; first < count; first = end) {
+        struct label_row *row = &rows[first];
+        const struct label_row *other = NULL;
 
-        if (compare_backwards(last, rows[i].name, rows[i].length) != 0)
-            rows[kept++] = rows[i];
-        else if (last->label != rows[i].label)
-            return fail_at_line(error, table->path, rows[i].line,
-                                "%.200s has the label '%.60s' here, and '%.60s' on line %u",
-                                rows[i].name, name_set_at(&table->labels, rows[i].label),
-                                name_set_at(&table->labels, last->label), (unsigned)last->line);
+        for (end = first + 1;
+             end < count && compare_backwards(&rows[end], row->name, row->length) == 0; end++) {
+            if (!other && rows[end].label != row->label && rows[end].doubt != ROW_HEADING)
+                other = &rows[end];
+        }
+        if (other && (type != LABEL_MULTI || table->columns.count > 1))
+            return refuse_repeat(table, row, other, type, error);
+        if (other)
+            TRY(join_labels(table, row, end - first, error));
+        rows[kept++] = *row;
     }
     buffer_truncate(&table->rows, kept * sizeof *rows);
     return IMGPRE_OK;
 }
 
-enum imgpre_status label_table_read(struct label_table *table, const char *path,
+/* A pipe has no extension. */
+static enum imgpre_status read_rows(const struct label_reader *reader, struct csv *csv,
                                     struct imgpre_error *error)
 {
-    table->path = path;
-    TRY(label_file_read(path, add_row, table, error));
-    if (row_count(table) == 0)
-        return fail(error, IMGPRE_ERR_DATA, "%s: it holds no rows of labels", path);
-    qsort(table->rows.data, row_count(table), sizeof(struct label_row), compare_rows);
-    return drop_repeats(table, error);
+    const char *path = reader->path;
+
+    TRY(text_file_read(path, TEXT_LIST_LIMIT, &csv->text, error));
+    if (path_ends_with(path, ".json") || path_ends_with(path, ".jsonl") ||
+        looks_like_json(buffer_text(&csv->text)))
+        return label_json_read(reader, buffer_text(&csv->text), error);
+    TRY(csv_begin(csv, path, error));
+    return label_cells_read(reader, csv, error);
+}
+
+enum imgpre_status label_table_read(struct label_table *table, const struct batch_options *options,
+                                    struct imgpre_error *error)
+{
+    const struct label_reader reader = { .path = options->labels,
+                                         .type = options->label_type,
+                                         .chosen = options->label_column,
+                                         .columns = &table->columns,
+                                         .visit = add_row,
+                                         .context = &(struct filler){ table, options } };
+    struct csv csv = { 0 };
+    enum imgpre_status status = read_rows(&reader, &csv, error);
+
+    table->path = reader.path;
+    table->are_columns_chosen = reader.chosen != NULL;
+    csv_close(&csv);
+    TRY(status);
+    if (label_table_row_count(table) == 0)
+        return fail(error, IMGPRE_ERR_DATA, "%s: it holds no rows of labels", table->path);
+    qsort(table->rows.data, label_table_row_count(table), sizeof(struct label_row), compare_rows);
+    return merge_repeats(table, reader.type, error);
 }
 
 static bool ends_in_path(const struct label_row *row, const char *name, size_t length)
@@ -129,7 +201,7 @@ static struct match search(const struct label_table *table, const char *name, si
     struct label_row *rows = table->rows.data;
     size_t low = 0;
 
-    for (size_t high = row_count(table); low < high;) {
+    for (size_t high = label_table_row_count(table); low < high;) {
         size_t middle = low + (high - low) / 2;
 
         if (compare_backwards(&rows[middle], name, length) < 0)
@@ -137,12 +209,13 @@ static struct match search(const struct label_table *table, const char *name, si
         else
             high = middle;
     }
-    if (low == row_count(table) || !ends_in_path(&rows[low], name, length))
+    if (low == label_table_row_count(table) || !ends_in_path(&rows[low], name, length))
         return (struct match){ 0 };
 
     struct match match = { .row = &rows[low], .is_exact = rows[low].length == length };
 
-    if (!match.is_exact && low + 1 < row_count(table) && ends_in_path(&rows[low + 1], name, length))
+    if (!match.is_exact && low + 1 < label_table_row_count(table) &&
+        ends_in_path(&rows[low + 1], name, length))
         match.rival = &rows[low + 1];
     return match;
 }
@@ -170,36 +243,28 @@ static struct match match_name(const struct label_table *table, const char *name
     return best;
 }
 
-void label_table_note(struct label_table *table, const char *name)
+enum imgpre_status label_table_note(struct label_table *table, const char *name,
+                                    struct imgpre_error *error)
 {
-    struct label_row *row = match_name(table, name).row;
+    struct label_row *row =
+        match_name(table, unicode_spell(name, UNICODE_COMPOSED, &table->spare)).row;
 
     if (row && !row->claimant)
         row->claimant = name;
     else if (row && strcmp(row->claimant, name) != 0)
         row->is_contested = true;
-}
-
-enum imgpre_status label_table_check_first_row(const struct label_table *table,
-                                               struct imgpre_error *error)
-{
-    const struct label_row *rows = table->rows.data;
-
-    for (size_t i = 0; i < row_count(table); i++) {
-        if (rows[i].line == table->unclear_line && !rows[i].claimant)
-            return fail_at_line(error, table->path, rows[i].line,
-                                "'%.200s' is no input, so this could be a header or a label; "
-                                "start the file with the header name,label",
-                                rows[i].name);
-    }
-    return IMGPRE_OK;
+    return buffer_status(&table->spare, error);
 }
 
 enum imgpre_status label_table_find(const struct label_table *table, const char *name,
                                     const struct label_row **row, struct imgpre_error *error)
 {
-    struct match match = match_name(table, name);
+    struct buffer spare = { 0 };
+    struct match match = match_name(table, unicode_spell(name, UNICODE_COMPOSED, &spare));
+    enum imgpre_status status = buffer_status(&spare, error);
 
+    buffer_free(&spare);
+    TRY(status);
     if (!match.row)
         return fail(error, IMGPRE_ERR_DATA, "it has no label in %s%s", table->path,
                     table->has_other_encoding ? ", which is not UTF-8; save that as UTF-8" : "");
@@ -219,7 +284,8 @@ enum imgpre_status label_table_find(const struct label_table *table, const char 
 void label_table_free(struct label_table *table)
 {
     name_set_free(&table->labels);
-    buffer_free(&table->label_lines);
+    name_set_free(&table->columns);
+    buffer_free(&table->spare);
     buffer_free(&table->rows);
     arena_free(&table->names);
 }

@@ -1,47 +1,44 @@
-/* Giving each item a class id: from its folder or from a table, by --labels and --classes. */
+/* Giving each item its label: from its folder, from a table, or from the shard that holds it. */
 #ifndef ITEMS_LABELS_LABELS_H
 #define ITEMS_LABELS_LABELS_H
 
-#include <stdbool.h>
-
-#include "base/status.h"
+#include "items/labels/label.h"
+#include "items/list.h"
+#include "items/observer.h"
+#include "items/options.h"
 
 struct labels;
 
 /*
- * Reads the files that the options name. `source` is "dirs" or a table's path; `class_file` may be
- * NULL. Messages start with the file and line. On failure *labels is NULL.
+ * Reads the files that --labels and --classes name, and borrows the options. Messages start with
+ * the file and line. On failure *labels is NULL. Without --labels, only items that were packed
+ * with a label have one, and the others do not fail.
  */
-enum imgpre_status labels_open(struct labels **labels, const char *source, const char *class_file,
+enum imgpre_status labels_open(struct labels **labels, const struct batch_options *options,
                                struct imgpre_error *error);
 
 /* NULL is allowed. */
 void labels_free(struct labels *labels);
 
-/* False if ids can be given without seeing every name first, as a stream requires. */
-bool labels_need_list(const struct labels *labels);
+/* True if an item comes from a shard with labels. Of a stream, only the first can tell. */
+bool has_packed_labels(const struct item_list *items);
 
-/* Notes an item of the whole list. The name must outlive `labels`. */
-enum imgpre_status labels_note(struct labels *labels, const char *name, struct imgpre_error *error);
+/* Fixes what the labels mean, and warns of classes and rows without images. Borrows the items. */
+enum imgpre_status labels_settle(struct labels *labels, const struct item_list *items,
+                                 const struct observer *observer, struct imgpre_error *error);
 
-/* True if the label that an item was packed with is its label: under "dirs", it is. */
-bool labels_take_packed(const struct labels *labels);
-
-/* In place of labels_note, for such an item. Its class may be NULL, or must outlive `labels`. */
-enum imgpre_status labels_note_packed(struct labels *labels, int64_t packed_id,
-                                      const char *class_name, struct imgpre_error *error);
-
-/* Fixes the class ids. Called once, after every item is noted (or none, for a stream). */
-enum imgpre_status labels_settle(struct labels *labels, struct imgpre_error *error);
-
-/* Fails, saying why, if the item has no label. Threads may call this at once. */
-enum imgpre_status labels_find(const struct labels *labels, const char *name, int64_t *id,
+/*
+ * Fails, saying why, if the item has no label. A vector lives in `arena`, or as long as the item.
+ * Threads may call this at once.
+ */
+enum imgpre_status labels_find(const struct labels *labels, const struct item *item,
+                               struct arena *arena, struct label *label,
                                struct imgpre_error *error);
 
-/* The same for a packed item. Its id stands, unless --classes numbers its class anew. */
-enum imgpre_status labels_find_packed(const struct labels *labels, int64_t packed_id,
-                                      const char *class_name, int64_t *id,
-                                      struct imgpre_error *error);
+enum label_type labels_type(const struct labels *labels);
+
+/* The count of floats, or of the classes of which an item may have several. */
+size_t labels_width(const struct labels *labels);
 
 /* The class names, by id. There are none when a table gives integer ids and there is no list. */
 size_t labels_class_count(const struct labels *labels);

@@ -34,8 +34,7 @@ static void format_line(struct buffer *out, const struct task *task, const struc
         json_add_text(&json, "error", task->error.message);
     if (result)
         add_place(&json, result);
-    if (task->label != NO_LABEL)
-        json_add_integer(&json, "label", task->label);
+    label_add_json(&json, &task->label);
     if (result && task->source_size.width)
         add_geometry(&json, task->source_size, result);
     json_end(&json);

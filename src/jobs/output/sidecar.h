@@ -32,6 +32,7 @@ struct sidecar {
     bool is_mask;
 
     bool has_labels;
+    enum label_type label_type;
     const char *const *classes;
     size_t class_count;
 

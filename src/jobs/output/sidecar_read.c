@@ -139,6 +139,8 @@ static void read_tensor(struct fields *fields, struct sidecar *sidecar)
     sidecar->groups = (int)read_count(fields, "group_norm", MAX_CHANNELS);
     sidecar->is_mask = read_flag(fields, "mask");
     sidecar->has_labels = read_flag(fields, "labels");
+    if (has(fields, "label_type"))
+        sidecar->label_type = (enum label_type)read_choice(fields, "label_type", label_type_names);
     if (has(fields, "shape"))
         read_stack(fields, sidecar);
 }
@@ -301,8 +303,9 @@ static bool is_stored_form(const char *stored, const char *name)
 
 bool sidecars_share_classes(const struct sidecar *old, const struct sidecar *wanted)
 {
-    bool are_same =
-        old->has_labels == wanted->has_labels && old->class_count == wanted->class_count;
+    bool are_same = old->has_labels == wanted->has_labels &&
+                    old->label_type == wanted->label_type &&
+                    old->class_count == wanted->class_count;
 
     for (size_t id = 0; are_same && id < old->class_count; id++)
         are_same = is_stored_form(old->classes[id], wanted->classes[id]);

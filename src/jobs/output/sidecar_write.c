@@ -24,6 +24,7 @@ enum imgpre_status sidecar_take_labels(struct sidecar *sidecar, const struct lab
                                        struct buffer *storage, struct imgpre_error *error)
 {
     sidecar->has_labels = labels != NULL;
+    sidecar->label_type = labels ? labels_type(labels) : LABEL_CLASS;
     sidecar->class_count = labels ? labels_class_count(labels) : 0;
     for (size_t id = 0; id < sidecar->class_count; id++) {
         const char *name = labels_class_name(labels, id);
@@ -89,6 +90,8 @@ static void add_stack(struct json_writer *json, const struct sidecar *sidecar)
 static void add_classes(struct json_writer *json, const struct sidecar *sidecar)
 {
     json_add_flag(json, "labels", sidecar->has_labels);
+    if (sidecar->label_type != LABEL_CLASS)
+        json_add_text(json, "label_type", label_type_names[sidecar->label_type]);
     json_begin_array(json, "classes", sidecar->class_count ? JSON_TALL : JSON_INLINE);
     for (size_t id = 0; id < sidecar->class_count; id++)
         json_add_text(json, NULL, sidecar->classes[id]);

@@ -9,9 +9,9 @@
 
 uint64_t shard_note_identity(const struct shard_note *note)
 {
-    uint64_t hash = hash_text((uint64_t)note->label, note->name);
+    uint64_t hash = hash_text(label_hash(&note->label), note->name);
 
-    return note->class_name ? hash_text(hash, note->class_name) : hash;
+    return note->label.class_name ? hash_text(hash, note->label.class_name) : hash;
 }
 
 static enum imgpre_status add_items(struct kept_shards *kept, struct member_scan *scan,

@@ -45,21 +45,12 @@ static enum imgpre_status process(void *context, struct task *task)
 static enum imgpre_status make_note(struct pack_job *job, struct task *task,
                                     const struct result *result, struct shard_note *note)
 {
-    const struct labels *labels = job->batch->labels;
-    const struct member *member = task->item.member;
-
     buffer_clear(&job->name);
     buffer_add_text(&job->name, task->item.name);
     if (job->format.extension)
         replace_extension(&job->name, job->format.extension);
     rename_stem(&job->name, result->suffix, NULL);
-    *note =
-        (struct shard_note){ buffer_text(&job->name), task->label == NO_LABEL ? -1 : task->label,
-                             NULL, job->set.recipe };
-    if (labels && (uint64_t)task->label < labels_class_count(labels))
-        note->class_name = labels_class_name(labels, (size_t)task->label);
-    else if (labels && labels_take_packed(labels) && member)
-        note->class_name = member->class_name;
+    *note = (struct shard_note){ buffer_text(&job->name), task->label, job->set.recipe };
     return buffer_status(&job->name, &task->error);
 }
 
@@ -87,6 +78,9 @@ static enum imgpre_status add_piece(struct pack_job *job, struct task *task,
     const struct piece *piece = sample_piece(&task->sample, result, index);
     struct span bytes;
 
+    /* Another tool's label gives way to the one that is written. */
+    if (label_exists(&task->label) && strcmp(piece->ending, "cls") == 0)
+        return IMGPRE_OK;
     TRY(sample_read(&task->sample, piece, &bytes, &task->error));
     return add_member(job, task, result, piece->ending, bytes);
 }
@@ -95,13 +89,13 @@ static enum imgpre_status add_piece(struct pack_job *job, struct task *task,
 static enum imgpre_status add_sample(struct pack_job *job, struct task *task,
                                      const struct result *result, const struct shard_note *note)
 {
-    bool has_label = note->label >= 0;
+    bool has_label = note->label.id != NO_LABEL;
     bool has_place;
 
     buffer_clear(&job->note);
     shard_note_format(&job->note, note);
     buffer_clear(&job->label);
-    buffer_printf(&job->label, "%" PRId64, task->label);
+    buffer_printf(&job->label, "%" PRId64, note->label.id);
 
     uint64_t size =
         tar_member_size(job->note.size) + (has_label ? tar_member_size(job->label.size) : 0);
@@ -155,7 +149,8 @@ static enum imgpre_status plan_item(void *context, const struct item *item,
     struct pack_job *job = context;
     const struct observer *observer = job->batch->observer;
     uint64_t size = item->member ? item->member->size : 0;
-    uint64_t side_files = job->batch->labels ? 2 : 1;
+    uint64_t side_files =
+        job->batch->labels && labels_type(job->batch->labels) == LABEL_CLASS ? 2 : 1;
     struct stat file;
     bool has_place;
 

@@ -20,6 +20,8 @@ enum imgpre_status shard_index_add(struct shard_index *index, const char *path,
 /* Under the key that --classes looks for. */
 static void add_classes(struct buffer *out, const struct labels *labels)
 {
+    if (labels_type(labels) != LABEL_CLASS)
+        buffer_printf(out, ",\n  \"label_type\": \"%s\"", label_type_names[labels_type(labels)]);
     buffer_add_text(out, ",\n  \"classes\": [");
     for (size_t id = 0; id < labels_class_count(labels); id++) {
         buffer_add_text(out, id ? ", " : "");

@@ -137,7 +137,7 @@ static enum imgpre_status fill_stack(struct stack_job *job, struct imgpre_error 
 /* Their shapes stand only in a part that has no good item, and so no size. */
 static enum imgpre_status declare_arrays(struct stack_job *job, struct imgpre_error *error)
 {
-    static const struct named_array labels = { LABELS_ARRAY, { IMGPRE_I64, 1 } };
+    const struct labels *labels = job->batch->labels;
     const struct sidecar *sidecar = &job->sidecar;
     struct result_arrays pixels =
         arrays_of_image((struct shape){ .channels = sidecar->channels }, sidecar->shape.dtype,
@@ -145,7 +145,12 @@ static enum imgpre_status declare_arrays(struct stack_job *job, struct imgpre_er
 
     array_set_empty(&pixels.set);
     TRY(stack_declare(&job->stack, &pixels.set.at[0], error));
-    return job->batch->labels ? stack_declare(&job->stack, &labels, error) : IMGPRE_OK;
+    if (!labels)
+        return IMGPRE_OK;
+
+    const struct named_array array = labels_array(labels_type(labels), labels_width(labels), 0);
+
+    return stack_declare(&job->stack, &array, error);
 }
 
 /* --resume: if the tensor is there already, counts its items as skipped and sets *is_done. */

@@ -67,8 +67,21 @@ static void add_side(struct side_range *range, int side)
     range->sum += (uint64_t)side;
 }
 
+static void add_label(struct statistics *statistics, const struct label *label, uint64_t pixels)
+{
+    const struct label_vector *vector = label->vector;
+
+    if (label->id != NO_LABEL)
+        label_counts_add(&statistics->classes, (struct label_count){ label->id, 1, pixels });
+    if (label_type_of(label) == LABEL_FLOAT)
+        value_ranges_add(&statistics->label_values, vector);
+    for (size_t i = 0; label_type_of(label) == LABEL_MULTI && i < vector->count; i++)
+        label_counts_add(&statistics->classes,
+                         (struct label_count){ (int64_t)vector->values[i], 1, pixels });
+}
+
 static void add_measurement(struct gatherer *gatherer, const struct measurement *measurement,
-                            int64_t label)
+                            const struct label *label)
 {
     struct statistics *statistics = gatherer->statistics;
     uint64_t pixels = (uint64_t)measurement->size.width * (uint64_t)measurement->size.height;
@@ -86,8 +99,7 @@ static void add_measurement(struct gatherer *gatherer, const struct measurement 
         statistics->image_stds[c] += channel_sums_std(sums);
     }
 
-    if (label != NO_LABEL)
-        label_counts_add(&statistics->classes, (struct label_count){ label, 1, pixels });
+    add_label(statistics, label, pixels);
 }
 
 static enum imgpre_status commit(void *context, struct task *task)
@@ -104,7 +116,7 @@ static enum imgpre_status commit(void *context, struct task *task)
 
         TRY(sample_read(sample, sample_piece(sample, result, 0), &bytes, &task->error));
         memcpy(&measurement, bytes.data, sizeof measurement);
-        add_measurement(gatherer, &measurement, task->label);
+        add_measurement(gatherer, &measurement, &task->label);
         TRY(sample_read(sample, sample_piece(sample, result, 1), &bytes, &task->error));
         for (size_t done = 0; done < bytes.size; done += sizeof count) {
             memcpy(&count, bytes.data + done, sizeof count);
@@ -112,6 +124,7 @@ static enum imgpre_status commit(void *context, struct task *task)
         }
     }
     TRY(buffer_status(&statistics->classes, &task->error));
+    TRY(buffer_status(&statistics->label_values, &task->error));
     return buffer_status(&statistics->mask_labels, &task->error);
 }
 
@@ -136,5 +149,6 @@ enum imgpre_status statistics_gather(struct statistics *statistics, struct runne
 void statistics_free(struct statistics *statistics)
 {
     buffer_free(&statistics->classes);
+    buffer_free(&statistics->label_values);
     buffer_free(&statistics->mask_labels);
 }

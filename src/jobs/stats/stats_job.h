@@ -5,6 +5,7 @@
 #include "jobs/output/runner.h"
 #include "jobs/stats/channel_sums.h"
 #include "jobs/stats/label_counts.h"
+#include "jobs/stats/value_ranges.h"
 
 struct side_range {
     int min, max;
@@ -22,6 +23,7 @@ struct statistics {
     struct channel_sums sums[MAX_CHANNELS];
     double image_stds[MAX_CHANNELS]; /* the sum of each image's own std */
     struct buffer classes;           /* label counts; every named class is there */
+    struct buffer label_values;      /* value ranges, under --label-type float */
     struct buffer mask_labels;       /* label counts */
 };
 
