@@ -1,9 +1,12 @@
 #include "chain/encode.h"
 
+#include <math.h>
 #include <string.h>
 
+#include "engine/stages/labels.h"
 #include "engine/stages/orient.h"
 #include "engine/stages/pixels.h"
+#include "engine/stages/watch.h"
 
 static struct shape stored_shape(const struct encoding *encoding, struct shape shape)
 {
@@ -48,19 +51,37 @@ enum imgpre_status encode_check(const struct imgpre_chain *chain, const struct e
     return status;
 }
 
+/* Labels stay floats only if they were stored so, or if no integer samples can hold them. */
+static enum imgpre_status plan_stored_labels(struct plan *plan, const struct encoding *encoding)
+{
+    enum sample_type type = labels_narrowest_type(plan);
+
+    if (stored_shape(encoding, plan->shape).type != SAMPLE_F32)
+        plan_labels(plan, type == SAMPLE_F32 ? SAMPLE_U16 : type, "write tiff or npy");
+    else if (plan->traits.labels.were_integers && type != SAMPLE_F32 &&
+             stored_shape(encoding, shape_with_type(plan->shape, type)).type == type)
+        plan_labels(plan, type, "");
+    TRY(plan->status);
+
+    struct shape stored = stored_shape(encoding, plan->shape);
+
+    if (stored.type != plan->shape.type || stored.channels != 1 || encoding->format->is_lossy)
+        return fail(plan->error, IMGPRE_ERR_SHAPE, "%s cannot hold these labels; write png",
+                    encoding->format->title);
+    return IMGPRE_OK;
+}
+
 enum imgpre_status encode_plan(struct worker *worker, const struct encoding *encoding)
 {
     struct plan *plan = worker_plan(worker);
 
     TRY(image_format_check(encoding->format, plan->error));
     TRY(check_sign(plan, encoding, plan->error));
+    if (plan->options->mask)
+        return plan_stored_labels(plan, encoding);
 
     struct shape stored = stored_shape(encoding, plan->shape);
 
-    if (plan->options->mask &&
-        (stored.type != plan->shape.type || stored.channels != 1 || encoding->format->is_lossy))
-        return fail(plan->error, IMGPRE_ERR_SHAPE, "%s cannot hold these labels; write png",
-                    encoding->format->title);
     if (stored.type < plan->shape.type)
         plan_warn(plan,
                   "the output format narrows the result to fewer bits; tiff and npy keep them all");
@@ -68,7 +89,7 @@ enum imgpre_status encode_plan(struct worker *worker, const struct encoding *enc
         plan_warn(plan, "a lossy format smears a black-and-white result; -f png keeps it clean");
 
     plan_channels(plan, stored.channels);
-    plan_depth(plan, stored.type);
+    plan_clamped_depth(plan, stored.type);
     return plan->status;
 }
 
@@ -81,24 +102,33 @@ static void extend_palette(struct palette *palette, int index)
         memcpy(palette->rgba[palette->count++], white, sizeof white);
 }
 
-static struct metadata output_metadata(struct worker *worker)
+static bool swaps_axes(const struct matrix *transform)
+{
+    const double(*at)[3] = transform->at;
+
+    return fabs(at[0][0]) + fabs(at[1][1]) < 1e-9 * (fabs(at[0][1]) + fabs(at[1][0]));
+}
+
+static enum imgpre_status find_metadata(struct metadata *metadata, struct worker *worker,
+                                        const struct encoding *encoding)
 {
     const struct plan *plan = worker_plan(worker);
-    const struct metadata *source = &worker_info(worker)->metadata;
-    struct metadata metadata = *source;
 
-    if (!worker->chain->options.no_orient) {
-        metadata.orientation = ORIENT_UPRIGHT;
-        if (source->orientation >= ORIENT_TRANSPOSE) {
-            metadata.x_dpi = source->y_dpi;
-            metadata.y_dpi = source->x_dpi;
-        }
-    }
-    if (plan->traits.color_changed)
-        metadata.icc = (struct span){ 0 };
-    if (plan->traits.is_filled && metadata.palette.count)
-        extend_palette(&metadata.palette, plan->options->mask_fill);
-    return metadata;
+    *metadata = worker_info(worker)->metadata;
+
+    bool is_upright = !worker->chain->options.no_orient;
+    bool was_transposed = is_upright && metadata->orientation >= ORIENT_TRANSPOSE;
+    struct image_change change = {
+        .size = { plan->shape.width, plan->shape.height },
+        .is_upright = is_upright,
+        .swaps_axes = was_transposed != swaps_axes(&plan->transform),
+        .recolors = plan->traits.color_changed,
+        .is_same_format = encoding->format == worker_format(worker),
+    };
+
+    if (plan->traits.is_filled && metadata->palette.count)
+        extend_palette(&metadata->palette, plan->options->mask_fill);
+    return metadata_follow(metadata, change, plan->arena, plan->error);
 }
 
 static enum imgpre_status write_rows(void *context, const struct view *rows,
@@ -117,7 +147,10 @@ enum imgpre_status encode_run(struct worker *worker, const struct encoding *enco
 {
     const struct image_writing *writing = encoding->format->writing;
     struct plan *plan = worker_plan(worker);
-    struct metadata metadata = output_metadata(worker);
+    struct metadata metadata;
+
+    TRY(find_metadata(&metadata, worker, encoding));
+
     struct imgpre_error error = { "" };
     struct writer writer = { .format = encoding->format,
                              .extension = encoding->extension,

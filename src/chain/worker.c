@@ -126,6 +126,7 @@ static enum imgpre_status plan_image(struct worker *worker, struct supply supply
 
     *plan = (struct plan){
         .shape = info->shape,
+        .traits = { .is_palette = info->is_palette, .labels = info->labels },
         .may_reduce = chain->options.fast_decode && !chain->options.plan.mask,
         .supply = supply,
         .options = &chain->options.plan,
@@ -152,6 +153,8 @@ enum imgpre_status worker_open(struct worker *worker, const struct imgpre_chain 
 
     begin(worker, chain, source, error);
     TRY(reader_open(reader));
+    if (reader->decoded.data)
+        return plan_image(worker, (struct supply){ .pixels = reader->decoded });
     return plan_image(worker, (struct supply){ .reader = reader,
                                                .pixels = view_packed(NULL, reader->info.shape) });
 }
@@ -174,6 +177,14 @@ void worker_get_suffix(const struct worker *worker, char suffix[LONGEST_SUFFIX +
     *suffix = '\0';
     for (int depth = 0; depth < worker->depth; depth++)
         suffix = stpcpy(suffix, worker->levels[depth].cutout.suffix);
+}
+
+void worker_get_warnings(const struct worker *worker, struct warnings *warnings)
+{
+    for (int depth = 0; depth <= worker->depth; depth++) {
+        for (int i = 0; i < MAX_WARNINGS; i++)
+            warnings_add(warnings, worker->levels[depth].plan.warnings.texts[i]);
+    }
 }
 
 void worker_describe(const struct worker *worker, struct result_arrays *result)

@@ -51,6 +51,12 @@ enum imgpre_status worker_next(struct worker *worker, bool *is_found);
 void worker_close(struct worker *worker);
 void worker_free(struct worker *worker);
 
+/* After a failed open: whether the bytes are no sound file of any kind, as far as can be told. */
+static inline bool worker_met_junk(const struct worker *worker)
+{
+    return worker->reader.is_junk;
+}
+
 /* About the open image. */
 
 static inline bool worker_is_open(const struct worker *worker)
@@ -91,6 +97,9 @@ static inline struct plan *worker_plan(struct worker *worker)
 
 /* What tells its name from those of the image's other results. */
 void worker_get_suffix(const struct worker *worker, char suffix[LONGEST_SUFFIX + 1]);
+
+/* Adds those of its planning, and of as much as has run. */
+void worker_get_warnings(const struct worker *worker, struct warnings *warnings);
 
 /* What the chain's ending makes of it. Without one, that is one row of interleaved pixels. */
 void worker_describe(const struct worker *worker, struct result_arrays *result);

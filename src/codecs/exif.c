@@ -9,6 +9,9 @@
 enum { HEADER_SIZE = 8, COUNT_SIZE = 2, ENTRY_SIZE = 12, LINK_SIZE = 4, RATIONAL_SIZE = 8 };
 enum { ENTRY_TAG = 0, ENTRY_TYPE = 2, ENTRY_COUNT = 4, ENTRY_VALUE = 8 };
 enum { TAG_ORIENTATION = 274, TAG_X_RESOLUTION = 282, TAG_Y_RESOLUTION = 283, TAG_UNIT = 296 };
+enum { TAG_WIDTH = 256, TAG_HEIGHT = 257, TAG_PIXEL_WIDTH = 40962, TAG_PIXEL_HEIGHT = 40963 };
+enum { TAG_STRIP = 273, TAG_STRIP_SIZE = 279, TAG_JPEG = 513, TAG_JPEG_SIZE = 514 };
+enum { TAG_PHOTO_DIRECTORY = 34665 };
 enum { UNIT_INCH = 2, UNIT_CENTIMETRE = 3 };
 
 static struct exif parse_directory(struct ifd *ifd)
@@ -68,6 +71,97 @@ int exif_orientation(struct span tiff_data)
     return orientation ? orientation : 1;
 }
 
+struct editor {
+    uint8_t *data;
+    size_t size;
+};
+
+static uint64_t find_integer(struct ifd ifd, uint16_t tag)
+{
+    struct ifd_entry entry;
+
+    return ifd_find(ifd, tag, &entry) ? ifd_integer(&ifd, &entry) : 0;
+}
+
+/* Only if the directory has the tag. */
+static void set_integer(struct editor *editor, struct ifd ifd, uint16_t tag, int value)
+{
+    uint16_t type = value <= UINT16_MAX ? IFD_SHORT : IFD_LONG;
+    struct ifd_entry entry;
+
+    if (!ifd_find(ifd, tag, &entry) || ifd_integer(&ifd, &entry) == (uint64_t)value)
+        return;
+
+    uint8_t *bytes = editor->data + entry.position;
+
+    ifd_store(ifd.style, bytes + ENTRY_TYPE, 2, type);
+    ifd_store(ifd.style, bytes + ENTRY_COUNT, 4, 1);
+    ifd_store(ifd.style, bytes + ENTRY_VALUE, 4, 0);
+    ifd_store(ifd.style, bytes + ENTRY_VALUE, type == IFD_SHORT ? 2 : 4, (uint64_t)value);
+}
+
+static void swap_resolutions(struct editor *editor, struct ifd ifd)
+{
+    struct ifd_entry x;
+    struct ifd_entry y;
+    uint8_t spare[ENTRY_SIZE - ENTRY_TYPE];
+
+    if (!ifd_find(ifd, TAG_X_RESOLUTION, &x) || !ifd_find(ifd, TAG_Y_RESOLUTION, &y))
+        return;
+    memcpy(spare, editor->data + x.position + ENTRY_TYPE, sizeof spare);
+    memcpy(editor->data + x.position + ENTRY_TYPE, editor->data + y.position + ENTRY_TYPE,
+           sizeof spare);
+    memcpy(editor->data + y.position + ENTRY_TYPE, spare, sizeof spare);
+}
+
+/* Zeros, so that nothing is left of what a crop or a blur was to hide. */
+static void wipe(struct editor *editor, uint64_t offset, uint64_t size)
+{
+    if (offset < HEADER_SIZE || offset > editor->size)
+        return;
+    memset(editor->data + offset, 0, min_size(size, editor->size - offset));
+    if (size >= editor->size - offset)
+        editor->size = offset;
+}
+
+/* The second directory is the thumbnail's. */
+static void remove_thumbnail(struct editor *editor, struct ifd ifd)
+{
+    uint64_t link = ifd.position + ifd.entries_left * ENTRY_SIZE;
+
+    if (!ifd_enter(&ifd, ifd_load(&ifd, link, LINK_SIZE)))
+        return;
+    memset(editor->data + link, 0, LINK_SIZE);
+    wipe(editor, find_integer(ifd, TAG_STRIP), find_integer(ifd, TAG_STRIP_SIZE));
+    wipe(editor, find_integer(ifd, TAG_JPEG), find_integer(ifd, TAG_JPEG_SIZE));
+}
+
+size_t exif_follow(uint8_t *tiff_data, size_t size, struct image_change change)
+{
+    struct editor editor = { tiff_data, size };
+    struct source source = { 0 };
+    struct ifd first;
+
+    source_open_memory(&source, tiff_data, size);
+    if (!ifd_open(&first, &source) || first.style.is_wide)
+        return size;
+
+    struct ifd photo = first;
+
+    if (change.is_upright)
+        set_integer(&editor, first, TAG_ORIENTATION, 1);
+    if (change.swaps_axes)
+        swap_resolutions(&editor, first);
+    set_integer(&editor, first, TAG_WIDTH, change.size.width);
+    set_integer(&editor, first, TAG_HEIGHT, change.size.height);
+    if (ifd_enter(&photo, find_integer(first, TAG_PHOTO_DIRECTORY))) {
+        set_integer(&editor, photo, TAG_PIXEL_WIDTH, change.size.width);
+        set_integer(&editor, photo, TAG_PIXEL_HEIGHT, change.size.height);
+    }
+    remove_thumbnail(&editor, first);
+    return editor.size;
+}
+
 /* A short value stands in the entry itself; for a fraction, `value` is its offset. */
 static void add_entry(struct exif_block *block, uint16_t tag, uint16_t type, uint16_t value)
 {
@@ -79,7 +173,6 @@ static void add_entry(struct exif_block *block, uint16_t tag, uint16_t type, uin
     store_le16(entry + ENTRY_TYPE, type);
     store_le32(entry + ENTRY_COUNT, 1);
     store_le32(entry + ENTRY_VALUE, value);
-    block->size = (size_t)(entry - block->bytes) + ENTRY_SIZE + LINK_SIZE;
 }
 
 static void add_resolution(struct exif_block *block, uint16_t tag, uint16_t offset, double dpi)
@@ -89,17 +182,23 @@ static void add_resolution(struct exif_block *block, uint16_t tag, uint16_t offs
     store_le32(block->bytes + offset + RATIONAL_SIZE / 2, 100);
 }
 
-struct exif_block exif_format(struct exif exif)
+struct span exif_to_write(const struct metadata *metadata, bool with_resolution,
+                          struct exif_block *block)
 {
-    struct exif_block block = { .bytes = { 'I', 'I', 42, 0, HEADER_SIZE } };
+    struct span made = { block->bytes, 0 };
 
-    if (exif.orientation > 1)
-        add_entry(&block, TAG_ORIENTATION, IFD_SHORT, (uint16_t)exif.orientation);
-    if (exif.x_dpi >= 0.01 && exif.y_dpi >= 0.01) {
-        add_resolution(&block, TAG_X_RESOLUTION, EXIF_BLOCK_SIZE - 2 * RATIONAL_SIZE, exif.x_dpi);
-        add_resolution(&block, TAG_Y_RESOLUTION, EXIF_BLOCK_SIZE - RATIONAL_SIZE, exif.y_dpi);
-        add_entry(&block, TAG_UNIT, IFD_SHORT, UNIT_INCH);
-        block.size = EXIF_BLOCK_SIZE;
+    if (metadata->exif.size > 0)
+        return metadata->exif;
+    *block = (struct exif_block){ { 'I', 'I', 42, 0, HEADER_SIZE } };
+    if (metadata->orientation > 1) {
+        add_entry(block, TAG_ORIENTATION, IFD_SHORT, (uint16_t)metadata->orientation);
+        made.size = HEADER_SIZE + COUNT_SIZE + ENTRY_SIZE + LINK_SIZE;
     }
-    return block;
+    if (with_resolution && metadata->x_dpi >= 0.01 && metadata->y_dpi >= 0.01) {
+        made.size = sizeof block->bytes;
+        add_resolution(block, TAG_X_RESOLUTION, made.size - 2 * RATIONAL_SIZE, metadata->x_dpi);
+        add_resolution(block, TAG_Y_RESOLUTION, made.size - RATIONAL_SIZE, metadata->y_dpi);
+        add_entry(block, TAG_UNIT, IFD_SHORT, UNIT_INCH);
+    }
+    return made;
 }

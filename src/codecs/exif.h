@@ -1,8 +1,8 @@
-/* The little of EXIF that imgpre uses. Damaged data are no error: they just say less. */
+/* The little of EXIF that imgpre uses or changes. Damaged data are no error: they just say less. */
 #ifndef CODECS_EXIF_H
 #define CODECS_EXIF_H
 
-#include "io/source.h"
+#include "codecs/metadata.h"
 
 /* What stands before the TIFF data in a JPEG segment, and wrongly in some other files. */
 #define EXIF_PREFIX "Exif\0"
@@ -22,15 +22,22 @@ struct exif exif_parse(struct span tiff_data);
 /* From 1 to 8: a missing or invalid value means upright. */
 int exif_orientation(struct span tiff_data);
 
-/* A header, a count, four entries, a link and two fractions. */
-enum { EXIF_BLOCK_SIZE = 8 + 2 + 4 * 12 + 4 + 2 * 8 };
+/*
+ * Edits TIFF data where they lie, since makers' notes hold offsets: sets the orientation, the
+ * resolution and the size, and wipes the thumbnail. Gives the new length.
+ */
+size_t exif_follow(uint8_t *tiff_data, size_t size, struct image_change change);
 
-/* TIFF data, without the prefix. */
+/* Room for a header, a count, four entries, a link and two fractions. */
 struct exif_block {
-    uint8_t bytes[EXIF_BLOCK_SIZE];
-    size_t size; /* 0 if the image is upright and has no resolution */
+    uint8_t bytes[8 + 2 + 4 * 12 + 4 + 2 * 8];
 };
 
-struct exif_block exif_format(struct exif exif);
+/*
+ * The TIFF data to write: the metadata's own, or else the orientation, and on request the
+ * resolution, in `block`. Empty if there is nothing to say.
+ */
+struct span exif_to_write(const struct metadata *metadata, bool with_resolution,
+                          struct exif_block *block);
 
 #endif

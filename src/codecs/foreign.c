@@ -5,6 +5,8 @@
 
 #include "base/size.h"
 
+enum { ENOUGH_TO_JUDGE = 512 };
+
 /* What the user can do about it. */
 enum advice { ADVISE_NOTHING, ADVISE_CONVERTING, ADVISE_UNPACKING, ADVISE_DOWNLOADING };
 
@@ -156,9 +158,23 @@ static bool is_all_zeros(struct span head)
     return head.data[0] == 0 && memcmp(head.data, head.data + 1, head.size - 1) == 0;
 }
 
+static bool is_lfs_pointer(struct span head)
+{
+    return has_at(head, 0, BYTES("version https://git-lfs"));
+}
+
+bool foreign_file_is_junk(struct span head)
+{
+    head.size = min_size(head.size, ENOUGH_TO_JUDGE);
+
+    struct kind kind = kind_of(head);
+
+    return !kind.what || kind.advice == ADVISE_DOWNLOADING ||
+           (kind.advice == ADVISE_NOTHING && is_text(head) && !is_lfs_pointer(head));
+}
+
 enum imgpre_status refuse_foreign_file(struct span head, struct imgpre_error *error)
 {
-    enum { ENOUGH_TO_JUDGE = 512 };
     static const char *const endings[] = {
         [ADVISE_NOTHING] = "not an image",
         [ADVISE_CONVERTING] = "which imgpre does not read; convert it to PNG or JPEG first",
@@ -172,7 +188,7 @@ enum imgpre_status refuse_foreign_file(struct span head, struct imgpre_error *er
     if (is_all_zeros(head))
         return fail(error, IMGPRE_ERR_DATA,
                     "the file starts with nothing but zeros; a copy or download may have failed");
-    if (has_at(head, 0, BYTES("version https://git-lfs")))
+    if (is_lfs_pointer(head))
         return fail(error, IMGPRE_ERR_UNSUPPORTED,
                     "a Git LFS pointer, not the image itself; fetch that with 'git lfs pull'");
     /* Reading the bytes as text and saving them turns the first one into U+FFFD. */

@@ -7,4 +7,7 @@
 /* Always fails, with a message that says what the file is, judged by its first bytes. */
 enum imgpre_status refuse_foreign_file(struct span head, struct imgpre_error *error);
 
+/* Text, such as a failed download, or bytes of no known kind. Other files may be sound. */
+bool foreign_file_is_junk(struct span head);
+
 #endif

@@ -4,6 +4,7 @@
 
 #include "base/library.h"
 #include "codecs/foreign.h"
+#include "codecs/mask.h"
 
 extern const struct image_format format_jpeg;
 extern const struct image_format format_png;
@@ -64,15 +65,18 @@ enum imgpre_status reader_open(struct reader *reader)
 
     const struct image_format *format = image_format_of(head);
 
-    if (!format)
+    if (!format) {
+        reader->is_junk = foreign_file_is_junk(head);
         return refuse_foreign_file(head, reader->error);
+    }
     TRY(image_format_check(format, reader->error));
 
     reader->format = format;
     reader->info.metadata.orientation = 1;
     TRY(format->reading->open(reader));
-    return check_image_size(reader->info.shape.width, reader->info.shape.height,
-                            reader->options.max_pixels, reader->error);
+    TRY(check_image_size(reader->info.shape.width, reader->info.shape.height,
+                         reader->options.max_pixels, reader->error));
+    return reader->options.mask ? mask_open(reader) : IMGPRE_OK;
 }
 
 void reader_close(struct reader *reader)
@@ -82,12 +86,26 @@ void reader_close(struct reader *reader)
     reader->format = NULL;
 }
 
+enum imgpre_status reader_keep_bytes(struct reader *reader, uint64_t offset, size_t size,
+                                     struct span *bytes)
+{
+    uint8_t *copy = arena_alloc(reader->arena, size_add(size, 1), 1);
+
+    if (!copy)
+        return fail_memory(reader->error);
+    copy[size] = '\0';
+    *bytes = (struct span){ copy, size };
+    return source_read(reader->source, offset, copy, size, reader->error);
+}
+
 enum imgpre_status reader_read_whole(struct reader *reader, struct image *image)
 {
     const struct image_reading *reading = reader->format->reading;
     struct rect region = shape_rect(reader->info.shape);
 
-    image->shape = reader->info.shape;
+    *image = (struct image){ reader->info.shape, reader->decoded };
+    if (reader->decoded.data)
+        return IMGPRE_OK;
     TRY(reading->start(reader, &region));
     TRY(view_alloc(&image->view, reader->arena, region, shape_pixel_size(image->shape),
                    reader->error));

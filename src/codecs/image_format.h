@@ -7,38 +7,36 @@
 #define CODECS_IMAGE_FORMAT_H
 
 #include "base/image.h"
+#include "codecs/metadata.h"
 #include "io/sink.h"
 #include "io/source.h"
 
 struct dsp;
 struct library;
 
-struct palette {
-    int count; /* 0 if there is none */
-    uint8_t rgba[256][4];
-};
-
-/* What travels from an input to its output, beside the pixels. */
-struct metadata {
-    int orientation;        /* EXIF, 1 to 8: what is still to be done to the pixels */
-    double x_dpi, y_dpi;    /* 0 if unknown */
-    struct span icc;        /* empty unless it describes the decoded pixels (a CMYK one does not) */
-    struct palette palette; /* only for a mask, whose one u8 channel then holds indices */
+/* What is in the file and is not read. Thumbnails and the levels of a pyramid do not count. */
+struct dropped {
+    bool pages, frames, bands;
 };
 
 struct image_info {
     struct shape shape; /* of the decoded rows, before orientation */
     struct metadata metadata;
     int stored_bits; /* per sample or index, in the file */
-    bool is_cmyk, is_palette;
-    bool has_more_frames; /* an animation, pages or an MPO: --in-place would lose them */
-    bool has_more_pages;  /* ... and they are pages, which deserves a warning */
+    bool is_cmyk, is_palette, is_lossy;
+    bool has_more_frames; /* any other image, a preview too */
+    bool has_more_pages;
+    struct dropped dropped;
+    const char
+        *unkept; /* something else that no writer would put back, as in "its alpha"; or NULL */
+    struct label_range labels;
 };
 
 struct read_options {
     uint64_t max_pixels;
-    bool mask;       /* palette indices or unscaled gray values, in one channel; colour fails */
+    bool mask;       /* palette indices or unscaled gray values, in one channel: see mask.h */
     bool everything; /* never stop before the end of the image's data */
+    bool metadata;   /* also EXIF, XMP and extras, and what is `unkept` */
 };
 
 struct reader {
@@ -52,7 +50,9 @@ struct reader {
     /* Set by the format. */
     const struct image_format *format;
     struct image_info info;
-    char warning[128]; /* a blemish that the user should hear of, or empty */
+    struct view decoded; /* all of a mask that had to be read at once; the format is then done */
+    bool is_junk;        /* it was refused, and is no sound file of another kind either */
+    char warning[128];   /* a blemish that the user should hear of, or empty */
     void *state;
 };
 
@@ -145,6 +145,10 @@ enum imgpre_status image_format_check(const struct image_format *format,
  */
 enum imgpre_status reader_open(struct reader *reader);
 void reader_close(struct reader *reader);
+
+/* Copies bytes of the source into the reader's arena, with a NUL after them. */
+enum imgpre_status reader_keep_bytes(struct reader *reader, uint64_t offset, size_t size,
+                                     struct span *bytes);
 
 /* Decodes all of an open image into the reader's arena, without orientation. */
 enum imgpre_status reader_read_whole(struct reader *reader, struct image *image);

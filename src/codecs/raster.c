@@ -38,8 +38,6 @@ enum imgpre_status raster_set_shape(struct reader *reader, int64_t width, int64_
                                     int channels, enum sample_type type)
 {
     TRY(check_image_size(width, height, reader->options.max_pixels, reader->error));
-    if (reader->options.mask && channels > 1)
-        return refuse_color_mask(reader);
     reader->info.shape = color_shape((int)width, (int)height, channels, type);
     return IMGPRE_OK;
 }
@@ -76,10 +74,4 @@ enum imgpre_status raster_write_header(struct writer *writer, struct buffer *hea
         status = sink_write(writer->sink, header->data, header->size, writer->error);
     buffer_free(header);
     return status;
-}
-
-enum imgpre_status refuse_color_mask(struct reader *reader)
-{
-    return fail(reader->error, IMGPRE_ERR_SHAPE,
-                "a mask must hold palette indices or gray values, but this image is in colour");
 }

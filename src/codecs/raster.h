@@ -2,6 +2,8 @@
 #ifndef CODECS_RASTER_H
 #define CODECS_RASTER_H
 
+#include <string.h>
+
 #include "base/bytes.h"
 #include "codecs/image_format.h"
 
@@ -39,6 +41,9 @@ enum imgpre_status raster_write_rows(struct writer *writer, const struct view *r
 /* Writes a header and frees it. */
 enum imgpre_status raster_write_header(struct writer *writer, struct buffer *header);
 
-enum imgpre_status refuse_color_mask(struct reader *reader);
+static inline bool span_starts_with(struct span span, const char *bytes, size_t size)
+{
+    return span.size >= size && memcmp(span.data, bytes, size) == 0;
+}
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "base/samples.h"
 #include "codecs/cmyk.h"
+#include "kernels/half.h"
 
 /* Returns how many samples it did: all the whole bytes. */
 static size_t unpack_single_bits(uint8_t *dst, const uint8_t *src, size_t count)
@@ -37,6 +38,41 @@ void unpack_samples(void *dst, const uint8_t *src, size_t count, int bits)
         else
             ((uint16_t *)dst)[i] = (uint16_t)value;
     }
+}
+
+/* Called with a constant size. */
+static inline void convert_numbers(float *dst, const uint8_t *src, size_t count,
+                                   enum number_kind kind, size_t size)
+{
+    uint64_t sign = UINT64_C(1) << (8 * size - 1);
+
+    /* From the end, so that narrower numbers can grow where they lie. */
+    for (size_t i = count; i-- > 0;) {
+        union {
+            uint64_t bits;
+            double real;
+        } number = { 0 };
+
+        memcpy(&number, src + i * size, size);
+        if (kind == NUMBER_FLOAT)
+            dst[i] = size == 2 ? f16_to_float((uint16_t)number.bits) : (float)number.real;
+        else if (kind == NUMBER_SIGNED)
+            dst[i] = (float)(int64_t)((number.bits ^ sign) - sign);
+        else
+            dst[i] = (float)number.bits;
+    }
+}
+
+void numbers_to_floats(float *dst, const void *src, size_t count, enum number_kind kind, int bits)
+{
+    if (bits == 8)
+        convert_numbers(dst, src, count, kind, 1);
+    else if (bits == 16)
+        convert_numbers(dst, src, count, kind, 2);
+    else if (bits == 32)
+        convert_numbers(dst, src, count, kind, 4);
+    else
+        convert_numbers(dst, src, count, kind, 8);
 }
 
 enum imgpre_status levels_make(struct levels *levels, struct reader *reader, unsigned max,

@@ -12,6 +12,11 @@ static inline enum sample_type sample_type_for_bits(int bits)
 /* Spreads samples of 1 to 15 bits, high bit first, into their type. The values stay. */
 void unpack_samples(void *dst, const uint8_t *src, size_t count, int bits);
 
+enum number_kind { NUMBER_FLOAT, NUMBER_SIGNED, NUMBER_UNSIGNED };
+
+/* By value: floats of 16 or 64 bits, and integers of 8 to 64. `src` may be `dst`, up to 32 bits. */
+void numbers_to_floats(float *dst, const void *src, size_t count, enum number_kind kind, int bits);
+
 /* What each stored value from 0 to some maximum becomes. */
 struct levels {
     const uint16_t *table; /* NULL if they stay */

@@ -1,14 +1,18 @@
 #include "engine/plan.h"
 
+#include <stdatomic.h>
+
 #include "base/hash.h"
 
 void warnings_add(struct warnings *warnings, const char *text)
 {
-    for (int i = 0; i < MAX_WARNINGS && warnings->texts[i] != text; i++) {
-        if (!warnings->texts[i]) {
-            warnings->texts[i] = text;
+    for (int i = 0; i < MAX_WARNINGS && text; i++) {
+        const char *found = warnings->texts[i];
+
+        if (!found && atomic_compare_exchange_strong(&warnings->texts[i], &found, text))
             return;
-        }
+        if (found == text)
+            return;
     }
 }
 
@@ -90,6 +94,15 @@ void plan_add(struct plan *plan, const struct stage *stage)
     plan->last = added;
     plan->shape = added->out;
     plan->may_reduce &= added->reduce != NULL;
+}
+
+void plan_blend(struct plan *plan)
+{
+    plan->traits.is_binary = false;
+    plan->traits.is_blended = true;
+    if (plan->traits.is_palette)
+        plan_warn(plan,
+                  "the colours of a palette image were blended; if they are labels, add --mask");
 }
 
 void plan_move(struct plan *plan, struct matrix step)

@@ -11,6 +11,7 @@
 #include "base/image.h"
 #include "base/matrix.h"
 #include "base/status.h"
+#include "codecs/metadata.h"
 
 struct dsp;
 struct plan;
@@ -95,6 +96,9 @@ struct traits {
     bool is_signed;     /* f32 with negative values, which no integer format holds */
     bool is_filled;     /* a fill may have added a label that a mask's palette lacks */
     bool color_changed; /* another colour space than the source's, so its ICC profile is wrong */
+    bool is_palette;    /* the colours were a palette's, so they may have been labels */
+    bool is_blended;    /* resampled, by more than the nearest pixel */
+    struct label_range labels;
 };
 
 /* Where a plan's pixels come from: a decoder, the rows of another plan, or else memory. */
@@ -105,9 +109,9 @@ struct supply {
     struct view pixels; /* all of the source; only memory has data */
 };
 
-/* Constant texts, each shown once a run. */
+/* Constant texts, each shown once a run. A running stage may add one, from any thread. */
 struct warnings {
-    const char *texts[MAX_WARNINGS];
+    _Atomic(const char *) texts[MAX_WARNINGS];
 };
 
 struct plan {
@@ -162,6 +166,9 @@ bool plan_check_size(struct plan *plan, double width, double height);
 /* Only the first failure is kept. */
 void plan_fail(struct plan *plan, enum imgpre_status status, const char *format, ...)
     PRINTF_LIKE(3, 4);
+
+/* Records that a step has resampled the pixels by mixing them. */
+void plan_blend(struct plan *plan);
 
 /* Records that a step moved the pixels by `step`. */
 void plan_move(struct plan *plan, struct matrix step);

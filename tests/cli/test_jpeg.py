@@ -160,7 +160,8 @@ def test_a_whole_file_may_leave_out_bands_and_bits():
         data = PROGRESSIVE[:scan] + END
         pixels, said = read_and_warning(data)
         assert "leave out some detail" in said
-        assert_same(pixels, by_pillow(data))
+        # Versions of libjpeg-turbo smooth over the missing detail differently.
+        assert_same(pixels, by_pillow(data), tolerance=10)
         assert_same(read(data, "+", "crop", "--box", "16,33,16,15"), pixels[33:48, 16:32])
 
 

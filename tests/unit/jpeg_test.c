@@ -171,7 +171,9 @@ static void an_added_end_marker_does_not_hide_a_cut(void **state)
         for (size_t size = file.size - 3; size >= 2; size--) {
             file.data[size] = 0xff;
             file.data[size + 1] = JPEG_EOI;
-            assert_int_not_equal(decode(&decoding, file.data, size + 2), IMGPRE_OK);
+            /* Cut between two scans, it is a progression that an encoder might have chosen. */
+            if (decode(&decoding, file.data, size + 2) == IMGPRE_OK)
+                assert_true(kinds[i].scans == PROGRESSIVE && decoding.has_warning);
         }
         free(file.data);
     }

@@ -97,7 +97,7 @@ static enum imgpre_status print_path(void *context, const struct verdict *verdic
         printer->withheld += verdict->is_bad;
         return IMGPRE_OK;
     }
-    if (verdict->is_unseen) {
+    if (verdict->may_be_sound) {
         printer->unseen++;
         return IMGPRE_OK;
     }

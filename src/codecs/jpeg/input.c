@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "base/bytes.h"
+#include "codecs/jpeg/segments.h"
+#include "codecs/raster.h"
 
 enum { LENGTH_SIZE = 2 };
 
@@ -76,11 +78,6 @@ static void do_nothing(j_decompress_ptr codec)
     (void)codec;
 }
 
-static bool starts_with(struct span segment, const char *name, size_t size)
-{
-    return segment.size >= size && memcmp(segment.data, name, size) == 0;
-}
-
 /* Of several EXIF segments, the first to give a value wins. */
 static void note_exif(struct jpeg_input *input, struct span segment)
 {
@@ -105,6 +102,15 @@ static void note_icc_piece(struct jpeg_input *input, struct span segment, uint64
         (struct icc_piece){ offset + HEADER_SIZE, segment.size - HEADER_SIZE };
 }
 
+static void note_pictures(struct jpeg_input *input, struct span segment, uint64_t offset)
+{
+    enum { NAME_SIZE = sizeof("MPF") };
+    struct span index = { segment.data + NAME_SIZE, segment.size - NAME_SIZE };
+
+    input->has_more_pictures = true;
+    input->has_more_frames = jpeg_lists_frames(input->source, offset + NAME_SIZE, index);
+}
+
 /* Looks at the segment where it lies, as libjpeg would allocate and copy it byte by byte. */
 static boolean read_segment(j_decompress_ptr codec)
 {
@@ -119,12 +125,12 @@ static boolean read_segment(j_decompress_ptr codec)
     struct span segment = peek(input, offset, size);
 
     segment.size = min_size(segment.size, size);
-    if (starts_with(segment, "Exif", sizeof("Exif")))
+    if (span_starts_with(segment, "Exif", sizeof("Exif")))
         note_exif(input, segment);
-    else if (starts_with(segment, "ICC_PROFILE", sizeof("ICC_PROFILE")))
+    else if (span_starts_with(segment, "ICC_PROFILE", sizeof("ICC_PROFILE")))
         note_icc_piece(input, segment, offset);
-    else if (starts_with(segment, "MPF", sizeof("MPF")))
-        input->has_more_pictures = true;
+    else if (span_starts_with(segment, "MPF", sizeof("MPF")))
+        note_pictures(input, segment, offset);
     seek(input, offset + size);
     return TRUE;
 }

@@ -19,7 +19,8 @@ struct jpeg_input {
     bool ran_out;         /* libjpeg asked for more than there is, and got an end marker */
 
     struct exif exif;
-    bool has_more_pictures;
+    bool has_more_pictures; /* previews and gain maps too */
+    bool has_more_frames;
     int icc_piece_count;
     struct icc_piece icc_pieces[UINT8_MAX];
 };

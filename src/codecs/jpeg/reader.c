@@ -2,7 +2,7 @@
 #include "codecs/cmyk.h"
 #include "codecs/icc.h"
 #include "codecs/jpeg/decoder.h"
-#include "codecs/raster.h"
+#include "codecs/jpeg/segments.h"
 
 /* Chroma upsampling takes a cropped row's ends for the image's, which spoils these columns. */
 enum { CROP_MARGIN = 2 };
@@ -40,15 +40,17 @@ static enum imgpre_status open_jpeg(struct reader *reader)
 
     const struct jpeg_decompress_struct *codec = &decoder->codec;
 
+    if (reader->options.metadata)
+        TRY(jpeg_gather_segments(reader));
     TRY(jpeg_decoder_read_header(decoder, reader));
-    if (reader->options.mask && codec->num_components != 1)
-        return refuse_color_mask(reader);
 
     reader->info.shape = (struct shape){ (int)codec->image_width, (int)codec->image_height,
                                          min_int(codec->num_components, 3), SAMPLE_U8 };
     reader->info.stored_bits = 8;
     reader->info.is_cmyk = codec->out_color_space == JCS_CMYK;
     reader->info.has_more_frames = decoder->input.has_more_pictures;
+    reader->info.dropped.frames = decoder->input.has_more_frames;
+    reader->info.is_lossy = true;
     return read_metadata(reader);
 }
 

@@ -1,9 +1,9 @@
 /* Encodes JPEG with libjpeg's defaults, which are also Pillow's: baseline, and 4:2:0 chroma. */
 #include <math.h>
-#include <string.h>
 
 #include "codecs/exif.h"
 #include "codecs/jpeg/format.h"
+#include "codecs/jpeg/segments.h"
 
 enum {
     OUTPUT_SIZE = 64 << 10,
@@ -72,13 +72,32 @@ static void set_density(j_compress_ptr codec, const struct metadata *metadata)
     }
 }
 
-static void write_orientation(j_compress_ptr codec, int orientation)
+/* libjpeg fails if that is too long for a segment. */
+static void write_app1(j_compress_ptr codec, const char *prefix, size_t prefix_size,
+                       struct span data)
 {
-    struct exif_block block = exif_format((struct exif){ .orientation = orientation });
-    uint8_t segment[EXIF_PREFIX_SIZE + sizeof(block.bytes)] = EXIF_PREFIX;
+    if (data.size == 0)
+        return;
+    jpeg_write_m_header(codec, JPEG_EXIF_MARKER,
+                        (unsigned)min_size(prefix_size + data.size, UINT16_MAX));
+    for (size_t i = 0; i < prefix_size; i++)
+        jpeg_write_m_byte(codec, prefix[i]);
+    for (size_t i = 0; i < data.size; i++)
+        jpeg_write_m_byte(codec, data.data[i]);
+}
 
-    memcpy(segment + EXIF_PREFIX_SIZE, block.bytes, block.size);
-    jpeg_write_marker(codec, JPEG_EXIF_MARKER, segment, (unsigned)(EXIF_PREFIX_SIZE + block.size));
+static void write_metadata(j_compress_ptr codec, const struct metadata *metadata)
+{
+    struct exif_block block;
+
+    write_app1(codec, EXIF_PREFIX, sizeof EXIF_PREFIX, exif_to_write(metadata, false, &block));
+    write_app1(codec, XMP_PREFIX, sizeof XMP_PREFIX, metadata->xmp);
+    if (metadata->icc.size > 0 && metadata->icc.size <= LARGEST_ICC)
+        jpeg_write_icc_profile(codec, metadata->icc.data, (unsigned)metadata->icc.size);
+    for (const struct extra *extra = metadata->extras; extra; extra = extra->next) {
+        if (extra->id != JPEG_EOI)
+            jpeg_write_marker(codec, (int)extra->id, extra->data.data, (unsigned)extra->data.size);
+    }
 }
 
 static enum imgpre_status write_header(struct writer *writer)
@@ -101,10 +120,7 @@ static enum imgpre_status write_header(struct writer *writer)
     set_density(codec, metadata);
 
     jpeg_start_compress(codec, TRUE);
-    if (metadata->orientation > 1)
-        write_orientation(codec, metadata->orientation);
-    if (metadata->icc.size > 0 && metadata->icc.size <= LARGEST_ICC)
-        jpeg_write_icc_profile(codec, metadata->icc.data, (unsigned)metadata->icc.size);
+    write_metadata(codec, metadata);
     return IMGPRE_OK;
 }
 
@@ -151,6 +167,15 @@ static enum imgpre_status write_jpeg(struct writer *writer, const struct view *r
     return IMGPRE_OK;
 }
 
+static enum imgpre_status write_trailer(struct writer *writer)
+{
+    for (const struct extra *extra = writer->metadata->extras; extra; extra = extra->next) {
+        if (extra->id == JPEG_EOI)
+            TRY(sink_write(writer->sink, extra->data.data, extra->data.size, writer->error));
+    }
+    return IMGPRE_OK;
+}
+
 static enum imgpre_status finish_jpeg(struct writer *writer)
 {
     struct encoder *encoder = writer->state;
@@ -159,7 +184,7 @@ static enum imgpre_status finish_jpeg(struct writer *writer)
         return encoder->trap.status;
 
     jpeg_finish_compress(&encoder->codec);
-    return IMGPRE_OK;
+    return write_trailer(writer);
 }
 
 static void close_jpeg(struct writer *writer)

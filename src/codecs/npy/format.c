@@ -1,16 +1,13 @@
 /* Images as NumPy arrays of HxW or HxWxC. */
-#include <string.h>
-
-#include "base/bytes.h"
 #include "base/dtype.h"
 #include "codecs/raster.h"
-#include "kernels/half.h"
+#include "codecs/stored_samples.h"
 #include "tensor/files/headers.h"
 #include "tensor/files/tensor_file.h"
 
 struct npy_reader {
     struct tensor_file file;
-    struct view gathered; /* the wanted rows of a file in Fortran order, read in one pass */
+    struct view gathered; /* the wanted rows, if they are read in one pass */
 };
 
 static enum imgpre_status refuse_shape(const struct tensor_shape *shape, struct imgpre_error *error)
@@ -44,25 +41,20 @@ static enum imgpre_status npy_open(struct reader *reader)
 
     if (shape->rank < 2 || shape->rank > 3 || channels < 1 || channels > MAX_CHANNELS)
         return refuse_shape(shape, reader->error);
-    if (shape->dtype != IMGPRE_F16 && !sample_from_dtype(shape->dtype, &type))
+
+    bool has_sample_type = shape->dtype == IMGPRE_F16 || sample_from_dtype(shape->dtype, &type);
+
+    reader->info.labels.were_integers = !has_sample_type && reader->options.mask;
+    if (!has_sample_type && !reader->options.mask)
         return fail(reader->error, IMGPRE_ERR_UNSUPPORTED,
-                    "an image cannot have dtype %s; save the array as uint8, uint16 or float32",
+                    "an image cannot have dtype %s; save the array as uint8, uint16 or float32, or "
+                    "read labels with --mask",
                     dtype_name(shape->dtype));
 
     reader->info.stored_bits = npy->file.is_f64 ? 64 : 8 * (int)dtype_size(shape->dtype);
     if (npy->file.is_bool)
         reader->info.stored_bits = 1;
     return raster_set_shape(reader, shape->sizes[1], shape->sizes[0], (int)channels, type);
-}
-
-/* In place, and so from the end. */
-static void widen_halves(uint8_t *samples, size_t count)
-{
-    for (size_t i = count; i-- > 0;) {
-        float value = f16_to_float(load_le16(samples + 2 * i));
-
-        memcpy(samples + i * sizeof value, &value, sizeof value);
-    }
 }
 
 /* Rows that lie in memory without a gap. */
@@ -73,11 +65,25 @@ static enum imgpre_status read_packed(struct reader *reader, int top, int count,
 
     TRY(tensor_file_read(&npy->file, top, count, out, reader->error));
     if (npy->file.shape.dtype == IMGPRE_F16)
-        widen_halves(out, size / sizeof(float));
+        numbers_to_floats((float *)out, out, size / sizeof(float), NUMBER_FLOAT, 16);
     if (npy->file.is_bool && !reader->options.mask) {
         for (size_t i = 0; i < size; i++)
             out[i] *= UINT8_MAX;
     }
+    return IMGPRE_OK;
+}
+
+/* Signed integers, which become floats. */
+static enum imgpre_status read_labels(struct reader *reader, int top, int count, float *out)
+{
+    const struct npy_reader *npy = reader->state;
+    size_t labels = size_mul(tensor_shape_count(&npy->file.shape, 1), (size_t)count);
+    void *stored = arena_alloc(reader->arena, labels, stored_size(&npy->file));
+
+    if (!stored)
+        return fail_memory(reader->error);
+    TRY(tensor_file_read(&npy->file, top, count, stored, reader->error));
+    numbers_to_floats(out, stored, labels, NUMBER_SIGNED, reader->info.stored_bits);
     return IMGPRE_OK;
 }
 
@@ -87,7 +93,7 @@ static enum imgpre_status npy_start(struct reader *reader, struct rect *region)
     struct shape shape = reader->info.shape;
 
     TRY(raster_start_at_any_row(reader, region));
-    if (!npy->file.is_fortran_order)
+    if (!npy->file.is_fortran_order && !reader->info.labels.were_integers)
         return IMGPRE_OK;
 
     uint8_t *pixels = arena_alloc(reader->arena, (size_t)region->height, shape_row_size(shape));
@@ -96,6 +102,8 @@ static enum imgpre_status npy_start(struct reader *reader, struct rect *region)
         return fail_memory(reader->error);
     npy->gathered = view_packed(pixels, shape);
     npy->gathered.rect = *region;
+    if (reader->info.labels.were_integers)
+        return read_labels(reader, region->y, region->height, (float *)pixels);
     return read_packed(reader, region->y, region->height, pixels);
 }
 

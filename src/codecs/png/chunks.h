@@ -7,6 +7,8 @@
 #include "codecs/image_format.h"
 
 #define SIGNATURE_OF_PNG "\x89PNG\r\n\x1a\n"
+/* An iTXt chunk's keyword, and its fields for plain text in no language. Its last NUL counts. */
+#define XMP_CHUNK_PREFIX "XML:com.adobe.xmp\0\0\0\0"
 enum { SIGNATURE_SIZE = 8, CHUNK_HEADER_SIZE = 8, CHUNK_TYPE_SIZE = 4, CHUNK_CRC_SIZE = 4 };
 
 struct chunk {

@@ -9,7 +9,6 @@
 #include "codecs/png/format.h"
 #include "codecs/png/isal.h"
 #include "codecs/png/survey.h"
-#include "codecs/raster.h"
 
 struct decoder {
     struct reader *reader;
@@ -130,7 +129,7 @@ static void read_palette(const struct decoder *decoder, struct palette *palette)
     }
 }
 
-static enum imgpre_status describe(const struct decoder *decoder, struct image_info *info)
+static void describe(const struct decoder *decoder, struct image_info *info)
 {
     int color_type = png_get_color_type(decoder->png, decoder->header);
     bool has_color = color_type & PNG_COLOR_MASK_COLOR;
@@ -146,14 +145,15 @@ static enum imgpre_status describe(const struct decoder *decoder, struct image_i
         .has_alpha = has_alpha,
     };
     if (!decoder->reader->options.mask)
-        return IMGPRE_OK;
+        return;
 
     if (info->is_palette)
         read_palette(decoder, &info->metadata.palette);
-    else if (has_color)
-        return refuse_color_mask(decoder->reader);
-    info->shape = shape_with_channels(info->shape, 1);
-    return IMGPRE_OK;
+    else if (has_alpha)
+        info->unkept = "its alpha";
+    info->shape = shape_with_channels(
+        info->shape,
+        has_color && !info->is_palette ? png_get_channels(decoder->png, decoder->header) : 1);
 }
 
 static enum imgpre_status read_header(struct decoder *decoder)
@@ -186,7 +186,7 @@ static enum imgpre_status open_png(struct reader *reader)
     reader->state = decoder;
     decoder->reader = reader;
     TRY(read_header(decoder));
-    TRY(describe(decoder, &reader->info));
+    describe(decoder, &reader->info);
     return png_survey_take(&decoder->survey, reader);
 }
 
@@ -214,7 +214,8 @@ static enum imgpre_status start_libpng(struct decoder *decoder)
 
     if (decoder->reader->options.mask) {
         png_set_packing(decoder->png);
-        png_set_strip_alpha(decoder->png);
+        if (!decoder->reader->info.shape.has_alpha)
+            png_set_strip_alpha(decoder->png);
     } else {
         png_set_expand(decoder->png);
     }

@@ -10,6 +10,7 @@
 #include "codecs/exif.h"
 #include "codecs/icc.h"
 #include "codecs/png/chunks.h"
+#include "codecs/raster.h"
 #include "codecs/resolution.h"
 
 enum {
@@ -23,6 +24,8 @@ struct walk {
     struct reader *reader;
     struct chunk chunk;
     bool has_seen_icc, has_seen_exif_text;
+    bool is_taken; /* the chunk has become one of the metadata's own fields */
+    struct extra_list extras;
 };
 
 static void warn_of_chunk(struct walk *walk, const char *fault)
@@ -108,16 +111,29 @@ static enum imgpre_status read_resolution(struct walk *walk)
         load_be32(data.data + 4) > 0) {
         metadata->x_dpi = dpi_from_dots_per_metre(load_be32(data.data));
         metadata->y_dpi = dpi_from_dots_per_metre(load_be32(data.data + 4));
+        walk->is_taken = true;
     }
     return IMGPRE_OK;
 }
 
-static void note_exif(struct walk *walk, struct span exif)
+static enum imgpre_status note_exif(struct walk *walk, struct span exif)
 {
-    struct metadata *metadata = &walk->reader->info.metadata;
+    struct reader *reader = walk->reader;
+    struct metadata *metadata = &reader->info.metadata;
 
     if (metadata->orientation == 1)
         metadata->orientation = exif_orientation(exif);
+    exif = exif_without_prefix(exif);
+    if (!reader->options.metadata || exif.size == 0)
+        return IMGPRE_OK;
+
+    /* ImageMagick writes the same data in both forms. */
+    if (metadata->exif.size > 0 &&
+        !span_starts_with(metadata->exif, (const char *)exif.data, exif.size))
+        reader->info.unkept = "its second block of EXIF";
+    walk->is_taken = true;
+    metadata->exif = (struct span){ arena_copy(reader->arena, exif.data, exif.size), exif.size };
+    return metadata->exif.data ? IMGPRE_OK : fail_memory(reader->error);
 }
 
 static enum imgpre_status read_exif(struct walk *walk)
@@ -125,8 +141,7 @@ static enum imgpre_status read_exif(struct walk *walk)
     struct span data;
 
     TRY(load_chunk(walk, &data));
-    note_exif(walk, data);
-    return IMGPRE_OK;
+    return note_exif(walk, data);
 }
 
 /* Decodes, in place, the hexadecimal digits that follow a text's first three lines. */
@@ -177,8 +192,7 @@ static enum imgpre_status read_exif_text(struct walk *walk)
         buffer_add(text, data.data, data.size);
         TRY(buffer_status(text, walk->reader->error));
     }
-    note_exif(walk, decode_raw_profile(text));
-    return IMGPRE_OK;
+    return note_exif(walk, decode_raw_profile(text));
 }
 
 /* Only the first of each kind is inflated, so many small chunks cannot make much work. */
@@ -195,13 +209,57 @@ static enum imgpre_status visit_chunk(struct walk *walk)
     if ((chunk_is(chunk, "zTXt") || chunk_is(chunk, "tEXt")) && !walk->has_seen_exif_text)
         return read_exif_text(walk);
     if (chunk_is(chunk, "fdAT"))
-        walk->reader->info.has_more_frames = true;
+        walk->reader->info.has_more_frames = walk->reader->info.dropped.frames = true;
+    return IMGPRE_OK;
+}
+
+/* `types` is a run of names, each with a space after it. */
+static bool chunk_is_among(const struct chunk *chunk, const char *types)
+{
+    for (; *types; types += CHUNK_TYPE_SIZE + 1) {
+        if (chunk_is(chunk, types))
+            return true;
+    }
+    return false;
+}
+
+static enum imgpre_status keep_chunk(struct walk *walk)
+{
+    static const char of_the_encoding[] =
+        "IHDR PLTE IDAT IEND tRNS iCCP bKGD hIST sBIT sPLT iDOT acTL fcTL fdAT ";
+    static const char stale_text[] = "exif:Orientation";
+    const struct chunk *chunk = &walk->chunk;
+    struct image_info *info = &walk->reader->info;
+    struct extra extra = { .id = load_be32((const uint8_t *)chunk->type) };
+    /* By the last letter's case, a chunk says whether it stays true when the pixels change. */
+    bool is_safe_to_copy = chunk->type[CHUNK_TYPE_SIZE - 1] & ' ';
+
+    if (walk->is_taken || chunk_is_among(chunk, of_the_encoding))
+        return IMGPRE_OK;
+    if (chunk_is_among(chunk, "gAMA cHRM sRGB cICP mDCV cLLI "))
+        extra.kind = EXTRA_COLOR;
+    else if (chunk_is_among(chunk, "sCAL oFFs "))
+        extra.kind = EXTRA_GEOMETRY;
+    else if (!is_safe_to_copy && !chunk_is(chunk, "tIME"))
+        info->unkept = "a chunk that is tied to its present pixels";
+    TRY(reader_keep_bytes(walk->reader, chunk->offset, chunk->size, &extra.data));
+
+    if (span_starts_with(extra.data, stale_text, sizeof stale_text))
+        return IMGPRE_OK;
+    if (!chunk_is(chunk, "iTXt") || info->metadata.xmp.size > 0 ||
+        !span_starts_with(extra.data, XMP_CHUNK_PREFIX, sizeof XMP_CHUNK_PREFIX))
+        return extra_list_add(&walk->extras, extra);
+    info->metadata.xmp = (struct span){ extra.data.data + sizeof XMP_CHUNK_PREFIX,
+                                        extra.data.size - sizeof XMP_CHUNK_PREFIX };
     return IMGPRE_OK;
 }
 
 enum imgpre_status png_survey_take(struct png_survey *survey, struct reader *reader)
 {
-    struct walk walk = { .survey = survey, .reader = reader };
+    struct walk walk = { .survey = survey,
+                         .reader = reader,
+                         .extras = { &reader->info.metadata.extras, reader->arena,
+                                     reader->error } };
 
     for (uint64_t offset = SIGNATURE_SIZE; !survey->has_end; offset = chunk_end(&walk.chunk)) {
         TRY(chunk_locate(reader, offset, &walk.chunk));
@@ -211,7 +269,10 @@ enum imgpre_status png_survey_take(struct png_survey *survey, struct reader *rea
         if (chunk_end(&walk.chunk) > reader->source->size || walk.chunk.type[0] == 0)
             break;
         survey->has_end = chunk_is(&walk.chunk, "IEND");
+        walk.is_taken = false;
         TRY(visit_chunk(&walk));
+        if (reader->options.metadata)
+            TRY(keep_chunk(&walk));
     }
     return IMGPRE_OK;
 }

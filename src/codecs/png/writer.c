@@ -98,19 +98,38 @@ static enum imgpre_status write_resolution(struct writer *writer)
     return chunk_write(writer, "pHYs", data, sizeof(data));
 }
 
+static enum imgpre_status write_xmp(struct writer *writer, struct span xmp)
+{
+    size_t size = size_add(sizeof XMP_CHUNK_PREFIX, xmp.size);
+    uint8_t *data = arena_alloc(writer->arena, size, 1);
+
+    if (!data)
+        return fail_memory(writer->error);
+    memcpy(data, XMP_CHUNK_PREFIX, sizeof XMP_CHUNK_PREFIX);
+    memcpy(data + sizeof XMP_CHUNK_PREFIX, xmp.data, xmp.size);
+    return chunk_write(writer, "iTXt", data, size);
+}
+
 static enum imgpre_status write_metadata(struct writer *writer)
 {
     const struct metadata *metadata = writer->metadata;
+    struct exif_block block;
+    struct span exif = exif_to_write(metadata, false, &block);
 
     if (metadata->icc.size > 0)
         TRY(write_icc(writer, metadata->icc));
+    for (const struct extra *extra = metadata->extras; extra; extra = extra->next) {
+        uint8_t type[CHUNK_TYPE_SIZE];
+
+        store_be32(type, extra->id);
+        TRY(chunk_write(writer, (const char *)type, extra->data.data, extra->data.size));
+    }
     if (has_palette(writer))
         TRY(write_palette(writer, &metadata->palette));
-    if (metadata->orientation > 1) {
-        struct exif_block exif = exif_format((struct exif){ .orientation = metadata->orientation });
-
-        TRY(chunk_write(writer, "eXIf", exif.bytes, exif.size));
-    }
+    if (exif.size > 0)
+        TRY(chunk_write(writer, "eXIf", exif.data, exif.size));
+    if (metadata->xmp.size > 0)
+        TRY(write_xmp(writer, metadata->xmp));
     return write_resolution(writer);
 }
 

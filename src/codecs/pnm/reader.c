@@ -72,8 +72,10 @@ static enum imgpre_status describe_image(struct reader *reader, const struct pnm
     if (channels < (is_cmyk ? 3 : 1) || channels > MAX_CHANNELS)
         return fail(reader->error, IMGPRE_ERR_UNSUPPORTED, "a PAM depth of %u is not supported",
                     pnm->depth);
-    if (reader->options.mask && channels == 2)
+    if (reader->options.mask && channels == 2) {
         channels = 1;
+        reader->info.unkept = "its alpha";
+    }
     reader->info.stored_bits = 32 - __builtin_clz(pnm->max);
     return raster_set_shape(reader, pnm->width, pnm->height, (int)channels,
                             sample_type_for_bits(reader->info.stored_bits));
@@ -88,7 +90,7 @@ static enum imgpre_status look_for_next_image(struct reader *reader, uint64_t en
         return IMGPRE_OK;
     TRY(source_read(reader->source, end, magic, sizeof magic, reader->error));
     reader->info.has_more_pages = netpbm_has_magic((struct span){ magic, sizeof magic }, "1234567");
-    reader->info.has_more_frames = reader->info.has_more_pages;
+    reader->info.has_more_frames = reader->info.dropped.pages = reader->info.has_more_pages;
     return IMGPRE_OK;
 }
 

@@ -10,11 +10,12 @@ DEFINE_LIBRARY(libtiff, TIFF_FUNCTIONS, SONAME_libtiff_4, "libtiff");
 
 static bool tiff_recognise(struct span head)
 {
+    enum { MAGIC_SIZE = 4 };
     /* Either byte order, of classic TIFF and of BigTIFF. */
-    static const char magics[][4] = { "II*\0", "MM\0*", "II+\0", "MM\0+" };
+    static const char *const magics[] = { "II*\0", "MM\0*", "II+\0", "MM\0+" };
 
     for (size_t i = 0; i < COUNT_OF(magics); i++) {
-        if (head.size >= sizeof magics[i] && memcmp(head.data, magics[i], sizeof magics[i]) == 0)
+        if (head.size >= MAGIC_SIZE && memcmp(head.data, magics[i], MAGIC_SIZE) == 0)
             return true;
     }
     return false;

@@ -139,10 +139,12 @@ enum imgpre_status tiff_handle_open(struct tiff_handle *handle, struct source *s
     return open_in_mode(handle, "rm", error);
 }
 
-enum imgpre_status tiff_handle_create(struct tiff_handle *handle, bool is_big,
+enum imgpre_status tiff_handle_create(struct tiff_handle *handle, struct ifd_style style,
                                       struct imgpre_error *error)
 {
-    return open_in_mode(handle, is_big ? "w8" : "w", error);
+    const char mode[] = { 'w', style.is_big_endian ? 'b' : 'l', style.is_wide ? '8' : '\0', '\0' };
+
+    return open_in_mode(handle, mode, error);
 }
 
 enum imgpre_status tiff_handle_check(struct tiff_handle *handle, bool succeeded,

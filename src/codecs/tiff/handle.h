@@ -2,6 +2,7 @@
 #ifndef CODECS_TIFF_HANDLE_H
 #define CODECS_TIFF_HANDLE_H
 
+#include "codecs/ifd.h"
 #include "codecs/tiff/client.h"
 #include "io/source.h"
 
@@ -21,7 +22,7 @@ struct tiff_handle {
 
 enum imgpre_status tiff_handle_open(struct tiff_handle *handle, struct source *source,
                                     struct imgpre_error *error);
-enum imgpre_status tiff_handle_create(struct tiff_handle *handle, bool is_big,
+enum imgpre_status tiff_handle_create(struct tiff_handle *handle, struct ifd_style style,
                                       struct imgpre_error *error);
 
 /* Fails if a call of libtiff did not succeed, or reported trouble and carried on. */

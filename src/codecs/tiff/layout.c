@@ -12,6 +12,7 @@
 #include "codecs/ifd.h"
 #include "codecs/raster.h"
 #include "codecs/stored_samples.h"
+#include "codecs/tiff/tags.h"
 
 enum {
     MOST_PREVIEWS = 64,
@@ -67,6 +68,16 @@ static enum imgpre_status refuse_camera_raw(TIFF *tiff, struct reader *reader)
     return IMGPRE_OK;
 }
 
+/* Slide scanners do not mark the levels of their tiled pyramids: the proportions tell. */
+static bool is_level_of(TIFF *tiff, double width, double height)
+{
+    double level_width = tag32(tiff, TIFFTAG_IMAGEWIDTH);
+    double level_height = tag32(tiff, TIFFTAG_IMAGELENGTH);
+
+    return level_width <= width / 2 + 1 &&
+           fabs(level_width * height - level_height * width) <= width + height;
+}
+
 /* The smaller levels of a pyramid are more frames, but not more pages. */
 static enum imgpre_status look_for_pages(struct tiff_handle *handle, struct reader *reader)
 {
@@ -77,9 +88,15 @@ static enum imgpre_status look_for_pages(struct tiff_handle *handle, struct read
     if (libtiff.TIFFLastDirectory(tiff))
         return IMGPRE_OK;
 
-    for (int i = 0; i < MOST_PREVIEWS && !info->has_more_pages && !libtiff.TIFFLastDirectory(tiff);
+    bool is_tiled = libtiff.TIFFIsTiled(tiff);
+    uint32_t width = tag32(tiff, TIFFTAG_IMAGEWIDTH);
+    uint32_t height = tag32(tiff, TIFFTAG_IMAGELENGTH);
+
+    for (int i = 0; i < MOST_PREVIEWS && !info->dropped.pages && !libtiff.TIFFLastDirectory(tiff);
          i++)
-        info->has_more_pages = !libtiff.TIFFReadDirectory(tiff) || !is_preview(tiff);
+        info->dropped.pages = !libtiff.TIFFReadDirectory(tiff) ||
+                              !(is_preview(tiff) || (is_tiled && is_level_of(tiff, width, height)));
+    info->has_more_pages = info->dropped.pages;
     handle->has_unnamed_samples = false;
 
     bool is_back = libtiff.TIFFSetDirectory(tiff, 0);
@@ -132,8 +149,8 @@ static enum tiff_model find_model(TIFF *tiff, struct tiff_layout *layout)
     }
 }
 
-static enum imgpre_status find_type(TIFF *tiff, const struct tiff_layout *layout,
-                                    enum sample_type *type, struct imgpre_error *error)
+static enum imgpre_status find_type(TIFF *tiff, struct tiff_layout *layout, struct reader *reader,
+                                    enum sample_type *type)
 {
     unsigned format = tag16(tiff, TIFFTAG_SAMPLEFORMAT);
     bool is_unsigned = format == SAMPLEFORMAT_UINT || format == SAMPLEFORMAT_VOID;
@@ -147,10 +164,17 @@ static enum imgpre_status find_type(TIFF *tiff, const struct tiff_layout *layout
         return IMGPRE_OK;
     if (is_unsigned && bits >= 1 && bits <= (layout->model == TIFF_MODEL_PALETTE ? 8 : 16))
         return IMGPRE_OK;
+    if (reader->options.mask && is_light && (is_unsigned || format == SAMPLEFORMAT_INT) &&
+        (bits == 8 || bits == 16 || bits == 32 || bits == 64)) {
+        *type = SAMPLE_F32;
+        layout->number_kind = is_unsigned ? NUMBER_UNSIGNED : NUMBER_SIGNED;
+        reader->info.labels.were_integers = true;
+        return IMGPRE_OK;
+    }
 
     if (is_float || is_unsigned)
         kind = is_float ? "float" : "integer";
-    return fail(error, IMGPRE_ERR_UNSUPPORTED,
+    return fail(reader->error, IMGPRE_ERR_UNSUPPORTED,
                 "a TIFF of %d-bit %s %s is not supported; save it with 8 or 16 unsigned bits, or "
                 "as float gray or RGB",
                 bits, kind, layout->model == TIFF_MODEL_PALETTE ? "indices" : "samples");
@@ -184,10 +208,14 @@ static enum imgpre_status choose_samples(const struct tiff_handle *handle,
     bool is_single = layout->model == TIFF_MODEL_GRAY ||
                      (layout->model == TIFF_MODEL_PALETTE && reader->options.mask);
 
-    if (layout->samples > colors + has_alpha)
+    reader->info.dropped.bands = layout->samples > colors + has_alpha;
+    if (reader->info.dropped.bands)
         snprintf(reader->warning, sizeof reader->warning, "reading only %d of its %d channels",
                  colors + has_alpha, layout->samples);
-    has_alpha = has_alpha && !reader->options.mask;
+    if (has_alpha && is_single && reader->options.mask) {
+        has_alpha = false;
+        reader->info.unkept = "its alpha";
+    }
     layout->is_premultiplied = has_alpha && extra == EXTRASAMPLE_ASSOCALPHA;
     layout->kept_samples = colors + has_alpha;
     *channels = (is_single ? 1 : 3) + has_alpha;
@@ -227,7 +255,7 @@ static enum imgpre_status describe_pixels(struct tiff_handle *handle, struct tif
     char cause[1024];
 
     if (layout->model != TIFF_MODEL_OTHER) {
-        TRY(find_type(tiff, layout, &type, reader->error));
+        TRY(find_type(tiff, layout, reader, &type));
         TRY(choose_samples(handle, layout, reader, &channels));
     } else if (!libtiff.TIFFRGBAImageOK(tiff, cause)) {
         return fail(reader->error, IMGPRE_ERR_UNSUPPORTED,
@@ -235,8 +263,13 @@ static enum imgpre_status describe_pixels(struct tiff_handle *handle, struct tif
     }
     if (layout->model == TIFF_MODEL_PALETTE)
         TRY(read_palette(tiff, layout, reader->error));
-    if (reader->options.mask)
+    if (reader->options.mask) {
         reader->info.metadata.palette = layout->palette;
+        layout->is_inverted = false;
+    }
+    if (layout->model == TIFF_MODEL_OTHER && tag16(tiff, TIFFTAG_PHOTOMETRIC) != PHOTOMETRIC_YCBCR)
+        reader->info.unkept = "its colour space";
+    reader->info.is_lossy = tag16(tiff, TIFFTAG_COMPRESSION) == COMPRESSION_JPEG;
     reader->info.stored_bits = layout->bits;
     reader->info.is_palette = layout->model == TIFF_MODEL_PALETTE;
     reader->info.is_cmyk = layout->model == TIFF_MODEL_CMYK;
@@ -405,7 +438,7 @@ enum imgpre_status tiff_layout_read(struct tiff_layout *layout, struct tiff_hand
         layout->blank = read_no_data_value(reader->source);
     read_metadata(tiff, &reader->info);
     tiff_handle_forgive(handle);
-    return IMGPRE_OK;
+    return reader->options.metadata ? tiff_gather_tags(reader) : IMGPRE_OK;
 }
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef CODECS_TIFF_LAYOUT_H
 #define CODECS_TIFF_LAYOUT_H
 
-#include "codecs/image_format.h"
+#include "codecs/stored_samples.h"
 #include "codecs/tiff/handle.h"
 
 enum tiff_model {
@@ -16,8 +16,9 @@ enum tiff_model {
 struct tiff_layout {
     enum tiff_model model;
     int bits;
-    int samples;      /* of a pixel in the file */
-    int kept_samples; /* the first ones: the model's own, and then any alpha */
+    enum number_kind number_kind; /* of samples that are decoded as f32 */
+    int samples;                  /* of a pixel in the file */
+    int kept_samples;             /* the first ones: the model's own, and then any alpha */
     bool is_planar, is_tiled;
     bool is_inverted;      /* 0 is white */
     bool is_premultiplied; /* "associated" alpha */

@@ -12,7 +12,6 @@
 #include "base/samples.h"
 #include "codecs/stored_samples.h"
 #include "codecs/tiff/layout.h"
-#include "kernels/half.h"
 
 /* Larger strips are decoded row by row, which is slower but needs no memory for the strip. */
 enum { LARGEST_WHOLE_STRIP = 8 << 20 };
@@ -98,7 +97,7 @@ static enum imgpre_status allocate_band(struct reader *reader, struct tiff_reade
     /* Decoding can only begin at the top of a strip or tile. */
     struct rect rect = { region.x, region.y - region.y % layout->block.height, region.width,
                          height };
-    bool needs_unpacking = (size_t)layout->bits != 8 * size;
+    bool needs_unpacking = (size_t)layout->bits != 8 * size || layout->number_kind != NUMBER_FLOAT;
 
     tiff->block_stride = size_round_up(size_mul(row_samples, (size_t)layout->bits), 8) / 8;
     tiff->decoded = arena_alloc(reader->arena, (size_t)tiff->block.height, tiff->block_stride);
@@ -177,17 +176,14 @@ static const uint8_t *unpack_row(const struct tiff_reader *tiff, int row, enum s
 {
     const void *stored = tiff->decoded + row * tiff->block_stride;
     size_t count = (size_t)tiff->block.width * tiff->block_samples;
-    float *floats = tiff->unpacked;
 
     if (!tiff->unpacked)
         return stored;
-    if (type != SAMPLE_F32) {
+    if (type == SAMPLE_F32)
+        numbers_to_floats(tiff->unpacked, stored, count, tiff->layout.number_kind,
+                          tiff->layout.bits);
+    else
         unpack_samples(tiff->unpacked, stored, count, tiff->layout.bits);
-        return tiff->unpacked;
-    }
-    for (size_t i = 0; i < count; i++)
-        floats[i] = tiff->layout.bits == 16 ? f16_to_float(((const uint16_t *)stored)[i])
-                                            : (float)((const double *)stored)[i];
     return tiff->unpacked;
 }
 
@@ -321,7 +317,6 @@ static void convert_row(const struct reader *reader, void *out, void *samples, i
     const struct tiff_reader *tiff = reader->state;
     const struct tiff_layout *layout = &tiff->layout;
     struct shape shape = shape_with_size(reader->info.shape, width, 1);
-    bool is_unscaled = reader->options.mask && shape.type != SAMPLE_F32;
 
     if (layout->model == TIFF_MODEL_PALETTE && !reader->options.mask) {
         expand_indices(out, samples, shape, layout);
@@ -331,7 +326,7 @@ static void convert_row(const struct reader *reader, void *out, void *samples, i
     if (layout->is_premultiplied)
         divide_by_alpha(samples, (size_t)width, layout->kept_samples, shape.type);
     if (layout->is_inverted)
-        invert_gray(samples, shape, is_unscaled ? (1 << layout->bits) - 1 : sample_max(shape.type));
+        invert_gray(samples, shape, sample_max(shape.type));
     if (layout->model == TIFF_MODEL_CMYK)
         inks_to_rgb(out, samples, shape);
     else

@@ -8,6 +8,7 @@
 #include "codecs/icc.h"
 #include "codecs/raster.h"
 #include "codecs/tiff/handle.h"
+#include "codecs/tiff/tags.h"
 
 enum { STRIP_SIZE = 256 << 10, FAST_LEVEL = 1, SMALL_LEVEL = 7 };
 
@@ -88,8 +89,9 @@ static enum imgpre_status tiff_start(struct writer *writer)
 {
     struct shape strip = writer->shape;
     size_t row_size = shape_row_size(strip);
-    bool is_big = size_mul(row_size, (size_t)strip.height) > LARGEST_CLASSIC_IMAGE;
+    struct ifd_style style = writer->metadata->tag_style;
 
+    style.is_wide |= size_mul(row_size, (size_t)strip.height) > LARGEST_CLASSIC_IMAGE;
     strip.height = clamp_int((int)(STRIP_SIZE / row_size), 1, strip.height);
 
     struct tiff_writer *tiff = arena_zalloc(writer->arena, 1, sizeof *tiff);
@@ -99,7 +101,7 @@ static enum imgpre_status tiff_start(struct writer *writer)
         return fail_memory(writer->error);
     writer->state = tiff;
     tiff->strip = view_packed(pixels, strip);
-    TRY(tiff_handle_create(&tiff->handle, is_big, writer->error));
+    TRY(tiff_handle_create(&tiff->handle, style, writer->error));
 
     TIFF *file = tiff->handle.tiff;
     bool succeeded = set_pixels(file, writer) && set_compression(file, writer, strip.height) &&
@@ -134,6 +136,7 @@ static enum imgpre_status tiff_finish(struct writer *writer)
     struct tiff_handle *handle = &((struct tiff_writer *)writer->state)->handle;
 
     TRY(tiff_handle_check(handle, libtiff.TIFFFlush(handle->tiff), writer->error));
+    TRY(tiff_add_tags(&handle->written, writer->metadata, writer->error));
     return sink_write(writer->sink, handle->written.data, handle->written.size, writer->error);
 }
 

@@ -11,7 +11,7 @@
 #include "codecs/raster.h"
 #include "codecs/webp/library.h"
 
-enum { RIFF_HEADER_SIZE = 8 };
+enum { RIFF_HEADER_SIZE = 8, FORMAT_LOSSLESS = 2 };
 
 struct webp_reader {
     uint64_t frame_offset; /* of the first frame's chunks */
@@ -58,6 +58,35 @@ static enum imgpre_status read_metadata(struct reader *reader, const WebPDemuxer
     return IMGPRE_OK;
 }
 
+/* The demuxer cannot list the chunks. */
+static enum imgpre_status gather_chunks(struct reader *reader, const WebPData *file)
+{
+    enum { FIRST_CHUNK = 12, NAME_SIZE = 4 };
+    struct metadata *metadata = &reader->info.metadata;
+    struct extra_list extras = { &metadata->extras, reader->arena, reader->error };
+    struct span data;
+
+    for (size_t at = FIRST_CHUNK; at + RIFF_HEADER_SIZE <= file->size;
+         at += RIFF_HEADER_SIZE + size_round_up(data.size, 2)) {
+        char name[NAME_SIZE + 1] = "";
+
+        memcpy(name, file->bytes + at, NAME_SIZE);
+        data.size =
+            min_size(load_le32(file->bytes + at + NAME_SIZE), file->size - at - RIFF_HEADER_SIZE);
+        if (strstr("VP8 ,VP8L,VP8X,ALPH,ICCP,ANIM,ANMF", name))
+            continue;
+        TRY(reader_keep_bytes(reader, at + RIFF_HEADER_SIZE, data.size, &data));
+        if (strcmp(name, "EXIF") == 0)
+            metadata->exif = exif_without_prefix(data);
+        else if (strcmp(name, "XMP ") == 0)
+            metadata->xmp = data;
+        else
+            TRY(extra_list_add(&extras,
+                               (struct extra){ .id = load_be32(file->bytes + at), .data = data }));
+    }
+    return IMGPRE_OK;
+}
+
 static enum imgpre_status describe_file(struct reader *reader, const WebPDemuxer *demuxer,
                                         const WebPData *file)
 {
@@ -72,13 +101,16 @@ static enum imgpre_status describe_file(struct reader *reader, const WebPDemuxer
     webp->frame_offset = (uint64_t)(first.fragment.bytes - file->bytes);
     webp->frame_size = first.fragment.size;
     webp->frame = (struct rect){ first.x_offset, first.y_offset, first.width, first.height };
-    reader->info.has_more_frames = first.num_frames > 1;
+    reader->info.has_more_frames = reader->info.dropped.frames = first.num_frames > 1;
+    reader->info.is_lossy = features.format != FORMAT_LOSSLESS;
     reader->info.stored_bits = 8;
     libwebpdemux.WebPDemuxReleaseIterator(&first);
 
     TRY(raster_set_shape(reader, libwebpdemux.WebPDemuxGetI(demuxer, WEBP_FF_CANVAS_WIDTH),
                          libwebpdemux.WebPDemuxGetI(demuxer, WEBP_FF_CANVAS_HEIGHT),
                          features.has_alpha ? 4 : 3, SAMPLE_U8));
+    if (reader->options.metadata)
+        TRY(gather_chunks(reader, file));
     return read_metadata(reader, demuxer);
 }
 

@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "base/bytes.h"
 #include "codecs/exif.h"
 #include "codecs/icc.h"
 #include "codecs/webp/library.h"
@@ -92,28 +93,40 @@ static enum imgpre_status encode(struct writer *writer, WebPPicture *picture)
     }
 }
 
-static bool add_chunk(WebPMux *mux, const char *name, const void *bytes, size_t size)
+static bool add_chunk(WebPMux *mux, const char *name, struct span data)
 {
-    return size == 0 ||
-           libwebpmux.WebPMuxSetChunk(mux, name, &(WebPData){ bytes, size }, 1) == WEBP_MUX_OK;
+    return data.size == 0 || libwebpmux.WebPMuxSetChunk(
+                                 mux, name, &(WebPData){ data.data, data.size }, 1) == WEBP_MUX_OK;
+}
+
+static bool add_extras(WebPMux *mux, const struct extra *extra)
+{
+    for (uint8_t name[4]; extra; extra = extra->next) {
+        store_be32(name, extra->id);
+        if (!add_chunk(mux, (const char *)name, extra->data))
+            return false;
+    }
+    return true;
 }
 
 static enum imgpre_status webp_finish(struct writer *writer)
 {
     struct webp_writer *webp = writer->state;
-    struct span profile = icc_if_it_fits(writer->metadata->icc, writer->shape);
-    /* WebP has no fields of its own for these. */
-    struct exif_block exif = exif_format((struct exif){
-        writer->metadata->orientation, writer->metadata->x_dpi, writer->metadata->y_dpi });
+    const struct metadata *metadata = writer->metadata;
+    struct span profile = icc_if_it_fits(metadata->icc, writer->shape);
+    struct exif_block block;
+    /* WebP has no field of its own for the resolution. */
+    struct span exif = exif_to_write(metadata, true, &block);
 
     TRY(encode(writer, &webp->picture));
 
     WebPData file = { webp->encoded.mem, webp->encoded.size };
 
-    if (profile.size > 0 || exif.size > 0) {
+    if (profile.size > 0 || exif.size > 0 || metadata->xmp.size > 0 || metadata->extras) {
         webp->mux = libwebpmux.WebPMuxCreateInternal(&file, 0, WEBP_MUX_ABI_VERSION);
-        if (!webp->mux || !add_chunk(webp->mux, "ICCP", profile.data, profile.size) ||
-            !add_chunk(webp->mux, "EXIF", exif.bytes, exif.size) ||
+        if (!webp->mux || !add_chunk(webp->mux, "ICCP", profile) ||
+            !add_chunk(webp->mux, "EXIF", exif) || !add_chunk(webp->mux, "XMP ", metadata->xmp) ||
+            !add_extras(webp->mux, metadata->extras) ||
             libwebpmux.WebPMuxAssemble(webp->mux, &webp->assembled) != WEBP_MUX_OK)
             return fail_memory(writer->error);
         file = webp->assembled;

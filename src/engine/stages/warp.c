@@ -250,7 +250,7 @@ void plan_warp(struct plan *plan, struct matrix map, struct extent size,
     if (style->filter != WARP_NEAREST && !plan->options->mask && !lands_on_pixels(&warp.inverse)) {
         warp.taps = style->filter == WARP_BICUBIC ? 4 : 2;
         warp_phases(warp.phases, warp.taps);
-        plan->traits.is_binary = false;
+        plan_blend(plan);
     }
     plan_stages(plan, &warp, size);
     /* The plan counts from the corner of a pixel. */

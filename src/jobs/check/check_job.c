@@ -12,6 +12,7 @@ struct examination {
     struct extent size;
     int orientation;
     bool is_cmyk, is_16_bit;
+    bool is_junk;
     struct fingerprint print;
 };
 
@@ -36,7 +37,12 @@ static enum imgpre_status decode(const struct check *check, const struct batch *
     struct worker *worker = task->worker;
     const struct image_info *info = worker_info(worker);
 
-    TRY(task_open_image(task, batch));
+    TRY(task_open_bytes(task, batch));
+
+    enum imgpre_status status = task_plan_image(task, batch);
+
+    result->is_junk = worker_met_junk(worker);
+    TRY(status);
 
     enum orientation orientation = check->orients ? info->metadata.orientation : ORIENT_UPRIGHT;
 
@@ -164,14 +170,26 @@ static enum imgpre_status report_oddities(struct check *check, struct task *task
     return IMGPRE_OK;
 }
 
+/* Text or unknown bytes are only junk under the name of an image that we would have read. */
+static bool may_be_sound(const struct task *task)
+{
+    const struct examination *result = task->state;
+    const char *extension = path_extension(task->item.name);
+
+    if (task->status == IMGPRE_ERR_IO)
+        return task->item.path && (access(task->item.path, F_OK) == 0 || errno != ENOENT);
+    if (result->is_junk && *extension && image_format_by_extension(extension + 1, NULL))
+        return false;
+    return task->status != IMGPRE_ERR_DATA;
+}
+
 static enum imgpre_status report_item(struct check *check, struct task *task)
 {
     struct verdict verdict = { whereabouts_of(&task->item), .is_bad = task->status != IMGPRE_OK };
     enum finding_kind failure =
         task->status == IMGPRE_ERR_DATA ? FINDING_DAMAGED : FINDING_UNREADABLE;
 
-    verdict.is_unseen = task->status == IMGPRE_ERR_IO && task->item.path &&
-                        (access(task->item.path, F_OK) == 0 || errno != ENOENT);
+    verdict.may_be_sound = verdict.is_bad && may_be_sound(task);
     TRY(verdict.is_bad ? report_task(check, task, failure, "%s", task->error.message)
                        : report_oddities(check, task));
     if (!verdict.is_bad && seeks_copies(check))

@@ -41,7 +41,7 @@ struct verdict {
     struct whereabouts item;
     bool is_bad;
     bool is_its_original; /* see copy_is_its_original */
-    bool is_unseen;       /* it is there, but the system would not give its bytes */
+    bool may_be_sound;    /* it is bad only because we cannot read it, or were not let to */
 };
 
 struct check {

@@ -2,7 +2,10 @@
 
 #include <string.h>
 
+#include "engine/stages/labels.h"
 #include "kernels/rows.h"
+
+enum { MOST_WIDE_LABELS = 65536 };
 
 void label_counts_add(struct buffer *counts, struct label_count more)
 {
@@ -58,8 +61,41 @@ static enum imgpre_status put(void *pixels, const struct view *rows, struct imgp
     return IMGPRE_OK;
 }
 
+/* Labels that come as floats are too many for a table of them all. */
+static enum imgpre_status put_wide(void *counts, const struct view *rows,
+                                   struct imgpre_error *error)
+{
+    for (int y = rows->rect.y; y < rect_bottom(rows->rect); y++) {
+        const float *row = view_row(rows, y);
+
+        for (int x = 0, start = 0; x < rows->rect.width; start = x) {
+            while (x < rows->rect.width && row[x] == row[start])
+                x++;
+            label_counts_add(counts,
+                             (struct label_count){ (int64_t)row[start], 0, (uint64_t)(x - start) });
+        }
+        if (label_counts_size(counts) > MOST_WIDE_LABELS)
+            return fail(error, IMGPRE_ERR_LIMIT, "it is past the limit of %d different labels",
+                        MOST_WIDE_LABELS);
+    }
+    return buffer_status(counts, error);
+}
+
+static enum imgpre_status measure_wide(struct buffer *counts, struct plan *plan)
+{
+    if (!plan_check_labels(plan))
+        return plan->status;
+    TRY(engine_run(plan, &(struct target){ .put = put_wide, .context = counts }));
+    for (size_t i = 0; i < label_counts_size(counts); i++)
+        ((struct label_count *)counts->data)[i].images = 1;
+    return IMGPRE_OK;
+}
+
 enum imgpre_status label_counts_measure(struct buffer *counts, struct plan *plan)
 {
+    if (plan->shape.type == SAMPLE_F32)
+        return measure_wide(counts, plan);
+
     size_t labels = (size_t)sample_max(plan->shape.type) + 1;
     uint64_t *pixels = arena_zalloc(plan->arena, labels, sizeof *pixels);
 

@@ -1,5 +1,6 @@
 /* Changes depth and channel count. */
 #include "engine/stages/pixels.h"
+#include "engine/stages/watch.h"
 #include "steps/step.h"
 
 struct convert {
@@ -50,7 +51,7 @@ static void plan_convert(struct plan *plan, const void *args)
         plan_depth(plan, type);
     if (convert->channels)
         plan_channels(plan, convert->channels);
-    plan_depth(plan, type);
+    plan_clamped_depth(plan, type);
 }
 
 static const char *const examples[] = {

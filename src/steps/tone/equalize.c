@@ -6,6 +6,7 @@
 #include "base/samples.h"
 #include "engine/stages/histogram.h"
 #include "engine/stages/pixels.h"
+#include "engine/stages/watch.h"
 #include "kernels/dsp.h"
 #include "steps/step.h"
 #include "steps/tone/clahe.h"
@@ -314,6 +315,7 @@ static void plan_equalize(struct plan *plan, const void *args)
         equalizer.plane_scratch_size = clahe_scratch_size(equalizer.planes[0].clahe);
     else
         histogram_alloc(&equalizer.histogram, plan, equalizer.shape);
+    plan_watch_range(plan);
     plan->traits.is_signed = false;
     plan->traits.is_binary &= !equalize->clahe;
     plan_add(plan, &(struct stage){

@@ -1,0 +1,80 @@
+/* What travels from an input to its output, beside the pixels. */
+#ifndef CODECS_METADATA_H
+#define CODECS_METADATA_H
+
+#include "base/image.h"
+#include "codecs/ifd.h"
+
+struct palette {
+    int count; /* 0 if there is none */
+    uint8_t rgba[256][4];
+};
+
+/* Of a mask that is decoded as f32, which holds its labels by value. */
+struct label_range {
+    int lowest, highest; /* of the whole numbers, and 0 */
+    bool has_others;     /* fractions, NaN, or numbers too large for a float to count in */
+    bool were_integers;  /* signed or wide ones */
+};
+
+enum extra_kind {
+    EXTRA_PLAIN,
+    EXTRA_COLOR,     /* describes the colours, and goes when they change, as the profile does */
+    EXTRA_GEOMETRY,  /* describes where the pixels are, and is wrong once they move */
+    EXTRA_PHOTOSHOP, /* resources, among which are IPTC and a thumbnail */
+};
+
+/* A JPEG segment, a PNG or WebP chunk, or a TIFF tag, which only its own format can take back. */
+struct extra {
+    uint32_t id; /* the marker, the four letters, or the tag's number */
+    enum extra_kind kind;
+    struct span data;
+    struct extra *next;
+
+    /* Of a tag. One that points to a directory has children in place of data. */
+    uint16_t type;
+    uint64_t count;
+    struct extra *children;
+};
+
+struct metadata {
+    int orientation;        /* EXIF, 1 to 8: what is still to be done to the pixels */
+    double x_dpi, y_dpi;    /* 0 if unknown */
+    struct span icc;        /* empty unless it describes the decoded pixels (a CMYK one does not) */
+    struct palette palette; /* only for a mask, whose one u8 channel then holds indices */
+
+    /* These are read only on request. */
+    struct span exif; /* TIFF data, without a prefix; a TIFF's own are among its extras */
+    struct span xmp;
+    struct extra *extras;
+    struct ifd_style tag_style;
+};
+
+/* What has happened to an image since it was read. */
+struct image_change {
+    struct extent size;
+    bool is_upright; /* its orientation was applied */
+    bool swaps_axes; /* by that, or by the steps */
+    bool recolors;
+    bool is_same_format;
+};
+
+/*
+ * Makes a copy of an input's metadata true of the result: the orientation and the size are put
+ * right, and thumbnails go. What has to be rewritten is copied into the arena.
+ */
+enum imgpre_status metadata_follow(struct metadata *metadata, struct image_change change,
+                                   struct arena *arena, struct imgpre_error *error);
+
+bool metadata_has_geometry(const struct metadata *metadata);
+
+/* Builds a list of extras, in the order of the file. */
+struct extra_list {
+    struct extra **end; /* starts as the address of the list's head */
+    struct arena *arena;
+    struct imgpre_error *error;
+};
+
+enum imgpre_status extra_list_add(struct extra_list *list, struct extra extra);
+
+#endif

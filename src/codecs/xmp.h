@@ -1,0 +1,8 @@
+/* The two edits that a changed image needs in its XMP. Both keep the text's length. */
+#ifndef CODECS_XMP_H
+#define CODECS_XMP_H
+
+void xmp_set_upright(char *xmp);
+void xmp_remove_thumbnails(char *xmp);
+
+#endif
