@@ -11,20 +11,12 @@ enum imgpre_status task_open_bytes(struct task *task, const struct batch *batch)
     return IMGPRE_OK;
 }
 
-static void take_warnings(struct task *task)
-{
-    const struct warnings *warnings = &worker_plan(task->worker)->warnings;
-
-    for (int i = 0; i < MAX_WARNINGS; i++)
-        warnings_add(&task->notices, warnings->texts[i]);
-}
-
 static enum imgpre_status begin_result(struct task *task)
 {
     char suffix[LONGEST_SUFFIX + 1];
 
     worker_get_suffix(task->worker, suffix);
-    take_warnings(task);
+    worker_get_warnings(task->worker, &task->notices);
     return sample_add_result(&task->sample, suffix, worker_plan(task->worker)->transform,
                              &task->error);
 }
@@ -43,16 +35,26 @@ enum imgpre_status task_open_image(struct task *task, const struct batch *batch)
     return task_plan_image(task, batch);
 }
 
+static enum imgpre_status note_dropped(struct task *task, const struct batch *batch)
+{
+    task->dropped = worker_info(task->worker)->dropped;
+    if (!batch->options->strict || !dropped_text(task->dropped))
+        return IMGPRE_OK;
+    return fail(&task->error, IMGPRE_ERR_UNSUPPORTED, "%s", dropped_text(task->dropped));
+}
+
 enum imgpre_status task_make_results(struct task *task, const struct batch *batch,
                                      image_maker *make, void *context)
 {
     TRY(task_open_image(task, batch));
+    if (make != make_copy)
+        TRY(note_dropped(task, batch));
     for (;;) {
         bool has_more;
 
         if (make && !task->skipped)
             TRY(make(context, task));
-        take_warnings(task);
+        worker_get_warnings(task->worker, &task->notices);
         TRY(worker_next(task->worker, &has_more));
         if (!has_more)
             return IMGPRE_OK;

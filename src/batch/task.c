@@ -31,6 +31,7 @@ void task_undo(struct task *task, size_t state_size)
     task->stops_run = task->skipped = false;
     task->warning[0] = '\0';
     task->notices = (struct warnings){ 0 };
+    task->dropped = (struct dropped){ 0 };
     task->source_size = (struct extent){ 0 };
     sample_close(&task->sample);
     buffer_clear(&task->data);

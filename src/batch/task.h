@@ -31,6 +31,7 @@ struct task {
     bool skipped;              /* by --resume */
     char warning[128];
     struct warnings notices;
+    struct dropped dropped;    /* what its results lack */
     struct extent source_size; /* zero if no image was opened */
     struct sample sample;
 

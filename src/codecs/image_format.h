@@ -19,6 +19,16 @@ struct dropped {
     bool pages, frames, bands;
 };
 
+/* NULL if nothing is. */
+static inline const char *dropped_text(struct dropped dropped)
+{
+    if (dropped.pages)
+        return "it has several pages, and only the first is read";
+    if (dropped.frames)
+        return "it has several frames, and only the first is read";
+    return dropped.bands ? "it has bands beside its colours and alpha, which are not read" : NULL;
+}
+
 struct image_info {
     struct shape shape; /* of the decoded rows, before orientation */
     struct metadata metadata;

@@ -22,6 +22,18 @@ static void add_geometry(struct json_writer *json, struct extent size, const str
     json_end(json);
 }
 
+static void add_dropped(struct json_writer *json, struct dropped dropped)
+{
+    json_begin_array(json, "dropped", JSON_INLINE);
+    if (dropped.pages)
+        json_add_text(json, NULL, "pages");
+    if (dropped.frames)
+        json_add_text(json, NULL, "frames");
+    if (dropped.bands)
+        json_add_text(json, NULL, "bands");
+    json_end(json);
+}
+
 /* `result` is NULL if the item has none. */
 static void format_line(struct buffer *out, const struct task *task, const struct result *result)
 {
@@ -37,6 +49,8 @@ static void format_line(struct buffer *out, const struct task *task, const struc
     label_add_json(&json, &task->label);
     if (result && task->source_size.width)
         add_geometry(&json, task->source_size, result);
+    if (result && dropped_text(task->dropped))
+        add_dropped(&json, task->dropped);
     json_end(&json);
 }
 

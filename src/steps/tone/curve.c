@@ -6,6 +6,7 @@
 #include "engine/stages/histogram.h"
 #include "engine/stages/pixels.h"
 #include "engine/stages/point.h"
+#include "engine/stages/watch.h"
 #include "kernels/dsp.h"
 
 enum { U16_LEVELS = UINT16_MAX + 1 };
@@ -189,6 +190,8 @@ void plan_curve(struct plan *plan, const struct curve *curve)
         plan_paint(plan, curve);
         return;
     }
+    if (curve->kind == CURVE_ENTRIES)
+        plan_watch_range(plan);
     if (curve->per_channel)
         plan_channels(plan, shape.has_alpha ? 4 : 3);
 

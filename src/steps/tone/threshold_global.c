@@ -4,6 +4,7 @@
 #include "base/samples.h"
 #include "engine/stages/histogram.h"
 #include "engine/stages/point.h"
+#include "engine/stages/watch.h"
 #include "kernels/dsp.h"
 #include "steps/tone/threshold.h"
 
@@ -166,6 +167,7 @@ void plan_histogram_threshold(struct plan *plan, threshold_chooser *choose,
 
     if (!histogram_alloc(&state.histogram, plan, plan->shape))
         return;
+    plan_watch_range(plan);
     plan_add(plan, &(struct stage){
                        .access = ACCESS_WHOLE,
                        .state = &state,
