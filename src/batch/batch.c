@@ -60,12 +60,13 @@ static enum imgpre_status report_list(const struct batch *batch, bool is_empty,
 static enum imgpre_status check_list(const struct batch *batch, struct imgpre_error *error)
 {
     const struct item_list *list = &batch->list;
-    const struct member_scan *stream = &list->piped.scan;
+    const struct piped_input *stream = &list->piped;
     struct item first = { stream->name, NULL, &stream->member };
 
     if (batch->options->in_place && (list->archives.size || batch_is_stream(batch)))
-        return fail(error, IMGPRE_ERR_ARGUMENT,
-                    "--in-place cannot change an archive; write to a folder, or a new --tar");
+        return fail(
+            error, IMGPRE_ERR_ARGUMENT,
+            "--in-place cannot change an archive or a stream; write to a folder, or a new --tar");
     if (!batch_is_stream(batch) || !stream->name)
         TRY(report_list(batch, list->count == 0, error));
     if (list->count > 0)
@@ -111,9 +112,9 @@ enum imgpre_status batch_visit(struct batch *batch, item_visitor *visit, void *c
         TRY(visit(context, batch_item(batch, batch->selection.first + i), error));
     while (piped->is_stream) {
         TRY(piped_input_next(piped, error));
-        if (!piped->scan.name)
+        if (!piped->name)
             break;
-        TRY(visit(context, &(struct item){ piped->scan.name, NULL, &piped->scan.member }, error));
+        TRY(visit(context, &(struct item){ piped->name, NULL, &piped->member }, error));
     }
     return IMGPRE_OK;
 }
@@ -244,11 +245,13 @@ static enum imgpre_status commit(void *context, struct task *task)
     struct pass *pass = context;
     struct batch *batch = pass->batch;
 
-    /* That is no verdict on the file, so it must not be left out as if it were bad. */
+    /* Neither is a verdict on the file, so it must not be left out as if it were bad. */
     if (task->status == IMGPRE_ERR_MEMORY)
         return fail(&task->error, IMGPRE_ERR_MEMORY,
                     "%.700s: out of memory; allow more, or leave such images out with --max-pixels",
                     task->item.name);
+    if (task->status != IMGPRE_OK && task->item.member)
+        TRY(member_check_archive(task->item.member, &task->error));
     if (task->status != IMGPRE_OK && task->stops_run)
         return task->status;
     if (pass->job->commit)
@@ -299,5 +302,6 @@ enum imgpre_status batch_run(struct batch *batch, const struct job *job, struct 
     member_cursor_close(&pass.cursor);
     arena_free(&pass.scratch);
     TRY(status);
+    piped_input_warn(&batch->list.piped, batch->observer);
     return batch_is_stream(batch) ? report_list(batch, false, error) : IMGPRE_OK;
 }

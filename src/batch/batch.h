@@ -26,7 +26,7 @@ struct batch {
 enum imgpre_status batch_open(struct batch *batch, struct imgpre_error *error);
 void batch_close(struct batch *batch);
 
-/* A tar stream has no list and an empty selection: its items show only in batch_run. */
+/* A stream has no list and an empty selection: its items show only in batch_run. */
 static inline bool batch_is_stream(const struct batch *batch)
 {
     return batch->list.piped.is_stream;

@@ -14,8 +14,8 @@ enum imgpre_status fetch_from_stream(struct piped_input *stream, struct task *ta
                                      struct buffer *bytes)
 {
     TRY(piped_input_next(stream, &task->error));
-    task->member = stream->scan.member;
-    task->item = (struct item){ .name = stream->scan.name, .member = &task->member };
+    task->member = stream->member;
+    task->item = (struct item){ .name = stream->name, .member = &task->member };
     if (!task->item.name)
         return IMGPRE_OK;
 
@@ -24,7 +24,7 @@ enum imgpre_status fetch_from_stream(struct piped_input *stream, struct task *ta
     TRY(label_keep(&task->member.label, &task->texts, &task->error));
     task->fetched = task->member.access != MEMBER_LOST ? bytes : NULL;
     if (task->fetched)
-        task->status = tar_read(&stream->scan.tar, bytes, &task->error);
+        task->status = piped_input_read(stream, bytes, &task->error);
     return IMGPRE_OK;
 }
 

@@ -147,8 +147,8 @@ static enum imgpre_status add_pipe(struct finder *finder, const char *path,
     list->has_collection = true;
     if (has_one_input(finder->options))
         return IMGPRE_OK;
-    return fail(error, IMGPRE_ERR_ARGUMENT,
-                "a tar stream cannot be mixed with other inputs; save it, and name the file");
+    return fail(error, IMGPRE_ERR_ARGUMENT, "a stream cannot be mixed with other inputs; %s",
+                piped_input_remedy(&list->piped));
 }
 
 static enum imgpre_status add_standard_input(struct finder *finder, struct imgpre_error *error)
@@ -167,7 +167,7 @@ static enum imgpre_status add_standard_input(struct finder *finder, struct imgpr
 }
 
 /* As a shell's <(...) gives. */
-static bool may_be_tar_stream(const char *path)
+static bool may_be_stream(const char *path)
 {
     struct stat file;
 
@@ -201,7 +201,7 @@ static enum imgpre_status add_inputs(struct finder *finder, struct imgpre_error 
             TRY(add_standard_input(finder, error));
         else if (is_folder(input))
             TRY(add_folder(finder, input, error));
-        else if (has_one_input(options) && may_be_tar_stream(input))
+        else if (has_one_input(options) && may_be_stream(input))
             TRY(add_pipe(finder, input, error));
         else
             TRY(add_file(finder, input, *path_base(input) ? path_base(input) : input, error));

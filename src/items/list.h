@@ -12,7 +12,7 @@ struct item {
     const struct member *member; /* NULL unless it is in an archive */
 };
 
-/* With a tar stream for input there are no items here: they come from `piped`, one by one. */
+/* With a stream for input there are no items here: they come from `piped`, one by one. */
 struct item_list {
     struct arena text;
     struct buffer items; /* of struct item */

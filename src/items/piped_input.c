@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/path.h"
 #include "io/archive/libarchive.h"
 
 static struct span head_of(const struct piped_input *input)
@@ -29,6 +30,61 @@ static enum imgpre_status read_head(struct piped_input *input, int fd, struct im
     return IMGPRE_OK;
 }
 
+static bool has_many_images(const struct piped_input *input)
+{
+    return input->contents == PIPE_MANY_IMAGES;
+}
+
+static enum imgpre_status advance(struct piped_input *input, struct imgpre_error *error)
+{
+    const struct image_stream *images = &input->images;
+
+    if (!has_many_images(input)) {
+        TRY(member_scan_next(&input->scan, error));
+        input->name = input->scan.name;
+        input->member = input->scan.member;
+        return IMGPRE_OK;
+    }
+    TRY(image_stream_next(&input->images, error));
+    input->name = images->name;
+    input->member = (struct member){ .access = images->problem ? MEMBER_LOST : MEMBER_IN_TURN,
+                                     .is_damage = images->problem != NULL,
+                                     .size = images->size,
+                                     .problem = images->problem,
+                                     .label = UNLABELLED };
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status open_images(struct piped_input *input, int fd, struct imgpre_error *error)
+{
+    struct inflow *inflow = &input->images.inflow;
+
+    input->images.stem = path_base(input->title);
+    *inflow = (struct inflow){ .fd = fd, .bytes = input->bytes };
+    input->bytes = (struct buffer){ 0 };
+    TRY(image_stream_survey(&input->images, &input->contents, error));
+    input->is_stream = has_many_images(input);
+    if (!input->is_stream) {
+        input->bytes = inflow->bytes;
+        inflow->bytes = (struct buffer){ 0 };
+    }
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status open_archive(struct piped_input *input, int fd, enum archive_kind kind,
+                                       struct imgpre_error *error)
+{
+    TRY(require_archives(error));
+    if (kind == KIND_ZIP)
+        return fail(error, IMGPRE_ERR_ARGUMENT,
+                    "a zip lists its files at its end, so it cannot be read from a pipe; save it, "
+                    "and name the file");
+    input->is_stream = true;
+    input->scan = (struct member_scan){ .title = input->title, .folder = "" };
+    member_scan_open_pipe(&input->scan, fd, head_of(input));
+    return IMGPRE_OK;
+}
+
 enum imgpre_status piped_input_open(struct piped_input *input, const char *path,
                                     struct imgpre_error *error)
 {
@@ -37,34 +93,59 @@ enum imgpre_status piped_input_open(struct piped_input *input, const char *path,
     if (fd < 0)
         return fail_errno(error, errno, NULL);
     input->own_fd = fd;
+    input->title = path ? path : "stdin";
     TRY(read_head(input, fd, error));
 
     enum archive_kind kind = archive_kind_of(head_of(input));
 
-    if (kind == KIND_OTHER)
-        return read_to_end(fd, &input->bytes, LARGEST_PIPED_INPUT, error);
-    TRY(require_archives(error));
-    if (kind == KIND_ZIP)
-        return fail(error, IMGPRE_ERR_ARGUMENT,
-                    "a zip lists its files at its end, so it cannot be read from a pipe; save it, "
-                    "and name the file");
-
-    input->is_stream = input->is_ahead = true;
-    input->scan = (struct member_scan){ .title = path ? path : "stdin", .folder = "" };
-    member_scan_open_pipe(&input->scan, fd, head_of(input));
-    return member_scan_next(&input->scan, error);
+    TRY(kind == KIND_OTHER ? open_images(input, fd, error) : open_archive(input, fd, kind, error));
+    input->is_ahead = input->is_stream;
+    return input->is_stream ? advance(input, error) : IMGPRE_OK;
 }
 
 enum imgpre_status piped_input_next(struct piped_input *input, struct imgpre_error *error)
 {
     if (!input->is_ahead)
-        return member_scan_next(&input->scan, error);
+        return advance(input, error);
     input->is_ahead = false;
     return IMGPRE_OK;
 }
 
+enum imgpre_status piped_input_read(struct piped_input *input, struct buffer *out,
+                                    struct imgpre_error *error)
+{
+    if (!has_many_images(input))
+        return tar_read(&input->scan.tar, out, error);
+    buffer_clear(out);
+    buffer_add(out, inflow_ahead(&input->images.inflow).data, input->images.size);
+    return buffer_status(out, error);
+}
+
+void piped_input_warn(const struct piped_input *input, const struct observer *observer)
+{
+    struct imgpre_error note;
+
+    member_scan_warn(&input->scan, observer);
+    if (input->contents == PIPE_HIDDEN_IMAGE)
+        observer->warn(observer->context, input->title,
+                       "other bytes follow the image, and then what may be more images, but only "
+                       "the first is read; name the files, or pipe a tar of them");
+    if (input->images.trailers == 0)
+        return;
+    error_set(&note, "passed over other bytes after %zu of its images", input->images.trailers);
+    observer->warn(observer->context, input->title, note.message);
+}
+
+const char *piped_input_remedy(const struct piped_input *input)
+{
+    return has_many_images(input)
+               ? "save its images with 'imgpre convert -o FOLDER/', and name that"
+               : "save the stream, and name the file";
+}
+
 void piped_input_close(struct piped_input *input)
 {
+    image_stream_free(&input->images);
     member_scan_close(&input->scan);
     buffer_free(&input->bytes);
     if (input->own_fd > 0)

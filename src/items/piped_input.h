@@ -1,24 +1,43 @@
-/* An input that can be read only once: one image, or a tar stream. */
+/* An input that can be read only once: one image, a tar stream, or a stream of images. */
 #ifndef ITEMS_PIPED_INPUT_H
 #define ITEMS_PIPED_INPUT_H
 
 #include "items/archives/scan.h"
+#include "items/image_stream.h"
 
 /* A zeroed one is unused. It must not move afterwards. */
 struct piped_input {
-    struct buffer bytes; /* the image, or the start of the stream */
-    bool is_stream;
+    struct buffer bytes; /* the one image, or the start of the tar */
+    bool is_stream;      /* of either kind */
+
+    /* The stream's current item, valid until the next. */
+    const char *name; /* NULL at the end */
+    struct member member;
+
+    const char *title;
+    enum pipe_contents contents; /* unless it is a tar */
+    struct image_stream images;
     struct member_scan scan;
-    bool is_ahead; /* the scan stands at a member that has not been handed out */
+    bool is_ahead; /* the current item has not been handed out */
     int own_fd;    /* 0 for standard input */
 };
 
-/* Reads an image whole, or a stream up to its first image. `path` is NULL for standard input. */
+/* Reads an image whole, or a stream up to its first item. `path` is NULL for standard input. */
 enum imgpre_status piped_input_open(struct piped_input *input, const char *path,
                                     struct imgpre_error *error);
 
-/* Moves input->scan to the stream's next image, starting with its first. */
+/* Moves to the stream's next item, starting with its first. */
 enum imgpre_status piped_input_next(struct piped_input *input, struct imgpre_error *error);
+
+/* Replaces `out` with the bytes of the current item, which is not lost. */
+enum imgpre_status piped_input_read(struct piped_input *input, struct buffer *out,
+                                    struct imgpre_error *error);
+
+/* Once all is read: tells of what was passed over. */
+void piped_input_warn(const struct piped_input *input, const struct observer *observer);
+
+/* Advice for whoever asks of the stream what only files can give. */
+const char *piped_input_remedy(const struct piped_input *input);
 
 void piped_input_close(struct piped_input *input);
 

@@ -49,9 +49,8 @@ static enum imgpre_status check_possible(const struct item_list *list,
         option = "--part";
     if (list->piped.is_stream && option)
         return fail(error, IMGPRE_ERR_ARGUMENT,
-                    "%s needs the whole list, which a tar stream cannot give; save the stream, "
-                    "and name the file",
-                    option);
+                    "%s needs the whole list, which a stream cannot give; %s", option,
+                    piped_input_remedy(&list->piped));
     if (list->compressed && options->shuffle)
         return fail(error, IMGPRE_ERR_ARGUMENT,
                     "%.400s: a compressed tar can be read only in order, so not with --shuffle; "

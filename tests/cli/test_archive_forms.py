@@ -308,5 +308,5 @@ def test_an_archive_that_is_replaced_during_the_run(name, by_renaming):
                 os.rename("next", name)
             gate.write(OTHER)
         assert f"{name} was replaced or changed" in process.stderr.read()
-    assert process.returncode != 0
+    assert process.returncode == 1
     assert "a.pgm" not in visible(Path("out"))

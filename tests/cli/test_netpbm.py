@@ -98,8 +98,9 @@ def test_the_extension_picks_the_variant():
     )
 
 
-def test_a_second_image_draws_a_warning():
-    result = run("convert", "-f", "pgm", stdin=b"P5\n1 1\n255\naP5\n1 1\n255\nb")
+def test_a_second_image_in_a_file_draws_a_warning(tmp_path):
+    (tmp_path / "two.pgm").write_bytes(b"P5\n1 1\n255\naP5\n1 1\n255\nb")
+    result = run("convert", "-f", "pgm", tmp_path / "two.pgm")
     assert result.stdout == b"P5\n1 1\n255\na"
     assert "page" in result.stderr
 

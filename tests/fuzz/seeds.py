@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import lzma
 import sys
 import tarfile
 import zipfile
@@ -157,6 +158,7 @@ def archive():
     members = {"0.json": note, "0.cls": b"1", "0.png": b"pixels", "link.png": link}
     for compression in ("", "gz"):
         yield make_tar({**members, "n.tar": gzip.compress(make_tar(members))}, compression)
+    yield lzma.compress(make_tar(members) * 2 + b"trailer")
     for method in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         stream = io.BytesIO()
         with zipfile.ZipFile(stream, "w", method) as file:
@@ -199,11 +201,23 @@ def voc():
     return [text.encode(), text.encode("utf-16")]
 
 
+def stream():
+    image = Image.fromarray(noise(9, 7))
+    frames = [npy_bytes(noise(3, 2)), b"P2 1 1 9 4\n", b"Pf 1 1 -1\n\0\0\0\0"]
+    for form in ("JPEG", "MPO", "PNG", "WEBP", "BMP", "TIFF", "PPM", "GIF"):
+        file = io.BytesIO()
+        more = {"save_all": True, "append_images": [image]} if form in ("MPO", "TIFF") else {}
+        image.save(file, form, **more)
+        frames.append(file.getvalue())
+    return [frame * 2 + b"\0\0\0\x10ftypmp42isom" + frames[0] for frame in frames]
+
+
 def main(folder):
     makers = [bmp, chain, exif, jpeg, labels, npy, png, pnm, safetensors, tables, tiff, webp]
     makers += [coco, voc, yolo]
     seeds = {make.__name__: make() for make in makers}
     seeds["archive"] = archive()
+    seeds["stream"] = stream()
     seeds["npy-image"] = npy([(4, 5), (4, 5, 3)])
     for target, files in seeds.items():
         (folder / target / "seeds").mkdir(parents=True, exist_ok=True)

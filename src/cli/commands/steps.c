@@ -56,7 +56,7 @@ static enum imgpre_status write_one_image(struct invocation *invocation,
 
     if (batch_is_stream(batch))
         return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
-                    "a tar stream may hold many images; add -o FOLDER/, or --tar");
+                    "a stream of images cannot go into one image; add -o FOLDER/, or --tar");
     if (count > 1 && destination_of(&invocation->options) == TO_FILE)
         return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
                     "%zu images cannot go into the one file %s; end -o in / for a folder", count,

@@ -11,18 +11,19 @@ static enum imgpre_status fail_changed(const struct member *member, struct imgpr
                 member->archive);
 }
 
-bool member_is_stale(const struct member *member)
+enum imgpre_status member_check_archive(const struct member *member, struct imgpre_error *error)
 {
     struct stat file;
 
-    if (!member->archive || member->access == MEMBER_LOST)
-        return false;
-    return stat(member->archive, &file) != 0 || archive_stamp(&file) != member->archive_stamp;
+    if (!member->archive || member->access == MEMBER_LOST ||
+        (stat(member->archive, &file) == 0 && archive_stamp(&file) == member->archive_stamp))
+        return IMGPRE_OK;
+    return fail_changed(member, error);
 }
 
 /* In another file, the member's offset would lead to another image. */
-static enum imgpre_status check_archive(const struct member *member, int fd,
-                                        struct imgpre_error *error)
+static enum imgpre_status check_open_archive(const struct member *member, int fd,
+                                             struct imgpre_error *error)
 {
     struct stat file;
 
@@ -42,7 +43,7 @@ enum imgpre_status member_cursor_read(struct member_cursor *cursor, const struct
         TRY(tar_open_file(reader, member->archive, error));
         cursor->archive = member->archive;
     }
-    TRY(check_archive(member, reader->fd, error));
+    TRY(check_open_archive(member, reader->fd, error));
     /* Damage on the way was listed as an item of its own. */
     while (reader->turn + 1 < member->offset) {
         if (tar_next(reader, &entry, error) == IMGPRE_ERR_MEMORY) {
@@ -90,7 +91,7 @@ static enum imgpre_status open_in_place(const struct member *member, struct sour
                                         struct imgpre_error *error)
 {
     TRY(source_open_part(source, member->archive, member->offset, member->size, error));
-    return check_archive(member, source->fd, error);
+    return check_open_archive(member, source->fd, error);
 }
 
 /* Into the source's buffer. */

@@ -50,8 +50,8 @@ enum imgpre_status member_hold(struct member *member, enum imgpre_status outcome
 enum imgpre_status member_open(const struct member *member, struct source *source,
                                struct imgpre_error *error);
 
-/* True if its archive is no longer the file that was listed. Opening it then fails. */
-bool member_is_stale(const struct member *member);
+/* Fails if its archive is no longer the file that was listed, as opening it then does. */
+enum imgpre_status member_check_archive(const struct member *member, struct imgpre_error *error);
 
 /* Reads members of the MEMBER_IN_TURN kind, all in one pass if they are asked for in order. */
 struct member_cursor {

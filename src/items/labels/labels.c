@@ -83,7 +83,7 @@ bool has_packed_labels(const struct item_list *items)
         if (is_packed(item_list_at(items, i)->member))
             return true;
     }
-    return items->piped.is_stream && is_packed(&items->piped.scan.member);
+    return items->piped.is_stream && is_packed(&items->piped.member);
 }
 
 static void warn_of_unused_rows(const struct label_table *table, const struct observer *observer)
@@ -147,13 +147,13 @@ static enum imgpre_status note_packed(struct labels *labels, const struct label 
 static enum imgpre_status note_items(struct labels *labels, const struct item_list *items,
                                      struct imgpre_error *error)
 {
-    const struct member *first = &items->piped.scan.member;
+    const struct member *first = &items->piped.member;
 
     if (items->piped.is_stream && is_packed(first))
         return packed_labels_note(&labels->packed, &first->label, error);
     if (items->piped.is_stream && !labels->classes.path)
         return fail(error, IMGPRE_ERR_ARGUMENT,
-                    "--labels dirs needs every class at the start, which a tar stream cannot "
+                    "--labels dirs needs every class at the start, which a stream cannot "
                     "give; add --classes FILE, or name the archive as a file");
 
     for (size_t i = 0; i < items->count; i++) {
