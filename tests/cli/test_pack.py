@@ -60,6 +60,7 @@ def test_shards_hold_the_original_bytes_with_names_and_labels(images):
         "count": 8,
         "failed": 0,
         "classes": ["cat", "dog"],
+        "wids_version": 1,
         "shardlist": [
             {"url": f"t-{i:03}.tar", "nsamples": count, "filesize": shards()[i].stat().st_size}
             for i, count in enumerate([3, 3, 2])

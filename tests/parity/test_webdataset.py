@@ -1,11 +1,13 @@
 """Shards, read and written by the webdataset package."""
 
+import re
+
 import numpy as np
 import pytest
 import webdataset
 
 from support import assert_same, noise, run
-from trees import save
+from trees import load, save
 
 
 def read(folder):
@@ -27,6 +29,23 @@ def test_webdataset_reads_our_shards(more, tmp_path):
         assert sample["cls"] == ["cat", "dog v1.2", "emu"].index(stem.split("/")[0])
         assert_same(sample[extension], pixels.pop(stem))
     assert not pixels
+
+
+def test_mixed_formats_load_as_the_warning_says(tmp_path):
+    paths = [tmp_path / "in" / name for name in ("a.jpg", "b.png")]
+    for path in paths:
+        save(path)
+    messages = run("pack", "in", "-o", "out/", cwd=tmp_path).stderr
+    shard = str(tmp_path / "out/shard-00000.tar")
+
+    def images(field):
+        return list(webdataset.WebDataset(shard, shardshuffle=False).decode("rgb8").to_tuple(field))
+
+    with pytest.raises(ValueError, match="didn't find"):
+        images("jpg")
+    advice = re.search(r'webdataset needs "(.*)"', messages)[1]
+    for (image,), path in zip(images(advice), paths, strict=True):
+        assert_same(image, load(path))
 
 
 @pytest.mark.parametrize("as_stream", [False, True])

@@ -9,6 +9,7 @@
 #include "base/path.h"
 #include "items/names.h"
 #include "jobs/output/placement.h"
+#include "jobs/pack/consumers.h"
 
 enum { KEY_DIGITS = 9 };
 
@@ -17,6 +18,7 @@ struct pack_job {
     struct batch *batch;
     struct file_format format;
     struct shard_set set;
+    struct image_endings endings;
     struct buffer name, note, label; /* of the result being committed */
 };
 
@@ -113,6 +115,7 @@ static enum imgpre_status add_sample(struct pack_job *job, struct task *task,
         TRY(add_text(job, task, result, "cls", &job->label));
     for (size_t i = 1; i < result->piece_count; i++)
         TRY(add_piece(job, task, result, i));
+    image_endings_note(&job->endings, sample_piece(&task->sample, result, 0)->ending);
     return add_piece(job, task, result, 0);
 }
 
@@ -213,7 +216,11 @@ static enum imgpre_status run(struct pack_job *job, struct imgpre_error *error)
     for (size_t number = 0; number < index->count; number++)
         index->items += shard_index_at(index, number)->items;
     index->failed = batch->tally.failed;
-    return shard_set_finish(&job->set, error);
+    TRY(shard_set_finish(&job->set, error));
+    warn_of_mixed_formats(&job->endings, batch->observer);
+    if (job->set.pattern && index->count == 1)
+        warn_of_lone_shard(job->set.pattern, batch->observer);
+    return IMGPRE_OK;
 }
 
 enum imgpre_status write_shards(struct runner *runner, const struct packing *packing,

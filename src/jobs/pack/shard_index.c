@@ -33,7 +33,7 @@ static void add_classes(struct buffer *out, const struct labels *labels)
 /* In the words of WebDataset's own indices. */
 static void add_shards(struct buffer *out, const struct shard_index *index)
 {
-    buffer_add_text(out, ",\n  \"shardlist\": [");
+    buffer_add_text(out, ",\n  \"wids_version\": 1,\n  \"shardlist\": [");
     for (size_t number = 0; number < index->count; number++) {
         const struct shard *shard = shard_index_at(index, number);
 
