@@ -65,6 +65,14 @@ enum imgpre_status categories_add(struct categories *table, const struct categor
     return name_set_add(&table->ids, id.text, strlen(id.text), &index, error);
 }
 
+enum imgpre_status categories_add_all(struct categories *table, const struct categories *more,
+                                      struct imgpre_error *error)
+{
+    for (size_t i = 0; i < categories_count(more); i++)
+        TRY(categories_add(table, categories_at(more, i), error));
+    return IMGPRE_OK;
+}
+
 const struct category *categories_find(const struct categories *table, int64_t id)
 {
     struct number_text key = id_text(id);

@@ -17,6 +17,8 @@ struct categories {
 /* Copies the category, unless its id is known already. */
 enum imgpre_status categories_add(struct categories *table, const struct category *category,
                                   struct imgpre_error *error);
+enum imgpre_status categories_add_all(struct categories *table, const struct categories *more,
+                                      struct imgpre_error *error);
 
 /* NULL if there is none. It stays valid until the next is added. */
 const struct category *categories_find(const struct categories *table, int64_t id);

@@ -86,15 +86,6 @@ static void add_keypoints(struct json_writer *json, const struct object *object)
     json_add_count(json, "num_keypoints", placed);
 }
 
-static double area_of(const struct object *object)
-{
-    if (object->mask)
-        return run_mask_coverage(object->mask, (struct region){ 0 }).area;
-    if (object->area > 0 && isfinite(object->area))
-        return object->area;
-    return object->outline ? polygon_area(object->outline) : bounds_area(object->box);
-}
-
 static double rounded(double value)
 {
     const double scale = pow(10, DECIMALS);
@@ -114,7 +105,7 @@ static void add_shapes(struct json_writer *json, const struct object *object)
     add_rounded(json, NULL, rounded(box.x1) - rounded(box.x0));
     add_rounded(json, NULL, rounded(box.y1) - rounded(box.y0));
     json_end(json);
-    add_rounded(json, "area", area_of(object));
+    add_rounded(json, "area", object_area(object));
     json_add_count(json, "iscrowd", object->is_crowd);
     if (object->mask)
         add_mask(json, object->mask);

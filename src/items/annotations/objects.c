@@ -33,6 +33,15 @@ void object_finish(struct object *object, bool has_box)
         object->box = object->reach;
 }
 
+double object_area(const struct object *object)
+{
+    if (object->mask)
+        return run_mask_coverage(object->mask, (struct region){ 0 }).area;
+    if (object->area > 0 && isfinite(object->area))
+        return object->area;
+    return object->outline ? polygon_area(object->outline) : bounds_area(object->box);
+}
+
 size_t annotations_count(const struct annotations *annotations)
 {
     size_t count = 0;

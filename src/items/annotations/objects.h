@@ -72,6 +72,9 @@ struct annotations {
 /* Sets `reach`, and takes the box from the other shapes unless `has_box`. */
 void object_finish(struct object *object, bool has_box);
 
+/* Its mask's; or as stated; or its outline's or its box's. */
+double object_area(const struct object *object);
+
 /* Of those that have a place in the image. */
 size_t annotations_count(const struct annotations *annotations);
 

@@ -63,6 +63,22 @@ double polygon_area(const struct polygon *list)
     return area;
 }
 
+bool polygon_holds(const struct polygon *list, struct point point)
+{
+    bool is_inside = false;
+
+    for (; list && !is_inside; list = list->next) {
+        for (size_t i = 0, before = list->count - 1; i < list->count; before = i++) {
+            struct point a = list->points[before];
+            struct point b = list->points[i];
+
+            if ((a.y > point.y) != (b.y > point.y))
+                is_inside ^= point.x < a.x + (point.y - a.y) / (b.y - a.y) * (b.x - a.x);
+        }
+    }
+    return is_inside;
+}
+
 struct bounds polygon_bounds(const struct polygon *list)
 {
     struct bounds bounds = no_bounds();

@@ -63,6 +63,7 @@ bool polygon_is_reversed(const struct polygon *polygon);
 
 /* These are of the whole list, which may be NULL. */
 double polygon_area(const struct polygon *list);
+bool polygon_holds(const struct polygon *list, struct point point);
 struct bounds polygon_bounds(const struct polygon *list);
 void polygon_move(struct polygon *list, const struct matrix *map);
 

@@ -289,9 +289,10 @@ enum imgpre_status annotation_set_read(const struct annotation_set *set, const s
     const struct coco_image *image;
     const struct item *file;
 
+    *path = NULL;
     if (set->coco.root) {
-        *path = set->path;
         TRY(coco_names_find(&set->names, item, &image, error));
+        *path = set->path;
         return coco_read(&set->coco, image, arena, annotations, error);
     }
     TRY(find_file(&set->partners, set->format, item->name, &file, error));

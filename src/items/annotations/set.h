@@ -36,7 +36,7 @@ enum imgpre_status annotation_set_number_classes(struct annotation_set *set,
 
 /*
  * `size` is the image's, which YOLO needs. `*path` is the file that was
- * read, or NULL if YOLO has none for the item. Threads may call this at once.
+ * read, or NULL if there is none for the item. Threads may call this at once.
  */
 enum imgpre_status annotation_set_read(const struct annotation_set *set, const struct item *item,
                                        struct extent size, struct arena *arena,

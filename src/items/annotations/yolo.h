@@ -24,4 +24,7 @@ enum imgpre_status yolo_read(const struct yolo_reading *reading, struct arena *a
 enum imgpre_status yolo_write(struct buffer *out, const struct annotations *annotations,
                               struct imgpre_error *error);
 
+/* Line N names class N. Adds nothing if no class has a name, or if the ids are far too sparse. */
+void yolo_write_classes(struct buffer *out, const struct categories *table);
+
 #endif

@@ -1,9 +1,12 @@
 #include <inttypes.h>
+#include <string.h>
 
 #include "items/annotations/yolo.h"
 
 /* Enough for a hundredth of a pixel, in an image 100,000 pixels wide. */
 enum { DECIMALS = 7 };
+
+enum { LONGEST_CLASS_LIST = 100000 };
 
 struct line_writer {
     struct buffer *out;
@@ -131,4 +134,28 @@ enum imgpre_status yolo_write(struct buffer *out, const struct annotations *anno
         buffer_add_char(out, '\n');
     }
     return buffer_status(out, error);
+}
+
+void yolo_write_classes(struct buffer *out, const struct categories *table)
+{
+    int64_t last = -1;
+    bool has_names = false;
+
+    for (size_t i = 0; i < categories_count(table); i++) {
+        const struct category *category = categories_at(table, i);
+
+        last = category->id > last ? category->id : last;
+        has_names |= category->name != NULL;
+    }
+    for (int64_t id = 0; has_names && last < LONGEST_CLASS_LIST && id <= last; id++) {
+        const struct category *category = categories_find(table, id);
+        const char *name = category && category->name ? category->name : "";
+        size_t length = strcspn(name, "\r\n");
+
+        if (length > strspn(name, " \t"))
+            buffer_add(out, name, length);
+        else
+            buffer_printf(out, "%" PRId64, id);
+        buffer_add_char(out, '\n');
+    }
 }
