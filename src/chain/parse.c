@@ -7,6 +7,7 @@
 #include "base/suggest.h"
 #include "chain/models/presets.h"
 #include "chain/step_files.h"
+#include "steps/other_names.h"
 
 static const char *const alpha_names[] = { "white", "black", "drop", NULL };
 
@@ -125,6 +126,9 @@ static enum imgpre_status refuse_step(const char *name, struct imgpre_error *err
 {
     struct suggestion nearest = { .typed = name };
 
+    if (step_known_as(name))
+        return fail(error, IMGPRE_ERR_ARGUMENT, "unknown step '%s'; did you mean %s?", name,
+                    step_known_as(name));
     suggestion_offer(&nearest, step_tensorize.name);
     for (const struct step_type *const *type = step_registry; *type; type++)
         suggestion_offer(&nearest, (*type)->name);

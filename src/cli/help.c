@@ -6,6 +6,7 @@
 #include "base/suggest.h"
 #include "cli/command.h"
 #include "cli/passage.h"
+#include "steps/other_names.h"
 
 enum { WIDEST_TEXT = 100, NAME_COLUMN = 18, OPTION_COLUMN = 26, NARROW_INDENT = 8 };
 
@@ -184,6 +185,9 @@ enum imgpre_status refuse_command(const char *name, struct imgpre_error *error)
 {
     struct suggestion nearest = { .typed = name };
 
+    if (step_known_as(name))
+        return fail(error, IMGPRE_ERR_ARGUMENT, "unknown command '%s'; did you mean %s?", name,
+                    step_known_as(name));
     for (const struct step_type *const *type = step_registry; *type; type++)
         suggestion_offer(&nearest, (*type)->name);
     for (const struct command *const *command = command_registry; *command; command++)

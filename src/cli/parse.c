@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/commands/tensor_command.h"
 #include "cli/help.h"
+#include "cli/slips.h"
 #include "cli/thread_count.h"
 
 bool invocation_has(const struct invocation *invocation, const char *name)
@@ -95,9 +96,11 @@ static enum imgpre_status scan_words(struct invocation *invocation, const char *
 {
     struct imgpre_chain *chain = invocation->chain;
     struct param_set *common[GROUP_COUNT + 1] = { 0 };
-    struct scanner scanner = {
-        .words = words, .common = common, .arena = &chain->arena, .error = &invocation->error
-    };
+    struct scanner scanner = { .words = words,
+                               .common = common,
+                               .check_operand = refuse_stray_word,
+                               .arena = &chain->arena,
+                               .error = &invocation->error };
     size_t count = 0;
 
     while (words[count])
@@ -149,6 +152,10 @@ static enum imgpre_status settle_options(struct invocation *invocation)
         !batch->in_place)
         return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
                     "--manifest and the output would go to the same place; name another file");
+    if (param_repeated(&invocation->groups[GROUP_OUTPUT], "output") && !options->quiet)
+        say_in_style(STYLE_YELLOW,
+                     "warning: -o is given more than once; only the last, %s, is written",
+                     batch->output);
     if (batch->jobs == 0)
         batch->jobs = default_jobs();
     if (options->part)
@@ -166,6 +173,7 @@ enum imgpre_status invocation_parse(struct invocation *invocation, const char *c
     if (invocation->options.help || invocation->options.version)
         return IMGPRE_OK;
     TRY(check_groups(invocation));
+    TRY(refuse_output_as_input(invocation));
     TRY(settle_options(invocation));
     TRY(chain_settle(invocation->chain, &invocation->error));
     if (!resizes_tensor(invocation))

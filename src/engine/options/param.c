@@ -28,6 +28,13 @@ bool param_given(const struct param_set *set, const char *name)
     return param && was_typed(set, param);
 }
 
+bool param_repeated(const struct param_set *set, const char *name)
+{
+    const struct param *param = param_find(set->params, name);
+
+    return param && set->repeated >> (param - set->params) & 1;
+}
+
 void param_note_given(struct param_set *set, const struct param *param)
 {
     set->given |= 1U << (param - set->params);
@@ -51,7 +58,8 @@ const char *param_first_given(const struct param_set *set, const char *const *na
 static void format_numbers(struct buffer *out, const struct numbers *numbers)
 {
     for (int i = 0; i < numbers->count; i++)
-        buffer_printf(out, "%s%s", i ? "," : "", number_format(numbers->values[i]).text);
+        buffer_printf(out, "%s%s%s", i ? "," : "", number_format(numbers->values[i]).text,
+                      numbers->are_percent ? "%" : "");
 }
 
 static void format_size(struct buffer *out, const struct extent *size)
@@ -147,6 +155,7 @@ enum imgpre_status param_set_store(struct param_set *set, const struct param *pa
                         other->name, param->name);
     }
     TRY(param_parse(param, text, set->args, arena, error));
+    set->repeated |= set->given & 1U << (param - set->params);
     param_note_given(set, param);
     if (param->typed) {
         TRY(extend_sequence(set, param, arena, error));

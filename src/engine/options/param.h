@@ -25,6 +25,32 @@ enum param_type {
 struct numbers {
     const double *values;
     int count;
+    bool are_percent; /* of white: read them with numbers_level */
+};
+
+/* What a number with % after it is a share of, if the option takes one. */
+enum param_percent {
+    PERCENT_REFUSED,
+    PERCENT_OF_ONE,   /* a factor or a fraction: 50% is stored as 0.5 */
+    PERCENT_OF_WHITE, /* for PARAM_NUMBERS: sample values, whose range only an image can tell */
+    PERCENT_OF_COLOR, /* the same, and a colour's name stands for its numbers */
+};
+
+/* Number `index` as a sample's value, where white is `white`. */
+static inline double numbers_level(struct numbers numbers, int index, double white)
+{
+    return numbers.are_percent ? numbers.values[index] * white / 100 : numbers.values[index];
+}
+
+/* Room for a value of any type. */
+union param_value {
+    bool flag;
+    int whole;
+    uint64_t count;
+    double real;
+    struct extent size;
+    struct numbers numbers;
+    const char *text;
 };
 
 /* Tables end with a zeroed row. An option that is absent and has no default stays zero. */
@@ -42,7 +68,8 @@ struct param {
     bool odd;                   /* ... or odd */
     bool whole;                 /* ... or, in a list, an integer */
     int min_count, max_count;   /* of a list; zero means 1 and MAX_NUMBERS */
-    int group;                  /* options with the same nonzero group exclude each other */
+    enum param_percent percent;
+    int group; /* options with the same nonzero group exclude each other */
     /* Called each time the option is typed, once its value is stored: for when order matters. */
     void (*typed)(void *args);
 };
@@ -52,6 +79,7 @@ struct param_set {
     const struct param *params;
     void *args;
     uint32_t given;       /* a bit for each row that was typed */
+    uint32_t repeated;    /* ... or typed again */
     const char *sequence; /* the options whose order matters, as typed; may be NULL */
 };
 
@@ -72,6 +100,7 @@ enum imgpre_status param_parse(const struct param *param, const char *text, void
 const struct param *param_find(const struct param *params, const char *name);
 
 bool param_given(const struct param_set *set, const char *name);
+bool param_repeated(const struct param_set *set, const char *name);
 
 /* These count an option as typed, or as not typed, from now on. Its value stays. */
 void param_note_given(struct param_set *set, const struct param *param);

@@ -2,10 +2,12 @@
 #include <ctype.h>
 #include <limits.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/number.h"
 #include "base/suggest.h"
+#include "engine/options/other_words.h"
 #include "engine/options/param.h"
 
 static enum imgpre_status refuse(const char *text, const char *wanted, struct imgpre_error *error)
@@ -35,10 +37,39 @@ static enum imgpre_status check_number(const struct param *param, double value,
     return IMGPRE_OK;
 }
 
+/* Moves the point in the text, since dividing by 100 would not give the double that 0.333 is. */
+static double hundredths(double value)
+{
+    struct number_text number = number_format(value);
+    char text[sizeof number.text + sizeof "e-2"];
+    double share;
+
+    snprintf(text, sizeof text, "%se-2", number.text);
+    return number_parse(text, &share) ? share : value / 100;
+}
+
+/* *is_percent tells whether it is still one, because it is of white. */
+static bool scan_number(const struct param *param, const char **text, double *value,
+                        bool *is_percent)
+{
+    if (!number_scan(text, value))
+        return false;
+    *is_percent = **text == '%' && param->percent != PERCENT_REFUSED;
+    *text += *is_percent;
+    if (*is_percent && param->percent == PERCENT_OF_ONE) {
+        *value = hundredths(*value);
+        *is_percent = false;
+    }
+    return true;
+}
+
 static enum imgpre_status parse_real(const struct param *param, const char *text, double *value,
                                      struct imgpre_error *error)
 {
-    if (!number_parse(text, value))
+    const char *rest = text;
+    bool is_percent;
+
+    if (!scan_number(param, &rest, value, &is_percent) || *rest)
         return refuse(text, "a finite number", error);
     return check_number(param, *value, error);
 }
@@ -86,6 +117,10 @@ static enum imgpre_status parse_choice(const struct param *param, const char *te
             return IMGPRE_OK;
         suggestion_offer(&nearest, param->choices[*value]);
     }
+    for (*value = 0; param->choices[*value]; ++*value) {
+        if (is_other_word_for(text, param->choices[*value]))
+            return IMGPRE_OK;
+    }
     param_format_placeholder(&choices, param);
     if (nearest.best)
         buffer_printf(&choices, "; did you mean '%s'?", nearest.best);
@@ -123,6 +158,8 @@ static enum imgpre_status check_count(const struct param *param, size_t count,
 
     if (count >= fewest && count <= most)
         return IMGPRE_OK;
+    if (most == 1)
+        return fail(error, IMGPRE_ERR_ARGUMENT, "takes one number, with a point for decimals");
     if (fewest == most)
         return fail(error, IMGPRE_ERR_ARGUMENT, "takes %zu numbers with commas between, not %zu",
                     most, count);
@@ -130,12 +167,22 @@ static enum imgpre_status check_count(const struct param *param, size_t count,
                 fewest, most, count);
 }
 
+static const char *numbers_wanted(const struct param *param)
+{
+    if (param->percent == PERCENT_OF_COLOR)
+        return "a list of numbers with commas between, or " COLOR_NAMES;
+    return param->max_count == 1 ? "a finite number"
+                                 : "a list of finite numbers with commas between";
+}
+
 static enum imgpre_status parse_numbers(const struct param *param, const char *text,
                                         struct numbers *numbers, struct arena *arena,
                                         struct imgpre_error *error)
 {
-    size_t count = 1;
+    size_t count = 1, percent_count = 0;
 
+    if (param->percent == PERCENT_OF_COLOR && color_by_name(text))
+        text = color_by_name(text);
     for (const char *comma = strchr(text, ','); comma; comma = strchr(comma + 1, ','))
         count++;
     TRY(check_count(param, count, error));
@@ -148,14 +195,18 @@ static enum imgpre_status parse_numbers(const struct param *param, const char *t
     for (size_t i = 0; i < count; i++) {
         rest += strspn(rest, " ");
 
-        bool is_number = number_scan(&rest, &values[i]);
+        bool is_percent;
+        bool is_number = scan_number(param, &rest, &values[i], &is_percent);
 
         rest += strspn(rest, " ");
         if (!is_number || *rest++ != (i + 1 < count ? ',' : '\0'))
-            return refuse(text, "a list of finite numbers with commas between", error);
+            return refuse(text, numbers_wanted(param), error);
         TRY(check_number(param, values[i], error));
+        percent_count += is_percent;
     }
-    *numbers = (struct numbers){ values, (int)count };
+    if (percent_count > 0 && percent_count < count)
+        return fail(error, IMGPRE_ERR_ARGUMENT, "give all of %.60s in per cent, or none", text);
+    *numbers = (struct numbers){ values, (int)count, percent_count > 0 };
     return IMGPRE_OK;
 }
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/number.h"
 #include "base/suggest.h"
 
 /* An option as typed: a long name, which need not be terminated, or a letter. */
@@ -80,6 +81,8 @@ static enum imgpre_status store(struct scanner *scanner, struct match match, con
                         match.param->name);
         value = *scanner->words++;
     }
+    scanner->next.after = match.param;
+    scanner->next.after_value = value;
     return param_set_store(match.set, match.param, value, scanner->arena, scanner->error);
 }
 
@@ -114,13 +117,21 @@ static enum imgpre_status scan_letters(struct scanner *scanner, struct param_set
     return IMGPRE_OK;
 }
 
+/* "-0.5" is a value that has lost its option, not -0 and more letters. */
+static bool is_negative_number(const char *word)
+{
+    double value;
+
+    return strcmp(word, "-0") != 0 && number_parse(word, &value);
+}
+
 /* Reads options up to the next plain word. */
 static enum imgpre_status scan_options(struct scanner *scanner, struct param_set *own)
 {
     while (!scanner->options_ended && *scanner->words) {
         const char *word = *scanner->words;
 
-        if (word[0] != '-' || word[1] == '\0')
+        if (word[0] != '-' || word[1] == '\0' || is_negative_number(word))
             break;
         scanner->words++;
         if (strcmp(word, "--") == 0)
@@ -141,6 +152,7 @@ enum imgpre_status scan_name(struct scanner *scanner, const char **name)
 enum imgpre_status scan_step(struct scanner *scanner, struct param_set *options, bool *more)
 {
     for (;;) {
+        scanner->next = (struct operand){ .options = options };
         TRY(scan_options(scanner, options));
 
         const char *word = *scanner->words;
@@ -155,6 +167,8 @@ enum imgpre_status scan_step(struct scanner *scanner, struct param_set *options,
         if (!scanner->operands)
             return fail(scanner->error, IMGPRE_ERR_ARGUMENT,
                         "'%.60s' is not an option; join steps with ' + '", word);
+        scanner->next.word = word;
+        TRY(scanner->check_operand(&scanner->next, scanner->error));
         scanner->operands[scanner->operand_count++] = word;
     }
 }

@@ -8,11 +8,22 @@
 
 #include "engine/options/param.h"
 
+/* A word that is no option, and where it stands. */
+struct operand {
+    const char *word;
+    const struct param_set *options; /* of its step */
+    const struct param *after;       /* the option just before it, or NULL */
+    const char *after_value;
+};
+
 struct scanner {
     const char *const *words;        /* what is left; ends with NULL */
     struct param_set *const *common; /* options that may stand in any step; ends with NULL */
     const char **operands;           /* room for every word, or NULL if there may be none */
     size_t operand_count;
+    /* Needed with `operands`. It may refuse a word that was meant as something else. */
+    enum imgpre_status (*check_operand)(const struct operand *operand, struct imgpre_error *error);
+    struct operand next; /* the scanner's own */
     bool options_ended;
     struct arena *arena;
     struct imgpre_error *error;

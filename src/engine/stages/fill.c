@@ -9,8 +9,10 @@
 
 static double channel_value(struct numbers fill, struct shape shape, int channel)
 {
-    const double *values = fill.values;
+    double values[MAX_CHANNELS] = { 0 };
 
+    for (int i = 0; i < fill.count; i++)
+        values[i] = numbers_level(fill, i, sample_max(shape.type));
     if (fill.count == 1 && values[0] == 0)
         return 0;
     if (channel == shape_colors(shape))

@@ -2,6 +2,7 @@
 #ifndef ENGINE_STAGES_FILL_H
 #define ENGINE_STAGES_FILL_H
 
+#include "engine/options/other_words.h"
 #include "engine/options/param.h"
 #include "engine/plan.h"
 
@@ -11,7 +12,8 @@
 #define FILL_MANUAL                                                                             \
     "--fill takes gray, gray and alpha, RGB or RGBA, in the image's own range, and suits any "  \
     "image: a colour becomes its gray, and an alpha that the image lacks is ignored. A colour " \
-    "without an alpha is opaque, except that a lone 0 is transparent; opaque black is 0,0,0."
+    "without an alpha is opaque, except that a lone 0 is transparent; opaque black is 0,0,0. "  \
+    "Shares of white, as in 50%, suit any depth, and so do the names " COLOR_NAMES "."
 
 /* One pixel of any type. */
 union pixel {

@@ -1,7 +1,9 @@
 /* Tone curves and pseudo-colour. */
+#include <math.h>
 #include <string.h>
 
 #include "base/number.h"
+#include "base/path.h"
 #include "base/suggest.h"
 #include "engine/stages/pixels.h"
 #include "steps/step.h"
@@ -24,6 +26,7 @@ struct lut {
 
     struct curve curve;
     struct output lowest, highest; /* counting a 0 among them */
+    bool has_fraction;             /* among the outputs */
 };
 
 static const struct param params[] = {
@@ -38,11 +41,13 @@ static const struct param params[] = {
       .offset = offsetof(struct lut, cuts),
       .value_name = "V,...",
       .group = CURVE_GROUP,
+      .percent = PERCENT_OF_WHITE,
       .help = "several thresholds, in rising order" },
     { .name = "levels",
       .type = PARAM_NUMBERS,
       .offset = offsetof(struct lut, levels),
       .value_name = "V,...",
+      .percent = PERCENT_OF_WHITE,
       .help = "what each band of --cuts becomes; without it, even steps from black to white" },
     { .name = "gamma",
       .type = PARAM_REAL,
@@ -72,6 +77,7 @@ static const struct param params[] = {
 
 static void note_output(struct lut *lut, double value, size_t line)
 {
+    lut->has_fraction |= value != floor(value);
     if (value < lut->lowest.value)
         lut->lowest = (struct output){ value, line };
     if (value > lut->highest.value)
@@ -99,8 +105,14 @@ static enum imgpre_status setup_steps(struct lut *lut, const struct step_setup *
         .outputs = lut->levels.values,
         .stride = 1,
     };
-    for (int i = 0; i < lut->levels.count; i++)
-        note_output(lut, lut->levels.values[i], 0);
+    for (int i = 0; i < lut->levels.count; i++) {
+        double level = numbers_level(lut->levels, i, 1);
+
+        if (lut->levels.are_percent && (level < 0 || level > 1))
+            return fail(setup->error, IMGPRE_ERR_ARGUMENT, "--levels must be from 0%% to 100%%");
+        note_output(lut, level, 0);
+    }
+    lut->curve.white = lut->levels.are_percent ? 100 : 0;
     if (lut->levels.count)
         return IMGPRE_OK;
 
@@ -152,8 +164,11 @@ static enum imgpre_status use_table(struct lut *lut, const struct number_table *
 static enum imgpre_status setup_table(struct lut *lut, const struct step_setup *setup)
 {
     struct number_table table;
+    enum imgpre_status status = setup->load_table(setup, lut->table, &table);
 
-    TRY(setup->load_table(setup, lut->table, &table));
+    if (status == IMGPRE_ERR_DATA && path_ends_with(lut->table, ".cube"))
+        error_prefix(setup->error, "--table takes curves, not a .cube file (use FFmpeg's lut3d)");
+    TRY(status);
     return use_table(lut, &table, lut->table, setup->error);
 }
 
@@ -250,6 +265,61 @@ static enum imgpre_status setup_lut(void *args, const struct step_setup *setup)
     return IMGPRE_OK;
 }
 
+/* A .cube file of one dimension is three curves; of three, it has N * N * N rows. */
+static bool is_color_cube(const struct lut *lut)
+{
+    const char *path = lut->table ? lut->table : lut->colormap;
+    const struct curve *curve = &lut->curve;
+    size_t side = (size_t)lrint(cbrt((double)curve->count));
+
+    if (!path || !curve->per_channel || side * side * side != curve->count)
+        return false;
+    return path_ends_with(path, ".cube") &&
+           curve->outputs[3 * side] < curve->outputs[3 * (side - 1)]; /* red starts again */
+}
+
+/* Whether the curve was written for floats, whose white is 1. */
+static bool is_for_floats(const struct lut *lut)
+{
+    const struct curve *curve = &lut->curve;
+    bool has_inputs = curve->kind == CURVE_POINTS || (lut->cuts.count && !lut->cuts.are_percent);
+    double last_input = has_inputs ? curve->inputs[(curve->count - 1) * curve->stride] : 0;
+
+    if (last_input > 0 &&
+        (last_input < 1 || (last_input == 1 && lut->highest.value == 1 && lut->table)))
+        return true;
+    return curve->white == 0 && lut->highest.value <= 1 &&
+           (lut->has_fraction || (curve->kind == CURVE_ENTRIES && lut->highest.value == 1));
+}
+
+static void warn_of_range(struct plan *plan, const struct lut *lut)
+{
+    if (is_color_cube(lut))
+        plan_warn(plan, "lut: this .cube file is a 3D table, which lut cannot apply: its rows "
+                        "are taken for three curves; use FFmpeg's lut3d, or export a 1D table");
+    else if (plan->shape.type != SAMPLE_F32 && is_for_floats(lut))
+        plan_warn(plan, "lut: the curve runs from 0 to 1, but the samples are integers from 0 to "
+                        "255 or 65535; scale it, or put 'convert --depth f32 +' before lut");
+}
+
+/* Cuts that are shares of white differ with the image's depth. */
+static const struct curve *curve_for(struct plan *plan, const struct lut *lut)
+{
+    if (!lut->cuts.are_percent)
+        return &lut->curve;
+
+    struct curve *curve = plan_alloc(plan, 1, sizeof *curve);
+    double *cuts = plan_alloc(plan, lut->curve.count, sizeof *cuts);
+
+    if (!curve || !cuts)
+        return &lut->curve;
+    for (int i = 0; i < lut->cuts.count; i++)
+        cuts[i] = numbers_level(lut->cuts, i, sample_max(plan->shape.type));
+    *curve = lut->curve;
+    curve->inputs = cuts;
+    return curve;
+}
+
 static void plan_lut(struct plan *plan, const void *args)
 {
     const struct lut *lut = args;
@@ -260,7 +330,8 @@ static void plan_lut(struct plan *plan, const void *args)
     else if (plan->shape.type != SAMPLE_F32 &&
              check_outputs(lut, plan->shape.type, &error) != IMGPRE_OK)
         plan_fail(plan, IMGPRE_ERR_SHAPE, "%s", error.message);
-    plan_curve(plan, &lut->curve);
+    warn_of_range(plan, lut);
+    plan_curve(plan, curve_for(plan, lut));
     if (!lut->invert)
         plan->traits.is_signed = lut->lowest.value < 0;
     if (lut->cuts.count == 1)
@@ -290,7 +361,8 @@ const struct step_type step_lut = {
             "red, green and blue, holds entries spread evenly from black to white; three turn gray "
             "into colour. Two columns hold in,out points with rising inputs, and the curve is flat "
             "beyond them. Values are in the image's own range: one that an integer image cannot "
-            "hold is an error. Integer results are rounded half to even.\n\n"
+            "hold is an error, and a curve from 0 to 1 on such an image draws a warning, as does a "
+            "3D .cube file. --cuts and --levels also take shares of white, as in 50%. Integer results are rounded half to even.\n\n"
             "--colormap runs gray first. Its file has three columns, spread like a table's, and "
             "suits any depth: its white is 1, 255 or 65535, the least that holds all its values.",
         .matches = "OpenCV's LUT and applyColorMap, exactly",

@@ -12,10 +12,11 @@ enum { METHOD_GROUP = 1, MAX_BLOCK = 4095 };
 enum local_mean { LOCAL_MEAN_BOX, LOCAL_MEAN_GAUSS };
 
 struct threshold {
-    double value, offset, sensitivity, high, low;
+    struct numbers value, offset, high, low; /* one each, if given */
+    double sensitivity;
     int local_mean, block;
     bool otsu, triangle, sauvola, invert;
-    bool has_value, is_adaptive, has_offset, has_high;
+    bool is_adaptive;
 };
 
 static const char *const local_means[] = { "mean", "gauss", NULL };
@@ -23,11 +24,13 @@ static const char *const local_means[] = { "mean", "gauss", NULL };
 static const struct param params[] = {
     { .name = "value",
       .letter = 't',
-      .type = PARAM_REAL,
+      .type = PARAM_NUMBERS,
       .offset = offsetof(struct threshold, value),
+      .max_count = 1,
+      .percent = PERCENT_OF_WHITE,
       .value_name = "V",
       .group = METHOD_GROUP,
-      .help = "a fixed threshold, in the image's own range" },
+      .help = "a fixed threshold, in the image's own range or as in 50%" },
     { .name = "otsu",
       .type = PARAM_FLAG,
       .offset = offsetof(struct threshold, otsu),
@@ -59,8 +62,10 @@ static const struct param params[] = {
       .odd = true,
       .help = "the NxN window of --adaptive and --sauvola; odd, up to 4095" },
     { .name = "offset",
-      .type = PARAM_REAL,
+      .type = PARAM_NUMBERS,
       .offset = offsetof(struct threshold, offset),
+      .max_count = 1,
+      .percent = PERCENT_OF_WHITE,
       .value_name = "C",
       .help = "how far below the mean --adaptive cuts, if not 10/255 of the range" },
     { .name = "sensitivity",
@@ -68,15 +73,20 @@ static const struct param params[] = {
       .offset = offsetof(struct threshold, sensitivity),
       .value_name = "K",
       .default_text = "0.2",
+      .percent = PERCENT_OF_ONE,
       .help = "how far below the mean --sauvola cuts in flat areas, as a share of it" },
     { .name = "high",
-      .type = PARAM_REAL,
+      .type = PARAM_NUMBERS,
       .offset = offsetof(struct threshold, high),
+      .max_count = 1,
+      .percent = PERCENT_OF_WHITE,
       .value_name = "V",
       .help = "what to write above the threshold, if not white" },
     { .name = "low",
-      .type = PARAM_REAL,
+      .type = PARAM_NUMBERS,
       .offset = offsetof(struct threshold, low),
+      .max_count = 1,
+      .percent = PERCENT_OF_WHITE,
       .value_name = "V",
       .default_text = "0",
       .help = "what to write elsewhere" },
@@ -91,14 +101,11 @@ static enum imgpre_status setup_threshold(void *args, const struct step_setup *s
 {
     struct threshold *threshold = args;
 
-    threshold->has_value = param_given(setup->options, "value");
     threshold->is_adaptive = param_given(setup->options, "adaptive");
-    threshold->has_offset = param_given(setup->options, "offset");
-    threshold->has_high = param_given(setup->options, "high");
 
     if (param_given(setup->options, "block") && !threshold->is_adaptive && !threshold->sauvola)
         return fail(setup->error, IMGPRE_ERR_ARGUMENT, "--block needs --adaptive or --sauvola");
-    if (threshold->has_offset && !threshold->is_adaptive)
+    if (threshold->offset.count && !threshold->is_adaptive)
         return fail(setup->error, IMGPRE_ERR_ARGUMENT, "--offset needs --adaptive");
     if (param_given(setup->options, "sensitivity") && !threshold->sauvola)
         return fail(setup->error, IMGPRE_ERR_ARGUMENT, "--sensitivity needs --sauvola");
@@ -113,11 +120,16 @@ static double nearest_sample(double value, enum sample_type type)
     return rint(sample_clamp(value, sample_max(type)));
 }
 
+static double level_or(struct numbers given, enum sample_type type, double otherwise)
+{
+    return given.count ? numbers_level(given, 0, sample_max(type)) : otherwise;
+}
+
 static struct threshold_levels choose_levels(const struct threshold *threshold,
                                              enum sample_type type)
 {
-    double high = threshold->has_high ? nearest_sample(threshold->high, type) : sample_max(type);
-    double low = nearest_sample(threshold->low, type);
+    double high = nearest_sample(level_or(threshold->high, type, sample_max(type)), type);
+    double low = nearest_sample(level_or(threshold->low, type, 0), type);
 
     return threshold->invert ? (struct threshold_levels){ low, high }
                              : (struct threshold_levels){ high, low };
@@ -126,7 +138,7 @@ static struct threshold_levels choose_levels(const struct threshold *threshold,
 static double choose_offset(const struct threshold *threshold, enum sample_type type)
 {
     double max = sample_max(type);
-    double offset = threshold->has_offset ? threshold->offset : 10 * max / 255;
+    double offset = level_or(threshold->offset, type, 10 * max / 255);
 
     if (type == SAMPLE_F32)
         return offset;
@@ -135,17 +147,32 @@ static double choose_offset(const struct threshold *threshold, enum sample_type 
     return fmax(-max - 1, fmin(offset, max + 1));
 }
 
+static double choose_value(struct plan *plan, struct numbers given)
+{
+    enum sample_type type = plan->shape.type;
+    double value = numbers_level(given, 0, sample_max(type));
+
+    if (type == SAMPLE_F32)
+        return nearest_sample(value, type);
+    if (value > 0 && value < 1 && !given.are_percent)
+        plan_warn(plan, "threshold: -t is between 0 and 1, but the samples are integers from 0 to "
+                        "255 or 65535; for a share of white write it as in -t 50%");
+    if (value >= sample_max(type))
+        plan_warn(plan, "threshold: no sample can be above -t; for a share of white write it as "
+                        "in -t 50%");
+    return value;
+}
+
 static void plan_threshold(struct plan *plan, const void *args)
 {
     const struct threshold *threshold = args;
     enum sample_type type = plan->shape.type;
     struct threshold_levels levels = choose_levels(threshold, type);
     struct adaptive_threshold rule = { threshold->block, choose_offset(threshold, type), levels };
-    double value = type == SAMPLE_F32 ? nearest_sample(threshold->value, type) : threshold->value;
 
     plan_channels(plan, 1);
-    if (threshold->has_value)
-        plan_fixed_threshold(plan, value, levels);
+    if (threshold->value.count)
+        plan_fixed_threshold(plan, choose_value(plan, threshold->value), levels);
     else if (threshold->sauvola)
         plan_sauvola_threshold(plan, threshold->block, threshold->sensitivity, levels);
     else if (threshold->is_adaptive && threshold->local_mean == LOCAL_MEAN_GAUSS)

@@ -1,0 +1,35 @@
+#include "steps/other_names.h"
+
+#include <strings.h>
+
+#include "base/size.h"
+
+static const struct {
+    const char *theirs, *ours;
+} names[] = {
+    { "blur", "'gauss', 'mean' or 'median'" },
+    { "denoise", "'median' or 'gauss'" },
+    { "invert", "'lut --invert'" },
+    { "negate", "'lut --invert'" },
+    { "gamma", "'lut --gamma G'" },
+    { "rotate", "'affine --rotate DEGREES'" },
+    { "clahe", "'equalize --clahe'" },
+    { "binarize", "'threshold'" },
+    { "otsu", "'threshold'" },
+    { "mirror", "'flip --horizontal'" },
+    { "scale", "'resize --scale F'" },
+    { "thumbnail", "'resize --fit WxH'" },
+    { "letterbox", "'resize --fit WxH + pad --size WxH'" },
+    { "normalize", "'tensorize --mean M --std S'" },
+    { "grey", "'gray'" },
+    { "greyscale", "'gray'" },
+};
+
+const char *step_known_as(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (strcasecmp(names[i].theirs, name) == 0)
+            return names[i].ours;
+    }
+    return NULL;
+}
