@@ -153,15 +153,22 @@ static enum imgpre_status merge_repeats(struct label_table *table, enum label_ty
     return IMGPRE_OK;
 }
 
-/* A pipe has no extension. */
+/* A pipe has no extension, so the text decides, with the name's help where it is unsure. */
+static bool is_json(const char *path, const char *text)
+{
+    char first = text[strspn(text, " \t\n")];
+    bool is_named_so = path_ends_with(path, ".json") || path_ends_with(path, ".jsonl");
+
+    return looks_like_json(text) || (is_named_so && (first == '[' || first == '{'));
+}
+
 static enum imgpre_status read_rows(const struct label_reader *reader, struct csv *csv,
                                     struct imgpre_error *error)
 {
     const char *path = reader->path;
 
     TRY(text_file_read(path, TEXT_LIST_LIMIT, &csv->text, error));
-    if (path_ends_with(path, ".json") || path_ends_with(path, ".jsonl") ||
-        looks_like_json(buffer_text(&csv->text)))
+    if (is_json(path, buffer_text(&csv->text)))
         return label_json_read(reader, buffer_text(&csv->text), error);
     TRY(csv_begin(csv, path, error));
     return label_cells_read(reader, csv, error);
