@@ -1,9 +1,8 @@
-/* One axis of a resize: which inputs make each output, and with what weights. */
+/* One axis of a resize: its filter, and where its outputs lie among the inputs. */
 #ifndef STEPS_RESIZE_AXIS_H
 #define STEPS_RESIZE_AXIS_H
 
-#include "engine/plan.h"
-#include "kernels/resample.h"
+#include <stdbool.h>
 
 enum axis_filter {
     /* Pillow's. Their kernels widen as the image shrinks, and lose the taps outside it. */
@@ -19,6 +18,13 @@ enum axis_filter {
     AXIS_CV_LINEAR,
     AXIS_CV_CUBIC,
     AXIS_CV_LANCZOS,
+    /* PyTorch's, which place their taps in f32. On bytes it takes Pillow's instead. */
+    AXIS_TORCH_NEAREST,
+    AXIS_TORCH_BILINEAR,
+    AXIS_TORCH_BICUBIC,
+    /* Two taps, after any blur. */
+    AXIS_TORCH_LINEAR,
+    AXIS_SKIMAGE_LINEAR,
 };
 
 struct axis {
@@ -26,15 +32,26 @@ struct axis {
     int inputs, outputs;
     double step;       /* inputs for each output */
     double start, end; /* of the picture: 0 and `inputs`, except after a reduced decode */
+    double blur;       /* the sigma, in inputs, for the last two filters */
 };
 
 struct axes {
     struct axis x, y;
 };
 
+static inline bool is_opencvs(enum axis_filter filter)
+{
+    return filter >= AXIS_CV_NEAREST && filter < AXIS_TORCH_NEAREST;
+}
+
 /* The outputs cover `extent` inputs from `start`: all, except after a reduced decode. */
-struct axis axis_make(enum axis_filter filter, int inputs, double start, double extent,
-                      int outputs);
+static inline struct axis axis_make(enum axis_filter filter, int inputs, double start,
+                                    double extent, int outputs)
+{
+    double step = is_opencvs(filter) ? 1 / (outputs / extent) : extent / outputs;
+
+    return (struct axis){ filter, inputs, outputs, step, start, start + extent, 0 };
+}
 
 /* From a coordinate of the output to one of the input; 0 is the edge of a pixel in both. */
 static inline double axis_source(const struct axis *axis, double output)
@@ -47,28 +64,10 @@ static inline bool axis_is_unchanged(const struct axis *axis)
     return axis->inputs == axis->outputs && axis->step == 1;
 }
 
-/* The rest is not for the nearest filters. */
-
-/* The inputs that `count` outputs read, from output `first` on. */
-struct tap_span axis_needs(const struct axis *axis, int first, int count);
-
-/* Where OpenCV's interpolating filters sample an output. `index` may lie outside the image. */
-struct axis_position {
-    int index;
-    float fraction;
-};
-
-struct axis_position axis_position(const struct axis *axis, int output);
-
-enum weight_format {
-    WEIGHTS_F32,
-    WEIGHTS_S32,    /* of RESAMPLE_BITS */
-    WEIGHTS_LINEAR, /* two int16 of LINEAR_BITS */
-    WEIGHTS_CUBIC,  /* four int16 of CUBIC_BITS */
-};
-
-/* The weights of some outputs. Spans count from the first input that those need. */
-struct filter_bank axis_bank(struct plan *plan, const struct axis *axis, int first, int count,
-                             enum weight_format format);
+static inline bool axis_is_nearest(const struct axis *axis)
+{
+    return axis->filter == AXIS_NEAREST || axis->filter == AXIS_CV_NEAREST ||
+           axis->filter == AXIS_TORCH_NEAREST;
+}
 
 #endif

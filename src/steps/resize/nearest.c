@@ -1,5 +1,6 @@
 /* Resizing by copying pixels. */
 #include <float.h>
+#include <math.h>
 #include <string.h>
 
 #include "kernels/dsp.h"
@@ -15,14 +16,20 @@ static int inside(const struct axis *axis, double position)
     return clamp_int((int)position, 0, axis->inputs - 1);
 }
 
+static double position_of(const struct axis *axis, int output)
+{
+    if (axis->filter == AXIS_TORCH_NEAREST)
+        return fmaf((float)axis->step, (float)output + 0.5f, (float)axis->start - 0.5f) + 0.5f;
+    return axis_source(axis, axis->filter == AXIS_NEAREST ? output + 0.5 : output);
+}
+
 static struct tap_span picked_span(const struct axis *axis, int first, int count)
 {
     bool is_pillows = axis->filter == AXIS_NEAREST;
-    double offset = is_pillows ? 0.5 : 0;
     /* The most that Pillow's running sum strays from the product. */
     double drift = is_pillows ? DBL_EPSILON * axis->inputs * (axis->outputs + 1.0) : 0;
-    int low = inside(axis, axis_source(axis, first + offset) - drift);
-    int high = inside(axis, axis_source(axis, first + count - 1 + offset) + drift);
+    int low = inside(axis, position_of(axis, first) - drift);
+    int high = inside(axis, position_of(axis, first + count - 1) + drift);
 
     return (struct tap_span){ low, high - low + 1 };
 }
@@ -35,7 +42,7 @@ static const int32_t *pick_inputs(struct plan *plan, const struct axis *axis, in
     for (int i = 0; inputs && i < first + count; i++) {
         if (i >= first)
             inputs[i - first] =
-                inside(axis, axis->filter == AXIS_NEAREST ? sum : axis_source(axis, i));
+                inside(axis, axis->filter == AXIS_NEAREST ? sum : position_of(axis, i));
         sum += axis->step;
     }
     return inputs;

@@ -5,6 +5,7 @@
 
 struct pass {
     struct axis axis;
+    enum weight_format format;
     struct filter_bank bank; /* for the stage's region */
     int origin;              /* the input that the bank's spans count from */
 };
@@ -12,10 +13,9 @@ struct pass {
 static void prepare_bank(struct stage *stage, struct plan *plan, int first, int count)
 {
     struct pass *pass = stage->state;
-    enum weight_format format = stage->in.type == SAMPLE_U8 ? WEIGHTS_S32 : WEIGHTS_F32;
 
     pass->origin = axis_needs(&pass->axis, first, count).first;
-    pass->bank = axis_bank(plan, &pass->axis, first, count, format);
+    pass->bank = axis_bank(plan, &pass->axis, first, count, pass->format);
 }
 
 static struct rect across_needs(const struct stage *stage, struct rect out)
@@ -89,9 +89,10 @@ static void down_run(const struct stage *stage, const struct view *dst, const st
     }
 }
 
-static void plan_pass(struct plan *plan, const struct axis *axis, bool is_across)
+static void plan_pass(struct plan *plan, const struct axis *axis, bool is_across, enum peer like)
 {
-    struct pass pass = { .axis = *axis };
+    enum weight_format for_bytes = like == LIKE_TORCHVISION ? WEIGHTS_TORCH : WEIGHTS_S32;
+    struct pass pass = { *axis, plan->shape.type == SAMPLE_U8 ? for_bytes : WEIGHTS_F32 };
     struct stage stage = {
         .access = ACCESS_WINDOW,
         .out = plan->shape,
@@ -112,16 +113,17 @@ static void plan_pass(struct plan *plan, const struct axis *axis, bool is_across
         plan_add(plan, &stage);
 }
 
-static void plan_both_passes(struct plan *plan, const struct axes *axes)
+static void plan_both_passes(struct plan *plan, const struct axes *axes, enum peer like)
 {
     /* Pillow's rule for slivers. The order shows in the pixels. */
-    bool down_first = axes->y.inputs > 100 * (int64_t)axes->x.inputs && axes->y.step > 1;
+    bool down_first = like != LIKE_TORCHVISION && axes->y.inputs > 100 * (int64_t)axes->x.inputs &&
+                      axes->y.step > 1;
 
     if (down_first)
-        plan_pass(plan, &axes->y, false);
-    plan_pass(plan, &axes->x, true);
+        plan_pass(plan, &axes->y, false, like);
+    plan_pass(plan, &axes->x, true, like);
     if (!down_first)
-        plan_pass(plan, &axes->y, false);
+        plan_pass(plan, &axes->y, false, like);
 }
 
 typedef void alpha_kernel(uint8_t *dst, const uint8_t *src, size_t pixels, int channels);
@@ -149,26 +151,26 @@ static void plan_alpha(struct plan *plan, alpha_kernel *kernel)
     plan_add(plan, &stage);
 }
 
-void plan_resize_passes(struct plan *plan, const struct axes *axes, bool weigh_by_alpha)
+void plan_resize_passes(struct plan *plan, const struct axes *axes, enum peer like)
 {
     enum sample_type type = plan->shape.type;
 
-    if (!weigh_by_alpha || !plan->shape.has_alpha) {
-        /* Bytes between the passes would clip the overshoot that OpenCV keeps. */
-        bool in_bytes = type == SAMPLE_U8 && axes->x.filter != AXIS_CV_LANCZOS;
+    if (like != LIKE_PILLOW || !plan->shape.has_alpha) {
+        /* Bytes between the passes would clip the overshoot that OpenCV's Lanczos keeps. */
+        bool in_bytes = type == SAMPLE_U8 && axes->x.filter < AXIS_CV_LANCZOS;
 
         if (!in_bytes)
             plan_to_float(plan);
-        plan_both_passes(plan, axes);
+        plan_both_passes(plan, axes, like);
         if (!in_bytes)
             plan_from_float(plan, type);
     } else if (type == SAMPLE_U8) {
         plan_alpha(plan, plan->dsp->resample.premultiply);
-        plan_both_passes(plan, axes);
+        plan_both_passes(plan, axes, like);
         plan_alpha(plan, plan->dsp->resample.unpremultiply);
     } else {
         plan_to_weighted_float(plan);
-        plan_both_passes(plan, axes);
+        plan_both_passes(plan, axes, like);
         plan_from_weighted_float(plan, type);
     }
 }

@@ -1,10 +1,11 @@
 /* The order of the floating-point operations is the peers' own: their pixels depend on it. */
-#include "steps/resize/axis.h"
+#include "steps/resize/taps.h"
 
 #include <math.h>
 #include <string.h>
 
 #include "kernels/cubic.h"
+#include "steps/resize/float_taps.h"
 
 /* How far each kernel reaches, before Pillow widens it. */
 static const double radii[] = {
@@ -17,11 +18,9 @@ static bool is_pillows(enum axis_filter filter)
     return filter < AXIS_CV_NEAREST;
 }
 
-struct axis axis_make(enum axis_filter filter, int inputs, double start, double extent, int outputs)
+static bool is_widened_in_f32(enum axis_filter filter)
 {
-    double step = is_pillows(filter) ? extent / outputs : 1 / (outputs / extent);
-
-    return (struct axis){ filter, inputs, outputs, step, start, start + extent };
+    return filter == AXIS_TORCH_BILINEAR || filter == AXIS_TORCH_BICUBIC;
 }
 
 static double sinc(double x)
@@ -70,29 +69,34 @@ static double widening(const struct axis *axis)
     return axis->step > 1 ? axis->step : 1;
 }
 
-static inline struct tap_span span_of(const struct axis *axis, int output)
+static inline struct reach reach_of(const struct axis *axis, int output)
 {
-    int first;
-    int end;
-
     if (is_pillows(axis->filter)) {
         double centre = axis_source(axis, output + 0.5);
-        double reach = radii[axis->filter] * widening(axis);
+        double radius = radii[axis->filter] * widening(axis);
 
-        first = (int)(centre - reach + 0.5);
-        end = (int)(centre + reach + 0.5);
-    } else if (axis->filter == AXIS_CV_AREA) {
-        /* An overlap that only rounding made is no tap. */
-        first = (int)(axis_source(axis, output) + 1e-6);
-        end = (int)ceil(axis_source(axis, output + 1) - 1e-6);
-    } else {
-        int radius = (int)radii[axis->filter];
-
-        first = axis_position(axis, output).index + 1 - radius;
-        end = first + 2 * radius;
+        return (struct reach){ (int)(centre - radius + 0.5), (int)(centre + radius + 0.5) };
     }
-    first = clamp_int(first, 0, axis->inputs - 1);
-    return (struct tap_span){ first, clamp_int(end, first + 1, axis->inputs) - first };
+    /* An overlap that only rounding made is no tap. */
+    if (axis->filter == AXIS_CV_AREA)
+        return (struct reach){ (int)(axis_source(axis, output) + 1e-6),
+                               (int)ceil(axis_source(axis, output + 1) - 1e-6) };
+    if (is_opencvs(axis->filter)) {
+        int radius = (int)radii[axis->filter];
+        int next = axis_position(axis, output).index + 1;
+
+        return (struct reach){ next - radius, next + radius };
+    }
+    return is_widened_in_f32(axis->filter) ? torch_reach(axis, output)
+                                           : blurred_reach(axis, output);
+}
+
+static inline struct tap_span span_of(const struct axis *axis, int output)
+{
+    struct reach reach = reach_of(axis, output);
+    int first = clamp_int(reach.first, 0, axis->inputs - 1);
+
+    return (struct tap_span){ first, clamp_int(reach.end, first + 1, axis->inputs) - first };
 }
 
 struct tap_span axis_needs(const struct axis *axis, int first, int count)
@@ -149,30 +153,58 @@ static void weigh_clamped(double *weights, const struct axis *axis, int output,
 static void weigh(double *weights, int taps, const struct axis *axis, int output,
                   struct tap_span span)
 {
+    bool in_f32 = is_widened_in_f32(axis->filter);
     double sum = 0;
 
     if (is_pillows(axis->filter))
         weigh_widened(weights, axis, output, span);
     else if (axis->filter == AXIS_CV_AREA)
         weigh_overlaps(weights, axis, output, span);
-    else
+    else if (is_opencvs(axis->filter))
         weigh_clamped(weights, axis, output, span);
+    else if (in_f32)
+        torch_weigh(weights, axis, output, span);
+    else
+        blurred_weigh(weights, axis, output, span);
 
     for (int tap = 0; tap < span.count; tap++)
-        sum += weights[tap];
+        sum = in_f32 ? (float)(sum + weights[tap]) : sum + weights[tap];
     for (int tap = 0; tap < taps; tap++)
         weights[tap] = tap < span.count && sum != 0 ? weights[tap] / sum : 0;
 }
 
-static inline void store_weight(void *table, size_t index, double weight, enum weight_format format)
+/* The fraction bits with which the largest weight of the whole axis fits an int16. */
+static int torch_bits(struct plan *plan, const struct axis *axis)
+{
+    size_t most_taps = (size_t)(2 * radii[axis->filter] * widening(axis)) + 2;
+    double *weights = plan_alloc(plan, most_taps, sizeof *weights);
+    double largest = 0;
+    int bits = RESAMPLE_BITS;
+
+    for (int output = 0; weights && output < axis->outputs; output++) {
+        struct tap_span span = span_of(axis, output);
+
+        weigh(weights, span.count, axis, output, span);
+        for (int tap = 0; tap < span.count; tap++)
+            largest = weights[tap] > largest ? weights[tap] : largest;
+    }
+    while (bits > 0 && largest * (1 << bits) + 0.5 >= INT16_MAX + 1)
+        bits--;
+    return bits;
+}
+
+/* An int32 is rounded to `bits` fraction bits, and then widened to RESAMPLE_BITS. */
+static inline void store_weight(void *table, size_t index, double weight, enum weight_format format,
+                                int bits)
 {
     switch (format) {
     case WEIGHTS_F32:
         ((float *)table)[index] = (float)weight;
         break;
     case WEIGHTS_S32:
+    case WEIGHTS_TORCH:
         ((int32_t *)table)[index] =
-            (int32_t)(weight * (1 << RESAMPLE_BITS) + copysign(0.5, weight));
+            (int32_t)(weight * (1 << bits) + copysign(0.5, weight)) * (1 << (RESAMPLE_BITS - bits));
         break;
     case WEIGHTS_LINEAR:
         ((int16_t *)table)[index] = (int16_t)lrintf((float)weight * (1 << LINEAR_BITS));
@@ -188,6 +220,7 @@ struct filter_bank axis_bank(struct plan *plan, const struct axis *axis, int fir
 {
     bool is_short = format == WEIGHTS_LINEAR || format == WEIGHTS_CUBIC;
     int taps = is_short ? 2 * (int)radii[axis->filter] : 1;
+    int bits = format == WEIGHTS_TORCH ? torch_bits(plan, axis) : RESAMPLE_BITS;
     struct tap_span needs = axis_needs(axis, first, count);
     struct tap_span *spans = plan_alloc(plan, (size_t)count, sizeof *spans);
 
@@ -205,7 +238,7 @@ struct filter_bank axis_bank(struct plan *plan, const struct axis *axis, int fir
     for (int i = 0; i < count; i++) {
         weigh(exact, taps, axis, first + i, spans[i]);
         for (int tap = 0; tap < taps; tap++)
-            store_weight(weights, (size_t)i * (size_t)taps + (size_t)tap, exact[tap], format);
+            store_weight(weights, (size_t)i * (size_t)taps + (size_t)tap, exact[tap], format, bits);
         spans[i].first -= needs.first;
     }
     return (struct filter_bank){ needs.count, count, taps, spans, weights };
