@@ -7,6 +7,7 @@
 enum border {
     BORDER_REPLICATE, /* aa|abc */
     BORDER_REFLECT,   /* cb|abc, which OpenCV calls reflect-101 */
+    BORDER_SYMMETRIC, /* ba|abc */
 };
 
 static inline int border_index(int index, int size, enum border border)
@@ -16,10 +17,11 @@ static inline int border_index(int index, int size, enum border border)
     if (border == BORDER_REPLICATE || size == 1)
         return clamp_int(index, 0, size - 1);
 
-    int period = 2 * (size - 1);
+    int repeats_edge = border == BORDER_SYMMETRIC;
+    int period = 2 * (size - 1 + repeats_edge);
     int phase = (index % period + period) % period;
 
-    return phase < size ? phase : period - phase;
+    return phase < size ? phase : period - repeats_edge - phase;
 }
 
 #endif

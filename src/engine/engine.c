@@ -186,6 +186,22 @@ enum imgpre_status engine_run(struct plan *plan, const struct target *target)
     return run_segment(&segment, target);
 }
 
+const struct view *engine_run_so_far(struct plan *plan)
+{
+    struct target whole = { 0 };
+
+    if (!plan->supply.reader && !plan->supply.shared && !plan->supply.pixels.data)
+        return NULL;
+    if (!plan_alloc_view(plan, &whole.pixels, shape_rect(plan->shape),
+                         shape_pixel_size(plan->shape)))
+        return NULL;
+    plan->status = engine_run(plan, &whole);
+    plan->supply = (struct supply){ .pixels = whole.pixels };
+    plan->first = plan->last = NULL;
+    plan->may_reduce = false;
+    return plan->status == IMGPRE_OK ? &plan->supply.pixels : NULL;
+}
+
 enum imgpre_status shared_rows_finish(struct shared_rows *shared)
 {
     return finish_source(&shared->segment, &shared->lane);

@@ -8,6 +8,12 @@
 enum imgpre_status engine_run(struct plan *plan, const struct target *target);
 
 /*
+ * For a step whose shape depends on the pixels: runs the stages so far, and makes their result the
+ * plan's supply. NULL if the plan has failed, or is only tried out and has no pixels.
+ */
+const struct view *engine_run_so_far(struct plan *plan);
+
+/*
  * The result of one plan, as the supply of many others, each of which takes a cutout of it. It is
  * made once, from the top down and only when asked for, so no cutout may start above an earlier
  * one. Set the first two, and zero the rest.

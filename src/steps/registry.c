@@ -12,8 +12,10 @@ extern const struct step_type step_color;
 extern const struct step_type step_resize;
 extern const struct step_type step_resize_bicubic;
 extern const struct step_type step_crop;
+extern const struct step_type step_trim;
 extern const struct step_type step_pad;
 extern const struct step_type step_flip;
+extern const struct step_type step_turn;
 extern const struct step_type step_affine;
 extern const struct step_type step_tile;
 extern const struct step_type step_mean;
@@ -28,12 +30,19 @@ extern const struct step_type step_deconvolve;
 extern const struct step_type step_tensorize;
 
 const struct step_type *const step_registry[] = {
-    &step_convert,        &step_gray,      &step_threshold,  &step_lut,
-    &step_equalize,       &step_flatfield, &step_color,      &step_resize,
-    &step_resize_bicubic, &step_crop,      &step_pad,        &step_flip,
-    &step_affine,         &step_tile,      &step_mean,       &step_median,
-    &step_gauss,          &step_sobel,     &step_prewitt,    &step_roberts,
-    &step_marr_hildreth,  &step_canny,     &step_deconvolve, NULL,
+    &step_convert,        &step_gray,
+    &step_threshold,      &step_lut,
+    &step_equalize,       &step_flatfield,
+    &step_color,          &step_resize,
+    &step_resize_bicubic, &step_crop,
+    &step_trim,           &step_pad,
+    &step_flip,           &step_turn,
+    &step_affine,         &step_tile,
+    &step_mean,           &step_median,
+    &step_gauss,          &step_sobel,
+    &step_prewitt,        &step_roberts,
+    &step_marr_hildreth,  &step_canny,
+    &step_deconvolve,     NULL,
 };
 
 const struct step_type *step_find(const char *name)

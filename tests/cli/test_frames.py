@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from support import DTYPES, apply, assert_independent_of_cutting, assert_same, noise, npy_bytes, run
+from support import DTYPES, apply, assert_independent_of_cutting, assert_same, noise, npy_bytes, run, white
 
 
 def padded(image, rows, columns):
@@ -106,3 +106,59 @@ def test_any_cutting_gives_the_same_pixels(chain):
 )
 def test_refusals(chain, status, words):
     assert words in run(*chain.split(), stdin=npy_bytes(noise(4, 4)), status=status).stderr
+
+
+@pytest.mark.parametrize(
+    ("border", "mode"), [("replicate", "edge"), ("reflect", "reflect"), ("symmetric", "symmetric")]
+)
+@pytest.mark.parametrize(("width", "height"), [(1, 1), (2, 3), (31, 40)])
+def test_pad_with_the_images_own_pixels(border, mode, width, height):
+    image = noise(width, height, 3, np.uint16)
+    for anchor, rows, columns in [
+        ("center", (6, 7), (6, 7)),
+        ("top-left", (0, 13), (0, 13)),
+        ("bottom", (13, 0), (6, 7)),
+        ("right", (6, 7), (13, 0)),
+    ]:
+        chain = f"pad --at-least 13 --border {border} --anchor {anchor}"
+        assert_same(apply(chain, image), np.pad(image, [rows, columns, (0, 0)], mode))
+    assert_independent_of_cutting(f"pad --at-least 21 --border {border}", image)
+
+
+def test_pad_to_a_square_and_past_a_multiple():
+    image = noise(8, 3)
+    assert_same(apply("pad --square", image), padded(image, (2, 3), (0, 0)))
+    chain = "pad --multiple 4 --at-least 1 --anchor top-left"
+    assert_same(apply(chain, image), padded(image, (0, 1), (0, 4)))
+
+
+def test_centre_crop_can_round_up_and_pad_before():
+    image = noise(3, 9)
+    result = apply("crop --center 6 --round ceil --odd-pad before", image)
+    assert_same(result, padded(image[2:8], (0, 0), (2, 1)))
+
+
+def test_turn_moves_only_what_lies_the_other_way():
+    wide, square = noise(5, 3), noise(4, 4)
+    assert_same(apply("turn --to portrait", wide), np.rot90(wide, -1))
+    assert_same(apply("turn --to portrait --anticlockwise", wide), np.rot90(wide))
+    assert_same(apply("turn --to landscape", wide), wide)
+    assert_same(apply("turn --to landscape", square), square)
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("channels", [1, 3])
+def test_trim_keeps_the_ink(channels, dtype):
+    page = np.full_like(noise(30, 20, channels, dtype), white(dtype))
+    assert_same(apply("trim", page), page)
+    page[3, 20] = page[11, 4] = 0
+    page[17, 27] = white(dtype) * 0.9
+    assert_same(apply("trim", page), page[3:12, 4:21])
+    assert_same(apply("trim --threshold 250", page), page[3:18, 4:28])
+    assert_same(apply("flip --vertical + trim + flip --vertical", page), page[3:12, 4:21])
+    assert_independent_of_cutting("trim", page)
+
+
+def test_trim_refuses_a_mask():
+    result = run("trim", "--mask", "-f", "npy", stdin=npy_bytes(noise(4, 4, 1)), status=1)
+    assert "does not show its image's margins" in result.stderr

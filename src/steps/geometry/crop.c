@@ -2,15 +2,18 @@
 #include "engine/stages/frame.h"
 #include "steps/step.h"
 
-enum rounding { ROUND_EVEN, ROUND_FLOOR };
+enum rounding { ROUND_EVEN, ROUND_FLOOR, ROUND_CEIL };
+enum odd_pad { ODD_PAD_AFTER, ODD_PAD_BEFORE };
 
 struct crop {
     struct extent center;
     enum rounding round;
+    enum odd_pad odd_pad;
     struct numbers box;
 };
 
-static const char *const rounding_names[] = { "even", "floor", NULL };
+static const char *const rounding_names[] = { "even", "floor", "ceil", NULL };
+static const char *const odd_pad_names[] = { "after", "before", NULL };
 
 static const struct param params[] = {
     { .name = "center",
@@ -25,6 +28,12 @@ static const struct param params[] = {
       .choices = rounding_names,
       .default_text = "even",
       .help = "where --center starts when the margin is odd" },
+    { .name = "odd-pad",
+      .type = PARAM_CHOICE,
+      .offset = offsetof(struct crop, odd_pad),
+      .choices = odd_pad_names,
+      .default_text = "after",
+      .help = "where the odd pixel goes when --center pads a smaller image" },
     { .name = "box",
       .type = PARAM_NUMBERS,
       .offset = offsetof(struct crop, box),
@@ -50,16 +59,21 @@ static enum imgpre_status setup(void *args, const struct step_setup *setup)
     if (crop->box.values[2] < 1 || crop->box.values[3] < 1)
         return fail(setup->error, IMGPRE_ERR_ARGUMENT,
                     "--box needs a width and a height of at least 1");
-    if (crop->round == ROUND_FLOOR)
-        return fail(setup->error, IMGPRE_ERR_ARGUMENT, "--round goes with --center, not --box");
+    if (crop->round != ROUND_EVEN || crop->odd_pad != ODD_PAD_AFTER)
+        return fail(setup->error, IMGPRE_ERR_ARGUMENT, "--%s goes with --center, not --box",
+                    crop->round != ROUND_EVEN ? "round" : "odd-pad");
     return IMGPRE_OK;
 }
 
-static int centred_start(int side, int kept, enum rounding round)
+static int centred_start(int side, int kept, const struct crop *crop)
 {
     int margin = side - kept;
 
-    return margin / 2 + (round == ROUND_EVEN && margin % 4 == 3);
+    if (margin < 0)
+        return (margin - (crop->odd_pad == ODD_PAD_BEFORE)) / 2;
+    if (crop->round == ROUND_EVEN)
+        return margin / 2 + (margin % 4 == 3);
+    return (margin + (crop->round == ROUND_CEIL)) / 2;
 }
 
 static struct rect kept_rect(const struct crop *crop, struct shape shape)
@@ -69,9 +83,8 @@ static struct rect kept_rect(const struct crop *crop, struct shape shape)
 
     if (crop->box.count)
         return (struct rect){ (int)box[0], (int)box[1], (int)box[2], (int)box[3] };
-    return (struct rect){ centred_start(shape.width, size.width, crop->round),
-                          centred_start(shape.height, size.height, crop->round), size.width,
-                          size.height };
+    return (struct rect){ centred_start(shape.width, size.width, crop),
+                          centred_start(shape.height, size.height, crop), size.width, size.height };
 }
 
 static void plan_crop(struct plan *plan, const void *args)
@@ -101,7 +114,8 @@ const struct step_type step_crop = {
             "--center starts at (side - kept) / 2. A half is rounded to even, as in torchvision, "
             "or with --round floor down, as in Hugging Face's processors.\n\n"
             "Whatever lies outside the image is 0 in every channel. A smaller image is thus "
-            "padded, with the odd pixel after it. A --box that misses the image altogether fails.",
+            "padded, with the odd pixel after it, as in torchvision; Hugging Face's Pillow "
+            "processors put it before. A --box that misses the image altogether fails.",
         .matches = "torchvision center_crop and crop",
         .examples = examples,
     },
