@@ -66,7 +66,7 @@ AVX2_FLAGS := -mavx2 -mf16c
 
 objects_in = $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard $(patsubst %,src/%/*.c,$(1)))))
 KERNEL_OBJECTS := $(call objects_in,base kernels $(SIMD_FOLDER_$(MACHINE)))
-objects_below = $(call objects_in,$(1) $(addsuffix /*,$(1)))
+objects_below = $(call objects_in,$(1) $(addsuffix /*,$(1)) $(addsuffix /*/*,$(1)))
 LIBRARY_OBJECTS := $(KERNEL_OBJECTS) \
 	$(call objects_below,io tensor codecs engine steps chain items batch api)
 JOB_OBJECTS := $(call objects_below,jobs)

@@ -42,6 +42,7 @@ struct imgpre_chain {
 
     /* Known once the chain is settled. */
     struct buffer recipe; /* text that parses to the same chain, with any preset spelt out */
+    const char *warning;  /* about its options, or NULL */
     const struct chain_file *files;
     uint64_t fingerprint; /* of what those files held */
 };

@@ -145,6 +145,14 @@ static enum imgpre_status note_file(const struct step_setup *setup, const char *
     return remember(setup->loader, path, setup->error);
 }
 
+static enum imgpre_status warn(const struct step_setup *setup, const char *text)
+{
+    struct imgpre_chain *chain = setup->loader;
+
+    chain->warning = arena_text(&chain->arena, text, strlen(text));
+    return chain->warning ? IMGPRE_OK : fail_memory(setup->error);
+}
+
 struct step_setup step_files_setup(struct imgpre_chain *chain, const struct param_set *options,
                                    struct imgpre_error *error)
 {
@@ -156,5 +164,6 @@ struct step_setup step_files_setup(struct imgpre_chain *chain, const struct para
                                 .load_table = load_table,
                                 .load_vector = load_vector,
                                 .note_file = note_file,
+                                .warn = warn,
                                 .loader = chain };
 }

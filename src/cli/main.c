@@ -49,6 +49,9 @@ static enum imgpre_status run(struct invocation *invocation, const char *const *
     if (options->verbose && invocation->command->kind != COMMAND_ALONE)
         say("%s; %d thread%s, %s", buffer_text(&invocation->chain->recipe), options->batch.jobs,
             options->batch.jobs == 1 ? "" : "s", cpu_name(invocation->chain->cpu));
+    if (invocation->chain->warning)
+        invocation->report.observer.warn(invocation->report.observer.context, NULL,
+                                         invocation->chain->warning);
     return options->preview ? run_preview(invocation) : invocation->command->run(invocation);
 }
 

@@ -2,20 +2,11 @@
 
 #include "kernels/half.h"
 
-void level_tables_fill(struct level_tables *tables, int channels, enum imgpre_dtype dtype)
+uint32_t level_entry(float value, enum imgpre_dtype dtype)
 {
-    for (int c = 0; c < channels; c++) {
-        for (int level = 0; level < 256; level++) {
-            float value = ((float)level / tables->divide - tables->mean[c]) / tables->std[c];
-
-            if (dtype == IMGPRE_F32)
-                tables->channel[c][level] = float_to_bits(value);
-            else if (dtype == IMGPRE_F16)
-                tables->channel[c][level] = f16_from_float(value);
-            else
-                tables->channel[c][level] = bf16_from_float(value);
-        }
-    }
+    if (dtype == IMGPRE_F32)
+        return float_to_bits(value);
+    return dtype == IMGPRE_F16 ? f16_from_float(value) : bf16_from_float(value);
 }
 
 static void look_up_16(const struct planes *dst, const uint8_t *src, size_t pixels,

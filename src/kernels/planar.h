@@ -2,6 +2,8 @@
 #ifndef KERNELS_PLANAR_H
 #define KERNELS_PLANAR_H
 
+#include <stdbool.h>
+
 #include "base/cpu.h"
 
 /* Where each channel of a row goes. */
@@ -11,14 +13,16 @@ struct planes {
     int channels;
 };
 
-/* Level v of channel c becomes (v / divide - mean[c]) / std[c], with each step in f32. */
+/* What each level of each channel becomes. */
 struct level_tables {
+    uint32_t channel[4][256]; /* in the low bits */
+    /* If set, entry v of channel c is (v / divide - mean[c]) / std[c], with each step in f32. */
+    bool has_formula;
     float divide, mean[4], std[4];
-    uint32_t channel[4][256]; /* the results, in the low bits */
 };
 
-/* Works out the results from the first three fields, as f32, f16 or bf16. */
-void level_tables_fill(struct level_tables *tables, int channels, enum imgpre_dtype dtype);
+/* The entry for a value, as f32, f16 or bf16. */
+uint32_t level_entry(float value, enum imgpre_dtype dtype);
 
 struct planar_kernels {
     /* Stores the bytes as they are. */

@@ -34,6 +34,8 @@ struct step_setup {
                                       const char *text, size_t count, float **values);
     /* For a file that the caller has read itself. */
     enum imgpre_status (*note_file)(const struct step_setup *setup, const char *path);
+    /* Has the command show a copy of `text` before it starts. A later one replaces it. */
+    enum imgpre_status (*warn)(const struct step_setup *setup, const char *text);
     void *loader;
 };
 

@@ -1,4 +1,4 @@
-"""--hf-config against a model of Hugging Face's processors, made of Pillow and NumPy."""
+"""How --hf-config finds, reads and refuses configs. tests/parity holds the classes to theirs."""
 
 import io
 import json
@@ -11,9 +11,8 @@ from support import assert_same, noise, npy_bytes, run
 from text_dialects import ENCODINGS
 
 PHOTO = noise(75, 50)
-NEAREST, LANCZOS, BILINEAR, BICUBIC = range(4)
+NEAREST, BILINEAR, BICUBIC = 0, 2, 3
 HALF = (0.5, 0.5)
-IMAGENET = ([0.485, 0.456, 0.406], [0.229, 0.224, 0.225])
 CLIP = ([0.48145466, 0.4578275, 0.40821073], [0.26862954, 0.26130258, 0.27577711])
 
 
@@ -44,47 +43,84 @@ def named(name, **keys):
     return {"image_processor_type": f"{name}ImageProcessor", **keys}
 
 
-CLASSES = [
-    (named("Beit"), ((256, 256), BICUBIC, (224, 224), HALF)),
-    (named("Bit"), ((336, 224), BICUBIC, (224, 224), CLIP)),
-    (named("Blip"), ((384, 384), BICUBIC, None, CLIP)),
-    (named("ChineseCLIP", size=[30, 30], crop_size=27), ((30, 30), BICUBIC, (27, 27), CLIP)),
-    (named("CLIP"), ((336, 224), BICUBIC, (224, 224), CLIP)),
-    (named("CLIP", size=21, crop_size=20), ((31, 21), BICUBIC, (20, 20), CLIP)),
-    (named("ConvNext"), ((384, 384), BILINEAR, None, HALF)),
-    (named("ConvNext", size=224), ((384, 256), BILINEAR, (224, 224), HALF)),
-    (named("ConvNext", size=30, crop_pct=0.95), ((46, 31), BILINEAR, (30, 30), HALF)),
-    (named("DeiT"), ((256, 256), BICUBIC, (224, 224), HALF)),
-    (named("DeiT", size=30, do_center_crop=False), ((30, 30), BICUBIC, None, HALF)),
-    (named("Levit"), ((384, 256), BICUBIC, (224, 224), IMAGENET)),
-    (named("MobileNetV1"), ((384, 256), BILINEAR, (224, 224), HALF)),
-    (named("MobileNetV2"), ((384, 256), BILINEAR, (224, 224), HALF)),
-    (named("PoolFormer"), ((372, 248), BICUBIC, (224, 224), IMAGENET)),
-    (named("Pvt"), ((224, 224), BILINEAR, None, IMAGENET)),
-    (named("Segformer", size=32), ((32, 32), BILINEAR, None, IMAGENET)),
-    (named("Siglip"), ((224, 224), BICUBIC, None, HALF)),
-    (named("ViT", crop_size=8, do_center_crop=True), ((224, 224), BILINEAR, None, HALF)),
-    (named("ViT", size={"height": 9, "width": 20}, resample=1), ((20, 9), LANCZOS, None, HALF)),
-    (named("ViT", size=[9, 20], resample=0), ((20, 9), NEAREST, None, HALF)),
-    (named("ViT", do_resize=False, do_normalize=False), ((75, 50), NEAREST, None, (0, 1))),
-    (named("ViT", size=8, image_mean=0.25, image_std=[2]), ((8, 8), BILINEAR, None, (0.25, 2))),
-    (named("ViT", size=8, do_rescale=False), ((8, 8), BILINEAR, None, HALF, 1)),
-    (named("ViT", size=8, rescale_factor=1 / 127.5), ((8, 8), BILINEAR, None, HALF, 2 / 255)),
-    ({"feature_extractor_type": "ViTFeatureExtractor"}, ((224, 224), BILINEAR, None, HALF)),
-    ({"image_processor_type": "ViTImageProcessorFast"}, ((224, 224), BILINEAR, None, HALF)),
-    ({"image_processor": named("Siglip", size=None)}, ((224, 224), BICUBIC, None, HALF)),
-    ({"size": 16, "do_resize": True}, ((16, 16), BILINEAR, None, HALF)),
-]
+VIT = ((224, 224), BILINEAR, None, HALF)
 
 
-@pytest.mark.parametrize(("config", "expected"), CLASSES, ids=str)
-def test_each_class_has_its_own_rules_and_defaults(tensorize, config, expected):
+@pytest.mark.parametrize(
+    ("config", "expected"),
+    [
+        ({"feature_extractor_type": "ViTFeatureExtractor"}, VIT),
+        ({"image_processor_type": "ViTImageProcessorFast"}, VIT),
+        ({"image_processor_type": "ViTImageProcessorPil"}, VIT),
+        ({"image_processor": named("ViT", size=None)}, VIT),
+        ({"size": 16, "do_resize": True}, ((16, 16), BILINEAR, None, HALF)),
+        ({"size": [16, 16], "crop_size": 9}, ((16, 16), BILINEAR, (9, 9), HALF)),
+        (named("ViT", size=8, image_mean=0.25, image_std=[2]), ((8, 8), BILINEAR, None, (0.25, 2))),
+        (b'{"size": 9, "size": 8}', ((8, 8), BILINEAR, None, HALF)),
+    ],
+    ids=str,
+)
+def test_the_forms_that_configs_come_in(tensorize, config, expected):
     assert_same(tensorize(config), model(*expected), tolerance=1e-6)
 
 
-def test_mobilevit_flips_channels_and_does_not_normalise(tensorize):
-    expected = model((54, 36), BILINEAR, (32, 32), (0, 1))[:, ::-1]
-    assert_same(tensorize(named("MobileViT", size=36, crop_size=32)), expected, tolerance=1e-6)
+def chain_of(path, *options, status=0):
+    result = run("tensorize", "--hf-config", path, "--dry-run", *options, status=status)
+    return result.stdout.decode() + result.stderr
+
+
+def test_a_folder_is_searched_in_transformers_order(tmp_path):
+    def add(name, config):
+        (tmp_path / name).write_text(json.dumps(config))
+
+    add("config.json", {"model_type": "vit"})
+    add("processor_config.json", {"processor_class": "LlavaProcessor"})
+    assert "it has no preprocessor_config.json" in chain_of(tmp_path, status=2)
+    add("config.json", {"pretrained_cfg": {"input_size": [3, 70, 70]}})
+    assert "--short 80 " in chain_of(tmp_path)
+    assert "--short 160 " in chain_of(tmp_path, "--size", 140)
+    add("preprocessor_config.json", named("ViT", size=11))
+    assert "--size 11 " in chain_of(tmp_path)
+    add("processor_config.json", {"image_processor": named("ViT", size=12)})
+    assert "--size 12 " in chain_of(f"{tmp_path}/")
+
+
+def test_keys_that_the_class_does_not_read_are_named(tmp_path):
+    config = named("Segformer", do_center_crop=True, reduce_labels=True, do_pad=False, extra=None)
+    (tmp_path / "preprocessor_config.json").write_text(json.dumps(config))
+    assert chain_of(tmp_path).endswith(": do_center_crop, reduce_labels\n")
+
+
+@pytest.mark.parametrize("dtype", ["f32", "u8"])
+@pytest.mark.parametrize("backend", ["pillow", "torchvision"])
+@pytest.mark.parametrize(
+    "config",
+    [
+        named("EfficientNet", size=20, rescale_offset=True),
+        named("Nougat", size=[40, 30]),
+        named("Owlv2", size=16),
+    ],
+    ids=str,
+)
+def test_the_chain_of_a_dry_run_does_the_same(tensorize, tmp_path, config, backend, dtype):
+    options = ["--hf-backend", backend, "--dtype", dtype]
+    expected = tensorize(config, *options)
+    typed = run(*chain_of(tmp_path / "config.json", *options).split(), stdin=npy_bytes(PHOTO))
+    assert_same(np.load(io.BytesIO(typed.stdout)), expected)
+
+
+def test_options_that_a_class_cannot_obey(tensorize):
+    assert "--size cannot scale" in tensorize(named("Nougat"), "--size", 64, status=2)
+    refusal = tensorize({"pretrained_cfg": {}}, "--hf-backend", "torchvision", status=2)
+    assert "timm has only --hf-backend pillow" in refusal
+    refusal = run("tensorize", "--preset", "vit", "--hf-backend", "pillow", "--dry-run", status=2)
+    assert "--hf-backend needs --hf-config" in refusal.stderr
+
+
+def test_reduced_labels(tensorize):
+    labels = np.uint8([[0, 1, 2, 254, 255]])
+    config = named("Segformer", do_resize=False, do_reduce_labels=True)
+    assert tensorize(config, "--mask", image=labels).ravel().tolist() == [255, 0, 1, 253, 255]
 
 
 @pytest.mark.parametrize(
@@ -117,14 +153,17 @@ def test_a_config_in_any_encoding(tensorize, encode):
 @pytest.mark.parametrize(
     ("config", "message"),
     [
-        (named("Detr"), "the rules of DetrImageProcessor are not implemented"),
+        (named("Gemma3", do_pan_and_scan=True), "do_pan_and_scan is not implemented"),
+        (named("ViT", do_center_crop=True), "crop_size must hold height and width"),
+        ({"pretrained_cfg": {"crop_mode": "rrc"}}, "crop_mode must be one of center, squash"),
+        ({"pretrained_cfg": {"input_size": [224, 224]}}, "input_size must hold 1 or 3 channels"),
         (named("ViTMatte"), "the rules of ViTMatteImageProcessor are not implemented"),
         ({"model_type": "vit", "image_size": 224}, "it has no image_processor_type"),
         ({"size": 256, "crop_size": 224}, "it has no image_processor_type"),
         ([1], "it must hold a JSON object"),
         (named("ViT", size=0), "size must be a whole number from 1 to 65536"),
         (named("ViT", size={"height": 8}), "size must be a whole number"),
-        (named("CLIP", size={"longest_edge": 8}), "a size with longest_edge is not implemented"),
+        (named("CLIP", size={"longest_edge": 8}), "CLIP takes no size with only longest_edge"),
         (named("ViT", resample=5), "resample must be 0 (nearest)"),
         (named("ViT", do_resize="no"), "do_resize must be true or false"),
         (named("ViT", rescale_factor=0), "rescale_factor must be a number above 0"),

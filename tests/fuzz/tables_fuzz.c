@@ -1,8 +1,9 @@
 /* Tables of numbers, lists of paths (which are not opened), JSON and Hugging Face configs. */
 #include <cJSON.h>
 #include <math.h>
+#include <stdio.h>
 
-#include "chain/models/hf_config.h"
+#include "chain/parse.h"
 #include "fuzz.h"
 #include "io/text/text_tables.h"
 
@@ -27,11 +28,20 @@ static enum imgpre_status visit_path(void *context, const char *path, struct img
     return IMGPRE_OK;
 }
 
+static void read_model(const char *path, const char *options, struct imgpre_error *error)
+{
+    struct imgpre_chain *chain;
+    char text[256];
+
+    snprintf(text, sizeof text, "tensorize --hf-config %s %s", path, options);
+    succeeded(chain_parse(text, &chain, error), error);
+    chain_free(chain);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const char *path = input_as_file(data, size);
     struct imgpre_error error = { 0 };
-    struct buffer chain = { 0 };
     cJSON *root;
 
     read_numbers(path, &error);
@@ -39,9 +49,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     succeeded(path_list_read(path, true, visit_path, NULL, &error), &error);
     if (succeeded(json_read(path, &root, &error), &error)) {
         cJSON_Delete(root);
-        succeeded(hf_config_expand(path, 0, &chain, &error), &error);
-        succeeded(hf_config_expand(path, 96, &chain, &error), &error);
+        read_model(path, "", &error);
+        read_model(path, "--size 96 --hf-backend torchvision", &error);
     }
-    buffer_free(&chain);
     return 0;
 }

@@ -38,13 +38,17 @@ static void check_look_up_32(const struct dsp *c, const struct dsp *simd)
     uint8_t *actual = random_bytes(count * sizeof(float));
     struct planes expected_planes = planes_in(expected, pixels, channels, is_planar, sizeof(float));
     struct planes actual_planes = planes_in(actual, pixels, channels, is_planar, sizeof(float));
-    struct level_tables tables = { .divide = random_float(1, 300) };
+    struct level_tables tables = { .has_formula = true,
+                                   .divide = pixels % 2 ? random_float(1, 300) : 1 };
 
     for (int channel = 0; channel < channels; channel++) {
         tables.mean[channel] = random_float(-1, 1);
         tables.std[channel] = random_float(0.1F, 2);
+        for (int level = 0; level < 256; level++)
+            tables.channel[channel][level] = level_entry(
+                ((float)level / tables.divide - tables.mean[channel]) / tables.std[channel],
+                IMGPRE_F32);
     }
-    level_tables_fill(&tables, channels, IMGPRE_F32);
     c->planar.look_up_32(&expected_planes, src, pixels, &tables);
     simd->planar.look_up_32(&actual_planes, src, pixels, &tables);
     expect_same(expected, actual, count * sizeof(float));

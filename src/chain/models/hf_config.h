@@ -1,15 +1,13 @@
-/* Hugging Face's preprocessor_config.json, as a chain of steps. */
+/* A model's configuration from Hugging Face, as a chain of steps. */
 #ifndef CHAIN_MODELS_HF_CONFIG_H
 #define CHAIN_MODELS_HF_CONFIG_H
 
-#include "base/buffer.h"
+#include "steps/step.h"
 
 /*
- * Adds the text of the chain that the file stands for. It ends in `tensorize` and has no leading
- * `convert`. A nonzero `size` scales the geometry so that the result is size x size.
- * Messages start with the path.
+ * Adds the text of the chain that tensorize's --hf-config stands for; its options are those of
+ * `setup`. The text ends in `tensorize`. Messages start with the path of the file.
  */
-enum imgpre_status hf_config_expand(const char *path, int size, struct buffer *chain_text,
-                                    struct imgpre_error *error);
+enum imgpre_status hf_config_expand(const struct step_setup *setup, struct buffer *chain_text);
 
 #endif

@@ -67,18 +67,17 @@ static enum imgpre_status write_model(const struct step_setup *setup, struct buf
     struct imgpre_error *error = setup->error;
 
     /* The letterbox's gray is an 8-bit value, and OpenCV reads every file as 8 bits. */
-    buffer_printf(text, "convert --channels %d%s + ", typed->channels,
+    buffer_printf(text, "convert --channels %d%s", typed->channels,
                   is_letterbox ? " --depth 8" : "");
     if (!typed->hf_config) {
+        buffer_add_text(text, " + ");
         write_preset(text, preset, typed->size);
         return buffer_status(text, error);
     }
 
     if (typed->size.width != typed->size.height)
         return fail(error, IMGPRE_ERR_ARGUMENT, "--size must be a square beside --hf-config");
-    TRY(hf_config_expand(typed->hf_config, typed->size.width, text, error));
-    TRY(setup->note_file(setup, typed->hf_config));
-    return buffer_status(text, error);
+    return hf_config_expand(setup, text);
 }
 
 /* A preset's mean and std belong to colours, so they follow a typed --order. */
@@ -157,6 +156,8 @@ enum imgpre_status preset_expand(const struct step_setup *setup, struct buffer *
 
     for (size_t i = 0; i < COUNT_OF(used_up); i++)
         param_forget(&typed, used_up[i]);
+    if (param_given(setup->options, "hf-config"))
+        param_forget(&typed, "hf-backend");
     /* Of an option that is given twice, the later stands. */
     param_set_format(text, &model_options);
     param_set_format(text, &typed);
@@ -165,7 +166,8 @@ enum imgpre_status preset_expand(const struct step_setup *setup, struct buffer *
 
 void preset_settle_scaling(const struct param_set *typed, struct param_set *expanded)
 {
-    static const char *const scaling[] = { "divide", "mean", "std" };
+    static const char *const scaling[] = { "divide", "offset",    "mean",
+                                           "std",    "std-twice", "arithmetic" };
     const struct tensorize *tensorize = typed->args;
 
     for (size_t i = 0; i < COUNT_OF(scaling) && !dtype_is_float(tensorize->dtype); i++) {

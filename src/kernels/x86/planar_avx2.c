@@ -20,7 +20,7 @@ static inline __m256 channel_levels(__m256i rgb, int channel)
 static void look_up_32(const struct planes *dst, const uint8_t *src, size_t pixels,
                        const struct level_tables *tables)
 {
-    if (dst->channels != 3 || dst->step != 1 || pixels < 8) {
+    if (!tables->has_formula || dst->channels != 3 || dst->step != 1 || pixels < 8) {
         look_up(dst, src, pixels, tables, sizeof(uint32_t));
         return;
     }

@@ -6,7 +6,7 @@
 #include "engine/stages/point.h"
 #include "kernels/dsp.h"
 #include "steps/resize/bicubic.h"
-#include "steps/tensor/settings.h"
+#include "steps/tensor/levels.h"
 
 static void divide_row(const struct point_row *row)
 {
@@ -26,6 +26,8 @@ static void plan_mask(const struct tensorize *tensorize, struct plan *plan)
         plan_fail(plan, IMGPRE_ERR_SHAPE, "its 16-bit labels need --dtype u16 or i64");
     if (tensorize->size.width)
         plan_bicubic(plan, tensorize->size, tensorize->align_corners);
+    if (tensorize->reduce_labels)
+        plan_reduce_labels(plan);
 }
 
 void tensorize_plan(struct plan *plan, const void *args)

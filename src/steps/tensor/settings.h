@@ -7,6 +7,15 @@
 
 enum channel_order { ORDER_RGB, ORDER_BGR };
 enum layout { LAYOUT_NCHW, LAYOUT_NHWC };
+enum hf_backend { BACKEND_PILLOW, BACKEND_TORCHVISION };
+
+enum arithmetic {
+    ARITHMETIC_DIVIDE,
+    ARITHMETIC_MULTIPLY,
+    ARITHMETIC_DOUBLE,
+    ARITHMETIC_FUSED,
+    ARITHMETIC_BF16,
+};
 
 /* Output channel c is (v / divide - mean[c]) / std[c], with each step in f32. */
 struct scaling {
@@ -16,14 +25,19 @@ struct scaling {
 
 struct tensorize {
     /* As typed. */
-    int preset; /* the chain puts steps and options in the place of these two */
+    int preset; /* the chain puts steps and options in the place of these three */
     const char *hf_config;
+    enum hf_backend hf_backend;
     int channels_choice;
     enum channel_order order;
     double divide;
     struct extent size;
     bool align_corners;
+    double offset;
     struct numbers mean, std;
+    bool std_twice;
+    enum arithmetic arithmetic;
+    bool reduce_labels;
     int groups;
     double eps;
     const char *gamma_text, *beta_text;

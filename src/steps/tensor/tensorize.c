@@ -2,6 +2,7 @@
 #include "steps/tensor/tensorize.h"
 
 #include "base/dtype.h"
+#include "steps/tensor/levels.h"
 #include "steps/tensor/rows.h"
 
 const char *const order_names[] = { "rgb", "bgr", NULL };
@@ -10,6 +11,9 @@ const char *const layout_names[] = { "nchw", "nhwc", NULL };
 const char *const preset_names[] = { "imagenet", "imagenet-v2", "dinov2", "clip",
                                      "vit",      "siglip",      "yolo",   NULL };
 
+static const char *const backend_names[] = { "pillow", "torchvision", NULL };
+static const char *const arithmetic_names[] = { "divide", "multiply", "double",
+                                                "fused",  "bf16",     NULL };
 static const char *const channel_names[] = { "1", "3", "4", NULL };
 static const char *const dtype_names[] = { "f32", "f16", "bf16", "u8", "u16", "i64", NULL };
 
@@ -22,10 +26,15 @@ const struct param tensorize_params[] = {
       .help = "the steps and scaling of a known model; --dry-run shows them" },
     { .name = "hf-config",
       .type = PARAM_PATH,
-      .value_name = "FILE",
+      .value_name = "PATH",
       .offset = offsetof(struct tensorize, hf_config),
       .group = 1,
-      .help = "the same, from a Hugging Face preprocessor_config.json" },
+      .help = "the same, from a Hugging Face or timm model's folder, or its config file" },
+    { .name = "hf-backend",
+      .type = PARAM_CHOICE,
+      .choices = backend_names,
+      .offset = offsetof(struct tensorize, hf_backend),
+      .help = "which of transformers' back ends to equal; pillow, where the class has it" },
     { .name = "channels",
       .type = PARAM_CHOICE,
       .choices = channel_names,
@@ -55,6 +64,13 @@ const struct param tensorize_params[] = {
       .type = PARAM_FLAG,
       .offset = offsetof(struct tensorize, align_corners),
       .help = "keep the centres of the corner pixels in place under --size" },
+    { .name = "offset",
+      .type = PARAM_REAL,
+      .value_name = "V",
+      .min = -1e30,
+      .max = 1e30,
+      .offset = offsetof(struct tensorize, offset),
+      .help = "add this to every sample" },
     { .name = "mean",
       .type = PARAM_NUMBERS,
       .value_name = "A,B,C",
@@ -72,6 +88,20 @@ const struct param tensorize_params[] = {
       .positive = true,
       .offset = offsetof(struct tensorize, std),
       .help = "then divide by these" },
+    { .name = "std-twice",
+      .type = PARAM_FLAG,
+      .offset = offsetof(struct tensorize, std_twice),
+      .help = "and then by them again, as EfficientNet does" },
+    { .name = "arithmetic",
+      .type = PARAM_CHOICE,
+      .choices = arithmetic_names,
+      .default_text = "divide",
+      .offset = offsetof(struct tensorize, arithmetic),
+      .help = "where that scaling rounds, on 8-bit pixels" },
+    { .name = "reduce-labels",
+      .type = PARAM_FLAG,
+      .offset = offsetof(struct tensorize, reduce_labels),
+      .help = "lower the labels of a mask by one; 0 and 255 become 255" },
     { .name = "group-norm",
       .type = PARAM_INT,
       .value_name = "G",
@@ -126,21 +156,6 @@ static enum imgpre_status spread(const char *option, struct numbers numbers, int
     return IMGPRE_OK;
 }
 
-static void fill_levels(struct tensorize *tensorize)
-{
-    const struct scaling *scaling = &tensorize->scaling;
-    struct level_tables *levels = &tensorize->levels;
-
-    levels->divide = scaling->divide ? (float)scaling->divide : 255;
-    for (int channel = 0; channel < tensorize->channels; channel++) {
-        int c = reorder_channel(channel, tensorize->channels, tensorize->order);
-
-        levels->mean[channel] = (float)scaling->mean[c];
-        levels->std[channel] = (float)scaling->std[c];
-    }
-    level_tables_fill(levels, tensorize->channels, tensorize->dtype);
-}
-
 static enum imgpre_status setup_group_norm(struct tensorize *tensorize,
                                            const struct step_setup *setup)
 {
@@ -174,7 +189,8 @@ static void setup_mask(struct tensorize *tensorize)
 
 enum imgpre_status tensorize_read_types(struct tensorize *tensorize, const struct step_setup *setup)
 {
-    static const char *const float_options[] = { "divide", "mean", "std", "group-norm", NULL };
+    static const char *const float_options[] = { "divide",    "offset",     "mean",       "std",
+                                                 "std-twice", "arithmetic", "group-norm", NULL };
     struct imgpre_error *error = setup->error;
     const char *stray = param_first_given(setup->options, float_options);
     bool has_preset = tensorize->hf_config || param_given(setup->options, "preset");
@@ -201,6 +217,8 @@ static enum imgpre_status setup(void *args, const struct step_setup *setup)
     struct scaling *scaling = &tensorize->scaling;
 
     TRY(tensorize_read_types(tensorize, setup));
+    if (param_given(setup->options, "hf-backend"))
+        return fail(error, IMGPRE_ERR_ARGUMENT, "--hf-backend needs --hf-config");
     if (tensorize->align_corners && tensorize->size.width == 0)
         return fail(error, IMGPRE_ERR_ARGUMENT, "--align-corners needs --size, and no preset");
     if (setup->is_mask) {
@@ -214,7 +232,11 @@ static enum imgpre_status setup(void *args, const struct step_setup *setup)
     TRY(spread("mean", tensorize->mean, tensorize->channels, 0, scaling->mean, error));
     TRY(spread("std", tensorize->std, tensorize->channels, 1, scaling->std, error));
     if (dtype_is_float(tensorize->dtype))
-        fill_levels(tensorize);
+        levels_fill(tensorize);
+    for (int c = 0; c < tensorize->channels; c++) {
+        scaling->mean[c] -= tensorize->offset;
+        scaling->std[c] *= tensorize->std_twice ? scaling->std[c] : 1;
+    }
     return setup_group_norm(tensorize, setup);
 }
 
