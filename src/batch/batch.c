@@ -191,13 +191,11 @@ static enum imgpre_status fetch(void *context, size_t index, struct task *task,
 
 static void note_blemish(struct task *task)
 {
-    const struct worker *worker = task->worker;
+    /* Of bands, the reader's own warning gives the number. */
+    bool lacks_images = task->dropped.pages || task->dropped.frames;
 
-    if (worker_info(worker)->has_more_pages)
-        snprintf(task->warning, sizeof task->warning,
-                 "it has several pages, and only the first is read");
-    else if (*worker_blemish(worker))
-        snprintf(task->warning, sizeof task->warning, "%s", worker_blemish(worker));
+    snprintf(task->warning, sizeof task->warning, "%s",
+             lacks_images ? dropped_text(task->dropped) : worker_blemish(task->worker));
 }
 
 enum imgpre_status batch_process(const struct batch *batch, const struct job *job,

@@ -24,8 +24,10 @@ static enum imgpre_status begin_result(struct task *task)
 enum imgpre_status task_plan_image(struct task *task, const struct batch *batch)
 {
     task->worker->key = hash_text(batch->options->seed, task->item.name);
+    task->worker->keeps_metadata = batch->options->in_place;
     TRY(worker_open(task->worker, batch->chain, task->source, &task->error));
     task->source_size = worker_upright(task->worker);
+    task->dropped = worker_info(task->worker)->dropped;
     return begin_result(task);
 }
 
@@ -35,24 +37,18 @@ enum imgpre_status task_open_image(struct task *task, const struct batch *batch)
     return task_plan_image(task, batch);
 }
 
-static enum imgpre_status note_dropped(struct task *task, const struct batch *batch)
-{
-    task->dropped = worker_info(task->worker)->dropped;
-    if (!batch->options->strict || !dropped_text(task->dropped))
-        return IMGPRE_OK;
-    return fail(&task->error, IMGPRE_ERR_UNSUPPORTED, "%s", dropped_text(task->dropped));
-}
-
 enum imgpre_status task_make_results(struct task *task, const struct batch *batch,
                                      image_maker *make, void *context)
 {
     TRY(task_open_image(task, batch));
-    if (make != make_copy)
-        TRY(note_dropped(task, batch));
+    if (make == make_copy)
+        task->dropped = (struct dropped){ 0 };
+    if (batch->options->strict && dropped_text(task->dropped))
+        return fail(&task->error, IMGPRE_ERR_UNSUPPORTED, "%s", dropped_text(task->dropped));
     for (;;) {
         bool has_more;
 
-        if (make && !task->skipped)
+        if (!task->skipped)
             TRY(make(context, task));
         worker_get_warnings(task->worker, &task->notices);
         TRY(worker_next(task->worker, &has_more));
@@ -90,7 +86,7 @@ static const char *usual_extension(const struct task *task)
     return worker_format(task->worker)->extensions[0];
 }
 
-static struct encoding own_encoding(const struct task *task, struct write_options options)
+struct encoding task_own_encoding(const struct task *task, struct write_options options)
 {
     struct encoding encoding = { worker_format(task->worker), NULL, options };
     const char *extension = path_extension(task->item.name);
@@ -104,7 +100,7 @@ static struct encoding own_encoding(const struct task *task, struct write_option
 enum imgpre_status make_encoded(void *context, struct task *task)
 {
     const struct encoding *typed = context;
-    struct encoding encoding = typed->format ? *typed : own_encoding(task, typed->options);
+    struct encoding encoding = typed->format ? *typed : task_own_encoding(task, typed->options);
     struct sink *sink = &task->sample.spool.sink;
     uint64_t start = sink->size;
 

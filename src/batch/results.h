@@ -18,14 +18,17 @@ enum imgpre_status task_open_image(struct task *task, const struct batch *batch)
 typedef enum imgpre_status image_maker(void *context, struct task *task);
 
 /*
- * Opens the image, and makes each of its results. With no maker, or if the task is skipped, they
- * get their names and transforms, and no pixel is decoded.
+ * Opens the image, and makes each of its results. If the task is skipped, they get their names and
+ * transforms, and no pixel is decoded.
  */
 enum imgpre_status task_make_results(struct task *task, const struct batch *batch,
                                      image_maker *make, void *context);
 
 /* The arrays of the chain's ending, and the label. It needs no context. */
 image_maker make_arrays;
+
+/* The open image's own format, with its own extension if that is one of the format's. */
+struct encoding task_own_encoding(const struct task *task, struct write_options options);
 
 /* An image file. The context is a struct encoding; without a format, the item keeps its own. */
 image_maker make_encoded;

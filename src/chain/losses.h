@@ -6,7 +6,7 @@
 
 /*
  * What writing the open image would lose although no step asks for that, as in "its other frames";
- * or NULL. The chain must keep metadata, and the encoding must be of the image's own format.
+ * or NULL. The worker must keep metadata, and the encoding must be of the image's own format.
  */
 const char *find_loss(struct worker *worker, const struct encoding *encoding);
 

@@ -25,7 +25,10 @@ struct level {
 /* Zero it, and set `threads`. */
 struct worker {
     int threads;
-    uint64_t key; /* the item's, for the next open */
+
+    /* For the next open. */
+    uint64_t key;        /* the item's */
+    bool keeps_metadata; /* EXIF, XMP and all else that an image file can take back */
 
     /* The worker's own. */
     const struct imgpre_chain *chain; /* NULL unless an image is open */

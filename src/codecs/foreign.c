@@ -66,6 +66,10 @@ static const struct signature signatures[] = {
     { 0, BYTES("PAR1"), { "a Parquet table", ADVISE_NOTHING } },
     { 0, BYTES("\177ELF"), { "a program", ADVISE_NOTHING } },
     { 8, BYTES("{\""), { "a safetensors file", ADVISE_NOTHING } },
+    { 0, BYTES("\x0a\5\1"), { "a PCX image", ADVISE_CONVERTING } },
+    { 0, BYTES("\1\xda"), { "an SGI image", ADVISE_CONVERTING } },
+    { 0, BYTES("\x59\xa6\x6a\x95"), { "a Sun raster image", ADVISE_CONVERTING } },
+    { 0, BYTES("icns"), { "a macOS icon (ICNS)", ADVISE_CONVERTING } },
     { 0, BYTES("\0\0\1\0"), { "a Windows icon (ICO)", ADVISE_CONVERTING } },
 };
 

@@ -35,7 +35,6 @@ struct image_info {
     int stored_bits; /* per sample or index, in the file */
     bool is_cmyk, is_palette, is_lossy;
     bool has_more_frames; /* any other image, a preview too */
-    bool has_more_pages;
     struct dropped dropped;
     const char
         *unkept; /* something else that no writer would put back, as in "its alpha"; or NULL */

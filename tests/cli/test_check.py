@@ -241,6 +241,27 @@ def test_a_path_that_could_not_be_read_is_not_printed_for_removal():
     assert "may be sound: 1" in result.stderr
 
 
+def test_a_sound_file_that_we_cannot_read_is_not_printed_for_removal():
+    save(Path("in/large.png"), picture(0, (200, 200)))
+    save(Path("in/drawing.jpg"), picture(0), format="PCX")
+    save(Path("in/animal.jpg"), picture(0), format="GIF")
+    np.save("in/signed.npy", np.zeros((4, 4), np.int16))
+    for name, data in {
+        "phone.heic": b"\0\0\0\x18ftypheic" + bytes(20),
+        "pointer.png": b"version https://git-lfs.github.com/spec/v1\n",
+        "unknown.tga": b"\0\0\2" + bytes(20),
+        "notes.txt": b"my notes",
+        "page.jpg": b"<html>404</html>",
+        "noise.jpg": b"\1\2\3" * 9,
+        "cut.png": Path("in/large.png").read_bytes()[:30],
+    }.items():
+        Path("in", name).write_bytes(data)
+    paths = sorted(Path("in").iterdir())
+    result = run("check", "--print", "bad", "--max-pixels", 30000, *paths, status=3)
+    assert result.stdout == b"in/cut.png\nin/noise.jpg\nin/page.jpg\n"
+    assert "may be sound: 8" in result.stderr
+
+
 def test_the_manifest_cannot_replace_an_image_of_the_other_set():
     save(Path("val/a.png"))
     save(Path("train/b.png"), seed=1)

@@ -1,4 +1,7 @@
-/* Every image reader: as an image and as a mask, whole and in part. A part must equal the whole. */
+/*
+ * Every image reader: as an image and as a mask, whole and in part. A part must equal the whole.
+ * The metadata are then rewritten, as --in-place would.
+ */
 #include <string.h>
 #include <zlib.h>
 
@@ -42,6 +45,8 @@ static enum imgpre_status read_part(struct reader *reader, const struct image *w
                            divide_up(shape.height, 3) };
     struct view rows;
 
+    if (reader->decoded.data)
+        return IMGPRE_OK;
     TRY(reading->start(reader, &region));
     TRY(view_alloc(&rows, reader->arena, rect_rows(region, 0, STRIP_ROWS), shape_pixel_size(shape),
                    reader->error));
@@ -60,21 +65,60 @@ static bool is_repeatable(const struct image_format *format)
     return strcmp(format->name, "jpeg") != 0 && strcmp(format->name, "tiff") != 0;
 }
 
+/* Into a file of one pixel. */
+static enum imgpre_status rewrite_metadata(struct reader *reader, struct buffer *file)
+{
+    const struct image_writing *writing = reader->format->writing;
+    const char *extension = reader->format->extensions[0];
+    struct image_change change = { { 1, 1 }, true, true, false, true };
+    struct metadata metadata = reader->info.metadata;
+    struct sink sink = sink_to_memory(file);
+    float pixel[MAX_CHANNELS] = { 0 };
+    struct writer writer = {
+        .format = reader->format,
+        .extension = extension,
+        .sink = &sink,
+        .shape = writing->stored_shape(shape_with_size(reader->info.shape, 1, 1), extension),
+        .metadata = &metadata,
+        .options = { .quality = 90 },
+        .arena = reader->arena,
+        .dsp = reader->dsp,
+        .error = reader->error,
+    };
+    struct view row = view_packed(pixel, writer.shape);
+
+    TRY(metadata_follow(&metadata, change, reader->arena, reader->error));
+
+    enum imgpre_status status = writing->start(&writer);
+
+    if (status == IMGPRE_OK)
+        status = writing->write(&writer, &row);
+    if (status == IMGPRE_OK && writing->finish)
+        status = writing->finish(&writer);
+    if (writing->close)
+        writing->close(&writer);
+    return status;
+}
+
 static void read_twice(struct source *source, bool mask)
 {
     struct arena arena = { 0 };
     struct imgpre_error error = { 0 };
     struct dsp dsp;
     struct image whole;
+    struct buffer rewritten = { 0 };
     struct reader first = { source, { MAX_PIXELS, mask }, &arena, &dsp, &error };
     struct reader second = first;
 
     dsp_init(&dsp, cpu_detect());
     first.options.everything = true;
+    first.options.metadata = !mask;
     if (succeeded(reader_open(&first), &error)) {
         bool has_whole = succeeded(reader_read_whole(&first, &whole), &error);
 
         require(!mask || first.info.shape.channels == 1);
+        if (first.options.metadata)
+            succeeded(rewrite_metadata(&first, &rewritten), &error);
         reader_close(&first);
         require(succeeded(reader_open(&second), &error));
 
@@ -84,6 +128,7 @@ static void read_twice(struct source *source, bool mask)
     }
     reader_close(&first);
     reader_close(&second);
+    buffer_free(&rewritten);
     arena_free(&arena);
 }
 

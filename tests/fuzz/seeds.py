@@ -14,6 +14,7 @@ from PIL import Image
 
 import handmade
 from image_files import icc_profile, saved, write
+from phone_photos import phone_photo
 from support import DTYPES, noise, npy_bytes
 from trees import make_tar
 
@@ -45,11 +46,13 @@ def bmp():
 def jpeg():
     yield from pillows("JPEG", "L RGB CMYK", **METADATA)
     yield from pillows("JPEG", "L RGB", progressive=True)
+    yield phone_photo("JPEG") + b"a trailer"
     yield saved(PHOTO, "MPO", save_all=True, append_images=[PHOTO])
 
 
 def png():
     yield from our_own("png") + pillows("PNG", "1 L LA P RGB RGBA", compress_level=0)
+    yield phone_photo("PNG")
     yield from pillows("PNG", "L P", transparency=1, **METADATA)
     yield saved(PHOTO, "PNG", save_all=True, append_images=[PHOTO.rotate(90)])
 
@@ -66,6 +69,8 @@ def tiff():
     for compression in ("jpeg", "tiff_lzw", "packbits"):
         yield from pillows("TIFF", "L YCbCr", compression=compression)
     yield saved(PHOTO, "TIFF", save_all=True, append_images=[PHOTO], dpi=(300, 300))
+    yield saved(PHOTO, "TIFF", tiffinfo={270: "text", 700: b"<x/>", 34665: {36867: "2020"}})
+    yield handmade.tiff(np.eye(9, dtype="i4") * [[1], *[[0]] * 8], 1, omit=0, tags={42113: b"0"})
     for layout in ({"planar": True}, {"tile": (16, 16), "big": True, "order": ">"}):
         yield handmade.tiff(PIXELS, 2, 12, deflate=False, **layout)
         yield handmade.tiff(noise(3, 3, 2, float).astype("f2"), 0, tags={338: 1}, **layout)

@@ -1,4 +1,6 @@
 /* A chain of image steps, which writes images. */
+#include <string.h>
+
 #include "base/path.h"
 #include "cli/destination.h"
 #include "jobs/write/one_file.h"
@@ -15,6 +17,7 @@ static enum imgpre_status choose_format(struct invocation *invocation, struct fi
         options->format = "png";
     TRY(options->tar ? choose_member_format(invocation, &format->image)
                      : choose_image_format(invocation, &format->image));
+    format->has_typed_quality = param_given(&invocation->groups[GROUP_ENCODING], "quality");
     format->extension = options->format ? format->image.extension : NULL;
     return IMGPRE_OK;
 }
@@ -75,6 +78,23 @@ static bool is_one_piped_image(const struct item_list *list)
     return item && !item->path && !item->member && !*path_extension(item->name);
 }
 
+/* A bare convert is only there to change the format. */
+static void warn_of_idle_chain(const struct invocation *invocation)
+{
+    const struct imgpre_chain *chain = invocation->chain;
+    const struct observer *observer = &invocation->report.observer;
+
+    if (!chain->options.plan.mask || strcmp(buffer_text(&chain->recipe), "convert --mask") == 0)
+        return;
+    for (const struct step *step = chain->steps; step; step = step->next) {
+        if (step->type->geometric)
+            return;
+    }
+    observer->warn(observer->context, NULL,
+                   "--mask skips every step of this chain, so the labels stay as they are; without "
+                   "it, the steps run on the pixels");
+}
+
 static enum imgpre_status run(struct invocation *invocation)
 {
     static const char *const not_in_place[] = { "output", "format", "resume", NULL };
@@ -88,6 +108,7 @@ static enum imgpre_status run(struct invocation *invocation)
     if (print_dry_run(invocation))
         return IMGPRE_OK;
 
+    warn_of_idle_chain(invocation);
     TRY(check_room_for_cutouts(invocation));
     TRY(batch_open(&invocation->batch, &invocation->error));
     /* A piped image has no extension to keep. */

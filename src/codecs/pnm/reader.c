@@ -89,8 +89,8 @@ static enum imgpre_status look_for_next_image(struct reader *reader, uint64_t en
     if (reader->source->size - end < sizeof magic)
         return IMGPRE_OK;
     TRY(source_read(reader->source, end, magic, sizeof magic, reader->error));
-    reader->info.has_more_pages = netpbm_has_magic((struct span){ magic, sizeof magic }, "1234567");
-    reader->info.has_more_frames = reader->info.dropped.pages = reader->info.has_more_pages;
+    reader->info.dropped.pages = netpbm_has_magic((struct span){ magic, sizeof magic }, "1234567");
+    reader->info.has_more_frames = reader->info.dropped.pages;
     return IMGPRE_OK;
 }
 

@@ -96,7 +96,6 @@ static enum imgpre_status look_for_pages(struct tiff_handle *handle, struct read
          i++)
         info->dropped.pages = !libtiff.TIFFReadDirectory(tiff) ||
                               !(is_preview(tiff) || (is_tiled && is_level_of(tiff, width, height)));
-    info->has_more_pages = info->dropped.pages;
     handle->has_unnamed_samples = false;
 
     bool is_back = libtiff.TIFFSetDirectory(tiff, 0);

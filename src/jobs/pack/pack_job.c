@@ -27,6 +27,7 @@ static enum imgpre_status process(void *context, struct task *task)
     struct pack_job *job = context;
     const struct batch *batch = job->batch;
     size_t kept = kept_shards_count(&job->set.kept, task->position);
+    image_maker *make = job->format.copies ? make_copy : make_encoded;
 
     if (kept > 0 && !batch->options->manifest && !batch->chain->cut_count) {
         task->skipped = true;
@@ -34,14 +35,14 @@ static enum imgpre_status process(void *context, struct task *task)
     }
     if (kept > 0) {
         /* An image's tiles may go on in a shard that is not kept. */
-        TRY(task_make_results(task, batch, NULL, NULL));
+        task->skipped = true;
+        TRY(task_make_results(task, batch, make, NULL));
         task->skipped = kept >= task->sample.result_count;
         if (task->skipped)
             return IMGPRE_OK;
         sample_open(&task->sample, batch->spool_folder);
     }
-    return task_make_results(task, batch, job->format.copies ? make_copy : make_encoded,
-                             &job->format.image);
+    return task_make_results(task, batch, make, &job->format.image);
 }
 
 static enum imgpre_status make_note(struct pack_job *job, struct task *task,

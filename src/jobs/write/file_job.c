@@ -1,5 +1,6 @@
 #include "jobs/write/file_job.h"
 
+#include "chain/losses.h"
 #include "jobs/write/folder.h"
 
 struct file_job {
@@ -7,13 +8,26 @@ struct file_job {
     struct file_format format;
 };
 
+static enum imgpre_status replace_original(const struct file_format *format, struct task *task)
+{
+    struct encoding encoding = task_own_encoding(task, format->image.options);
+    const char *loss = find_loss(task->worker, &encoding);
+
+    if (loss)
+        return fail(&task->error, IMGPRE_ERR_UNSUPPORTED,
+                    "--in-place would lose %s; write to a folder", loss);
+    if (!format->has_typed_quality && !worker_info(task->worker)->is_lossy &&
+        encoding.format->lossless_quality)
+        encoding.options.quality = encoding.format->lossless_quality;
+    return make_encoded(&encoding, task);
+}
+
 static enum imgpre_status make_image(void *context, struct task *task)
 {
     struct file_job *job = context;
 
-    if (job->batch->options->in_place && worker_info(task->worker)->has_more_frames)
-        return fail(&task->error, IMGPRE_ERR_UNSUPPORTED,
-                    "--in-place would lose all its frames but the first; write to a folder");
+    if (job->batch->options->in_place)
+        return replace_original(&job->format, task);
     return make_encoded(&job->format.image, task);
 }
 
