@@ -262,6 +262,7 @@ JSON_LINES = "".join(json.dumps(record) + "\n" for record in RECORDS)
 @each_text(
     {name: encode(JSON_LINES) for name, encode in ENCODINGS.items()}
     | {
+        "padded": JSON_LINES.replace('"cat"', '" cat "', 1),
         "array": json.dumps(RECORDS, indent=2),
         "object": json.dumps(dict(zip(NAMES, ANIMALS, strict=True)), indent=2),
     }
@@ -371,6 +372,21 @@ def test_names_and_labels_match_across_unicodes_forms(on_disk, in_table):
     assert (ids(), class_names()) == ([1, 0, 1], ["Zebu", "Émeu"])
     tensorize([], table, on_disk("Émeu\nZebu\n"))
     assert ids() == [0, 1, 0]
+
+
+@needs_utf8proc
+@pytest.mark.parametrize(
+    ("first", "second", "message"),
+    [
+        ("sea lion", "sea\u00a0lion", "looks like 'sea lion'"),
+        ("sea lion", "sea  lion", "looks like 'sea lion'"),
+        ("cat", "\uff43at", "looks like 'cat'"),
+        ("cat", "cat\u200b", "looks like 'cat'"),
+        ("1\u00a0000", "2\u202f500", "grouped digits"),
+    ],
+)
+def test_labels_that_only_look_alike_or_like_numbers_are_refused(first, second, message):
+    assert message in tensorize(["a.pgm", "b.pgm"], f"a.pgm,{first}\nb.pgm,{second}\n", status=2)
 
 
 @needs_utf8proc

@@ -45,6 +45,19 @@ bool decimal_could_be_thousands(const char *number)
            strspn(digits + whole + 1, DIGITS) == 3 && digits[whole + 4] == '\0';
 }
 
+bool decimal_is_grouped(const char *text, char mark)
+{
+    const char *at = decimal_after_minus(text);
+    size_t first = strspn(at, DIGITS);
+
+    if (first < 1 || first > 3 || at[0] == '0' || at[first] != mark)
+        return false;
+    for (at += first; *at == mark && strspn(at + 1, DIGITS) == 3;)
+        at += 4;
+    return *at == '\0' ||
+           (*at != mark && strchr(".,", *at) && at[1 + strspn(at + 1, DIGITS)] == '\0');
+}
+
 void decimal_marks_note(struct decimal_marks *marks, const char *number, size_t line)
 {
     if (!marks->point_line && strchr(number, '.'))

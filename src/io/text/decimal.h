@@ -27,4 +27,7 @@ enum imgpre_status decimal_marks_check(const struct decimal_marks *marks, const 
 /* True for "1,234" or "-12.000", whose mark could be either kind. */
 bool decimal_could_be_thousands(const char *number);
 
+/* True for "1,234,567.5" and "250 000", if `mark` is their comma or space. */
+bool decimal_is_grouped(const char *text, char mark);
+
 #endif

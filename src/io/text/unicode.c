@@ -12,11 +12,18 @@ DECLARE_LIBRARY(utf8proc, UTF8PROC_FUNCTIONS);
 DEFINE_LIBRARY(utf8proc, UTF8PROC_FUNCTIONS, SONAME_libutf8proc, "utf8proc");
 
 /* Nothing below U+00C0 decomposes, and nothing below U+0300 joins what precedes it. */
+static const struct {
+    uint8_t least_lead_byte; /* of a character that can change */
+    utf8proc_option_t options;
+} forms[] = {
+    [UNICODE_COMPOSED] = { 0xcc, UTF8PROC_COMPOSE },
+    [UNICODE_DECOMPOSED] = { 0xc3, UTF8PROC_DECOMPOSE },
+    [UNICODE_PLAIN] = { 0xc2, UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_IGNORE },
+};
+
 static bool may_change(const char *text, enum unicode_form form)
 {
-    uint8_t least_lead_byte = form == UNICODE_COMPOSED ? 0xcc : 0xc3;
-
-    while (*text && (uint8_t)*text < least_lead_byte)
+    while (*text && (uint8_t)*text < forms[form].least_lead_byte)
         text++;
     return *text != '\0';
 }
@@ -26,8 +33,7 @@ const char *unicode_spell(const char *text, enum unicode_form form, struct buffe
     if (!may_change(text, form) || !library_is_present(&utf8proc.library))
         return text;
 
-    utf8proc_option_t options = UTF8PROC_NULLTERM | UTF8PROC_STABLE |
-                                (form == UNICODE_COMPOSED ? UTF8PROC_COMPOSE : UTF8PROC_DECOMPOSE);
+    utf8proc_option_t options = UTF8PROC_NULLTERM | UTF8PROC_STABLE | forms[form].options;
     uint8_t *spelled;
     utf8proc_ssize_t length = utf8proc.utf8proc_map((const uint8_t *)text, 0, &spelled, options);
 

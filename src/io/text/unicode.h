@@ -7,7 +7,11 @@
 
 #include "base/buffer.h"
 
-enum unicode_form { UNICODE_COMPOSED, UNICODE_DECOMPOSED };
+enum unicode_form {
+    UNICODE_COMPOSED,
+    UNICODE_DECOMPOSED,
+    UNICODE_PLAIN, /* composed, without invisible characters, wide letters or special spaces */
+};
 
 /*
  * Gives `text` itself, or its other spelling in `spare`, to which a lack of memory sticks.

@@ -2,10 +2,12 @@
 
 #include <string.h>
 
+#include "base/escape.h"
 #include "base/number.h"
 #include "io/text/csv.h"
 #include "io/text/decimal.h"
 #include "io/text/text_file.h"
+#include "io/text/unicode.h"
 #include "items/labels/label_text.h"
 
 #define LIST_MARKS " ,;|"
@@ -21,6 +23,7 @@ struct kinds {
     struct kind bare, grouped; /* among the integers: "999" and "1.000" */
     struct kind listed, unlisted, past_list;
     struct decimal_marks marks;
+    struct buffer spare;
 };
 
 enum imgpre_status used_classes_add(struct used_classes *used, const char *name, size_t line,
@@ -65,7 +68,8 @@ static void sort_name(struct kinds *kinds, const struct used_classes *used, size
                       const struct class_list *classes)
 {
     const char *name = name_set_at(&used->names, number);
-    bool has_marks = strpbrk(name, ".-+" LIST_PADDING);
+    const char *plain = unicode_spell(name, UNICODE_PLAIN, &kinds->spare);
+    bool has_marks = strpbrk(plain, ".-+" LIST_PADDING);
     int64_t id;
     double value;
 
@@ -86,7 +90,7 @@ static void sort_name(struct kinds *kinds, const struct used_classes *used, size
     } else if (has_marks && decimal_parse(name, &value)) {
         count(&kinds->fractions, number);
     } else {
-        count(has_marks && is_list_of_numbers(name) ? &kinds->lists : &kinds->words, number);
+        count(has_marks && is_list_of_numbers(plain) ? &kinds->lists : &kinds->words, number);
     }
 }
 
@@ -110,10 +114,11 @@ static enum imgpre_status refuse_odd_numbers(const struct used_classes *used,
                       "labels class names",
                       error);
     if (kinds->lists.count > kinds->words.count)
-        return refuse(used, kinds->lists,
-                      "'%.60s' is several numbers; give --label-type multi or float, or --classes "
-                      "to make all labels class names",
-                      error);
+        return refuse(
+            used, kinds->lists,
+            "'%.60s' is several numbers or grouped digits; write only the digits, or give "
+            "--label-type multi or float, or --classes to make all labels class names",
+            error);
     if (kinds->words.count == 0 && kinds->grouped.count && kinds->bare.count)
         return refuse(used, kinds->grouped,
                       "'%.60s' could have decimals or thousands; write only its digits", error);
@@ -132,6 +137,11 @@ enum imgpre_status judge_numbers(const struct used_classes *used, const struct c
 
     for (size_t number = 0; number < used->names.count; number++)
         sort_name(&kinds, used, number, classes);
+
+    enum imgpre_status status = buffer_status(&kinds.spare, error);
+
+    buffer_free(&kinds.spare);
+    TRY(status);
     *are_numbers = kinds.integers.count > 0 &&
                    kinds.words.count + kinds.fractions.count + kinds.lists.count == 0;
 
@@ -147,28 +157,34 @@ enum imgpre_status judge_numbers(const struct used_classes *used, const struct c
     return IMGPRE_OK;
 }
 
-/* Without letter case or a closing full stop. Single letters stay, as in a set of characters. */
-static void fold_name(struct buffer *folded, const char *name)
+/* Without letter case, extra spaces or a closing full stop. In a set of characters, all differ. */
+static void fold_name(struct buffer *folded, const char *name, struct buffer *spare)
 {
-    size_t length = strlen(name);
-    size_t kept = length > 1 && name[length - 1] == '.' ? length - 1 : length;
+    uint32_t code_point;
 
     buffer_truncate(folded, 0);
-    for (size_t i = 0; i < kept; i++) {
-        bool is_capital = length > 1 && name[i] >= 'A' && name[i] <= 'Z';
-
-        buffer_add_char(folded, is_capital ? name[i] - 'A' + 'a' : name[i]);
+    if (utf8_decode(name, &code_point) == strlen(name)) {
+        buffer_add_text(folded, name);
+        return;
     }
+    for (const char *at = unicode_spell(name, UNICODE_PLAIN, spare); *at; at++) {
+        bool is_extra_space = *at == ' ' && (folded->size == 0 || at[1] == ' ' || !at[1]);
+
+        if (!is_extra_space && (*at != '.' || at[1]))
+            buffer_add_char(folded, *at >= 'A' && *at <= 'Z' ? (char)(*at - 'A' + 'a') : *at);
+    }
+    folded->failed |= spare->failed;
 }
 
 /* "Cat" among many "cat" is more likely a slip than a class, and would shift every id. */
 static enum imgpre_status refuse_lookalikes(const struct used_classes *used, struct name_set *seen,
-                                            struct buffer *folded, struct imgpre_error *error)
+                                            struct buffer *folded, struct buffer *spare,
+                                            struct imgpre_error *error)
 {
     for (size_t i = 0; i < used->names.count; i++) {
         size_t first;
 
-        fold_name(folded, name_set_at(&used->names, i));
+        fold_name(folded, name_set_at(&used->names, i), spare);
         TRY(buffer_status(folded, error));
         TRY(name_set_add(seen, buffer_text(folded), folded->size, &first, error));
         if (first != i)
@@ -195,14 +211,15 @@ static bool is_list_of_others(const struct used_classes *used, const char *name)
     return parts > 1;
 }
 
-static void warn_of_odd_name(const struct used_classes *used, const struct observer *observer)
+static void warn_of_odd_name(const struct used_classes *used, const struct observer *observer,
+                             struct buffer *spare)
 {
     for (size_t i = 0; i < used->names.count; i++) {
         const char *name = name_set_at(&used->names, i);
         bool is_gap = csv_is_word(name, "na nan null");
         struct imgpre_error warning;
 
-        if (!is_gap && !is_list_of_others(used, name))
+        if (!is_gap && !is_list_of_others(used, unicode_spell(name, UNICODE_PLAIN, spare)))
             continue;
         error_set(&warning, "line %zu: '%.60s' is taken for one class; %s",
                   used_classes_line(used, i), name,
@@ -217,12 +234,13 @@ enum imgpre_status check_class_names(const struct used_classes *used,
                                      const struct observer *observer, struct imgpre_error *error)
 {
     struct name_set seen = { 0 };
-    struct buffer folded = { 0 };
-    enum imgpre_status status = refuse_lookalikes(used, &seen, &folded, error);
+    struct buffer folded = { 0 }, spare = { 0 };
+    enum imgpre_status status = refuse_lookalikes(used, &seen, &folded, &spare, error);
 
     name_set_free(&seen);
-    buffer_free(&folded);
     if (status == IMGPRE_OK)
-        warn_of_odd_name(used, observer);
+        warn_of_odd_name(used, observer, &spare);
+    buffer_free(&folded);
+    buffer_free(&spare);
     return status;
 }

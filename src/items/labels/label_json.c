@@ -10,6 +10,7 @@
 #include "io/text/text_tables.h"
 #include "items/labels/label_columns.h"
 
+#define SPACES " \t\r\n"
 #define FORMS "records such as {\"file_name\": \"a.jpg\", \"label\": 3}"
 
 struct parser {
@@ -25,7 +26,7 @@ struct parser {
 /* Moves to the next character that counts, and gives it. */
 static char peek(struct parser *parser)
 {
-    parser->walk.at += strspn(parser->walk.at, " \t\n");
+    parser->walk.at += strspn(parser->walk.at, SPACES);
     parser->line += text_line_at(parser->counted, parser->walk.at) - 1;
     parser->counted = parser->walk.at;
     return *parser->walk.at;
@@ -49,11 +50,21 @@ static enum imgpre_status expect(struct parser *parser, char wanted, struct imgp
                         wanted);
 }
 
+static void add_trimmed(struct buffer *out, const char *text)
+{
+    const char *start = text + strspn(text, SPACES);
+    size_t length = strlen(start);
+
+    while (length > 0 && strchr(SPACES, start[length - 1]))
+        length--;
+    buffer_add(out, start, length);
+}
+
 /* As a cell would spell it. False for an array or an object. */
 static bool add_scalar(struct buffer *out, const cJSON *value)
 {
     if (cJSON_IsString(value))
-        buffer_add_text(out, value->valuestring);
+        add_trimmed(out, value->valuestring);
     else if (cJSON_IsNumber(value))
         buffer_add_text(out, number_format(value->valuedouble).text);
     else if (cJSON_IsBool(value))
@@ -132,7 +143,10 @@ static enum imgpre_status take_record(struct parser *parser, const cJSON *record
 
     if (!cJSON_IsString(name) && !cJSON_IsNumber(name))
         return fail(error, IMGPRE_ERR_DATA, "the record has no name under \"%.60s\"", name_key);
-    add_scalar(&parser->name, name);
+    if (cJSON_IsString(name))
+        buffer_add_text(&parser->name, name->valuestring);
+    else
+        add_scalar(&parser->name, name);
     for (size_t i = 0; i < keys->count; i++) {
         const char *key = name_set_at(keys, i);
 
@@ -171,7 +185,7 @@ static enum imgpre_status take_key(struct parser *parser, const cJSON *key,
 {
     if (!cJSON_IsString(key))
         return fail(error, IMGPRE_ERR_DATA, "not valid JSON: a name in double quotes is due");
-    add_scalar(&parser->name, key);
+    buffer_add_text(&parser->name, key->valuestring);
     return IMGPRE_OK;
 }
 
@@ -216,7 +230,7 @@ static bool starts_with_record(const struct parser *parser)
     if (json_walk_next(&walk, &first, NULL) != IMGPRE_OK)
         return strstr(parser->walk.at, "\n{") != NULL;
 
-    bool is_record = walk.at[strspn(walk.at, " \t\n")] != '\0';
+    bool is_record = walk.at[strspn(walk.at, SPACES)] != '\0';
 
     for (const cJSON *member = first->child; member && member->string; member = member->next)
         is_record |= !cJSON_IsArray(member) && is_column_word(member->string, name_column_words);

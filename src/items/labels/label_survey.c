@@ -131,8 +131,33 @@ static enum imgpre_status note_floats(struct survey *survey, struct label_parts 
     return IMGPRE_OK;
 }
 
+/* Prices such as "250 000" would pass for two values each, unless some label cannot be one. */
+static enum imgpre_status refuse_grouped_digits(const struct survey *survey)
+{
+    const struct label_scheme *scheme = survey->scheme;
+    const struct name_set *labels = &scheme->table->labels;
+    size_t grouped = SIZE_MAX;
+
+    for (size_t i = 0; i < labels->count; i++) {
+        const char *text = name_set_at(labels, i);
+
+        if (!survey->first_lines[i] || !strchr(text, scheme->separator))
+            continue;
+        if (!strchr(", ", scheme->separator) || !decimal_is_grouped(text, scheme->separator))
+            return IMGPRE_OK;
+        grouped = min_size(grouped, i);
+    }
+    if (grouped == SIZE_MAX)
+        return IMGPRE_OK;
+    return fail_at_line(survey->error, survey->path, survey->first_lines[grouped],
+                        "'%.60s' could be one number or several; write no thousands separators, "
+                        "or put a list in brackets",
+                        name_set_at(labels, grouped));
+}
+
 static enum imgpre_status survey_floats(struct survey *survey)
 {
+    TRY(refuse_grouped_digits(survey));
     TRY(visit_labels(survey, note_floats));
     TRY(check_widths(survey));
     return decimal_marks_check(&survey->marks, survey->path, survey->error);

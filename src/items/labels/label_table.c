@@ -156,10 +156,9 @@ static enum imgpre_status merge_repeats(struct label_table *table, enum label_ty
 /* A pipe has no extension, so the text decides, with the name's help where it is unsure. */
 static bool is_json(const char *path, const char *text)
 {
-    char first = text[strspn(text, " \t\n")];
     bool is_named_so = path_ends_with(path, ".json") || path_ends_with(path, ".jsonl");
 
-    return looks_like_json(text) || (is_named_so && (first == '[' || first == '{'));
+    return looks_like_json(text) || (is_named_so && strpbrk(text, "[{"));
 }
 
 static enum imgpre_status read_rows(const struct label_reader *reader, struct csv *csv,
