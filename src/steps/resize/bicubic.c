@@ -154,7 +154,7 @@ static void add_stage(struct plan *plan, const struct imgpre_bicubic *resize)
     plan_move(plan, matrix_affine(x.scale, 0, x.shift, 0, y.scale, y.shift));
     if (is_mask)
         return;
-    plan->traits.is_binary = false;
+    plan_blend(plan);
     plan_warn(plan, resize_bicubic_warning(resize, in.width, in.height));
 }
 

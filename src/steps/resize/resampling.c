@@ -98,7 +98,7 @@ static void plan_stages(struct plan *plan, struct axes *axes, const struct resam
         plan_resize_nearest(plan, axes);
         return;
     }
-    plan->traits.is_binary = false;
+    plan_blend(plan);
     if (how->reducing_gap > 0)
         plan_reducing_gap(plan, axes, how->reducing_gap);
     if (how->antialias == ANTIALIAS_GAUSS || how->like == LIKE_SKIMAGE)
