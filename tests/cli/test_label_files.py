@@ -2,13 +2,16 @@
 
 import json
 import os
+import shutil
+import subprocess
+import tempfile
 import unicodedata
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from support import read_json_lines, run
+from support import IMGPRE, read_json_lines, run
 from text_dialects import ENCODINGS, each_text, save, variants
 
 NAMES = ["a.pgm", "b b.pgm", "c.pgm", "é.pgm"]
@@ -337,14 +340,19 @@ def test_an_empty_class_folder_is_named_when_it_is_an_input_of_its_own():
     assert run(*line.split()).stderr.count("gets no id") == 1
 
 
-@pytest.mark.skipif(os.getuid() == 0, reason="root may read any folder")
 def test_a_forbidden_class_folder_fails_with_the_true_cause():
-    os.makedirs("in/bee", 0o755)
-    os.chmod("in/bee", 0)
-    messages = tensorize(["ant/1.pgm", "dog/1.pgm"], status=3)
-    os.chmod("in/bee", 0o755)
-    assert "in/bee: warning: it cannot be read: Permission denied, so the class 'bee'" in messages
-    assert failures() == {"bee": "Permission denied"}
+    """Root may read anything, so this runs a copy as an ordinary user."""
+    with tempfile.TemporaryDirectory() as name:
+        os.chmod(name, 0o755)
+        for folder in ["ant", "dog"]:
+            save(f"{name}/in/{folder}/1.pgm", b"P5 1 1 255\n\x07")
+        os.mkdir(f"{name}/in/bee", 0)
+        command = [shutil.copy(IMGPRE, name), "stats", "--labels", "dirs", "in"]
+        user = 65534 if os.getuid() == 0 else None
+        result = subprocess.run(command, cwd=name, user=user, capture_output=True, check=False)
+    assert result.returncode == 3
+    assert b"in/bee: warning: it cannot be read: Permission denied, so the class" in result.stderr
+    assert b"imgpre: bee: Permission denied" in result.stderr
 
 
 def test_what_a_nas_keeps_for_itself_is_no_data():

@@ -87,6 +87,7 @@ def test_a_colour_by_name_is_pillows(name):
 @pytest.mark.parametrize("image", DEPTHS, ids=WHITES)
 def test_shares_of_white_suit_any_depth(image):
     white = WHITES[image.dtype.name]
+    assert apply("pad --size 18 --fill white", image)[0, 0] == white
     assert apply("affine --translate 2,0 --fill 100%", image)[0, 0] == white
     two_levels = np.where(LEVELS > 127, white, 0).astype(image.dtype)
     assert_same(apply("threshold -t 50%", image), two_levels)
@@ -97,6 +98,7 @@ def test_shares_of_white_suit_any_depth(image):
     ("typed", "ours"),
     [
         ("affine --scale 50%,-200%", "affine --scale 0.5,-2"),
+        ("pad --size 9 --fill White", "pad --size 9 --fill 100%"),
         ("threshold -t 5e1%", "threshold --value 50%"),
         ("convert --depth uint16", "convert --depth 16"),
         ("convert --depth float32", "convert --depth f32"),

@@ -68,6 +68,7 @@ static const struct param params[] = {
       .value_name = "V[,V...]",
       .max_count = MAX_CHANNELS,
       .default_text = "0",
+      .percent = PERCENT_OF_COLOR,
       .help = FILL_HELP },
     { 0 },
 };
