@@ -196,6 +196,7 @@ def test_zstd_that_starts_with_a_skippable_frame():
 
 def test_a_first_name_that_looks_like_bzip2():
     assert unpack(make_tar({"BZh.pgm": OLD}))[0] == {"BZh.pgm": OLD}
+    run("info", "--shuffle", "archive")
 
 
 def members_of(files, **options):

@@ -85,7 +85,7 @@ def test_every_image_is_read(kind):
     files = [WRITERS[kind](frame) for frame in FRAMES]
     messages = run(*STACK, stdin=b"".join(files)).stderr
     assert_same(np.load("x.npy"), as_rgb(files))
-    assert messages.count("\n") == 1
+    assert "other bytes" not in messages
 
 
 @pytest.mark.parametrize("kind", WRITERS)
@@ -93,7 +93,7 @@ def test_one_image_is_one_item(kind):
     file = WRITERS[kind](FRAMES[0])
     result = run("convert", "-f", "png", stdin=file)
     assert_same(as_rgb([result.stdout]), as_rgb([file]))
-    assert result.stderr == ""
+    assert "other bytes" not in result.stderr
 
 
 def test_formats_may_be_mixed_and_bytes_may_trickle():

@@ -43,6 +43,8 @@ bool is_compressed(struct span head)
     static const char *const magics[] = { "\x1f\x8b", "BZh", "\3757zXZ", "\x28\xb5\x2f\xfd",
                                           "\x04\x22\x4d\x18" };
 
+    if (is_plain_tar(head))
+        return false; /* though its first name may start as they do */
     for (size_t i = 0; i < COUNT_OF(magics); i++) {
         if (starts_with(head, magics[i]))
             return true;
@@ -86,6 +88,9 @@ uint64_t archive_stamp(const struct stat *file)
     /* Not the device, whose number changes when a network folder is mounted again. */
     const uint64_t facts[] = { (uint64_t)file->st_ino, (uint64_t)file->st_size,
                                (uint64_t)file->st_mtim.tv_sec, (uint64_t)file->st_mtim.tv_nsec };
+    uint64_t stamp = 0;
 
-    return hash_bytes(0, facts, sizeof facts);
+    for (size_t i = 0; i < COUNT_OF(facts); i++)
+        stamp = hash_mix(stamp + facts[i]);
+    return stamp;
 }
