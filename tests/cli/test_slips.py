@@ -34,6 +34,7 @@ def recipe(line):
         ("gray tensorize in -o t.npy", "'+ tensorize'"),
         ("gray blur x.png -o out/", "'gauss'"),
         ("threshold 128 x.png -o out/", "'--value 128'"),
+        ("resize 50% x.png -o out/", "'--scale 50%'"),
         ("resize 64x48 x.png -o out/", "'--size 64x48'"),
         ("affine -90 x.png -o out/", "'--rotate -90'"),
         ("flip vertical x.png -o out/", "'--vertical'"),
@@ -97,6 +98,8 @@ def test_shares_of_white_suit_any_depth(image):
 @pytest.mark.parametrize(
     ("typed", "ours"),
     [
+        ("resize --scale 33.3%", "resize --scale 0.333"),
+        ("resize-bicubic --scale 50%", "resize-bicubic --scale 0.5"),
         ("affine --scale 50%,-200%", "affine --scale 0.5,-2"),
         ("pad --size 9 --fill White", "pad --size 9 --fill 100%"),
         ("threshold -t 5e1%", "threshold --value 50%"),

@@ -19,6 +19,7 @@ static const struct param params[] = {
       .type = PARAM_NUMBERS,
       .offset = offsetof(struct resize_bicubic_args, scale),
       .value_name = "FX[,FY]",
+      .percent = PERCENT_OF_ONE,
       .help = "multiply the width and the height by this, rounding down",
       .positive = true,
       .max = MAX_SIDE,

@@ -68,6 +68,7 @@ static const struct param params[] = {
       .value_name = "F",
       .positive = true,
       .group = 1,
+      .percent = PERCENT_OF_ONE,
       .help = "multiply both sides by this" },
     { .name = "max-long",
       .type = PARAM_INT,
