@@ -202,6 +202,7 @@ static enum imgpre_status read_object(const struct record_reader *reader,
     object->category = categories_take(&reader->file->categories, number, reader->arena);
     if (!object->category)
         return fail_memory(reader->error);
+    object->lacks_segmentation = !json_member(record, "segmentation");
     if (box)
         TRY(read_box(reader, box, &object->box));
     if (shape && shape->type == JSON_ARRAY)

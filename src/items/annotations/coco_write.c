@@ -109,7 +109,7 @@ static void add_shapes(struct json_writer *json, const struct object *object)
     json_add_count(json, "iscrowd", object->is_crowd);
     if (object->mask)
         add_mask(json, object->mask);
-    else if (object->outline)
+    else if (!object->lacks_segmentation)
         add_outline(json, object->outline);
     if (object->keypoint_count)
         add_keypoints(json, object);

@@ -52,6 +52,7 @@ struct object {
 
     bool is_crowd;
     bool has_plain_keypoints; /* YOLO's pairs, which have no visibility */
+    bool lacks_segmentation;  /* COCO's key, which readers may count on even if it is empty */
     bool is_cut;              /* by the chain */
     struct object *parts;     /* VOC's heads and hands */
     struct object *next;
