@@ -14,7 +14,9 @@
 #include "codecs/image_format.h"
 #include "codecs/png/isal.h"
 #include "io/archive/libarchive.h"
+#include "io/text/json_tree.h"
 #include "io/text/unicode.h"
+#include "io/text/xml_tree.h"
 #ifdef HAVE_TIFF
 #include "codecs/tiff/library.h"
 #endif
@@ -72,6 +74,10 @@ static void print_libraries(void)
 #endif
     if (unicode_library_version())
         printf(", utf8proc %s", unicode_library_version());
+    if (json_tree_is_available())
+        fputs(", yajl", stdout);
+    if (xml_tree_is_available())
+        fputs(", expat", stdout);
     putchar('\n');
 }
 

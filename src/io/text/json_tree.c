@@ -270,7 +270,17 @@ enum imgpre_status json_tree_read(const struct json_reading *reading, struct jso
     return status;
 }
 
+bool json_tree_is_available(void)
+{
+    return library_is_present(&libyajl.library);
+}
+
 #else
+
+bool json_tree_is_available(void)
+{
+    return false;
+}
 
 enum imgpre_status json_tree_read(const struct json_reading *reading, struct json_node **root,
                                   struct imgpre_error *error)

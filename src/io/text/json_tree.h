@@ -42,6 +42,9 @@ struct json_reading {
     void *context;
 };
 
+/* Whether yajl can be loaded. */
+bool json_tree_is_available(void);
+
 /* The text must be an object or an array. Messages start with the path and the line. */
 enum imgpre_status json_tree_read(const struct json_reading *reading, struct json_node **root,
                                   struct imgpre_error *error);

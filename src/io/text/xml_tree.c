@@ -174,7 +174,17 @@ enum imgpre_status xml_tree_read(const char *path, const struct buffer *bytes, s
     return status;
 }
 
+bool xml_tree_is_available(void)
+{
+    return library_is_present(&libexpat.library);
+}
+
 #else
+
+bool xml_tree_is_available(void)
+{
+    return false;
+}
 
 enum imgpre_status xml_tree_read(const char *path, const struct buffer *bytes, struct arena *arena,
                                  struct xml_element **root, struct imgpre_error *error)

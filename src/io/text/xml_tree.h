@@ -15,6 +15,9 @@ struct xml_element {
     struct xml_element *first, *next;
 };
 
+/* Whether expat can be loaded. */
+bool xml_tree_is_available(void);
+
 /* Refuses a file that declares entities. Messages start with the path and the line. */
 enum imgpre_status xml_tree_read(const char *path, const struct buffer *bytes, struct arena *arena,
                                  struct xml_element **root, struct imgpre_error *error);
