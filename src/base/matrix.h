@@ -2,6 +2,8 @@
 #ifndef BASE_MATRIX_H
 #define BASE_MATRIX_H
 
+#include <stdbool.h>
+
 struct matrix {
     double at[3][3];
 };
@@ -26,6 +28,8 @@ static inline struct matrix matrix_identity(void)
 {
     return matrix_scale(1, 1);
 }
+
+bool matrix_is_identity(struct matrix matrix);
 
 /* The map that applies `first` and then `second`. */
 struct matrix matrix_then(struct matrix first, struct matrix second);

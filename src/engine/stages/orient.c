@@ -81,6 +81,18 @@ static void reduce(struct stage *stage, int factor, struct area *picture)
     stage->out = moves->swap ? shape_with_size(in, in.height, in.width) : in;
 }
 
+struct matrix orientation_matrix(enum orientation orientation, struct extent size)
+{
+    struct moves moves = moves_of[orientation];
+    struct matrix map = matrix_identity();
+
+    if (moves.reverse_x)
+        map = matrix_then(map, matrix_affine(-1, 0, size.width, 0, 1, 0));
+    if (moves.reverse_y)
+        map = matrix_then(map, matrix_affine(1, 0, 0, 0, -1, size.height));
+    return moves.swap ? matrix_then(map, matrix_affine(0, 1, 0, 1, 0, 0)) : map;
+}
+
 void plan_orient(struct plan *plan, enum orientation orientation)
 {
     if (orientation == ORIENT_UPRIGHT)
@@ -97,12 +109,8 @@ void plan_orient(struct plan *plan, enum orientation orientation)
         .reduce = reduce,
     };
 
-    if (moves.reverse_x)
-        plan_move(plan, matrix_affine(-1, 0, in.width, 0, 1, 0));
-    if (moves.reverse_y)
-        plan_move(plan, matrix_affine(1, 0, 0, 0, -1, in.height));
+    plan_move(plan, orientation_matrix(orientation, (struct extent){ in.width, in.height }));
     if (moves.swap) {
-        plan_move(plan, matrix_affine(0, 1, 0, 1, 0, 0));
         stage.out = shape_with_size(in, in.height, in.width);
         stage.min_strip_rows = TRANSPOSED_STRIP_ROWS;
     }

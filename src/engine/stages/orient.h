@@ -28,6 +28,9 @@ static inline struct extent oriented_size(struct extent size, enum orientation o
     return orientation_moves(orientation).swap ? (struct extent){ size.height, size.width } : size;
 }
 
+/* From an image of this size to the oriented one. */
+struct matrix orientation_matrix(enum orientation orientation, struct extent size);
+
 /* Moves the pixels, and records the move in plan->transform. */
 void plan_orient(struct plan *plan, enum orientation orientation);
 
