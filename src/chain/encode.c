@@ -1,5 +1,7 @@
 #include "chain/encode.h"
 
+#include "codecs/metadata_follow.h"
+
 #include <math.h>
 #include <string.h>
 

@@ -1,6 +1,7 @@
 #include "chain/worker.h"
 
 #include "base/hash.h"
+#include "codecs/open.h"
 #include "engine/stages/orient.h"
 
 static void plan_step(const struct worker *worker, const struct step *step, struct plan *plan)

@@ -3,8 +3,6 @@
 #include <strings.h>
 
 #include "base/library.h"
-#include "codecs/foreign.h"
-#include "codecs/mask.h"
 
 extern const struct image_format format_jpeg;
 extern const struct image_format format_png;
@@ -20,8 +18,6 @@ const struct image_format *const image_formats[] = {
     &format_jpeg, &format_png, &format_webp, &format_tiff, &format_bmp,
     &format_pnm,  &format_pam, &format_pfm,  &format_npy,  NULL,
 };
-
-enum { HEAD_SIZE = 512 };
 
 const struct image_format *image_format_by_extension(const char *extension, const char **spelling)
 {
@@ -55,28 +51,6 @@ const struct image_format *image_format_of(struct span head)
             return image_formats[i];
     }
     return NULL;
-}
-
-enum imgpre_status reader_open(struct reader *reader)
-{
-    struct span head;
-
-    TRY(source_peek(reader->source, 0, HEAD_SIZE, &head, reader->error));
-
-    const struct image_format *format = image_format_of(head);
-
-    if (!format) {
-        reader->is_junk = foreign_file_is_junk(head);
-        return refuse_foreign_file(head, reader->error);
-    }
-    TRY(image_format_check(format, reader->error));
-
-    reader->format = format;
-    reader->info.metadata.orientation = 1;
-    TRY(format->reading->open(reader));
-    TRY(check_image_size(reader->info.shape.width, reader->info.shape.height,
-                         reader->options.max_pixels, reader->error));
-    return reader->options.mask ? mask_open(reader) : IMGPRE_OK;
 }
 
 void reader_close(struct reader *reader)

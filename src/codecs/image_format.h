@@ -148,11 +148,6 @@ const struct image_format *image_format_by_extension(const char *extension, cons
 enum imgpre_status image_format_check(const struct image_format *format,
                                       struct imgpre_error *error);
 
-/*
- * Finds the format from the bytes, reads the header and checks the size against max_pixels.
- * A refusal says what the file is instead. Call reader_close whatever the result.
- */
-enum imgpre_status reader_open(struct reader *reader);
 void reader_close(struct reader *reader);
 
 /* Copies bytes of the source into the reader's arena, with a NUL after them. */

@@ -59,13 +59,6 @@ struct image_change {
     bool is_same_format;
 };
 
-/*
- * Makes a copy of an input's metadata true of the result: the orientation and the size are put
- * right, and thumbnails go. What has to be rewritten is copied into the arena.
- */
-enum imgpre_status metadata_follow(struct metadata *metadata, struct image_change change,
-                                   struct arena *arena, struct imgpre_error *error);
-
 bool metadata_has_geometry(const struct metadata *metadata);
 
 /* Builds a list of extras, in the order of the file. */

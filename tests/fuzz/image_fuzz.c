@@ -7,6 +7,8 @@
 
 #include "base/bytes.h"
 #include "codecs/image_format.h"
+#include "codecs/metadata_follow.h"
+#include "codecs/open.h"
 #include "fuzz.h"
 #include "kernels/dsp.h"
 

@@ -6,6 +6,7 @@
 
 #include "base/hash.h"
 #include "codecs/image_format.h"
+#include "codecs/open.h"
 #include "kernels/dsp.h"
 
 /* Zero it, and set what is wanted. */

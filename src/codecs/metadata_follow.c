@@ -1,0 +1,96 @@
+#include "codecs/metadata_follow.h"
+
+#include <string.h>
+
+#include "base/bytes.h"
+#include "codecs/exif.h"
+#include "codecs/xmp.h"
+
+/* Gives the new size. Resources are named by "8BIM" and a number, and padded to even lengths. */
+static size_t remove_photoshop_thumbnails(uint8_t *data, size_t size)
+{
+    enum { ID = 4, NAME = 6, LENGTH_SIZE = 4, OLD_THUMBNAIL = 1033, THUMBNAIL = 1036 };
+    static const char jpeg_prefix[] = "Photoshop 3.0";
+    size_t at = 0;
+
+    if (size >= sizeof jpeg_prefix && memcmp(data, jpeg_prefix, sizeof jpeg_prefix) == 0)
+        at = sizeof jpeg_prefix;
+    while (size - at > NAME && memcmp(data + at, "8BIM", ID) == 0) {
+        unsigned id = load_be16(data + at + ID);
+        size_t start = at + NAME + size_round_up(1 + (size_t)data[at + NAME], 2) + LENGTH_SIZE;
+
+        if (start > size || load_be32(data + start - LENGTH_SIZE) > size - start)
+            break;
+
+        size_t end =
+            min_size(start + size_round_up(load_be32(data + start - LENGTH_SIZE), 2), size);
+
+        if (id == OLD_THUMBNAIL || id == THUMBNAIL) {
+            memmove(data + at, data + end, size - end);
+            size -= end - at;
+        } else {
+            at = end;
+        }
+    }
+    return size;
+}
+
+static enum imgpre_status follow_extras(struct metadata *metadata, struct image_change change,
+                                        struct arena *arena, struct imgpre_error *error)
+{
+    const struct extra *original = change.is_same_format ? metadata->extras : NULL;
+    struct extra_list list = { &metadata->extras, arena, error };
+
+    for (metadata->extras = NULL; original; original = original->next) {
+        struct extra extra = *original;
+
+        if (extra.kind == EXTRA_COLOR && change.recolors)
+            continue;
+        if (extra.kind == EXTRA_PHOTOSHOP) {
+            uint8_t *copy = arena_copy(arena, extra.data.data, extra.data.size);
+
+            if (!copy)
+                return fail_memory(error);
+            extra.data = (struct span){ copy, remove_photoshop_thumbnails(copy, extra.data.size) };
+            extra.count = extra.data.size;
+        }
+        TRY(extra_list_add(&list, extra));
+    }
+    return IMGPRE_OK;
+}
+
+enum imgpre_status metadata_follow(struct metadata *metadata, struct image_change change,
+                                   struct arena *arena, struct imgpre_error *error)
+{
+    bool was_turned = change.is_upright && metadata->orientation > 1;
+
+    if (change.is_upright)
+        metadata->orientation = 1;
+    if (change.swaps_axes) {
+        double x_dpi = metadata->x_dpi;
+
+        metadata->x_dpi = metadata->y_dpi;
+        metadata->y_dpi = x_dpi;
+    }
+    if (change.recolors)
+        metadata->icc = (struct span){ 0 };
+
+    if (metadata->exif.size > 0) {
+        uint8_t *exif = arena_copy(arena, metadata->exif.data, metadata->exif.size);
+
+        if (!exif)
+            return fail_memory(error);
+        metadata->exif = (struct span){ exif, exif_follow(exif, metadata->exif.size, change) };
+    }
+    if (metadata->xmp.size > 0) {
+        char *xmp = arena_text(arena, (const char *)metadata->xmp.data, metadata->xmp.size);
+
+        if (!xmp)
+            return fail_memory(error);
+        xmp_remove_thumbnails(xmp);
+        if (was_turned)
+            xmp_set_upright(xmp);
+        metadata->xmp.data = (const uint8_t *)xmp;
+    }
+    return follow_extras(metadata, change, arena, error);
+}

@@ -1,0 +1,13 @@
+/* Opening an image of any format. */
+#ifndef CODECS_OPEN_H
+#define CODECS_OPEN_H
+
+#include "codecs/image_format.h"
+
+/*
+ * Finds the format from the bytes, reads the header and checks the size against max_pixels.
+ * A refusal says what the file is instead. Call reader_close whatever the result.
+ */
+enum imgpre_status reader_open(struct reader *reader);
+
+#endif
