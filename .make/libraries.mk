@@ -15,8 +15,9 @@ endef
 .PHONY: test-oldest test-newest test-against library-environments
 test-install: test-oldest test-newest
 
+# This libtiff decodes JPEG with IJG's library, which rounds YCbCr otherwise than Pillow's does.
 test-oldest: library-environments
-	$(call test_against,oldest,oldest-jpeg oldest)
+	$(call test_against,oldest,oldest-jpeg oldest,LEFT_OUT="-k 'not YCbCr-jpeg'")
 
 # conda-forge has no cJSON or KISS FFT, and its compiler does not look for the system's.
 test-newest: SYSTEM_LIBRARIES = -L$(CACHE)/newest/lib -L$(call pkg_config,--variable=libdir libcjson)
@@ -27,7 +28,7 @@ test-newest: library-environments
 test-against: all $(TOOLS)/peak_memory
 	$(BUILD)/imgpre --version | grep -F "libjpeg-turbo $(call pkg_config,--modversion libjpeg)" | \
 		grep -F "libtiff $(call pkg_config,--modversion libtiff-4)"
-	$(call PYTEST,$(PYTHON)) $(LIBRARY_TESTS)
+	$(call PYTEST,$(PYTHON),$(LEFT_OUT)) $(LIBRARY_TESTS)
 
 library-environments:
 	@set -e; for name in $(ENVIRONMENTS); do \

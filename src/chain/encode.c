@@ -1,10 +1,9 @@
 #include "chain/encode.h"
 
-#include "codecs/metadata_follow.h"
-
 #include <math.h>
 #include <string.h>
 
+#include "codecs/metadata_follow.h"
 #include "engine/stages/labels.h"
 #include "engine/stages/orient.h"
 #include "engine/stages/pixels.h"
