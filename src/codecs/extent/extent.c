@@ -8,7 +8,7 @@
 #include "codecs/extent/formats.h"
 #include "tensor/files/headers.h"
 
-enum { HEAD_SIZE = 64, SIGNATURE_SIZE = 12, MOST_PADDING = 16 << 20 };
+enum { HEAD_SIZE = 64, SIGNATURE_SIZE = 12, BOX_HEAD = 8, MOST_PADDING = 16 << 20 };
 
 static bool is_letter(int byte)
 {
@@ -95,6 +95,30 @@ static bool gif_extent(struct inflow *inflow, uint64_t *end)
     return block != NULL;
 }
 
+/* Of a box of the ISO media format, which is then all ahead. 0 if there is none. */
+static size_t box_size(struct inflow *inflow, uint64_t offset)
+{
+    const uint8_t *box = inflow_at(inflow, offset, BOX_HEAD);
+    uint64_t size = box && is_letter(box[4]) && is_letter(box[5]) ? load_be32(box) : 0;
+
+    if (size == 1 && (box = inflow_at(inflow, offset + BOX_HEAD, sizeof size)))
+        size = (uint64_t)load_be32(box) << 32 | load_be32(box + 4);
+    if (size < BOX_HEAD || size > LARGEST_PIPED_INPUT || !inflow_reach(inflow, offset + size))
+        return 0;
+    return (size_t)size;
+}
+
+/* AVIF, HEIC and JPEG XL's container have no end mark: boxes go on up to the next image. */
+static bool boxes_extent(struct inflow *inflow, uint64_t *end)
+{
+    for (size_t size; (size = box_size(inflow, *end));) {
+        *end += size;
+        if (image_format_ahead(inflow, *end) || !inflow_reach(inflow, *end + 1))
+            return true;
+    }
+    return false;
+}
+
 const struct image_format *image_format_ahead(struct inflow *inflow, uint64_t offset)
 {
     inflow_reach(inflow, offset + HEAD_SIZE);
@@ -115,7 +139,8 @@ bool image_extent(struct inflow *inflow, const struct image_format *format, size
         { "jpeg", jpeg_extent },  { "png", png_extent },    { "webp", webp_extent },
         { "tiff", tiff_extent },  { "bmp", bmp_extent },    { "pnm", netpbm_extent },
         { "pam", netpbm_extent }, { "pfm", netpbm_extent }, { "npy", npy_extent },
-        { "gif", gif_extent },
+        { "gif", gif_extent },    { "avif", boxes_extent }, { "heic", boxes_extent },
+        { "jxl", boxes_extent },
     };
     uint64_t found = 0;
     bool is_whole = false;
@@ -145,19 +170,18 @@ static bool is_video_box(const uint8_t *box)
     return false;
 }
 
+/* AVIF and HEIC start as a video does, and are the next image. */
 static size_t pass_video(struct inflow *inflow, size_t offset)
 {
-    enum { BOX_HEAD = 8, WIDE_BOX_HEAD = 16 };
     const uint8_t *box;
 
-    while ((box = inflow_at(inflow, offset, WIDE_BOX_HEAD)) && is_video_box(box)) {
-        uint64_t size = load_be32(box);
+    while ((box = inflow_at(inflow, offset, BOX_HEAD)) && is_video_box(box) &&
+           !image_format_ahead(inflow, offset)) {
+        size_t size = box_size(inflow, offset);
 
-        if (size == 1)
-            size = (uint64_t)load_be32(box + BOX_HEAD) << 32 | load_be32(box + BOX_HEAD + 4);
-        if (size < BOX_HEAD || size > LARGEST_PIPED_INPUT || !inflow_reach(inflow, offset + size))
+        if (size == 0)
             break;
-        offset += (size_t)size;
+        offset += size;
     }
     return offset;
 }
