@@ -185,6 +185,9 @@ enum imgpre_status refuse_command(const char *name, struct imgpre_error *error)
 {
     struct suggestion nearest = { .typed = name };
 
+    if (*name != '+' && strchr(name, '+') && access(name, F_OK) != 0)
+        return fail(error, IMGPRE_ERR_ARGUMENT,
+                    "unknown command '%.60s'; the + that joins steps needs spaces around it", name);
     if (step_known_as(name))
         return fail(error, IMGPRE_ERR_ARGUMENT, "unknown command '%s'; did you mean %s?", name,
                     step_known_as(name));

@@ -42,19 +42,24 @@ static bool would_take(const struct param *param, const char *word)
     return takes;
 }
 
-/* Adds the ways in which the step would take the word. */
+/* Adds the step's first option that would take the word, and those that may stand in its place. */
 static void add_hints(struct buffer *hints, const struct param_set *options, const char *word)
 {
+    const struct param *first = NULL;
     int count = 0;
 
+    if (param_find(options->params, word)) {
+        buffer_printf(hints, "'--%s'", word);
+        return;
+    }
     for (const struct param *param = options->params; param && param->name; param++) {
-        bool is_name = strcmp(param->name, word) == 0;
+        bool is_rival = first && first->group && param->group == first->group;
 
-        if (!is_name && (param_given(options, param->name) || !would_take(param, word)))
+        if ((first && !is_rival) || param_given(options, param->name) || !would_take(param, word))
             continue;
         if (count++ < MOST_HINTS)
-            buffer_printf(hints, "%s'--%s%s%s'", hints->size ? " or " : "", param->name,
-                          is_name ? "" : " ", is_name ? "" : word);
+            buffer_printf(hints, "%s'--%s %s'", first ? " or " : "", param->name, word);
+        first = first ? first : param;
     }
 }
 
@@ -79,19 +84,22 @@ enum imgpre_status refuse_stray_word(const struct operand *operand, struct imgpr
 {
     const char *word = operand->word;
     const struct param *before = operand->after;
-    const struct command *command = command_find(word);
+    const char *name = word + (*word == '+');
+    const struct command *command = command_find(name);
 
     /* A shell's wildcard gives paths by the thousand, and they are spared the question. */
     if (strchr(word, '/') || has_image_extension(word) || !is_absent(word))
         return IMGPRE_OK;
-    if (step_find(word) || (command && command->kind == COMMAND_ENDING))
+    if (step_find(name) || (command && command->kind == COMMAND_ENDING))
         return fail(error, IMGPRE_ERR_ARGUMENT,
-                    "'%s' is a step, not a file; join steps with +, as in '+ %s'", word, word);
+                    "'%s' is a step, not a file; join steps with a lone +, as in '+ %s'", name,
+                    name);
 
     if (before && is_like_number(word) && before->type == PARAM_NUMBERS && before->max_count != 1)
-        return fail(error, IMGPRE_ERR_ARGUMENT,
-                    "--%s takes its numbers with commas between, and no spaces: --%s %.60s,%.60s",
-                    before->name, before->name, operand->after_value, word + (*word == ','));
+        return fail(
+            error, IMGPRE_ERR_ARGUMENT,
+            "--%s takes its numbers with commas between, and no spaces: --%s %.60s,%.60s...",
+            before->name, before->name, operand->after_value, word + (*word == ','));
     if (before && is_like_number(word) && before->type == PARAM_SIZE)
         return fail(error, IMGPRE_ERR_ARGUMENT, "--%s takes a size as one word: --%s %.60sx%.60s",
                     before->name, before->name, operand->after_value, word);

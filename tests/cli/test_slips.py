@@ -31,9 +31,12 @@ def recipe(line):
     [
         ("gray median x.png -o out/", "'+ median'"),
         ("resize --short 4 crop --center 2 x.png -o out/", "'+ crop'"),
+        ("gray +median x.png -o out/", "'+ median'"),
+        ("gray+median x.png -o out/", "spaces around it"),
+        ("tensorize --labels in -o t.npy", "'--labels dirs'"),
         ("gray tensorize in -o t.npy", "'+ tensorize'"),
         ("gray blur x.png -o out/", "'gauss'"),
-        ("threshold 128 x.png -o out/", "'--value 128'"),
+        ("threshold 128 x.png -o out/", "mean '--value 128'?"),
         ("resize 50% x.png -o out/", "'--scale 50%'"),
         ("resize 64x48 x.png -o out/", "'--size 64x48'"),
         ("affine -90 x.png -o out/", "'--rotate -90'"),

@@ -244,7 +244,7 @@ static bool is_header(const struct sheet *sheet, const struct label_line *row)
 {
     if (row->line == sheet->header_line)
         return true;
-    if (!is_column_word(row->name, name_column_words) || is_image_name(row->name))
+    if (is_image_name(row->name) || !is_column_word(row->name, name_column_words))
         return false;
 
     const char *cell = csv_cell(sheet->csv, *(const size_t *)sheet->label_columns.data);

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "io/file_id.h"
 #include "io/text/text_file.h"
 #include "items/labels/class_folders.h"
 #include "items/labels/label_survey.h"
@@ -21,6 +22,16 @@ struct labels {
     struct name_set used; /* the classes that folders and shards name */
 };
 
+static enum imgpre_status read_table(struct labels *labels, struct imgpre_error *error)
+{
+    if (is_folder(labels->options->labels))
+        return fail(error, IMGPRE_ERR_ARGUMENT,
+                    "--labels: %.200s is a folder, not a table; for classes by folder give "
+                    "'--labels dirs', and for boxes --annotations",
+                    labels->options->labels);
+    return label_table_read(&labels->table, labels->options, error);
+}
+
 static enum imgpre_status read_files(struct labels *labels, struct imgpre_error *error)
 {
     const struct batch_options *options = labels->options;
@@ -30,7 +41,7 @@ static enum imgpre_status read_files(struct labels *labels, struct imgpre_error 
     if (options->classes)
         TRY(class_list_read(&labels->classes, options->classes, error));
     if (options->labels && strcmp(options->labels, "dirs") != 0)
-        return label_table_read(&labels->table, options, error);
+        return read_table(labels, error);
     if (options->label_column)
         return fail(error, IMGPRE_ERR_ARGUMENT, "--label-column needs a table as --labels");
     return IMGPRE_OK;
