@@ -6,8 +6,8 @@
 #include "items/piped_input.h"
 
 /*
- * Both read into `bytes`. If only the item is at fault, they leave that in
- * task->status, and succeed.
+ * Both read the image into `bytes`, and its companions into the task. If only the item is at
+ * fault, they leave that in task->status, and succeed.
  */
 
 /* Makes the stream's next image the task's item. At the end, the item's name is NULL. */

@@ -107,12 +107,16 @@ static void begin_work(struct run *run, struct task *task, struct workspace *wor
     pthread_mutex_unlock(&run->lock);
     task->worker = &workspace->worker;
     task->source = &workspace->source;
+    task->companions = &workspace->companions;
+    task->mask = &workspace->mask;
 }
 
 static void end_work(struct run *run, struct workspace *workspace)
 {
     worker_close(&workspace->worker);
     source_close(&workspace->source);
+    workspace->companions.count = 0;
+    mask_worker_close(&workspace->mask);
     pthread_mutex_lock(&run->lock);
     run->working--;
 }
@@ -158,6 +162,8 @@ static void free_idle_memory(struct run *run)
     for (size_t i = 0; i < run->threads; i++) {
         worker_free(&run->workspaces[i].worker);
         source_free(&run->workspaces[i].source);
+        companions_free(&run->workspaces[i].companions);
+        mask_worker_free(&run->workspaces[i].mask);
     }
 }
 

@@ -123,16 +123,24 @@ enum imgpre_status sample_add_file(struct sample *sample, const char *ending, st
     return sample_end_file(sample, ending, start, error);
 }
 
-enum imgpre_status sample_copy_file(struct sample *sample, const char *ending,
-                                    struct source *source, struct imgpre_error *error)
+enum imgpre_status sample_write_source(struct sample *sample, struct source *source,
+                                       struct imgpre_error *error)
 {
-    uint64_t start = sample->spool.sink.size;
     struct span bytes;
 
     for (uint64_t done = 0; done < source->size; done += bytes.size) {
         TRY(source_peek(source, done, 1, &bytes, error));
         TRY(sink_write(&sample->spool.sink, bytes.data, bytes.size, error));
     }
+    return IMGPRE_OK;
+}
+
+enum imgpre_status sample_copy_file(struct sample *sample, const char *ending,
+                                    struct source *source, struct imgpre_error *error)
+{
+    uint64_t start = sample->spool.sink.size;
+
+    TRY(sample_write_source(sample, source, error));
     return sample_end_file(sample, ending, start, error);
 }
 

@@ -62,6 +62,10 @@ enum imgpre_status sample_add_arrays(struct sample *sample, const struct array_s
 enum imgpre_status sample_add_array(struct sample *sample, const struct named_array *array,
                                     const void *data, struct imgpre_error *error);
 
+/* Writes all of a source's bytes to spool.sink. */
+enum imgpre_status sample_write_source(struct sample *sample, struct source *source,
+                                       struct imgpre_error *error);
+
 /* Makes a file of what was written to spool.sink since its size was `start`. */
 enum imgpre_status sample_end_file(struct sample *sample, const char *ending, uint64_t start,
                                    struct imgpre_error *error);

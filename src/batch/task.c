@@ -29,6 +29,7 @@ void task_undo(struct task *task, size_t state_size)
 {
     task->status = IMGPRE_OK;
     task->stops_run = task->skipped = false;
+    task->blames_companion = task->is_passed_over = false;
     task->warning[0] = '\0';
     task->notices = (struct warnings){ 0 };
     task->dropped = (struct dropped){ 0 };
@@ -41,6 +42,9 @@ void task_undo(struct task *task, size_t state_size)
 void task_reset(struct task *task, size_t state_size)
 {
     task_undo(task, state_size);
+    /* Companions may be large, and a spare task should not be. */
+    if (task->member.companions)
+        arena_free(&task->texts);
     arena_reset(&task->texts);
     *task = (struct task){ .label = UNLABELLED,
                            .sample = task->sample,

@@ -2,6 +2,7 @@
 #ifndef BATCH_TASK_H
 #define BATCH_TASK_H
 
+#include "batch/mask_worker.h"
 #include "batch/sample.h"
 #include "chain/worker.h"
 #include "items/archives/member.h"
@@ -12,6 +13,8 @@
 struct workspace {
     struct worker worker;
     struct source source;
+    struct companions companions;
+    struct mask_worker mask;
     struct buffer fetched; /* the bytes of an item that had to be read in its turn */
 };
 
@@ -23,11 +26,15 @@ struct task {
     /* The calling thread's, during `process` and `commit`. They are closed after each. */
     struct worker *worker;
     struct source *source;
+    struct companions *companions;
+    struct mask_worker *mask;
 
     /* What came of it. */
     enum imgpre_status status;
     struct imgpre_error error; /* without the item's name */
     bool stops_run;            /* the failure is not the item's fault: a write error, say */
+    bool blames_companion;     /* the failure is not the image's own */
+    bool is_passed_over;       /* the failure is none: the chain does not want the item */
     bool skipped;              /* by --resume */
     char warning[128];
     struct warnings notices;
@@ -41,7 +48,7 @@ struct task {
 
     /* The batch's own. */
     const struct buffer *fetched; /* the item's bytes, during `process`; or NULL */
-    struct member member;         /* of a stream's item */
+    struct member member;         /* of an item that was fetched */
     struct arena texts;           /* that item's, and any label's vector */
 
     /* The loop's own. */

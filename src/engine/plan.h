@@ -131,6 +131,7 @@ struct plan {
 
     struct stage *first, *last;
     enum imgpre_status status;
+    bool is_passed_over; /* the failure is no fault: the chain does not want this image */
     struct imgpre_error *error;
 };
 

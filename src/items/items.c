@@ -136,7 +136,7 @@ static enum imgpre_status add_pipe(struct finder *finder, const char *path,
                                    struct imgpre_error *error)
 {
     struct item_list *list = finder->list;
-    enum imgpre_status status = piped_input_open(&list->piped, path, error);
+    enum imgpre_status status = piped_input_open(&list->piped, path, &list->rules, error);
 
     if (status != IMGPRE_OK) {
         error_prefix(error, "%s", path ? path : "standard input");

@@ -40,9 +40,9 @@ static enum imgpre_status advance(struct piped_input *input, struct imgpre_error
     const struct image_stream *images = &input->images;
 
     if (!has_many_images(input)) {
-        TRY(member_scan_next(&input->scan, error));
-        input->name = input->scan.name;
-        input->member = input->scan.member;
+        TRY(stream_sample_read(&input->sample, &input->scan, error));
+        input->name = input->sample.name;
+        input->member = input->sample.member;
         return IMGPRE_OK;
     }
     TRY(image_stream_next(&input->images, error));
@@ -80,13 +80,12 @@ static enum imgpre_status open_archive(struct piped_input *input, int fd, enum a
                     "a zip lists its files at its end, so it cannot be read from a pipe; save it, "
                     "and name the file");
     input->is_stream = true;
-    input->scan = (struct member_scan){ .title = input->title, .folder = "" };
     member_scan_open_pipe(&input->scan, fd, head_of(input));
     return IMGPRE_OK;
 }
 
 enum imgpre_status piped_input_open(struct piped_input *input, const char *path,
-                                    struct imgpre_error *error)
+                                    const struct companion_rules *rules, struct imgpre_error *error)
 {
     int fd = path ? open(path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
 
@@ -94,6 +93,7 @@ enum imgpre_status piped_input_open(struct piped_input *input, const char *path,
         return fail_errno(error, errno, NULL);
     input->own_fd = fd;
     input->title = path ? path : "stdin";
+    input->scan = (struct member_scan){ .title = input->title, .folder = "", .rules = rules };
     TRY(read_head(input, fd, error));
 
     enum archive_kind kind = archive_kind_of(head_of(input));
@@ -114,8 +114,13 @@ enum imgpre_status piped_input_next(struct piped_input *input, struct imgpre_err
 enum imgpre_status piped_input_read(struct piped_input *input, struct buffer *out,
                                     struct imgpre_error *error)
 {
-    if (!has_many_images(input))
-        return tar_read(&input->scan.tar, out, error);
+    if (!has_many_images(input)) {
+        struct buffer spare = *out;
+
+        *out = input->sample.bytes;
+        input->sample.bytes = spare;
+        return IMGPRE_OK;
+    }
     buffer_clear(out);
     buffer_add(out, inflow_ahead(&input->images.inflow).data, input->images.size);
     return buffer_status(out, error);
@@ -146,6 +151,7 @@ const char *piped_input_remedy(const struct piped_input *input)
 void piped_input_close(struct piped_input *input)
 {
     image_stream_free(&input->images);
+    stream_sample_free(&input->sample);
     member_scan_close(&input->scan);
     buffer_free(&input->bytes);
     if (input->own_fd > 0)

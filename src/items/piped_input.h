@@ -2,7 +2,7 @@
 #ifndef ITEMS_PIPED_INPUT_H
 #define ITEMS_PIPED_INPUT_H
 
-#include "items/archives/scan.h"
+#include "items/archives/stream_sample.h"
 #include "items/image_stream.h"
 
 /* A zeroed one is unused. It must not move afterwards. */
@@ -18,18 +18,20 @@ struct piped_input {
     enum pipe_contents contents; /* unless it is a tar */
     struct image_stream images;
     struct member_scan scan;
+    struct stream_sample sample;
     bool is_ahead; /* the current item has not been handed out */
     int own_fd;    /* 0 for standard input */
 };
 
 /* Reads an image whole, or a stream up to its first item. `path` is NULL for standard input. */
 enum imgpre_status piped_input_open(struct piped_input *input, const char *path,
+                                    const struct companion_rules *rules,
                                     struct imgpre_error *error);
 
 /* Moves to the stream's next item, starting with its first. */
 enum imgpre_status piped_input_next(struct piped_input *input, struct imgpre_error *error);
 
-/* Replaces `out` with the bytes of the current item, which is not lost. */
+/* Replaces `out` with the bytes of the current item, which is not lost. Once for each. */
 enum imgpre_status piped_input_read(struct piped_input *input, struct buffer *out,
                                     struct imgpre_error *error);
 

@@ -39,6 +39,12 @@ enum imgpre_status tar_next(struct tar_reader *reader, struct entry *entry,
 enum imgpre_status tar_read(struct tar_reader *reader, struct buffer *out,
                             struct imgpre_error *error);
 
+/* As unpacker_pauses. */
+static inline bool tar_pauses(const struct tar_reader *reader, int milliseconds)
+{
+    return reader->depth == 1 && unpacker_pauses(reader->levels[0], milliseconds);
+}
+
 void tar_close(struct tar_reader *reader);
 
 #endif

@@ -33,7 +33,6 @@ enum imgpre_status tar_writer_open(struct tar_writer *writer, struct sink *sink,
     if (!writer->archive || !writer->entry)
         return fail_memory(error);
     libarchive.archive_entry_set_mode(writer->entry, AE_IFREG | 0644);
-    libarchive.archive_entry_set_uname(writer->entry, TAR_OWNER);
     return outcome(
         writer,
         libarchive.archive_write_set_format_gnutar(writer->archive) == ARCHIVE_OK &&
@@ -43,9 +42,10 @@ enum imgpre_status tar_writer_open(struct tar_writer *writer, struct sink *sink,
 }
 
 enum imgpre_status tar_writer_add(struct tar_writer *writer, const char *name, struct span bytes,
-                                  struct imgpre_error *error)
+                                  bool is_companion, struct imgpre_error *error)
 {
     libarchive.archive_entry_copy_pathname(writer->entry, name);
+    libarchive.archive_entry_set_uname(writer->entry, is_companion ? "" : TAR_OWNER);
     libarchive.archive_entry_set_size(writer->entry, (la_int64_t)bytes.size);
 
     bool has_worked =
@@ -87,9 +87,9 @@ enum imgpre_status tar_writer_open(struct tar_writer *writer, struct sink *sink,
 }
 
 enum imgpre_status tar_writer_add(struct tar_writer *writer, const char *name, struct span bytes,
-                                  struct imgpre_error *error)
+                                  bool is_companion, struct imgpre_error *error)
 {
-    (void)writer, (void)name, (void)bytes;
+    (void)writer, (void)name, (void)bytes, (void)is_companion;
     return require_archives(error);
 }
 

@@ -20,8 +20,9 @@ struct tar_writer {
 enum imgpre_status tar_writer_open(struct tar_writer *writer, struct sink *sink,
                                    struct imgpre_error *error);
 
+/* Unless it `is_companion`, it is marked as ours, and so is read back as an image by any name. */
 enum imgpre_status tar_writer_add(struct tar_writer *writer, const char *name, struct span bytes,
-                                  struct imgpre_error *error);
+                                  bool is_companion, struct imgpre_error *error);
 
 /* Writes the end marker, without which readers know the tar to be cut short. */
 enum imgpre_status tar_writer_finish(struct tar_writer *writer, struct imgpre_error *error);

@@ -6,10 +6,12 @@
 
 #ifdef HAVE_ARCHIVE
 
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 
-enum { END_MARK_SIZE = 2 * TAR_BLOCK, NANOSECONDS = 1000000000 };
+enum { END_MARK_SIZE = 2 * TAR_BLOCK, NANOSECONDS = 1000000000, POLL_MS = 10 };
 
 struct unpacker {
     struct archive *archive;
@@ -20,6 +22,7 @@ struct unpacker {
     bool is_exhausted; /* the input has no more */
 
     uint64_t header_at;          /* where a header was last expected */
+    uint64_t entry_end;          /* of the current entry, with its padding */
     bool meets_zero;             /* there: it is a tar's end, or a hole */
     struct archive_entry *found; /* a header that is still to be handed out */
     bool has_passed_end;         /* since the last entry */
@@ -237,11 +240,32 @@ enum imgpre_status unpacker_next(struct unpacker *unpacker, struct entry *entry,
             continue;
         }
         describe(unpacker, unpacker->found, entry);
+        unpacker->entry_end =
+            position_of(unpacker) + (entry->size + TAR_BLOCK - 1) / TAR_BLOCK * TAR_BLOCK;
         unpacker->found = NULL;
         unpacker->is_in_entry = true;
     }
     unpacker->has_passed_end = false;
     return IMGPRE_OK;
+}
+
+bool unpacker_pauses(const struct unpacker *unpacker, int milliseconds)
+{
+    struct pollfd input = { .fd = unpacker->input.stream.origin.fd, .events = POLLIN };
+    int pending = 0;
+
+    while (unpacker->supplied + (uint64_t)pending <= unpacker->entry_end) {
+        if (milliseconds < 0)
+            return true;
+        /* The entry's own padding may be all that has come, and would end any poll at once. */
+        if (pending > 0)
+            poll(NULL, 0, min_int(milliseconds, POLL_MS));
+        milliseconds -= POLL_MS;
+        if (poll(&input, 1, milliseconds < 0 ? 0 : POLL_MS) > 0 &&
+            (input.revents != POLLIN || ioctl(input.fd, FIONREAD, &pending) != 0 || pending == 0))
+            break;
+    }
+    return false;
 }
 
 bool unpacker_has_trailer(const struct unpacker *unpacker)
@@ -294,6 +318,12 @@ enum imgpre_status unpacker_pull(void *unpacker, void *out, size_t *size,
 {
     (void)unpacker, (void)out, (void)size;
     return require_archives(error);
+}
+
+bool unpacker_pauses(const struct unpacker *unpacker, int milliseconds)
+{
+    (void)unpacker, (void)milliseconds;
+    return false;
 }
 
 bool unpacker_has_trailer(const struct unpacker *unpacker)

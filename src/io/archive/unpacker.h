@@ -15,6 +15,9 @@ enum imgpre_status unpacker_open(struct unpacker **unpacker, const struct origin
 enum imgpre_status unpacker_next(struct unpacker *unpacker, struct entry *entry,
                                  struct imgpre_error *error);
 
+/* For a pipe: true if nothing beyond the current entry arrives within this time. */
+bool unpacker_pauses(const struct unpacker *unpacker, int milliseconds);
+
 /* At the end: whether other bytes followed it, which is no damage. */
 bool unpacker_has_trailer(const struct unpacker *unpacker);
 

@@ -142,14 +142,14 @@ static enum imgpre_status add_members(struct lister *lister, struct imgpre_error
     return IMGPRE_OK;
 }
 
-enum imgpre_status list_archive(struct item_list *list, const struct archive_input *input,
-                                struct imgpre_error *error)
+static enum imgpre_status list_by_rules(struct item_list *list, const struct archive_input *input,
+                                        const struct companion_rules *rules,
+                                        struct imgpre_error *error)
 {
-    struct lister lister = {
-        .list = list,
-        .input = input,
-        .scan = { .title = input->title, .folder = input->folder, .rules = &list->rules }
-    };
+    struct lister lister = { .list = list,
+                             .input = input,
+                             .scan = {
+                                 .title = input->title, .folder = input->folder, .rules = rules } };
     enum imgpre_status status = add_members(&lister, error);
 
     member_scan_close(&lister.scan);
@@ -157,4 +157,21 @@ enum imgpre_status list_archive(struct item_list *list, const struct archive_inp
     pairing_free(&lister.pairing);
     buffer_free(&lister.name);
     return status;
+}
+
+enum imgpre_status list_archive(struct item_list *list, const struct archive_input *input,
+                                struct imgpre_error *error)
+{
+    struct companion_rules rules = list->rules;
+    size_t count = list->count;
+    size_t passed_over = list->passed_over;
+
+    TRY(list_by_rules(list, input, &rules, error));
+    if (list->count > count || list->passed_over == passed_over || !rules.takes_packed_masks)
+        return IMGPRE_OK;
+
+    /* With no image for them to belong to, any masks are the images. */
+    rules.takes_packed_masks = false;
+    list->passed_over = passed_over;
+    return list_by_rules(list, input, &rules, error);
 }

@@ -57,7 +57,7 @@ static enum imgpre_status follow_key(struct member_scan *scan, const struct entr
         return IMGPRE_OK;
     scan->note = (struct shard_note){ .label = UNLABELLED };
     scan->last = NULL;
-    scan->has_item = false;
+    scan->is_note_ours = false;
     scan->run++;
     arena_reset(&scan->arena);
     buffer_clear(&scan->key);
@@ -88,7 +88,7 @@ static enum imgpre_status read_side_file(struct member_scan *scan, const struct 
     const char *base = path_base(entry->name);
     bool is_label = strcmp(ending, ".cls") == 0;
     bool is_note = (strcmp(ending, ".json") == 0 || strcmp(ending, "." SPARE_NOTE_ENDING) == 0) &&
-                   base + strspn(base, "0123456789") == ending && !scan->note.name;
+                   strspn(base, "0123456789") > 0 && !scan->note.name;
 
     *is_side_file = (is_label || is_note) && scan->kind == KIND_TAR && entry->type == ENTRY_FILE &&
                     entry->size <= LARGEST_SIDE_FILE;
@@ -109,6 +109,7 @@ static enum imgpre_status read_side_file(struct member_scan *scan, const struct 
 
     TRY(shard_note_parse(&note, buffer_text(&scan->text), &scan->arena, &scan->damage));
     *is_side_file = note.name != NULL;
+    scan->is_note_ours = note.name && entry->is_ours;
     if (note.name)
         scan->note = note;
     return IMGPRE_OK;
@@ -176,14 +177,14 @@ static enum imgpre_status take_entry(struct member_scan *scan, const struct entr
     /* A newer copy that stands right after the older has brought no label of its own. */
     if (scan->repeats.count > repeats && scan->is_label_taken && scan->path)
         scan->member.label = UNLABELLED;
-    scan->is_label_taken = scan->has_item = true;
+    scan->is_label_taken = true;
     return IMGPRE_OK;
 }
 
-/* What imgpre marked as its own is an item, whatever its name. A note has only one. */
+/* What imgpre marked as its own is an item, whatever its name; it marks no companion. */
 static bool is_item(const struct member_scan *scan, const struct entry *entry)
 {
-    if (entry->is_ours || (scan->note.name && scan->has_item))
+    if (entry->is_ours || scan->is_note_ours)
         return entry->is_ours;
     if (scan->rules && companion_rules_claim(scan->rules, entry->name, scan->kind == KIND_TAR))
         return false;

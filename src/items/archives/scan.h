@@ -42,7 +42,7 @@ struct member_scan {
     enum imgpre_status opening; /* a failure that is still to be told */
     struct imgpre_error damage;
     bool is_label_taken; /* the note's, by an image */
-    bool has_item;       /* of this key */
+    bool is_note_ours;   /* as imgpre marks it: the tar was not written again since */
     bool is_read;        /* the entry is already in `text` */
     struct buffer text;
     struct arena arena;

@@ -72,8 +72,8 @@ enum imgpre_status companion_rules_make(struct companion_rules *rules,
 {
     const char *text = options->with;
 
-    *rules = (struct companion_rules){ .takes_samples = options->writes_files && !text,
-                                       .takes_packed_masks = options->finds_masks,
+    *rules = (struct companion_rules){ .takes_samples = options->carries_files && !text,
+                                       .takes_packed_masks = options->mask_use != MASKS_ARE_ITEMS,
                                        .has_mask_folder = options->masks != NULL };
     if (!text || strcmp(text, "none") == 0)
         return IMGPRE_OK;

@@ -25,13 +25,22 @@ enum {
 
 enum mask_dtype { MASK_U8, MASK_U16, MASK_I64 };
 
+/* What a run does with masks; each does all that the one before does. */
+enum mask_use {
+    MASKS_ARE_ITEMS, /* as under --mask, so that none has a mask of its own */
+    MASKS_IGNORED,
+    MASKS_OPENED,
+    MASKS_WRITTEN,
+};
+
 /* What the command line says. The texts are borrowed. */
 struct companion_options {
     const char *with;
     const char *masks, *masks_out, *mask_map;
     enum mask_dtype mask_dtype;
-    bool writes_files; /* the run has a place for any companion */
-    bool finds_masks;  /* not under --mask, where masks are the items */
+    const char *mask_option; /* the name of one that was typed and needs masks, or NULL */
+    enum mask_use mask_use;
+    bool carries_files; /* the run has a place for any companion */
 };
 
 struct companion_rules {

@@ -15,11 +15,23 @@ enum imgpre_status tar_output_open(struct tar_output *tar, const char *path, uns
     return tar_writer_open(&tar->writer, &tar->output.sink, error);
 }
 
+static enum imgpre_status add(struct tar_output *tar, const char *name, struct span bytes,
+                              bool is_companion, struct imgpre_error *error)
+{
+    TRY(name_failure(tar, tar_writer_add(&tar->writer, name, bytes, is_companion, error), error));
+    return tar->output.temporary.is_listed ? IMGPRE_OK : output_flush(&tar->output, error);
+}
+
 enum imgpre_status tar_output_add(struct tar_output *tar, const char *name, struct span bytes,
                                   struct imgpre_error *error)
 {
-    TRY(name_failure(tar, tar_writer_add(&tar->writer, name, bytes, error), error));
-    return tar->output.temporary.is_listed ? IMGPRE_OK : output_flush(&tar->output, error);
+    return add(tar, name, bytes, false, error);
+}
+
+enum imgpre_status tar_output_add_companion(struct tar_output *tar, const char *name,
+                                            struct span bytes, struct imgpre_error *error)
+{
+    return add(tar, name, bytes, true, error);
 }
 
 enum imgpre_status tar_output_publish(struct tar_output *tar, struct imgpre_error *error)

@@ -19,6 +19,10 @@ enum imgpre_status tar_output_open(struct tar_output *tar, const char *path, uns
 enum imgpre_status tar_output_add(struct tar_output *tar, const char *name, struct span bytes,
                                   struct imgpre_error *error);
 
+/* The same for a file that belongs to an image, and must not be read back as one. */
+enum imgpre_status tar_output_add_companion(struct tar_output *tar, const char *name,
+                                            struct span bytes, struct imgpre_error *error);
+
 /* Ends the tar, gives it its name and closes it. */
 enum imgpre_status tar_output_publish(struct tar_output *tar, struct imgpre_error *error);
 

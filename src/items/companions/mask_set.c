@@ -1,0 +1,132 @@
+#include "items/companions/mask_set.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/path.h"
+#include "io/file_id.h"
+#include "items/archives/list.h"
+#include "items/items.h"
+
+static bool is_mask_name(const char *name)
+{
+    return has_image_extension(name) || path_ends_with(name, ".npy");
+}
+
+static enum imgpre_status list_packed(struct partners *partners, const char *path,
+                                      const struct observer *observer, struct imgpre_error *error)
+{
+    const struct batch_options options = { .inputs = &path, .input_count = 1 };
+
+    if (!archive_path_length(path) && access(path, R_OK) != 0)
+        return fail_errno(error, errno, path);
+    if (!archive_path_length(path) && archive_kind_at(path) == KIND_OTHER)
+        return fail(error, IMGPRE_ERR_ARGUMENT, "%s is no folder, and no zip or tar", path);
+    partners->folder = path;
+    TRY(item_list_find(&partners->files, &options, observer, error));
+    if (partners->files.compressed)
+        return fail(error, IMGPRE_ERR_ARGUMENT,
+                    "%s can be read only in order; decompress it to a plain .tar", path);
+    return partners_index(partners, error);
+}
+
+static enum imgpre_status list_files(struct partners *partners, const char *path,
+                                     const struct observer *observer, struct imgpre_error *error)
+{
+    TRY(is_folder(path) ? partners_open(partners, path, is_mask_name, observer, error)
+                        : list_packed(partners, path, observer, error));
+    if (partners->files.count == 0)
+        return fail(error, IMGPRE_ERR_ARGUMENT, "%s holds no images", path);
+    return IMGPRE_OK;
+}
+
+static bool has_packed_mask(const struct member *member)
+{
+    for (const struct companion *at = member ? member->companions : NULL; at; at = at->next) {
+        if (strcasecmp(at->ending, MASK_ENDING) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Of a stream only the first sample is known. */
+static bool has_packed_masks(const struct item_list *list)
+{
+    for (size_t i = 0; i < list->count && list->archives.size; i++) {
+        if (has_packed_mask(item_list_at(list, i)->member))
+            return true;
+    }
+    return has_packed_mask(&list->piped.member);
+}
+
+enum imgpre_status mask_set_open(struct mask_set *masks, const struct companion_options *options,
+                                 const struct item_list *list, const struct observer *observer,
+                                 struct imgpre_error *error)
+{
+    if (options->mask_use < MASKS_OPENED)
+        return IMGPRE_OK;
+    masks->has_any = options->masks || has_packed_masks(list);
+    masks->has_map = options->mask_map != NULL;
+    if (!masks->has_any && options->mask_option)
+        return fail(error, IMGPRE_ERR_ARGUMENT,
+                    "--%s needs --masks DIR, or shards that hold KEY.mask.png",
+                    options->mask_option);
+    if (masks->has_map)
+        TRY(mask_map_read(&masks->map, options->mask_map, error));
+    if (!options->masks)
+        return IMGPRE_OK;
+
+    enum imgpre_status status = list_files(&masks->partners, options->masks, observer, error);
+
+    if (status != IMGPRE_OK)
+        error_prefix(error, "--masks");
+    return status;
+}
+
+void mask_set_free(struct mask_set *masks)
+{
+    partners_free(&masks->partners);
+    mask_map_free(&masks->map);
+}
+
+/* STEM.mask.png is how masks are written beside their images. */
+static enum imgpre_status find_either(const struct partners *partners, const char *name,
+                                      const struct item **file, struct imgpre_error *error)
+{
+    struct buffer beside = { 0 };
+
+    buffer_add_text(&beside, name);
+    replace_extension(&beside, MASK_ENDING);
+
+    enum imgpre_status status = buffer_status(&beside, error);
+
+    if (status == IMGPRE_OK)
+        status = partners_find(partners, buffer_text(&beside), file, error);
+    buffer_free(&beside);
+    TRY(status);
+    return *file ? IMGPRE_OK : partners_find(partners, name, file, error);
+}
+
+static bool is_same_item(const struct item *a, const struct item *b)
+{
+    if (a->member && b->member)
+        return a->member->archive_stamp == b->member->archive_stamp &&
+               a->member->offset == b->member->offset;
+    return strcmp(path_base(a->name), path_base(b->name)) == 0 &&
+           same_file(file_id_at(a->path), file_id_at(b->path));
+}
+
+enum imgpre_status mask_set_find(const struct mask_set *masks, const struct item *item,
+                                 const struct item **file, struct imgpre_error *error)
+{
+    const char *folder = masks->partners.folder;
+
+    TRY(find_either(&masks->partners, item->name, file, error));
+    if (!*file)
+        return fail(error, IMGPRE_ERR_DATA, "it has no mask, such as %.300s%s%.*s.png", folder,
+                    path_ends_with(folder, "/") ? "" : "/", (int)stem_length(item->name),
+                    item->name);
+    if (is_same_item(item, *file))
+        return fail(error, IMGPRE_ERR_DATA, "it has no mask in %.300s but itself", folder);
+    return IMGPRE_OK;
+}
