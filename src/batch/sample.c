@@ -19,7 +19,10 @@ void sample_close(struct sample *sample)
     buffer_trim(&sample->results);
     buffer_clear(&sample->pieces);
     buffer_trim(&sample->pieces);
-    arena_reset(&sample->texts);
+    buffer_clear(&sample->side_files);
+    buffer_trim(&sample->side_files);
+    sample->annotated = (struct annotated){ 0 };
+    arena_reset(&sample->arena);
 }
 
 void sample_free(struct sample *sample)
@@ -27,7 +30,8 @@ void sample_free(struct sample *sample)
     spool_free(&sample->spool);
     buffer_free(&sample->results);
     buffer_free(&sample->pieces);
-    arena_free(&sample->texts);
+    buffer_free(&sample->side_files);
+    arena_free(&sample->arena);
     sample->result_count = 0;
 }
 
@@ -38,7 +42,7 @@ size_t sample_capacity(const struct sample *sample)
 
 const char *sample_keep_text(struct sample *sample, const char *text)
 {
-    return *text ? arena_text(&sample->texts, text, strlen(text)) : "";
+    return *text ? arena_text(&sample->arena, text, strlen(text)) : "";
 }
 
 enum imgpre_status sample_add_result(struct sample *sample, const char *suffix,
@@ -112,6 +116,16 @@ enum imgpre_status sample_end_file(struct sample *sample, const char *ending, ui
                                  .size = sample->spool.sink.size - start };
 
     return piece.ending ? add_piece(sample, &piece, error) : fail_memory(error);
+}
+
+enum imgpre_status sample_end_side_file(struct sample *sample, const char *path, uint64_t start,
+                                        struct imgpre_error *error)
+{
+    const struct side_file file = { path,
+                                    { .offset = start, .size = sample->spool.sink.size - start } };
+
+    buffer_add(&sample->side_files, &file, sizeof file);
+    return buffer_status(&sample->side_files, error);
 }
 
 enum imgpre_status sample_add_file(struct sample *sample, const char *ending, struct span bytes,

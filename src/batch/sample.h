@@ -10,6 +10,8 @@
 #include "io/spool.h"
 #include "tensor/files/arrays.h"
 
+struct annotations;
+
 /* A file's bytes, or an array's. */
 struct piece {
     const char *ending;       /* of a file's name, after the first dot: "jpg". NULL for an array */
@@ -21,20 +23,37 @@ struct piece {
 struct result {
     const char *suffix;      /* for the stem of its name; empty unless the chain cuts */
     struct matrix transform; /* from the upright source */
+    bool has_moved;          /* its pixels are not where the source has them */
     size_t first_piece, piece_count;
+    const struct annotations *annotations; /* NULL unless the item has them */
 
     /* Where it went, for the manifest. The writer sets these. */
     int64_t row;        /* -1 unless into a tensor */
     const char *output; /* a file's name or a shard's, or NULL */
 };
 
+/* A file for a folder of its own, which the job's writer never sees. */
+struct side_file {
+    const char *path;
+    struct piece piece;
+};
+
+/* An item's annotations, before the chain. */
+struct annotated {
+    struct annotations *annotations; /* NULL if it has none */
+    const char *path;                /* where they were found, even if they are bad; or NULL */
+    struct matrix turn;              /* from their coordinates to the upright source's */
+    bool *is_kept;                   /* for each object, whether some result has it */
+};
+
 /* A zeroed sample is closed. It must not move while it is open. */
 struct sample {
     size_t result_count;
     struct spool spool;
+    struct annotated annotated;
+    struct arena arena; /* for what must last until it is closed */
 
-    struct buffer results, pieces;
-    struct arena texts;
+    struct buffer results, pieces, side_files;
 };
 
 /* Empties the sample. Bytes that are too many for memory go to `spool_folder`, if there is one. */
@@ -70,6 +89,10 @@ enum imgpre_status sample_write_source(struct sample *sample, struct source *sou
 enum imgpre_status sample_end_file(struct sample *sample, const char *ending, uint64_t start,
                                    struct imgpre_error *error);
 
+/* The same for a side file. Borrows the path. */
+enum imgpre_status sample_end_side_file(struct sample *sample, const char *path, uint64_t start,
+                                        struct imgpre_error *error);
+
 enum imgpre_status sample_add_file(struct sample *sample, const char *ending, struct span bytes,
                                    struct imgpre_error *error);
 
@@ -88,6 +111,16 @@ static inline const struct piece *sample_piece(const struct sample *sample,
                                                const struct result *result, size_t index)
 {
     return (const struct piece *)sample->pieces.data + result->first_piece + index;
+}
+
+static inline size_t sample_side_file_count(const struct sample *sample)
+{
+    return sample->side_files.size / sizeof(struct side_file);
+}
+
+static inline const struct side_file *sample_side_file(const struct sample *sample, size_t index)
+{
+    return (const struct side_file *)sample->side_files.data + index;
 }
 
 /* The result's arrays, and the piece of each. */

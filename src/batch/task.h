@@ -84,6 +84,11 @@ void task_undo(struct task *task, size_t state_size);
 /* Forgets the item too, and keeps only the memory. */
 void task_reset(struct task *task, size_t state_size);
 
+static inline struct result *task_last_result(const struct task *task)
+{
+    return sample_result(&task->sample, task->sample.result_count - 1);
+}
+
 /* The memory that it holds, in bytes. */
 static inline size_t task_capacity(const struct task *task)
 {

@@ -110,6 +110,16 @@ void plan_move(struct plan *plan, struct matrix step)
     plan->transform = matrix_then(plan->transform, step);
 }
 
+void plan_cut(struct plan *plan)
+{
+    struct cut *cut = plan_alloc(plan, 1, sizeof *cut);
+
+    if (!cut)
+        return;
+    *cut = (struct cut){ plan->transform, { plan->shape.width, plan->shape.height }, plan->cuts };
+    plan->cuts = cut;
+}
+
 struct rect stage_needs(const struct stage *stage, struct rect out)
 {
     if (stage->needs)

@@ -12,6 +12,7 @@
 #include "base/matrix.h"
 #include "base/status.h"
 #include "codecs/metadata.h"
+#include "engine/cut.h"
 
 struct dsp;
 struct plan;
@@ -118,6 +119,7 @@ struct plan {
     struct shape shape; /* of the image after the stages so far */
     struct traits traits;
     struct matrix transform; /* from the source to `shape`; (0, 0) is the corner of a pixel */
+    const struct cut *cuts;  /* the latest first */
     bool may_reduce;         /* under --fast-decode, while every stage so far allows it */
     struct warnings warnings;
 
@@ -173,6 +175,9 @@ void plan_blend(struct plan *plan);
 
 /* Records that a step moved the pixels by `step`. */
 void plan_move(struct plan *plan, struct matrix step);
+
+/* Records that what is now outside plan->shape is gone. For a step that may lose pixels. */
+void plan_cut(struct plan *plan);
 
 /* The input that `stage` reads to make `out`, inside the image and never empty. */
 struct rect stage_needs(const struct stage *stage, struct rect out);
