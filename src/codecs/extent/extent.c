@@ -200,6 +200,11 @@ size_t pass_filler(struct inflow *inflow, size_t offset)
     while (offset - start < MOST_PADDING && (byte = inflow_at(inflow, offset, 1)) &&
            is_padding(*byte))
         offset++;
+    /* The size of an image's first box looks like padding. */
+    for (size_t back = 1; back <= min_size(offset - start, sizeof(uint32_t)); back++) {
+        if (image_format_ahead(inflow, offset - back))
+            return offset - back;
+    }
     return offset;
 }
 
