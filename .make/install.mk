@@ -33,6 +33,8 @@ REFRESH_LOADER = if [ -z "$(DESTDIR)" ] && [ "$$(id -u)" = 0 ]; then $(LDCONFIG)
 all: $(if $(IS_CROSS),,$(COMPLETIONS))
 demo: all
 
+LINKED_LIBS = $(if $(IS_LINKED),$(DEPENDENCY_LIBS),$(call pkg_config,--libs $(REQUIRED)) $(ICONV) -lm -ldl)
+
 # imgpre.pc names the libraries that this build linked. With Requires.private, pkg-config would
 # demand their development files from everyone, and for --static those of their dependencies too.
 # For wholly static programs, build with PKG_CONFIG="pkg-config --static".
@@ -63,7 +65,7 @@ endif
 		'Version: $(VERSION)' \
 		'Cflags: -I$${includedir}' \
 		'Libs: -L$${libdir} -limgpre' \
-		'Libs.private: $(DEPENDENCY_LIBS) $(LDLIBS) -pthread'
+		'Libs.private: $(LINKED_LIBS) $(LDLIBS) -pthread'
 	@$(REFRESH_LOADER)
 
 uninstall:
