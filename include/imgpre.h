@@ -69,7 +69,10 @@ struct imgpre_pixels {
     enum imgpre_dtype dtype;
 };
 
-/* What imgpre_run will write: packed samples, with no gaps. */
+/*
+ * What imgpre_run will write: packed samples, with no gaps. Patches and tiles have the format ND
+ * and one channel; their width is the tensor's last axis, and their height all the others.
+ */
 struct imgpre_result {
     size_t size; /* in bytes */
     int width, height, channels;

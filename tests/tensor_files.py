@@ -8,6 +8,7 @@ import numpy as np
 from handmade import safetensors_of_header
 
 DTYPES = {"F32": "<f4", "F16": "<f2", "BF16": "<u2", "I64": "<i8", "U8": "u1"}
+DTYPES |= {"I8": "i1", "I32": "<i4"}
 
 
 def save_safetensors(path, **tensors):

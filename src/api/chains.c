@@ -75,6 +75,24 @@ static void close_image(struct imgpre_worker *worker)
     source_close(&worker->source);
 }
 
+/* Patches and tiles count as rows of their last axis. */
+static void describe_sides(struct imgpre_result *result, const struct tensor_shape *pixels)
+{
+    const int64_t *sizes = pixels->sizes;
+
+    if (result->format == IMGPRE_ND) {
+        result->width = (int)sizes[pixels->rank - 1];
+        result->height = (int)(tensor_shape_count(pixels, 0) / (size_t)result->width);
+        result->channels = 1;
+    } else {
+        int rows_axis = result->format == IMGPRE_NCHW ? 2 : 1;
+
+        result->width = (int)sizes[rows_axis + 1];
+        result->height = (int)sizes[rows_axis];
+        result->channels = (int)sizes[result->format == IMGPRE_NCHW ? 1 : 3];
+    }
+}
+
 static struct imgpre_result describe_result(struct worker *worker)
 {
     const struct plan *plan = worker_plan(worker);
@@ -85,15 +103,13 @@ static struct imgpre_result describe_result(struct worker *worker)
     const struct tensor_shape *pixels = &arrays.set.at[0].shape;
     struct imgpre_result result = {
         .size = tensor_shape_bytes(pixels, 0),
-        .width = plan->shape.width,
-        .height = plan->shape.height,
-        .channels = plan->shape.channels,
         .dtype = pixels->dtype,
         .format = arrays.format,
         .source_width = worker_upright(worker).width,
         .source_height = worker_upright(worker).height,
     };
 
+    describe_sides(&result, pixels);
     memcpy(result.transform, plan->transform.at, sizeof result.transform);
     return result;
 }

@@ -24,4 +24,10 @@ static inline bool dtype_is_scaled(enum imgpre_dtype dtype)
     return dtype_is_float(dtype) || dtype == IMGPRE_I8;
 }
 
+/* No pixels are stored in these. */
+static inline bool dtype_holds_labels(enum imgpre_dtype dtype)
+{
+    return dtype == IMGPRE_I64 || dtype == IMGPRE_I32;
+}
+
 #endif

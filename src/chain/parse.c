@@ -221,6 +221,8 @@ static enum imgpre_status set_up_step(struct imgpre_chain *chain, const struct s
 {
     struct step_setup setup = step_files_setup(chain, &step->options, error);
 
+    for (const struct step *other = chain->steps; other && other != step; other = other->next)
+        setup.previous = other->type;
     if (!step->type->setup)
         return IMGPRE_OK;
     return blame(step->type->name, step->type->setup(step->options.args, &setup), error);

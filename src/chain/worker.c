@@ -143,7 +143,7 @@ static enum imgpre_status plan_image(struct worker *worker, struct supply supply
         plan_orient(plan, (enum orientation)info->metadata.orientation);
     /* Coordinates that users hold refer to the image as viewers show it. */
     plan->transform = matrix_identity();
-    worker->upright = (struct extent){ plan->shape.width, plan->shape.height };
+    plan->source_size = (struct extent){ plan->shape.width, plan->shape.height };
 
     TRY(plan_level(worker, level, chain->steps));
     return descend_to_result(worker);

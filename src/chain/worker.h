@@ -33,7 +33,6 @@ struct worker {
     /* The worker's own. */
     const struct imgpre_chain *chain; /* NULL unless an image is open */
     struct reader reader;
-    struct extent upright;
     struct level levels[MAX_CUTS + 1];
     int depth;    /* the level of the current result */
     size_t index; /* of that result */
@@ -81,7 +80,7 @@ static inline const struct image_info *worker_info(const struct worker *worker)
 /* Its size, once it is oriented. */
 static inline struct extent worker_upright(const struct worker *worker)
 {
-    return worker->upright;
+    return worker->levels[0].plan.source_size;
 }
 
 /* What the user should hear about the file, as far as it is read; or an empty text. */

@@ -18,6 +18,7 @@ struct dsp;
 struct plan;
 struct reader;
 struct shared_rows;
+struct tiling;
 
 enum { MAX_WARNINGS = 4 };
 
@@ -118,10 +119,12 @@ struct warnings {
 struct plan {
     struct shape shape; /* of the image after the stages so far */
     struct traits traits;
-    struct matrix transform; /* from the source to `shape`; (0, 0) is the corner of a pixel */
-    const struct cut *cuts;  /* the latest first */
-    bool may_reduce;         /* under --fast-decode, while every stage so far allows it */
+    struct extent source_size; /* once it is upright */
+    struct matrix transform;   /* from the source to `shape`; (0, 0) is the corner of a pixel */
+    const struct cut *cuts;    /* the latest first */
+    bool may_reduce;           /* under --fast-decode, while every stage so far allows it */
     struct warnings warnings;
+    const struct tiling *tiling; /* from a grid step, for tensorize */
 
     struct supply supply;
     uint64_t key; /* of the item, and of the step being planned: see plan_draw */

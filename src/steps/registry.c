@@ -18,6 +18,7 @@ extern const struct step_type step_flip;
 extern const struct step_type step_turn;
 extern const struct step_type step_affine;
 extern const struct step_type step_tile;
+extern const struct step_type step_grid;
 extern const struct step_type step_mean;
 extern const struct step_type step_median;
 extern const struct step_type step_gauss;
@@ -30,19 +31,15 @@ extern const struct step_type step_deconvolve;
 extern const struct step_type step_tensorize;
 
 const struct step_type *const step_registry[] = {
-    &step_convert,        &step_gray,
-    &step_threshold,      &step_lut,
-    &step_equalize,       &step_flatfield,
-    &step_color,          &step_resize,
-    &step_resize_bicubic, &step_crop,
-    &step_trim,           &step_pad,
-    &step_flip,           &step_turn,
-    &step_affine,         &step_tile,
-    &step_mean,           &step_median,
-    &step_gauss,          &step_sobel,
-    &step_prewitt,        &step_roberts,
-    &step_marr_hildreth,  &step_canny,
-    &step_deconvolve,     NULL,
+    &step_convert, &step_gray,       &step_threshold,
+    &step_lut,     &step_equalize,   &step_flatfield,
+    &step_color,   &step_resize,     &step_resize_bicubic,
+    &step_crop,    &step_trim,       &step_pad,
+    &step_flip,    &step_turn,       &step_affine,
+    &step_tile,    &step_grid,       &step_mean,
+    &step_median,  &step_gauss,      &step_sobel,
+    &step_prewitt, &step_roberts,    &step_marr_hildreth,
+    &step_canny,   &step_deconvolve, NULL,
 };
 
 const struct step_type *step_find(const char *name)

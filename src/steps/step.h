@@ -20,9 +20,10 @@ struct manual {
 
 /* What a step may use while its options are checked. */
 struct step_setup {
-    const struct param_set *options; /* for param_given */
-    bool is_mask;                    /* the chain is for label images */
-    struct arena *arena;             /* lives as long as the chain */
+    const struct param_set *options;  /* for param_given */
+    const struct step_type *previous; /* the step before this one, or NULL */
+    bool is_mask;                     /* the chain is for label images */
+    struct arena *arena;              /* lives as long as the chain */
     struct imgpre_error *error;
     /* Steps never open files; the chain reads them. Messages name the file. */
     enum imgpre_status (*load_image)(const struct step_setup *setup, const char *path,

@@ -15,6 +15,7 @@ from dataset_commands import datasets
 from inputs import Inputs
 from jobs import main_job, other_jobs
 from operators import operators
+from processors import processors
 from steps import steps
 from timing import Table, empty_output
 
@@ -37,7 +38,7 @@ def main():
     cv2.setNumThreads(1)
     describe_machine()
     table, inputs = Table(arguments.only), Inputs(arguments.photos)
-    for section in [main_job, other_jobs, datasets, steps, operators]:
+    for section in [main_job, other_jobs, datasets, processors, steps, operators]:
         section(table, inputs)
     empty_output()
     print(f"\nTargets missed: {'; '.join(table.missed) or 'none'}")

@@ -49,3 +49,14 @@ def test_a_large_image_streams(extension, tmp_path):
     output = tmp_path / f"out.{extension}"
     for chain in ["gauss -s 2 -j2", "resize --long 32 -j2", "resize --long 256 -j8"]:
         assert peak_megabytes(IMGPRE, *chain.split(), path, "-o", output) <= 48, chain
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_a_file_of_patches_holds_one_result_for_each_thread(threads, tmp_path):
+    save(tmp_path / "photo.jpg", np.zeros((1120, 1400, 3), np.uint8))
+    result_megabytes = 1120 * 1400 * 3 * 2 * 4 / 2**20
+    folder = fill(tmp_path / "in", tmp_path / "photo.jpg", 7)
+    command = f"tensorize --patch 14 --patch-frames 2 --arrays image_grid_thw -qj{threads}".split()
+    peak = peak_megabytes(IMGPRE, *command, folder, "-o", tmp_path / "x.safetensors")
+    (tmp_path / "x.safetensors").unlink()
+    assert peak <= (threads + 0.5) * result_megabytes

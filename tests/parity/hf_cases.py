@@ -46,6 +46,18 @@ PAGE = Case(
         {"do_resize": False, "do_pad": False},
     ],
 )
+MERGED = Case(
+    {"size": capped(4000, 20000), "patch_size": 4},
+    [SCALING, {"patch_size": 3, "merge_size": 3, "temporal_patch_size": 1}, {"patch_size": 14}],
+)
+SPLIT = Case(
+    {"size": {"longest_edge": 90}, "max_image_size": {"longest_edge": 24}},
+    [
+        {"size": sides(30, 70), "return_row_col_info": True, **SCALING},
+        {"size": {"longest_edge": 21}},
+    ],
+)
+PINPOINTS = [[32, 64], [64, 32], [64, 64], [96, 32], [32, 128], [128, 160]]
 
 
 def more(case, *changes, resizes_floats=False):
@@ -80,13 +92,35 @@ CASES = {
         {**SCALING, "rescale_offset": True, "do_normalize": False, "resample": 0},
     ),
     "Gemma3": SQUARE,
+    "Gemma4": Case(
+        {"patch_size": 2, "max_soft_tokens": 70},
+        [{"pooling_kernel_size": 2, "patch_size": 3, "do_normalize": True, **SCALING}],
+    ),
+    "Glm4v": MERGED,
     "GLPN": Case({"size_divisor": 5}, [{"do_normalize": True, **SCALING}]),
+    "GotOcr2": Case(
+        {"size": sides(24, 32), "crop_to_patches": True},
+        [{"min_patches": 2, "max_patches": 6, **SCALING}, {"size": 32}, {"max_patches": 1}],
+    ),
     "GroundingDino": DETR,
     "Idefics": more(SQUARE, {"image_size": 30}),
+    "Idefics3": SPLIT,
     "Levit": more(SHORT, {"size": sides(44, 50)}),
+    "Llama4": Case(
+        {"size": 28}, [{"size": 60, "max_patches": 6, **SCALING}, {"resize_to_max_canvas": True}]
+    ),
     "Llava": more(SHORT, {"do_pad": True, **SCALING}),
+    "LlavaNext": Case(
+        {"size": 32, "crop_size": 32, "image_grid_pinpoints": PINPOINTS},
+        [SCALING, {"size": 24, "crop_size": 24}],
+    ),
+    "LlavaOnevision": Case(
+        {"size": sides(32, 32), "image_grid_pinpoints": PINPOINTS},
+        [SCALING, {"size": sides(24, 24)}],
+    ),
     "Mask2Former": MASKFORMER,
     "MaskFormer": MASKFORMER,
+    "Mllama": Case({"size": 28}, [{"size": 70, "max_image_tiles": 6, **SCALING}]),
     "MobileNetV1": SHORT,
     "MobileNetV2": SHORT,
     "MobileViT": SHORT,
@@ -94,11 +128,16 @@ CASES = {
     "Owlv2": Case({"size": 60}, [SCALING, {"size": sides(50, 90)}], resizes_floats=True),
     "OwlViT": SQUARE,
     "PI0": Case({"size": BOX, "pad_size": sides(50, 80), "crop_size": 35}, [SCALING]),
+    "Pixtral": Case(
+        {"size": {"longest_edge": 90}, "patch_size": 4, "crop_size": 8},
+        [{"size": sides(60, 100), "patch_size": sides(7, 7), **SCALING}],
+    ),
     "PoolFormer": more(SHORT, {"size": sides(44, 50)}, {"size": [44, 44]}, {"crop_pct": None}),
     "PPChart2Table": SQUARE,
     "PPFormulaNet": PAGE,
     "PromptDepthAnything": DPT,
     "Pvt": SQUARE,
+    "Qwen2VL": more(MERGED, {"min_pixels": 9000, "max_pixels": 12000}, {"max_pixels": 5000}),
     "RfDetr": more(DETR, {"size": sides(56, 56)}, resizes_floats=True),
     "RTDetr": more(SQUARE, {"size": BOX, "do_pad": True, "pad_size": sides(71, 71)}),
     "Sam": Case({"size": {"longest_edge": 75}, "pad_size": sides(80, 75)}, [SCALING]),
@@ -106,6 +145,10 @@ CASES = {
     "Sam3": SQUARE,
     "Segformer": SQUARE,
     "Siglip": SQUARE,
+    "Siglip2": Case(
+        {"patch_size": 4, "max_num_patches": 100}, [{"max_num_patches": 999, **SCALING}]
+    ),
+    "SmolVLM": SPLIT,
     "Swin2SR": Case({"size_divisor": 4}, [{"size_divisor": 32, "rescale_factor": 0.01}]),
     "TextNet": more(SHORT, {"size_divisor": 7}),
     "Tipsv2": more(SQUARE, {"do_normalize": True, **SCALING}),

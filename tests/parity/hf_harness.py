@@ -8,7 +8,8 @@ import shutil
 os.environ["HF_HUB_OFFLINE"] = "1"
 
 import numpy as np
-import safetensors.numpy
+import safetensors.torch
+import torch
 import transformers
 from PIL import Image
 
@@ -28,12 +29,25 @@ def make_processor(name, backend, settings):
     return getattr(transformers, name + ENDINGS[backend]).from_dict(copy.deepcopy(settings))
 
 
+def to_numpy(tensors):
+    """NumPy has no bf16, so its bits stand for it."""
+    tensors = {name: torch.as_tensor(tensor) for name, tensor in tensors.items()}
+    return {
+        name: (tensor.view(torch.int16) if tensor.dtype == torch.bfloat16 else tensor).numpy()
+        for name, tensor in tensors.items()
+    }
+
+
+def load_tensors(path):
+    return to_numpy(safetensors.torch.load_file(path))
+
+
 def their_tensors(processor, image, **more):
     """The pixels are under imgpre's name for them."""
     result = processor(image, return_tensors="pt", **more)
     named = dict(result) if hasattr(result, "keys") else {"pixel_values": result}
     named["images"] = named.pop("pixel_values")
-    return {name: np.asarray(tensor) for name, tensor in named.items()}
+    return to_numpy(named)
 
 
 def write_model(folder, name, settings):
@@ -48,7 +62,7 @@ def our_tensors(model, paths, *options):
     out = model / "out"
     command = ["tensorize", "--hf-config", model, *options, "-j1", "-f", "safetensors"]
     result = run(*command, *paths, "-o", f"{out}/", status=None)
-    found = {path.stem: safetensors.numpy.load_file(path) for path in out.glob("*.safetensors")}
+    found = {path.stem: load_tensors(path) for path in out.glob("*.safetensors")}
     shutil.rmtree(out, ignore_errors=True)
     return result, found
 

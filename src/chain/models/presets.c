@@ -170,7 +170,7 @@ void preset_settle_scaling(const struct param_set *typed, struct param_set *expa
                                            "std",    "std-twice", "arithmetic" };
     const struct tensorize *tensorize = typed->args;
 
-    for (size_t i = 0; i < COUNT_OF(scaling) && !dtype_is_float(tensorize->dtype); i++) {
+    for (size_t i = 0; i < COUNT_OF(scaling) && !dtype_is_scaled(tensorize->dtype); i++) {
         if (!param_given(typed, scaling[i]))
             param_forget(expanded, scaling[i]);
     }

@@ -37,7 +37,7 @@ bool param_repeated(const struct param_set *set, const char *name)
 
 void param_note_given(struct param_set *set, const struct param *param)
 {
-    set->given |= 1U << (param - set->params);
+    set->given |= UINT64_C(1) << (param - set->params);
 }
 
 void param_forget(struct param_set *set, const char *name)
@@ -45,7 +45,7 @@ void param_forget(struct param_set *set, const char *name)
     const struct param *param = param_find(set->params, name);
 
     if (param)
-        set->given &= ~(1U << (param - set->params));
+        set->given &= ~(UINT64_C(1) << (param - set->params));
 }
 
 const char *param_first_given(const struct param_set *set, const char *const *names)
@@ -155,7 +155,7 @@ enum imgpre_status param_set_store(struct param_set *set, const struct param *pa
                         other->name, param->name);
     }
     TRY(param_parse(param, text, set->args, arena, error));
-    set->repeated |= set->given & 1U << (param - set->params);
+    set->repeated |= set->given & UINT64_C(1) << (param - set->params);
     param_note_given(set, param);
     if (param->typed) {
         TRY(extend_sequence(set, param, arena, error));

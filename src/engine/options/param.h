@@ -6,7 +6,7 @@
 #include "base/image.h"
 
 enum {
-    MAX_PARAMS = 32, /* in one table */
+    MAX_PARAMS = 64, /* in one table */
     MAX_NUMBERS = 256,
 };
 
@@ -78,8 +78,8 @@ struct param {
 struct param_set {
     const struct param *params;
     void *args;
-    uint32_t given;       /* a bit for each row that was typed */
-    uint32_t repeated;    /* ... or typed again */
+    uint64_t given;       /* a bit for each row that was typed */
+    uint64_t repeated;    /* ... or typed again */
     const char *sequence; /* the options whose order matters, as typed; may be NULL */
 };
 

@@ -1,5 +1,7 @@
 #include "jobs/tensors/pictures.h"
 
+#include <string.h>
+
 #include "kernels/half.h"
 
 enum layout layout_of(const struct tensor_input *input)
@@ -19,6 +21,15 @@ static void insert_axis(struct tensor_shape *shape, int axis)
     for (int i = shape->rank++; i > axis; i--)
         shape->sizes[i] = shape->sizes[i - 1];
     shape->sizes[axis] = 1;
+}
+
+void shape_join_tiles(struct tensor_shape *shape)
+{
+    while (shape->rank > 4) {
+        shape->sizes[1] *= shape->sizes[0];
+        shape->rank--;
+        memmove(shape->sizes, shape->sizes + 1, (size_t)shape->rank * sizeof *shape->sizes);
+    }
 }
 
 bool shape_as_pictures(struct tensor_shape *shape, enum layout layout)

@@ -19,6 +19,9 @@ enum layout layout_of(const struct tensor_input *input);
  */
 bool shape_as_pictures(struct tensor_shape *shape, enum layout layout);
 
+/* Makes one axis of all those before the last three, which moves no element either. */
+void shape_join_tiles(struct tensor_shape *shape);
+
 /* A sample of such a shape. */
 struct picture picture_of(const struct tensor_shape *shape, enum layout layout);
 

@@ -43,7 +43,7 @@ static enum sample_type source_type(const struct restoring *how, struct range ra
 {
     if (how->stretches || how->dtype == IMGPRE_U8)
         return SAMPLE_U8;
-    if (how->dtype == IMGPRE_I64)
+    if (dtype_holds_labels(how->dtype))
         return range.high > UINT8_MAX ? SAMPLE_U16 : SAMPLE_U8;
     return how->dtype == IMGPRE_U16 || how->scaling.divide > LARGEST_8_BIT_DIVISOR ? SAMPLE_U16
                                                                                    : SAMPLE_U8;
@@ -64,8 +64,8 @@ static struct line channel_line(const struct restoring *how, int channel, struct
 
         return (struct line){ factor, -range.low * factor };
     }
-    if (!dtype_is_float(how->dtype))
-        return (struct line){ how->dtype == IMGPRE_I64 ? 1 : to_depth, 0 };
+    if (!dtype_is_scaled(how->dtype))
+        return (struct line){ dtype_holds_labels(how->dtype) ? 1 : to_depth, 0 };
 
     double divide = scaling->divide ? scaling->divide * to_depth : white;
 
@@ -108,7 +108,7 @@ enum imgpre_status restore_sample(const struct restoring *how, const void *sampl
 {
     const struct picture *picture = &how->picture;
     double *row = arena_alloc(arena, picture->width, sizeof *row);
-    bool has_labels = how->dtype == IMGPRE_I64 && !how->stretches;
+    bool has_labels = dtype_holds_labels(how->dtype) && !how->stretches;
     struct range range = { 0 };
     size_t clipped = 0;
 

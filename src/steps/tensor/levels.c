@@ -55,8 +55,11 @@ void levels_fill(struct tensorize *tensorize)
         for (int level = 0; level < 256; level++) {
             float value = normalised(tensorize, (float)level, divisor, mean, std);
 
-            levels->channel[channel][level] =
-                level_entry(tensorize->std_twice ? value / std : value, tensorize->dtype);
+            if (tensorize->std_twice)
+                value /= std;
+            levels->channel[channel][level] = tensorize->dtype == IMGPRE_I8
+                                                  ? (uint8_t)quantise(value, tensorize->quantising)
+                                                  : level_entry(value, tensorize->dtype);
         }
     }
 }

@@ -2,11 +2,15 @@
 
 #include "base/dtype.h"
 #include "engine/engine.h"
+#include "engine/stages/frame.h"
 #include "engine/stages/pixels.h"
 #include "engine/stages/point.h"
 #include "kernels/dsp.h"
 #include "steps/resize/bicubic.h"
+#include "steps/resize/grid.h"
 #include "steps/tensor/levels.h"
+#include "steps/tensor/patches.h"
+#include "steps/tensor/side_arrays.h"
 
 static void divide_row(const struct point_row *row)
 {
@@ -30,17 +34,12 @@ static void plan_mask(const struct tensorize *tensorize, struct plan *plan)
         plan_reduce_labels(plan);
 }
 
-void tensorize_plan(struct plan *plan, const void *args)
+static void plan_pixels(const struct tensorize *tensorize, struct plan *plan)
 {
-    const struct tensorize *tensorize = args;
     enum sample_type type;
 
-    if (plan->options->mask) {
-        plan_mask(tensorize, plan);
-        return;
-    }
     plan_channels(plan, tensorize->channels);
-    if (!dtype_is_float(tensorize->dtype) && sample_from_dtype(tensorize->dtype, &type)) {
+    if (!dtype_is_scaled(tensorize->dtype) && sample_from_dtype(tensorize->dtype, &type)) {
         plan_depth(plan, type);
         return;
     }
@@ -58,104 +57,58 @@ void tensorize_plan(struct plan *plan, const void *args)
         plan_bicubic(plan, tensorize->size, tensorize->align_corners);
 }
 
-static enum imgpre_dtype dtype_of(const struct tensorize *tensorize, const struct plan *plan)
+void tensorize_plan(struct plan *plan, const void *args)
 {
-    return tensorize->dtype ? tensorize->dtype : sample_dtype(plan->shape.type);
+    const struct tensorize *tensorize = args;
+
+    if (plan->options->mask)
+        plan_mask(tensorize, plan);
+    else if (tensorize->form != FORM_TILES) /* tiles come to that one by one */
+        plan_pixels(tensorize, plan);
+
+    struct arrangement arrangement = arrangement_of(tensorize, plan);
+    struct rect content = arrangement.content;
+
+    if (plan->tiling && tensorize->form != FORM_TILES && !plan->options->mask)
+        plan_warn(plan, "only a grid just before tensorize gives tiles; this one gives its canvas");
+    arrangement_check(&arrangement, plan);
+    if (plan->options->mask)
+        plan_frame(plan,
+                   (struct rect){ -content.x, -content.y, arrangement.piece.width,
+                                  arrangement.piece.height },
+                   (struct numbers){ 0 });
+    else
+        plan_move(plan, matrix_translate(content.x, content.y));
+}
+
+static struct tensor_shape shape_of_piece(const struct arrangement *arrangement,
+                                          const struct plan *plan)
+{
+    const struct tensorize *tensorize = arrangement->tensorize;
+
+    return piece_shape(arrangement, plan->options->mask ? 1 : tensorize->channels,
+                       tensorize->dtype ? tensorize->dtype : sample_dtype(plan->shape.type));
+}
+
+static int side_array_count(const struct tensorize *tensorize, const struct plan *plan)
+{
+    return plan->options->mask ? 0 : tensorize->side_array_count;
 }
 
 static void describe(const void *args, const struct plan *plan, struct result_arrays *result)
 {
     const struct tensorize *tensorize = args;
+    struct arrangement arrangement = arrangement_of(tensorize, plan);
+    struct tensor_shape piece = shape_of_piece(&arrangement, plan);
+    struct array_set *set = &result->set;
 
-    *result = arrays_of_image(plan->shape, dtype_of(tensorize, plan),
-                              tensorize->layout == LAYOUT_NCHW ? IMGPRE_NCHW : IMGPRE_NHWC);
-}
-
-/* One sample of a tensor, being filled. */
-struct sample {
-    const struct tensorize *tensorize;
-    const struct dsp *dsp;
-    struct shape shape; /* of the rows that arrive */
-    enum imgpre_dtype dtype;
-    uint8_t *data;
-};
-
-static struct planes row_planes(const struct sample *sample, int y)
-{
-    struct shape shape = sample->shape;
-    bool is_planar = sample->tensorize->layout == LAYOUT_NCHW;
-    size_t channel_step = is_planar ? (size_t)shape.width * (size_t)shape.height : 1;
-    struct planes planes = { .step = is_planar ? 1 : (size_t)shape.channels,
-                             .channels = shape.channels };
-
-    for (int channel = 0; channel < shape.channels; channel++) {
-        size_t c = (size_t)reorder_channel(channel, shape.channels, sample->tensorize->order);
-        size_t index = c * channel_step + (size_t)y * (size_t)shape.width * planes.step;
-
-        planes.channel[channel] = sample->data + index * dtype_size(sample->dtype);
-    }
-    return planes;
-}
-
-static void store_floats(const struct sample *sample, const struct planes *dst, const float *src)
-{
-    const struct scaling *scaling = &sample->tensorize->scaling;
-    size_t channels = (size_t)dst->channels;
-
-    for (size_t channel = 0; channel < channels; channel++) {
-        int c = reorder_channel((int)channel, dst->channels, sample->tensorize->order);
-        float mean = (float)scaling->mean[c];
-        float std = (float)scaling->std[c];
-        float *out = dst->channel[channel];
-
-        for (size_t x = 0; x < (size_t)sample->shape.width; x++)
-            out[x * dst->step] = (src[x * channels + channel] - mean) / std;
-    }
-}
-
-/* u8 or u16 samples, unscaled, into u16 or i64. */
-static void store_integers(const struct sample *sample, const struct planes *dst, const void *src)
-{
-    size_t channels = (size_t)dst->channels;
-
-    for (size_t channel = 0; channel < channels; channel++) {
-        for (size_t x = 0; x < (size_t)sample->shape.width; x++) {
-            size_t i = x * channels + channel;
-            uint16_t value = sample->shape.type == SAMPLE_U8 ? ((const uint8_t *)src)[i]
-                                                             : ((const uint16_t *)src)[i];
-
-            if (sample->dtype == IMGPRE_U16)
-                ((uint16_t *)dst->channel[channel])[x * dst->step] = value;
-            else
-                ((int64_t *)dst->channel[channel])[x * dst->step] = value;
-        }
-    }
-}
-
-static enum imgpre_status store_rows(void *context, const struct view *rows,
-                                     struct imgpre_error *error)
-{
-    const struct sample *sample = context;
-    const struct planar_kernels *kernels = &sample->dsp->planar;
-    size_t width = (size_t)rows->rect.width;
-
-    (void)error;
-    for (int y = rows->rect.y; y < rect_bottom(rows->rect); y++) {
-        struct planes planes = row_planes(sample, y);
-        const void *row = view_row(rows, y);
-
-        if (sample->shape.type == SAMPLE_F32)
-            store_floats(sample, &planes, row);
-        else if (sample->dtype == IMGPRE_F32)
-            kernels->look_up_32(&planes, row, width, &sample->tensorize->levels);
-        else if (dtype_is_float(sample->dtype))
-            kernels->look_up_16(&planes, row, width, &sample->tensorize->levels);
-        else if (sample->dtype == IMGPRE_U8)
-            kernels->split_8(&planes, row, width);
-        else
-            store_integers(sample, &planes, row);
-    }
-    return IMGPRE_OK;
+    result->format = tensorize->layout == LAYOUT_NCHW ? IMGPRE_NCHW : IMGPRE_NHWC;
+    if (arrangement.form != FORM_PICTURE)
+        result->format = IMGPRE_ND;
+    set->count = 1 + side_array_count(tensorize, plan);
+    set->at[0] = array_of_slots(&arrangement, IMAGES_ARRAY, &piece);
+    for (int i = 1; i < set->count; i++)
+        set->at[i] = side_array_describe(&tensorize->side_arrays[i - 1], &arrangement);
 }
 
 static struct imgpre_tensor describe_vector(float *data, int length)
@@ -165,10 +118,10 @@ static struct imgpre_tensor describe_vector(float *data, int length)
     };
 }
 
-static enum imgpre_status normalise_groups(const struct sample *sample, struct plan *plan)
+static enum imgpre_status normalise_groups(const struct store *store, struct plan *plan)
 {
-    const struct tensorize *tensorize = sample->tensorize;
-    struct shape shape = sample->shape;
+    const struct tensorize *tensorize = store->tensorize;
+    struct shape shape = store->shape;
     bool is_planar = tensorize->layout == LAYOUT_NCHW;
     const int64_t nchw[] = { 1, shape.channels, shape.height, shape.width };
     const int64_t nhwc[] = { 1, shape.height, shape.width, shape.channels };
@@ -190,7 +143,7 @@ static enum imgpre_status normalise_groups(const struct sample *sample, struct p
     struct imgpre_executor executor;
     float statistics[2][MAX_CHANNELS];
 
-    TRY(imgpre_tensor_init(&x, sample->data, IMGPRE_F32, is_planar ? IMGPRE_NCHW : IMGPRE_NHWC, 4,
+    TRY(imgpre_tensor_init(&x, store->data, IMGPRE_F32, is_planar ? IMGPRE_NCHW : IMGPRE_NHWC, 4,
                            is_planar ? nchw : nhwc, plan->error));
     TRY(imgpre_group_norm_shape(&args, &out, &mean, &rstd, plan->error));
     mean.data = statistics[0];
@@ -204,24 +157,112 @@ static enum imgpre_status normalise_groups(const struct sample *sample, struct p
     return plan->status;
 }
 
+static void quantise_all(int8_t *out, const float *values, size_t count,
+                         struct quantising quantising)
+{
+    for (size_t i = 0; i < count; i++)
+        out[i] = quantise(values[i], quantising);
+}
+
+/* Runs the plan into the pieces of `result`: a picture, or all of its patches. */
+static enum imgpre_status run_pieces(const struct arrangement *arrangement, int64_t pieces,
+                                     struct plan *plan, const struct store *result)
+{
+    const struct tensorize *tensorize = arrangement->tensorize;
+    struct tensor_shape piece = piece_shape(arrangement, plan->shape.channels, result->dtype);
+    size_t count = size_mul(tensor_shape_count(&piece, 0), (size_t)pieces);
+    struct store store = *result;
+
+    /* Floats are narrowed last, so that they are rounded only once. */
+    store.shape = plan->shape;
+    if (store.shape.type == SAMPLE_F32 && store.dtype != IMGPRE_F32) {
+        store.dtype = IMGPRE_F32;
+        store.data = plan_alloc(plan, count, sizeof(float));
+    }
+    TRY(arrangement->form == FORM_PATCHES
+            ? store_patches(&store, arrangement, plan)
+            : store_picture(&store, arrangement->piece, arrangement->content, plan));
+    if (tensorize->groups)
+        TRY(normalise_groups(&store, plan));
+
+    if (store.dtype == result->dtype)
+        return IMGPRE_OK;
+    if (result->dtype == IMGPRE_I8)
+        quantise_all((int8_t *)result->data, (const float *)store.data, count,
+                     tensorize->quantising);
+    else
+        plan->dsp->tensor.narrow(result->data, (const float *)store.data, count, result->dtype);
+    return IMGPRE_OK;
+}
+
+/* A plan for a part of an image in memory. */
+static struct plan plan_for_part(const struct plan *parent, const struct image *image,
+                                 struct rect part)
+{
+    struct plan plan = *parent;
+
+    plan.first = plan.last = NULL;
+    plan.may_reduce = false;
+    plan.shape = shape_with_size(image->shape, part.width, part.height);
+    plan.supply = (struct supply){ .pixels = view_part(&image->view, part) };
+    plan.supply.pixels.rect = shape_rect(plan.shape);
+    return plan;
+}
+
+static struct plan plan_for_slot(const struct arrangement *arrangement, const struct plan *parent,
+                                 const struct image *canvas, int slot)
+{
+    const struct tiling *tiling = parent->tiling;
+    int tile = tiling->thumbnail == THUMBNAIL_FIRST ? slot - 1 : slot;
+    struct extent size = arrangement->piece;
+    struct plan plan;
+
+    if (tile < 0 || tile == arrangement->columns * arrangement->rows) {
+        plan = plan_for_part(parent, &tiling->original, shape_rect(tiling->original.shape));
+        plan_thumbnail(&plan, tiling->grid);
+    } else {
+        struct rect part = { tile % arrangement->columns * size.width,
+                             tile / arrangement->columns * size.height, size.width, size.height };
+
+        plan = plan_for_part(parent, canvas, rect_clamp(part, canvas->shape));
+        plan_whole_tile(&plan, tiling->grid);
+    }
+    plan_pixels(arrangement->tensorize, &plan);
+    return plan;
+}
+
+static enum imgpre_status run_tiles(const struct arrangement *arrangement, struct plan *plan,
+                                    struct store store, size_t tile_size)
+{
+    struct image canvas = { .shape = plan->shape };
+
+    plan_alloc_view(plan, &canvas.view, shape_rect(canvas.shape), shape_pixel_size(canvas.shape));
+    TRY(engine_run(plan, &(struct target){ .pixels = canvas.view }));
+    for (int slot = 0; slot < arrangement->pieces; slot++, store.data += tile_size) {
+        struct plan tile = plan_for_slot(arrangement, plan, &canvas, slot);
+
+        TRY(run_pieces(arrangement, 1, &tile, &store));
+    }
+    return IMGPRE_OK;
+}
+
 static enum imgpre_status run(const void *args, struct plan *plan, void *const data[MAX_ARRAYS])
 {
     const struct tensorize *tensorize = args;
-    struct shape shape = plan->shape;
-    enum imgpre_dtype dtype = dtype_of(tensorize, plan);
-    size_t count = size_mul((size_t)shape.height, (size_t)shape.width * (size_t)shape.channels);
-    struct sample sample = { tensorize, plan->dsp, shape, dtype, data[0] };
+    struct arrangement arrangement = arrangement_of(tensorize, plan);
+    struct tensor_shape piece = shape_of_piece(&arrangement, plan);
+    size_t piece_count = tensor_shape_count(&piece, 0);
+    struct store store = { tensorize, plan->dsp, plan->shape, piece.dtype, data[0] };
 
-    /* Floats are narrowed last, so that they are rounded only once. */
-    if (shape.type == SAMPLE_F32 && dtype != IMGPRE_F32) {
-        sample.dtype = IMGPRE_F32;
-        sample.data = plan_alloc(plan, count, sizeof(float));
+    TRY(arrangement.form == FORM_TILES
+            ? run_tiles(&arrangement, plan, store, tensor_shape_bytes(&piece, 0))
+            : run_pieces(&arrangement, arrangement.pieces, plan, &store));
+    store_zeros(&store, (size_t)arrangement.pieces * piece_count,
+                (size_t)(arrangement.slots - arrangement.pieces) * piece_count);
+    for (int i = 0; i < side_array_count(tensorize, plan); i++) {
+        if (data[1 + i])
+            side_array_write(&tensorize->side_arrays[i], &arrangement, data[1 + i]);
     }
-    TRY(engine_run(plan, &(struct target){ .put = store_rows, .context = &sample }));
-    if (tensorize->groups)
-        TRY(normalise_groups(&sample, plan));
-    if (sample.data != data[0])
-        plan->dsp->tensor.narrow(data[0], (const float *)sample.data, count, dtype);
     return IMGPRE_OK;
 }
 

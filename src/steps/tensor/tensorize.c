@@ -2,8 +2,10 @@
 #include "steps/tensor/tensorize.h"
 
 #include "base/dtype.h"
+#include "steps/resize/grid.h"
 #include "steps/tensor/levels.h"
 #include "steps/tensor/rows.h"
+#include "steps/tensor/side_arrays.h"
 
 const char *const order_names[] = { "rgb", "bgr", NULL };
 const char *const layout_names[] = { "nchw", "nhwc", NULL };
@@ -15,7 +17,7 @@ static const char *const backend_names[] = { "pillow", "torchvision", NULL };
 static const char *const arithmetic_names[] = { "divide", "multiply", "double",
                                                 "fused",  "bf16",     NULL };
 static const char *const channel_names[] = { "1", "3", "4", NULL };
-static const char *const dtype_names[] = { "f32", "f16", "bf16", "u8", "u16", "i64", NULL };
+static const char *const dtype_names[] = { "f32", "f16", "bf16", "u8", "u16", "i64", "i8", NULL };
 
 const struct param tensorize_params[] = {
     { .name = "preset",
@@ -135,12 +137,94 @@ const struct param tensorize_params[] = {
       .default_text = "f32",
       .offset = offsetof(struct tensorize, dtype_choice),
       .help = "the element type; u8 and u16 store pixels unscaled, and i64 is for masks" },
+    { .name = "quant-scale",
+      .type = PARAM_REAL,
+      .value_name = "S",
+      .min = 1e-30,
+      .max = 1e30,
+      .positive = true,
+      .offset = offsetof(struct tensorize, quantising.scale),
+      .help = "for i8: the value that one step stands for" },
+    { .name = "zero-point",
+      .type = PARAM_INT,
+      .value_name = "Z",
+      .min = INT8_MIN,
+      .max = INT8_MAX,
+      .default_text = "0",
+      .offset = offsetof(struct tensorize, quantising.zero_point),
+      .help = "for i8: the integer that stands for 0" },
     { .name = "layout",
       .type = PARAM_CHOICE,
       .choices = layout_names,
       .default_text = "nchw",
       .offset = offsetof(struct tensorize, layout),
       .help = "the order of the axes" },
+    { .name = "pad-to",
+      .type = PARAM_SIZE,
+      .value_name = "WxH",
+      .offset = offsetof(struct tensorize, pad_to),
+      .help = "after scaling, pad with zeros to this size" },
+    { .name = "pad-multiple",
+      .type = PARAM_INT,
+      .value_name = "N",
+      .min = 1,
+      .max = MAX_SIDE,
+      .offset = offsetof(struct tensorize, pad_multiple),
+      .help = "the same, to the next multiples of this, unless --pad-to is given" },
+    { .name = "pad-center",
+      .type = PARAM_FLAG,
+      .offset = offsetof(struct tensorize, pad_center),
+      .help = "pad all around, rather than to the right and below" },
+    { .name = "patch",
+      .type = PARAM_INT,
+      .value_name = "P",
+      .min = 1,
+      .max = 1024,
+      .offset = offsetof(struct tensorize, patch),
+      .help = "store each P x P patch as one flat row" },
+    { .name = "patch-merge",
+      .type = PARAM_INT,
+      .value_name = "M",
+      .min = 1,
+      .max = 16,
+      .default_text = "1",
+      .offset = offsetof(struct tensorize, patch_merge),
+      .help = "order the patches by blocks of M x M" },
+    { .name = "patch-frames",
+      .type = PARAM_INT,
+      .value_name = "T",
+      .min = 1,
+      .max = 16,
+      .default_text = "1",
+      .offset = offsetof(struct tensorize, patch_frames),
+      .help = "repeat each patch as T frames of a video" },
+    { .name = "patch-pool",
+      .type = PARAM_INT,
+      .value_name = "K",
+      .min = 1,
+      .max = 16,
+      .default_text = "1",
+      .offset = offsetof(struct tensorize, patch_pool),
+      .help = "count K x K patches as one soft token" },
+    { .name = "slots",
+      .type = PARAM_INT,
+      .value_name = "N",
+      .min = 1,
+      .max = 1 << 20,
+      .offset = offsetof(struct tensorize, slots),
+      .help = "give each image room for N patches or tiles, and zero those it leaves" },
+    { .name = "nest",
+      .type = PARAM_INT,
+      .value_name = "N",
+      .min = 1,
+      .max = 2,
+      .offset = offsetof(struct tensorize, nest),
+      .help = "give each image's patches or tiles this many axes of their own" },
+    { .name = "arrays",
+      .type = PARAM_TEXT,
+      .value_name = "NAME[:DTYPE],...",
+      .offset = offsetof(struct tensorize, side_arrays_text),
+      .help = "also write these arrays, or none" },
     { 0 },
 };
 
@@ -177,13 +261,61 @@ static enum imgpre_status setup_group_norm(struct tensorize *tensorize,
     return IMGPRE_OK;
 }
 
+static enum imgpre_status setup_quantising(const struct tensorize *tensorize,
+                                           const struct step_setup *setup)
+{
+    static const char *const own_options[] = { "quant-scale", "zero-point", NULL };
+    const char *stray = param_first_given(setup->options, own_options);
+
+    if (tensorize->dtype != IMGPRE_I8 && stray)
+        return fail(setup->error, IMGPRE_ERR_ARGUMENT, "--%s needs --dtype i8", stray);
+    if (tensorize->dtype == IMGPRE_I8 && tensorize->quantising.scale == 0)
+        return fail(
+            setup->error, IMGPRE_ERR_ARGUMENT,
+            "--dtype i8 needs the --quant-scale, and any --zero-point, of the model's input");
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status setup_form(struct tensorize *tensorize, const struct step_setup *setup)
+{
+    static const char *const of_patches[] = { "patch-merge", "patch-frames", "patch-pool", NULL };
+    static const char *const of_pieces[] = { "slots", "nest", NULL };
+    static const char *const of_pictures[] = { "pad-to", "pad-multiple", "group-norm", NULL };
+    static const char *const not_of_tiles[] = { "patch", "size", NULL };
+    const struct param_set *options = setup->options;
+    struct imgpre_error *error = setup->error;
+    const char *stray;
+
+    tensorize->form = tensorize->patch ? FORM_PATCHES : FORM_PICTURE;
+    if (setup->previous == &step_grid)
+        tensorize->form = FORM_TILES;
+
+    bool pads = tensorize->pad_to.width || tensorize->pad_multiple;
+
+    if (!tensorize->patch && (stray = param_first_given(options, of_patches)))
+        return fail(error, IMGPRE_ERR_ARGUMENT, "--%s needs --patch", stray);
+    if (tensorize->form == FORM_PICTURE && (stray = param_first_given(options, of_pieces)))
+        return fail(error, IMGPRE_ERR_ARGUMENT, "--%s needs --patch, or a grid just before", stray);
+    if ((tensorize->form != FORM_PICTURE && (stray = param_first_given(options, of_pictures))) ||
+        (tensorize->form == FORM_TILES && (stray = param_first_given(options, not_of_tiles))))
+        return fail(error, IMGPRE_ERR_ARGUMENT, "--%s does not go with %s", stray,
+                    form_names[tensorize->form]);
+    if (tensorize->pad_center && !pads)
+        return fail(error, IMGPRE_ERR_ARGUMENT, "--pad-center needs --pad-to or --pad-multiple");
+    if (tensorize->groups && pads)
+        return fail(error, IMGPRE_ERR_ARGUMENT, "--group-norm does not go with padding");
+    return side_arrays_parse(tensorize, error);
+}
+
 /* The options that suit its images are no error for a mask: one chain serves both. */
 static void setup_mask(struct tensorize *tensorize)
 {
     tensorize->channels = 1;
     tensorize->groups = 0;
     tensorize->scaling = (struct scaling){ .divide = 1, .std = { 1 } };
-    if (dtype_is_float(tensorize->dtype))
+    tensorize->form = FORM_PICTURE;
+    tensorize->quantising = (struct quantising){ 0 };
+    if (dtype_is_scaled(tensorize->dtype))
         tensorize->dtype = 0;
 }
 
@@ -197,7 +329,7 @@ enum imgpre_status tensorize_read_types(struct tensorize *tensorize, const struc
 
     tensorize->channels = channel_names[tensorize->channels_choice][0] - '0';
     dtype_from_name(dtype_names[tensorize->dtype_choice], &tensorize->dtype);
-    if (dtype_is_float(tensorize->dtype) || setup->is_mask)
+    if (dtype_is_scaled(tensorize->dtype) || setup->is_mask)
         return IMGPRE_OK;
     if (stray)
         return fail(error, IMGPRE_ERR_ARGUMENT,
@@ -221,6 +353,7 @@ static enum imgpre_status setup(void *args, const struct step_setup *setup)
         return fail(error, IMGPRE_ERR_ARGUMENT, "--hf-backend needs --hf-config");
     if (tensorize->align_corners && tensorize->size.width == 0)
         return fail(error, IMGPRE_ERR_ARGUMENT, "--align-corners needs --size, and no preset");
+    TRY(setup_form(tensorize, setup));
     if (setup->is_mask) {
         setup_mask(tensorize);
         return IMGPRE_OK;
@@ -231,7 +364,8 @@ static enum imgpre_status setup(void *args, const struct step_setup *setup)
     scaling->divide = tensorize->divide;
     TRY(spread("mean", tensorize->mean, tensorize->channels, 0, scaling->mean, error));
     TRY(spread("std", tensorize->std, tensorize->channels, 1, scaling->std, error));
-    if (dtype_is_float(tensorize->dtype))
+    TRY(setup_quantising(tensorize, setup));
+    if (dtype_is_scaled(tensorize->dtype))
         levels_fill(tensorize);
     for (int c = 0; c < tensorize->channels; c++) {
         scaling->mean[c] -= tensorize->offset;

@@ -6,6 +6,7 @@
 #include "chain/models/hf/rules.h"
 
 static const struct hf_normalisation half = { { 0.5, 0.5, 0.5 }, { 0.5, 0.5, 0.5 } };
+static const struct hf_normalisation neutral = { { 0, 0, 0 }, { 1, 1, 1 } };
 static const struct hf_normalisation ones = { { 1, 1, 1 }, { 1, 1, 1 } };
 static const struct hf_normalisation imagenet = { { 0.485, 0.456, 0.406 },
                                                   { 0.229, 0.224, 0.225 } };
@@ -18,6 +19,7 @@ static const struct hf_normalisation formulas = { { 0.7931, 0.7931, 0.7931 },
 /* clang-format off */
 #define SQUARE(side) { side, side }
 #define SHORT(side) { .shortest = (side) }
+#define AREAS(least, most) { .shortest = (least), .longest = (most) }
 #define COCO { .shortest = 800, .longest = 1333 }
 /* clang-format on */
 
@@ -42,13 +44,21 @@ static const struct hf_class classes[] = {
     { "DPT", hf_dpt, HF_BICUBIC, &half, SQUARE(384) },
     { "EfficientNet", hf_efficientnet, HF_BICUBIC, &half, SQUARE(346), 289 },
     { "Gemma3", hf_gemma3, HF_BILINEAR, &half, SQUARE(224) },
+    { "Gemma4", hf_gemma4, HF_BICUBIC, &neutral, .traits = HF_UNNORMALISED },
+    { "Glm4v", hf_glm4v, HF_BICUBIC, &clip, AREAS(112 * 112, 28 * 28 * 15000) },
     { "GLPN", hf_glpn, HF_BILINEAR, .traits = HF_UNNORMALISED },
+    { "GotOcr2", hf_got_ocr2, HF_BICUBIC, &clip, SQUARE(384) },
     { "GroundingDino", hf_detr, HF_BILINEAR, &imagenet, COCO, 0, HF_PADS },
     { "Idefics", hf_idefics, HF_BICUBIC, &clip, SQUARE(224) },
+    { "Idefics3", hf_idefics3, HF_LANCZOS, &half, { .longest = 1456 } },
     { "Levit", hf_levit, HF_BICUBIC, &imagenet, SHORT(224), 224, SHORT_AND_CROPS },
+    { "Llama4", hf_llama4, HF_BILINEAR, &half, SQUARE(336), 0, HF_NO_PILLOW },
     { "Llava", hf_llava, HF_BICUBIC, &clip, SHORT(224), 224, SHORT_AND_CROPS },
+    { "LlavaNext", hf_llava_next, HF_BICUBIC, &clip, SHORT(224), 224, SHORT_AND_CROPS },
+    { "LlavaOnevision", hf_llava_onevision, HF_BICUBIC, &clip, SQUARE(384), 0, HF_SHORT_SIDE },
     { "Mask2Former", hf_maskformer, HF_BILINEAR, &imagenet, COCO },
     { "MaskFormer", hf_maskformer, HF_BILINEAR, &imagenet, COCO },
+    { "Mllama", hf_mllama, HF_BILINEAR, &half, SQUARE(224) },
     { "MobileNetV1", hf_base, HF_BILINEAR, &half, SHORT(256), 224, SHORT_AND_CROPS },
     { "MobileNetV2", hf_beit, HF_BILINEAR, &half, SHORT(256), 224, SHORT_AND_CROPS },
     { "MobileViT", hf_mobilevit, HF_BICUBIC, NULL, SHORT(224), 256, SHORT_AND_CROPS },
@@ -62,11 +72,13 @@ static const struct hf_class classes[] = {
       { .max_width = 224, .max_height = 224 },
       0,
       HF_NO_PILLOW | HF_SHORT_SIDE | HF_PADS },
+    { "Pixtral", hf_pixtral, HF_BICUBIC, &clip, { .longest = 1024 } },
     { "PoolFormer", hf_poolformer, HF_BICUBIC, &imagenet, SHORT(224), 224, SHORT_AND_CROPS },
     { "PPChart2Table", hf_base, HF_BICUBIC, &clip, SQUARE(1024) },
     { "PPFormulaNet", hf_nougat, HF_BILINEAR, &formulas, SQUARE(768), 0, HF_NO_PILLOW },
     { "PromptDepthAnything", hf_prompt_depth_anything, HF_BICUBIC, &half, SQUARE(384) },
     { "Pvt", hf_base, HF_BICUBIC, &imagenet, SQUARE(224) },
+    { "Qwen2VL", hf_qwen2_vl, HF_BICUBIC, &clip, AREAS(56 * 56, 28 * 28 * 1280) },
     { "RfDetr", hf_rf_detr, HF_BILINEAR, &imagenet, COCO, 0, HF_NO_PILLOW | HF_PADS },
     { "RTDetr", hf_rt_detr, HF_BILINEAR, &imagenet, SQUARE(640), 0, HF_UNNORMALISED },
     { "Sam", hf_sam, HF_BILINEAR, &imagenet, { .longest = 1024 }, 0, HF_PADS },
@@ -74,6 +86,8 @@ static const struct hf_class classes[] = {
     { "Sam3", hf_sam3, HF_BILINEAR, &half, SQUARE(1008), 0, HF_NO_PILLOW },
     { "Segformer", hf_segformer, HF_BILINEAR, &imagenet, SQUARE(512) },
     { "Siglip", hf_base, HF_BICUBIC, &half, SQUARE(224), 0, HF_SHORT_SIDE },
+    { "Siglip2", hf_siglip2, HF_BILINEAR, &half },
+    { "SmolVLM", hf_idefics3, HF_LANCZOS, &half, { .longest = 1456 } },
     { "Swin2SR", hf_swin2sr },
     { "TextNet", hf_textnet, HF_BILINEAR, &imagenet, SHORT(640), 224, HF_SHORT_SIDE },
     { "Tipsv2", hf_base, HF_BILINEAR, NULL, SQUARE(448), 0, HF_NO_PILLOW | HF_UNNORMALISED },

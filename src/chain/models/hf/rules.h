@@ -22,6 +22,12 @@ hf_rule hf_chmv2, hf_depth_pro, hf_dpt, hf_glpn, hf_prompt_depth_anything, hf_sw
 /* documents.c */
 hf_rule hf_donut, hf_nougat;
 
+/* patches.c */
+hf_rule hf_gemma4, hf_glm4v, hf_pixtral, hf_qwen2_vl, hf_siglip2;
+
+/* tiles.c */
+hf_rule hf_got_ocr2, hf_idefics3, hf_llama4, hf_llava_next, hf_llava_onevision, hf_mllama;
+
 /* timm.c */
 hf_rule hf_timm;
 
