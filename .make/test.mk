@@ -9,7 +9,7 @@ STRICT_CFLAGS := -O2 -g -Werror
 
 # $(call PYTEST,PYTHON,OPTIONS). With pytest-xdist, ON_ALL_CPUS spreads the tests over the CPUs.
 PYTEST = IMGPRE_BUILD=$(abspath $(BUILD)) $(1) -m pytest -c tests/pytest.ini $(2) $(PYTEST_FLAGS)
-ON_ALL_CPUS = $(shell $(PYTHON) -c 'import xdist' 2>/dev/null && echo -n auto)
+ON_ALL_CPUS = $(shell $(PYTHON) -c 'import xdist' 2>/dev/null && echo --numprocesses=auto)
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
 KERNEL_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/kernel/*_test.c))
