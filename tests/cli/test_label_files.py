@@ -326,7 +326,7 @@ def test_a_class_folder_without_images_is_named_with_the_cause():
     save("in/bee/notes.txt", "")
     os.symlink("unmounted", "in/cow")
     messages = tensorize(["ant/1.pgm", "dog/1.pgm"])
-    assert "in/bee: warning: it holds no images, so the class 'bee' gets no id" in messages
+    assert "in/bee: warning: the folder holds no images, so the class 'bee' gets no id" in messages
     assert "in/cow: warning: it is a link to nothing, so the class 'cow' gets no id" in messages
     assert ids() == [0, 1]
     assert "gets no id" not in tensorize([], classes="ant\nbee\ncow\ndog\n")
@@ -338,6 +338,18 @@ def test_an_empty_class_folder_is_named_when_it_is_an_input_of_its_own():
     os.mkdir("in/bee")
     line = "stats --labels dirs --root in in/ant in/bee in/dog"
     assert run(*line.split()).stderr.count("gets no id") == 1
+
+
+@pytest.mark.parametrize("kind", ["zip", "tar", "gztar"])
+@pytest.mark.parametrize(("root", "base"), [("in", ""), (".", "in")])
+def test_an_empty_class_folder_in_an_archive_is_named(kind, root, base):
+    tensorize(["ant/1.pgm", "dog/deep/1.pgm"])
+    for folder in ["bee", "ant/empty", ".hidden"]:
+        os.mkdir(f"in/{folder}")
+    archive = shutil.make_archive("set", kind, root, base or None)
+    messages = run("stats", "--labels", "dirs", Path(archive, base)).stderr
+    assert "the folder holds no images, so the class 'bee'" in messages
+    assert messages.count("warning") == 1
 
 
 def test_a_forbidden_class_folder_fails_with_the_true_cause():

@@ -97,7 +97,7 @@ static enum imgpre_status find_next(struct tar_reader *reader, struct entry *ent
         size_t stem_length;
 
         buffer_truncate(&reader->name, reader->folder_lengths[top]);
-        TRY(unpacker_next(reader->levels[top], entry, error));
+        TRY(unpacker_next(reader->levels[top], entry, top == 0 ? reader->folders : NULL, error));
         if (entry->type == ENTRY_END) {
             reader->has_trailer |= unpacker_has_trailer(reader->levels[top]);
             unpacker_close(reader->levels[--reader->depth]);

@@ -11,9 +11,10 @@ enum { TAR_DEEPEST = 4 };
 
 /* A zeroed reader is closed. */
 struct tar_reader {
-    uint64_t turn;    /* how many entries and failures tar_next has given */
-    uint64_t volume;  /* how many times it has gone on into a tar that `cat` has joined */
-    bool has_trailer; /* it passed over other bytes after a tar's end */
+    struct name_set *folders; /* optional: gets the names of the outermost tar's folders */
+    uint64_t turn;            /* how many entries and failures tar_next has given */
+    uint64_t volume;          /* how many times it has gone on into a tar that `cat` has joined */
+    bool has_trailer;         /* it passed over other bytes after a tar's end */
 
     int fd;
     bool owns_fd;

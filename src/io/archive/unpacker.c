@@ -231,7 +231,7 @@ static enum imgpre_status find_header(struct unpacker *unpacker, struct imgpre_e
 }
 
 enum imgpre_status unpacker_next(struct unpacker *unpacker, struct entry *entry,
-                                 struct imgpre_error *error)
+                                 struct name_set *folders, struct imgpre_error *error)
 {
     *entry = (struct entry){ .type = ENTRY_END };
     while (entry->type == ENTRY_END && !unpacker->has_ended) {
@@ -242,8 +242,14 @@ enum imgpre_status unpacker_next(struct unpacker *unpacker, struct entry *entry,
         describe(unpacker, unpacker->found, entry);
         unpacker->entry_end =
             position_of(unpacker) + (entry->size + TAR_BLOCK - 1) / TAR_BLOCK * TAR_BLOCK;
+
+        bool is_folder = libarchive.archive_entry_filetype(unpacker->found) == AE_IFDIR;
+        size_t number;
+
         unpacker->found = NULL;
         unpacker->is_in_entry = true;
+        if (is_folder && folders)
+            TRY(name_set_add(folders, entry->name, strlen(entry->name), &number, error));
     }
     unpacker->has_passed_end = false;
     return IMGPRE_OK;
@@ -307,9 +313,9 @@ enum imgpre_status unpacker_open(struct unpacker **unpacker, const struct origin
 }
 
 enum imgpre_status unpacker_next(struct unpacker *unpacker, struct entry *entry,
-                                 struct imgpre_error *error)
+                                 struct name_set *folders, struct imgpre_error *error)
 {
-    (void)unpacker, (void)entry;
+    (void)unpacker, (void)entry, (void)folders;
     return require_archives(error);
 }
 

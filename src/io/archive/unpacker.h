@@ -2,6 +2,7 @@
 #ifndef IO_ARCHIVE_UNPACKER_H
 #define IO_ARCHIVE_UNPACKER_H
 
+#include "base/name_set.h"
 #include "io/archive/byte_stream.h"
 #include "io/archive/kind.h"
 
@@ -11,9 +12,12 @@ struct unpacker;
 enum imgpre_status unpacker_open(struct unpacker **unpacker, const struct origin *origin,
                                  enum archive_kind kind, struct imgpre_error *error);
 
-/* A failure is damage. The call after it gives the first entry past that, or the end. */
+/*
+ * A failure is damage. The call after it gives the first entry past that, or the end.
+ * Folders on the way are added to `folders`, unless that is NULL.
+ */
 enum imgpre_status unpacker_next(struct unpacker *unpacker, struct entry *entry,
-                                 struct imgpre_error *error);
+                                 struct name_set *folders, struct imgpre_error *error);
 
 /* For a pipe: true if nothing beyond the current entry arrives within this time. */
 bool unpacker_pauses(const struct unpacker *unpacker, int milliseconds);

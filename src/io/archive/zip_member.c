@@ -53,7 +53,7 @@ static enum imgpre_status unpack(struct unpacker *unpacker, uint64_t size, struc
     uint8_t beyond;
     size_t count = sizeof beyond;
 
-    TRY(unpacker_next(unpacker, &entry, error));
+    TRY(unpacker_next(unpacker, &entry, NULL, error));
     TRY(unpacker_read(unpacker, size, out, error));
     /* The CRC is checked only on reaching the end. */
     TRY(unpacker_pull(unpacker, &beyond, &count, error));

@@ -279,7 +279,12 @@ static enum imgpre_status read_entry(struct zip_reader *reader, struct entry *en
     entry->size = widen(record.fixed + 24, &wide);
     entry->packed_size = widen(record.fixed + 20, &wide);
     entry->offset = locate(reader, widen(record.fixed + 42, &wide));
-    return IMGPRE_OK;
+    if (entry->type == ENTRY_FILE || !reader->folders)
+        return IMGPRE_OK;
+
+    size_t number;
+
+    return name_set_add(reader->folders, entry->name, strlen(entry->name), &number, error);
 }
 
 /* A signed directory ends in its signature. */

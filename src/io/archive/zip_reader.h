@@ -5,11 +5,14 @@
 #ifndef IO_ARCHIVE_ZIP_READER_H
 #define IO_ARCHIVE_ZIP_READER_H
 
+#include "base/name_set.h"
 #include "io/archive/kind.h"
 #include "io/archive/zip_name.h"
 
 /* A zeroed reader is closed. */
 struct zip_reader {
+    struct name_set *folders; /* optional: gets the names of the folders */
+
     struct source file;
     uint64_t at, end; /* of what is left of the directory */
     uint64_t shift;   /* from an offset as it is stored to one in the file */

@@ -116,6 +116,22 @@ static void drop_replaced(struct item_list *list, size_t first)
     buffer_truncate(&list->items, kept * sizeof(struct item));
 }
 
+static enum imgpre_status note_folders(struct lister *lister, const char *path,
+                                       struct imgpre_error *error)
+{
+    for (size_t number = 0; number < lister->scan.folders.count; number++) {
+        const char *name = member_scan_folder_name(&lister->scan, number);
+
+        if (!name)
+            continue;
+        buffer_clear(&lister->name);
+        buffer_printf(&lister->name, "%s%s", lister->input->name_prefix, name);
+        TRY(buffer_status(&lister->name, error));
+        TRY(item_list_note_folder(lister->list, buffer_text(&lister->name), path, error));
+    }
+    return IMGPRE_OK;
+}
+
 static enum imgpre_status add_members(struct lister *lister, struct imgpre_error *error)
 {
     struct item_list *list = lister->list;
@@ -139,7 +155,7 @@ static enum imgpre_status add_members(struct lister *lister, struct imgpre_error
     TRY(member_links_follow(&lister->links, path, &list->text, error));
     TRY(pairing_settle(&lister->pairing, &lister->scan, &list->members, error));
     list->passed_over += lister->scan.passed_over;
-    return IMGPRE_OK;
+    return note_folders(lister, path, error);
 }
 
 static enum imgpre_status list_by_rules(struct item_list *list, const struct archive_input *input,

@@ -11,6 +11,7 @@ void member_scan_open_file(struct member_scan *scan, const char *path, enum arch
 {
     scan->path = path;
     scan->kind = kind;
+    scan->tar.folders = scan->zip.folders = &scan->folders;
     /* Before opening it, so that a file that is replaced in between is not taken for listed. */
     if (stat(path, &scan->file) != 0)
         scan->opening = fail_errno(&scan->damage, errno, NULL);
@@ -40,6 +41,7 @@ void member_scan_close(struct member_scan *scan)
     tar_close(&scan->tar);
     zip_close(&scan->zip);
     repeats_free(&scan->repeats);
+    name_set_free(&scan->folders);
     buffer_free(&scan->key);
     buffer_free(&scan->text);
     arena_free(&scan->arena);
@@ -125,6 +127,14 @@ static const char *name_below(const char *name, const char *folder)
     if (strncmp(name, folder, length) != 0 || (name[length] != '/' && name[length] != '\0'))
         return NULL;
     return name[length] ? name + length + 1 : path_base(name);
+}
+
+const char *member_scan_folder_name(const struct member_scan *scan, size_t number)
+{
+    const char *own_name = name_of_listed_path(name_set_at(&scan->folders, number));
+    const char *name = strcmp(own_name, scan->folder) ? name_below(own_name, scan->folder) : NULL;
+
+    return name && strcmp(name, ".") != 0 && !has_hidden_part(name) ? name : NULL;
 }
 
 static const char *find_problem(const struct member_scan *scan, const struct entry *entry)

@@ -33,6 +33,7 @@ struct member_scan {
     struct buffer key;      /* the member's own name, up to the first dot */
     size_t passed_over;
     struct repeats repeats;
+    struct name_set folders; /* those met so far, by their own names; none in a stream */
 
     const char *path;
     enum archive_kind kind;
@@ -54,6 +55,9 @@ void member_scan_open_pipe(struct member_scan *scan, int fd, struct span head);
 
 /* Fails only for want of memory. */
 enum imgpre_status member_scan_next(struct member_scan *scan, struct imgpre_error *error);
+
+/* The name that one of scan->folders has below scan->folder; NULL if its images would not count. */
+const char *member_scan_folder_name(const struct member_scan *scan, size_t number);
 
 /* For a stream: replaces `out` with the bytes of what was found. */
 enum imgpre_status member_scan_read(struct member_scan *scan, struct buffer *out,

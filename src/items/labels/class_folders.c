@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/size.h"
+#include "io/file_id.h"
 #include "io/text/unicode.h"
 
 enum { MOST_NAMED_FOLDERS = 10 };
@@ -32,8 +33,9 @@ static void warn_of_folder(const struct item *folder, const struct observer *obs
 {
     struct imgpre_error cause, warning;
 
-    if (access(folder->path, R_OK | X_OK) == 0)
-        error_set(&cause, "it holds no images");
+    /* The path of a folder in an archive is the archive's. */
+    if (is_regular_file(folder->path) || access(folder->path, R_OK | X_OK) == 0)
+        error_set(&cause, "the folder holds no images");
     else if (errno == ENOENT)
         error_set(&cause, "it is a link to nothing");
     else
