@@ -76,7 +76,7 @@ static enum imgpre_status check_list(const struct batch *batch, struct imgpre_er
     return IMGPRE_OK;
 }
 
-enum imgpre_status batch_open(struct batch *batch, struct imgpre_error *error)
+enum imgpre_status batch_find(struct batch *batch, struct imgpre_error *error)
 {
     const struct batch_options *options = batch->options;
 
@@ -87,12 +87,22 @@ enum imgpre_status batch_open(struct batch *batch, struct imgpre_error *error)
                         : "");
     if (options->labels)
         TRY(as_usage_error(labels_open(&batch->labels, options, error)));
-    TRY(item_list_find(&batch->list, options, batch->observer, error));
+    return item_list_find(&batch->list, options, batch->observer, error);
+}
+
+enum imgpre_status batch_select(struct batch *batch, struct imgpre_error *error)
+{
     TRY(check_list(batch, error));
     TRY(as_usage_error(settle_labels(batch, error)));
-    TRY(selection_make(&batch->selection, &batch->list, options, error));
+    TRY(selection_make(&batch->selection, &batch->list, batch->options, error));
     batch->tally.total = batch_is_stream(batch) ? SIZE_MAX : batch->selection.count;
     return IMGPRE_OK;
+}
+
+enum imgpre_status batch_open(struct batch *batch, struct imgpre_error *error)
+{
+    TRY(batch_find(batch, error));
+    return batch_select(batch, error);
 }
 
 void batch_close(struct batch *batch)
@@ -140,8 +150,8 @@ enum imgpre_status batch_tell_plan(struct batch *batch, const char *output,
     return batch_visit(batch, tell_item, &(struct plan_teller){ batch->observer, output }, error);
 }
 
-static uint64_t hash_item(const struct batch *batch, uint64_t hash, const struct item *item,
-                          struct arena *scratch)
+uint64_t batch_hash_item(const struct batch *batch, uint64_t hash, const struct item *item,
+                         struct arena *scratch)
 {
     struct label label = UNLABELLED;
 
@@ -157,7 +167,7 @@ uint64_t batch_inputs_hash(const struct batch *batch)
     struct arena scratch = { 0 };
 
     for (size_t position = 0; position < batch->selection.whole_count; position++)
-        hash = hash_item(batch, hash, batch_item(batch, position), &scratch);
+        hash = batch_hash_item(batch, hash, batch_item(batch, position), &scratch);
     arena_free(&scratch);
     return hash;
 }
@@ -185,7 +195,8 @@ static enum imgpre_status fetch(void *context, size_t index, struct task *task,
     }
     TRY(fetch_from_stream(&batch->list.piped, task, bytes));
     if (task->item.name)
-        batch->stream_hash = hash_item(batch, batch->stream_hash, &task->item, &pass->scratch);
+        batch->stream_hash =
+            batch_hash_item(batch, batch->stream_hash, &task->item, &pass->scratch);
     return IMGPRE_OK;
 }
 

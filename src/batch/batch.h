@@ -26,6 +26,10 @@ struct batch {
 enum imgpre_status batch_open(struct batch *batch, struct imgpre_error *error);
 void batch_close(struct batch *batch);
 
+/* The two halves of batch_open, between which items may be taken off the list. */
+enum imgpre_status batch_find(struct batch *batch, struct imgpre_error *error);
+enum imgpre_status batch_select(struct batch *batch, struct imgpre_error *error);
+
 /* A stream has no list and an empty selection: its items show only in batch_run. */
 static inline bool batch_is_stream(const struct batch *batch)
 {
@@ -48,6 +52,11 @@ enum imgpre_status batch_visit(struct batch *batch, item_visitor *visit, void *c
 /* --dry-run: tells the observer that each selected item would go into `output`. */
 enum imgpre_status batch_tell_plan(struct batch *batch, const char *output,
                                    struct imgpre_error *error);
+
+/* Adds an item's name and label to `hash`. Threads may call this at once, each with its own arena.
+ */
+uint64_t batch_hash_item(const struct batch *batch, uint64_t hash, const struct item *item,
+                         struct arena *scratch);
 
 /* A hash of the whole job's names and labels, in order: the same for each of its parts.
  * A stream's is known only after the run. */

@@ -141,7 +141,14 @@ enum imgpre_status sample_write_source(struct sample *sample, struct source *sou
                                        struct imgpre_error *error)
 {
     struct span bytes;
+    void *room;
 
+    /* One allocation and one read, unless it is too large to wait in memory. */
+    if (source->size <= SPILL_SIZE) {
+        TRY(spool_extend(&sample->spool, (size_t)source->size, &room, error));
+        TRY(source_read(source, 0, room, (size_t)source->size, error));
+        return sample_end_file(sample, ending, sample->spool.sink.size - source->size, error);
+    }
     for (uint64_t done = 0; done < source->size; done += bytes.size) {
         TRY(source_peek(source, done, 1, &bytes, error));
         TRY(sink_write(&sample->spool.sink, bytes.data, bytes.size, error));
@@ -178,7 +185,7 @@ static enum imgpre_status read_part(struct sample *sample, const struct piece *p
                                     uint64_t start, size_t wanted, struct span *bytes,
                                     struct imgpre_error *error)
 {
-    TRY(spool_peek(&sample->spool, piece->offset + start, wanted, bytes, error));
+    TRY(source_peek(&sample->spool.source, piece->offset + start, wanted, bytes, error));
     bytes->size = min_size(bytes->size, (size_t)(piece->size - start));
     return IMGPRE_OK;
 }

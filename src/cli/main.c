@@ -3,11 +3,14 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "cli/changed_files.h"
 #include "cli/command.h"
 #include "cli/help.h"
 #include "cli/signals.h"
 
 enum exit_status { EXIT_DONE, EXIT_FAILED, EXIT_USAGE, EXIT_ITEMS_LEFT_OUT };
+
+enum { RUN_DESCRIPTORS = 32, THREAD_DESCRIPTORS = 5 };
 
 static void prepare_process(void)
 {
@@ -21,7 +24,7 @@ static void prepare_process(void)
     }
     /* Each message is one write, so those of processes that share a log do not mix. */
     setvbuf(stderr, message_buffer, _IOFBF, sizeof message_buffer);
-    /* Every item that waits for its turn holds a file open. */
+    /* Each thread holds a few files open. */
     if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
         files.rlim_cur = files.rlim_max;
         setrlimit(RLIMIT_NOFILE, &files);
@@ -29,9 +32,20 @@ static void prepare_process(void)
     signals_watch();
 }
 
+/* A file that cannot be opened for want of a descriptor would pass for a bad one. */
+static int fit_threads_to_descriptors(int threads)
+{
+    struct rlimit files;
+
+    if (getrlimit(RLIMIT_NOFILE, &files) != 0 ||
+        files.rlim_cur >= RUN_DESCRIPTORS + (rlim_t)threads * THREAD_DESCRIPTORS)
+        return threads;
+    return max_int(((int)files.rlim_cur - RUN_DESCRIPTORS) / THREAD_DESCRIPTORS, 1);
+}
+
 static enum imgpre_status run(struct invocation *invocation, const char *const *words)
 {
-    const struct options *options = &invocation->options;
+    struct options *options = &invocation->options;
 
     TRY(invocation_parse(invocation, words));
     if (options->help)
@@ -41,6 +55,7 @@ static enum imgpre_status run(struct invocation *invocation, const char *const *
         return IMGPRE_OK;
     }
 
+    options->batch.jobs = fit_threads_to_descriptors(options->batch.jobs);
     report_start(&invocation->report, options->quiet, options->verbose);
     invocation->batch = (struct batch){ .options = &options->batch,
                                         .chain = invocation->chain,
@@ -65,6 +80,7 @@ static enum exit_status conclude(struct invocation *invocation, enum imgpre_stat
         status = fail_errno(&invocation->error, errno, "standard output");
     if (status != IMGPRE_OK && invocation->error.message[0])
         say_in_style(STYLE_RED, "%s", invocation->error.message);
+    changed_files_tell();
     if (has_begun || (status == IMGPRE_OK && invocation->batch.selection.order &&
                       !invocation->options.batch.dry_run))
         report_tally(&invocation->report, tally);

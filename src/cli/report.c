@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "batch/task.h"
+#include "cli/changed_files.h"
 
 #define REDRAW_SECONDS 0.1
 
@@ -131,9 +132,15 @@ static void planned(void *context, const char *input, const char *output)
     fputc('\n', stdout);
 }
 
+static void changing(void *context, const char *record)
+{
+    (void)context;
+    changed_files_watch(record);
+}
+
 void report_start(struct report *report, bool quiet, bool verbose)
 {
-    *report = (struct report){ .observer = { report, warn, finished, planned },
+    *report = (struct report){ .observer = { report, warn, finished, planned, changing },
                                .quiet = quiet,
                                .verbose = verbose,
                                .is_live = !quiet && terminal_is_live(stderr),

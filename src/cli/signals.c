@@ -17,6 +17,7 @@ enum { WATCHER_STACK = 256 << 10 };
 
 static pthread_t watcher;
 static sigset_t watched;
+static void (*_Atomic last_words)(void);
 
 static void *watch(void *unused)
 {
@@ -29,6 +30,8 @@ static void *watch(void *unused)
     temporaries_abandon();
     if (number != SIGPIPE && terminal_is_live(stderr))
         write_all(STDERR_FILENO, erase_line, sizeof erase_line - 1);
+    if (last_words)
+        last_words();
 
     signal(number, SIG_DFL);
     pthread_sigmask(SIG_UNBLOCK, &watched, NULL);
@@ -57,6 +60,11 @@ static bool start_watcher(void)
 
     pthread_attr_destroy(&attributes);
     return has_started;
+}
+
+void signals_say_last(void (*say_last)(void))
+{
+    last_words = say_last;
 }
 
 void signals_watch(void)

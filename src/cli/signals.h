@@ -9,4 +9,7 @@
  */
 void signals_watch(void);
 
+/* Has `say_last` called before a signal ends the process, when no file can change any more. */
+void signals_say_last(void (*say_last)(void));
+
 #endif

@@ -9,7 +9,7 @@
 
 #include "base/size.h"
 
-enum { WRITE_SIZE = 256 << 10, SPILL_SIZE = 16 << 20 };
+enum { WRITE_SIZE = 256 << 10 };
 
 int write_all(int fd, const void *data, size_t size)
 {

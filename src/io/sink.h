@@ -4,12 +4,15 @@
 
 #include "base/buffer.h"
 
+enum { SPILL_SIZE = 16 << 20 };
+
 struct sink {
     struct buffer *buffer; /* borrowed; holds everything, or for a file what is not yet written */
     int fd;                /* -1 for memory */
     uint64_t size;         /* of all that was put in */
     int write_errno;       /* nonzero once the file has refused a write */
-    /* If set, memory that grows large moves to a file with no name there. The caller closes it. */
+    /* If set, memory that passes SPILL_SIZE moves to a file with no name there. The caller closes
+     * it. */
     const char *spill_folder;
 };
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/size.h"
+#include "io/file_id.h"
 
 enum { PIPE_CHUNK = 64 << 10 };
 
@@ -147,6 +148,25 @@ enum imgpre_status source_read(struct source *source, uint64_t offset, void *out
         return read_file_bytes(source, offset, out, size, error);
     memcpy(out, source->held.data + (offset - source->held_offset), size);
     return IMGPRE_OK;
+}
+
+bool source_equals_file(struct source *source, uint64_t offset, uint64_t size, const char *path)
+{
+    struct source file = { 0 };
+    bool is_equal = is_regular_file(path) && source_open_path(&file, path, NULL) == IMGPRE_OK &&
+                    file.size == size;
+
+    for (uint64_t done = 0; is_equal && done < size;) {
+        struct span theirs;
+        struct span own;
+
+        is_equal = source_peek(&file, done, 1, &theirs, NULL) == IMGPRE_OK &&
+                   source_peek(source, offset + done, theirs.size, &own, NULL) == IMGPRE_OK &&
+                   own.size >= theirs.size && memcmp(own.data, theirs.data, theirs.size) == 0;
+        done += theirs.size;
+    }
+    source_free(&file);
+    return is_equal;
 }
 
 void source_close(struct source *source)

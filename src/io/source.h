@@ -54,6 +54,9 @@ enum imgpre_status source_peek(struct source *source, uint64_t offset, size_t wa
 enum imgpre_status source_read(struct source *source, uint64_t offset, void *out, size_t size,
                                struct imgpre_error *error);
 
+/* True if the regular file at `path` holds just these `size` bytes of the source. */
+bool source_equals_file(struct source *source, uint64_t offset, uint64_t size, const char *path);
+
 /* Closing keeps the buffer for the next file; freeing closes too. */
 void source_close(struct source *source);
 void source_free(struct source *source);

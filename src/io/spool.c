@@ -30,7 +30,10 @@ enum imgpre_status spool_extend(struct spool *spool, size_t size, void **room,
 
 enum imgpre_status spool_finish(struct spool *spool, struct imgpre_error *error)
 {
+    if (spool->is_finished)
+        return IMGPRE_OK;
     TRY(sink_flush(&spool->sink, error));
+    spool->is_finished = true;
     buffer_trim(&spool->memory);
     if (spool->sink.fd < 0) {
         source_open_memory(&spool->source, spool->memory.data, spool->memory.size);
@@ -41,18 +44,13 @@ enum imgpre_status spool_finish(struct spool *spool, struct imgpre_error *error)
     return IMGPRE_OK;
 }
 
-enum imgpre_status spool_peek(struct spool *spool, uint64_t offset, size_t wanted,
-                              struct span *bytes, struct imgpre_error *error)
-{
-    return source_peek(&spool->source, offset, wanted, bytes, error);
-}
-
 void spool_close(struct spool *spool)
 {
     if (spool->sink.buffer && spool->sink.fd >= 0)
         close(spool->sink.fd);
     source_free(&spool->source);
     spool->sink = (struct sink){ 0 };
+    spool->is_finished = false;
 }
 
 void spool_free(struct spool *spool)

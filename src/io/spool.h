@@ -8,10 +8,11 @@
 
 /* A zeroed spool is closed. It must not move while it is open. */
 struct spool {
-    struct sink sink; /* for writing; its size is the offset of the next byte */
+    struct sink sink;     /* for writing; its size is the offset of the next byte */
+    struct source source; /* for reading, once it is finished */
 
     struct buffer memory;
-    struct source source;
+    bool is_finished;
 };
 
 /* Empties the spool. Any file will be in `folder`, which is borrowed; with NULL there is none. */
@@ -21,12 +22,9 @@ void spool_open(struct spool *spool, const char *folder);
 enum imgpre_status spool_extend(struct spool *spool, size_t size, void **room,
                                 struct imgpre_error *error);
 
-/* Ends the writing, and lets go of memory that is far more than these bytes need. */
+/* Ends the writing, if it has not ended, and lets go of memory that is far more than these bytes
+ * need. */
 enum imgpre_status spool_finish(struct spool *spool, struct imgpre_error *error);
-
-/* Then as source_peek. */
-enum imgpre_status spool_peek(struct spool *spool, uint64_t offset, size_t wanted,
-                              struct span *bytes, struct imgpre_error *error);
 
 /* Closing keeps the memory for the next use; freeing closes too. */
 void spool_close(struct spool *spool);

@@ -20,6 +20,7 @@ struct item_list {
     size_t passed_over;          /* files in folders and archives that have no image's extension */
     size_t archives_passed_over; /* among those */
     bool has_collection;         /* some input was a folder, an archive or a list, not one image */
+    bool holds_output;           /* a walk met the output folder, and passed over it */
     struct piped_input piped;
     struct companion_rules rules;
     struct buffer top_folders; /* of struct item: what could be a class, even if it gave no item */

@@ -19,6 +19,8 @@ struct observer {
     void (*finished)(void *context, const struct task *task, const struct tally *tally);
     /* --dry-run: `input` would go into `output`. */
     void (*planned)(void *context, const char *input, const char *output);
+    /* --in-place: the files that are changed from now on are noted in the record at this path. */
+    void (*changing)(void *context, const char *record);
 };
 
 #endif

@@ -93,6 +93,7 @@ static enum imgpre_status visit_entry(struct walker *walker, const struct dirent
     if (!is_file) {
         if (stat(buffer_text(&walker->path), &file) != 0)
             return visit_unreachable(walker, entry->d_name, errno);
+        walk->list->holds_output |= same_file(file_id_of(&file), walk->shunned[0]);
         if (is_shunned(walk, file_id_of(&file)))
             return IMGPRE_OK;
         if (S_ISDIR(file.st_mode))

@@ -12,7 +12,7 @@ struct walk {
     struct item_list *list;
     bool (*takes)(const char *file_name);
     const char *name_prefix;              /* empty, or ends in a slash */
-    struct file_id shunned[MOST_SHUNNED]; /* folders that are never entered */
+    struct file_id shunned[MOST_SHUNNED]; /* folders that are never entered; first the output */
     const struct observer *observer;
     struct imgpre_error *error;
 };

@@ -114,7 +114,7 @@ def test_strict_stops_at_the_first_bad_item(jobs, tmp_path):
     (tmp_path / "in/cat/02.png").write_bytes(b"<html>")
     result = run("gray", "--strict", "-j", jobs, "in", "-o", "out/", status=1)
     assert "imgpre: cat/02.png: " in result.stderr
-    assert list(snapshot(tmp_path / "out")) == [".imgpre.json", "cat/00.png"]
+    assert list(snapshot(tmp_path / "out")) == [".imgpre.json", ".imgpre.record", "cat/00.png"]
 
 
 def test_a_dry_run_prints_the_plan_and_writes_nothing(tmp_path):
@@ -240,10 +240,3 @@ def test_the_manifest_may_be_named_as_the_tensors_own(images):
 def test_a_piped_image_gets_an_extension_in_a_folder(tmp_path, operands):
     run("gray", *operands, "-o", "out/", stdin=(tmp_path / "in/cat/00.png").read_bytes())
     assert visible(tmp_path / "out") == ["stdin.png"]
-
-
-def test_resuming_a_lone_file_redoes_an_empty_one_and_warns_of_a_kept_one(tmp_path, images):
-    (tmp_path / "a.png").touch()
-    assert run("convert", "in/cat/00.png", "-o", "a.png", "--resume").stderr == ""
-    assert "records no recipe" in run("gray", "in/cat/00.png", "-o", "a.png", "--resume").stderr
-    assert_same(load("a.png"), images["cat/00.png"])

@@ -154,7 +154,7 @@ static enum imgpre_status pack(struct invocation *invocation, struct shard_patte
         return IMGPRE_OK;
 
     invocation->options.batch.keeps_packed_labels = true;
-    TRY(batch_open(&invocation->batch, &invocation->error));
+    TRY(runner_open(&invocation->runner, 0, &invocation->error));
     TRY(write_shards(&invocation->runner, &packing, index, &invocation->error));
     if (!packing.pattern || invocation->options.batch.dry_run)
         return IMGPRE_OK;
@@ -197,7 +197,7 @@ const struct command command_pack = {
             "train.index.json, with the recipe, the classes and each shard's count; it is written "
             "last. A file that matches the pattern, but that the run does not make, is an error, "
             "because a loader's glob would take it too.\n\n"
-            "--resume keeps each whole shard, and makes the missing ones. As inputs, shards give "
+            "--resume keeps each shard that is whole and current, and makes the others. As inputs, shards give "
             "their items' original names, and the labels that they were packed with: pack keeps "
             "those by itself, and other commands take them under --labels dirs.",
         .examples = examples,

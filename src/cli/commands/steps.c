@@ -110,7 +110,7 @@ static enum imgpre_status run(struct invocation *invocation)
 
     warn_of_idle_chain(invocation);
     TRY(check_room_for_cutouts(invocation));
-    TRY(batch_open(&invocation->batch, &invocation->error));
+    TRY(open_for_images(&invocation->runner, &format, &invocation->error));
     /* A piped image has no extension to keep. */
     if (is_one_piped_image(&invocation->batch.list))
         TRY(choose_format(invocation, &format, true));

@@ -16,7 +16,7 @@ static enum imgpre_status run(struct invocation *invocation)
     TRY(check_destination(invocation));
     TRY(choose_tensor_format(invocation, chain_tensorize(invocation->chain)->dtype, &format.tensor,
                              &format.extension));
-    TRY(batch_open(&invocation->batch, &invocation->error));
+    TRY(runner_open(&invocation->runner, 0, &invocation->error));
 
     if (options->labels && destination != TO_FILE && format.tensor != TENSOR_SAFETENSORS &&
         !options->manifest)

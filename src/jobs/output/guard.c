@@ -53,4 +53,5 @@ enum imgpre_status guard_check(struct guard *guard, const char *output, struct i
 void guard_free(struct guard *guard)
 {
     buffer_free(&guard->ids);
+    guard->is_sorted = false;
 }

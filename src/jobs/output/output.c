@@ -52,6 +52,16 @@ static int make_parent_folders(char *path)
     return 0;
 }
 
+int open_making_folders(char *path, int flags)
+{
+    int fd = open(path, flags | O_CLOEXEC, 0666);
+
+    if (fd >= 0 || errno != ENOENT)
+        return fd;
+    errno = make_parent_folders(path);
+    return errno == 0 ? open(path, flags | O_CLOEXEC, 0666) : -1;
+}
+
 static int open_temporary(struct output *output)
 {
     char *path = output->path.data;

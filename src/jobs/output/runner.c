@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "io/file_id.h"
 #include "jobs/output/manifest.h"
+#include "jobs/output/own_outputs.h"
 
 static void fill_guard(struct runner *runner)
 {
@@ -28,6 +29,14 @@ static void fill_guard(struct runner *runner)
     guard_add(&runner->guard, options->labels);
     guard_add(&runner->guard, options->classes);
     runner->guard_is_filled = true;
+}
+
+enum imgpre_status runner_open(struct runner *runner, uint64_t folder_recipe,
+                               struct imgpre_error *error)
+{
+    TRY(batch_find(runner->batch, error));
+    TRY(own_outputs_sift(runner->batch, folder_recipe, error));
+    return batch_select(runner->batch, error);
 }
 
 void runner_close(struct runner *runner)
@@ -65,7 +74,7 @@ enum imgpre_status runner_protect_manifest(const struct runner *runner, const ch
     if (!options->manifest || strcmp(path_extension(path), path_extension(options->manifest)) != 0)
         return IMGPRE_OK;
 
-    enum imgpre_status status = path_for_part(runner, options->manifest, &manifest, error);
+    enum imgpre_status status = runner_manifest_path(runner, &manifest, error);
 
     if (status == IMGPRE_OK && is_same_place(path, buffer_text(&manifest)))
         status = fail(error, IMGPRE_ERR_ARGUMENT,
@@ -89,16 +98,10 @@ enum imgpre_status runner_output_path(const struct runner *runner, struct buffer
         runner, runner->batch->options->output ? runner->batch->options->output : "-", path, error);
 }
 
-bool runner_lacks_manifest(const struct runner *runner)
+enum imgpre_status runner_manifest_path(const struct runner *runner, struct buffer *path,
+                                        struct imgpre_error *error)
 {
-    const char *typed = runner->batch->options->manifest;
-    struct buffer path = { 0 };
-    bool lacks = typed && (output_is_stream(typed) ||
-                           path_for_part(runner, typed, &path, NULL) != IMGPRE_OK ||
-                           !is_regular_file(buffer_text(&path)));
-
-    buffer_free(&path);
-    return lacks;
+    return path_for_part(runner, runner->batch->options->manifest, path, error);
 }
 
 unsigned runner_output_flags(const struct runner *runner)
@@ -152,8 +155,7 @@ static enum imgpre_status store(void *context, struct task *task)
 static enum imgpre_status open_manifest(struct runner *runner, struct imgpre_error *error)
 {
     struct buffer path = { 0 };
-    enum imgpre_status status =
-        path_for_part(runner, runner->batch->options->manifest, &path, error);
+    enum imgpre_status status = runner_manifest_path(runner, &path, error);
 
     if (status == IMGPRE_OK)
         status = runner_protect_inputs(runner, buffer_text(&path), error);

@@ -6,7 +6,7 @@
 #include "jobs/output/guard.h"
 #include "jobs/output/output.h"
 
-/* Set the batch, and zero the rest. Open the batch before any of these but runner_close. */
+/* Set the batch, and zero the rest. */
 struct runner {
     struct batch *batch;
     struct output *own_manifest; /* a job may set this, to get the lines as well */
@@ -17,6 +17,12 @@ struct runner {
     struct output manifest;
 };
 
+/*
+ * As batch_open, for a run with an -o. If that is a folder among the inputs, what `folder_recipe`
+ * made there is no input; 0 stands for outputs that are not images.
+ */
+enum imgpre_status runner_open(struct runner *runner, uint64_t folder_recipe,
+                               struct imgpre_error *error);
 void runner_close(struct runner *runner);
 
 /* Fails if writing `path` would replace one of the inputs. For one thread at a time. */
@@ -35,8 +41,9 @@ enum imgpre_status runner_protect(struct runner *runner, const char *path,
 enum imgpre_status runner_output_path(const struct runner *runner, struct buffer *path,
                                       struct imgpre_error *error);
 
-/* True if the run must write a --manifest, and no earlier run has left it. */
-bool runner_lacks_manifest(const struct runner *runner);
+/* The same for its --manifest, which it must have. */
+enum imgpre_status runner_manifest_path(const struct runner *runner, struct buffer *path,
+                                        struct imgpre_error *error);
 
 /* The output flags that the options ask for. */
 unsigned runner_output_flags(const struct runner *runner);

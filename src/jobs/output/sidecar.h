@@ -15,10 +15,16 @@ enum { SIDECAR_VERSION = 1 };
 
 #define FOLDER_SIDECAR ".imgpre.json"
 
+#define UNRECORDED_WARNING                                                                      \
+    "it has no record of its inputs' sizes and times, as from version 1.0, so an edited input " \
+    "is not noticed; drop --resume to make it again"
+
 struct sidecar {
     const char *recipe;
     uint64_t fingerprint; /* of the files that the recipe names */
-    /* In a folder: files older than this sidecar are from another recipe. */
+    /* The outputs tell the stamps of their inputs. Those of version 1.0 do not. */
+    bool has_record;
+    /* In a folder of those: files older than this sidecar are from another recipe. */
     bool replaces_other;
 
     /* For tensors. */
@@ -41,7 +47,9 @@ struct sidecar {
     int64_t results;
     size_t items, failed;
     uint64_t inputs; /* batch_inputs_hash */
+    uint64_t stamp;  /* of all the inputs, as --resume compares them */
     struct part part;
+    uint64_t contents; /* in a part: stamps_hash_contents */
 };
 
 /* The recipe and the tensor's description, from a settled chain. The rest is left zero. */
@@ -53,6 +61,9 @@ enum imgpre_status sidecar_take_labels(struct sidecar *sidecar, const struct lab
 
 /* An object of the arrays from `first` on, with their shapes and dtypes. */
 void sidecar_add_arrays(struct json_writer *json, const struct array_set *arrays, int first);
+
+/* Of the recipe, the files that it reads, and the classes. Never 0. */
+uint64_t sidecar_hash_recipe(const struct sidecar *sidecar);
 
 void sidecar_format(struct buffer *out, const struct sidecar *sidecar);
 

@@ -117,6 +117,10 @@ static void read_stack(struct fields *fields, struct sidecar *sidecar)
     sidecar->items = read_count(fields, "items", 0x1p53);
     sidecar->failed = read_count(fields, "failed", (double)sidecar->items);
     sidecar->inputs = read_hash(fields, "inputs");
+    if (sidecar->has_record)
+        sidecar->stamp = read_hash(fields, "stamp");
+    if (has(fields, "contents"))
+        sidecar->contents = read_hash(fields, "contents");
     if (has(fields, "parts")) {
         sidecar->part.count = (int)read_count(fields, "parts", MAX_PARTS);
         sidecar->part.index = (int)read_count(fields, "part", sidecar->part.count - 1);
@@ -235,6 +239,7 @@ static enum imgpre_status read_fields(struct sidecar *sidecar, const cJSON *root
     if (field(&fields, "recipe", cJSON_IsString))
         TRY(json_read_name(root, "recipe", arena, &sidecar->recipe, error));
     sidecar->fingerprint = read_hash(&fields, "fingerprint");
+    sidecar->has_record = read_flag(&fields, "has_record");
     sidecar->replaces_other = read_flag(&fields, "replaces_other");
     if (has(&fields, "dtype")) {
         read_tensor(&fields, sidecar);

@@ -1,4 +1,5 @@
 #include "base/dtype.h"
+#include "base/hash.h"
 #include "jobs/output/sidecar.h"
 
 struct sidecar sidecar_of_chain(const struct imgpre_chain *chain)
@@ -85,6 +86,10 @@ static void add_stack(struct json_writer *json, const struct sidecar *sidecar)
     json_add_count(json, "items", sidecar->items);
     json_add_count(json, "failed", sidecar->failed);
     json_add_hash(json, "inputs", sidecar->inputs);
+    if (sidecar->has_record)
+        json_add_hash(json, "stamp", sidecar->stamp);
+    if (sidecar->has_record && sidecar->part.count)
+        json_add_hash(json, "contents", sidecar->contents);
 }
 
 static void add_classes(struct json_writer *json, const struct sidecar *sidecar)
@@ -98,6 +103,15 @@ static void add_classes(struct json_writer *json, const struct sidecar *sidecar)
     json_end(json);
 }
 
+uint64_t sidecar_hash_recipe(const struct sidecar *sidecar)
+{
+    uint64_t hash = hash_text(sidecar->fingerprint, sidecar->recipe);
+
+    for (size_t id = 0; id < sidecar->class_count; id++)
+        hash = hash_text(hash, sidecar->classes[id]);
+    return hash | 1;
+}
+
 void sidecar_format(struct buffer *out, const struct sidecar *sidecar)
 {
     struct json_writer json = { .out = out };
@@ -106,8 +120,8 @@ void sidecar_format(struct buffer *out, const struct sidecar *sidecar)
     json_add_integer(&json, "format_version", SIDECAR_VERSION);
     json_add_name(&json, "recipe", sidecar->recipe);
     json_add_hash(&json, "fingerprint", sidecar->fingerprint);
-    if (sidecar->replaces_other)
-        json_add_flag(&json, "replaces_other", true);
+    if (sidecar->has_record)
+        json_add_flag(&json, "has_record", true);
     if (sidecar->has_tensor)
         add_tensor(&json, sidecar);
     if (sidecar->shape.rank)

@@ -14,8 +14,6 @@
 #include "base/hash.h"
 #include "base/path.h"
 
-#define PREFIX ".imgpre-tmp-"
-
 enum {
     MOST_ATTEMPTS = 1000,
     /* Some cluster file systems keep locks per machine, so another's file must also be this old. */
@@ -33,14 +31,25 @@ static struct {
 } registry = { .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER };
 
 static pthread_once_t host_once = PTHREAD_ONCE_INIT;
-static char host_prefix[sizeof PREFIX + 16];
+static char host_prefix[sizeof TEMPORARY_PREFIX + 16];
 
 static void name_host(void)
 {
     char host[256] = { 0 };
 
     gethostname(host, sizeof host - 1);
-    snprintf(host_prefix, sizeof host_prefix, PREFIX "%08x-", (unsigned)hash_text(0, host));
+    snprintf(host_prefix, sizeof host_prefix, TEMPORARY_PREFIX "%08x-",
+             (unsigned)hash_text(0, host));
+}
+
+static void enlist(struct temporary *temporary)
+{
+    temporary->is_listed = true;
+    temporary->previous = NULL;
+    temporary->next = registry.first;
+    if (registry.first)
+        registry.first->previous = temporary;
+    registry.first = temporary;
 }
 
 static void list_new_name(struct temporary *temporary, const char *path)
@@ -53,12 +62,7 @@ static void list_new_name(struct temporary *temporary, const char *path)
     buffer_clear(&temporary->path);
     buffer_add(&temporary->path, path, (size_t)(path_base(path) - path));
     buffer_printf(&temporary->path, "%s%ld-%lu", host_prefix, (long)getpid(), registry.serial++);
-    temporary->is_listed = true;
-    temporary->previous = NULL;
-    temporary->next = registry.first;
-    if (registry.first)
-        registry.first->previous = temporary;
-    registry.first = temporary;
+    enlist(temporary);
     registry.creating++;
     pthread_mutex_unlock(&registry.lock);
 }
@@ -115,6 +119,15 @@ int temporary_create(struct temporary *temporary, const char *path)
     return -1;
 }
 
+void temporary_adopt(struct temporary *temporary)
+{
+    pthread_mutex_lock(&registry.lock);
+    enlist(temporary);
+    if (registry.abandoned)
+        unlink(buffer_text(&temporary->path));
+    pthread_mutex_unlock(&registry.lock);
+}
+
 void temporary_forget(struct temporary *temporary)
 {
     pthread_mutex_lock(&registry.lock);
@@ -167,7 +180,7 @@ void temporaries_sweep(const char *path, size_t most_entries)
 
         if (!entry)
             break;
-        if (strncmp(entry->d_name, PREFIX, strlen(PREFIX)) == 0)
+        if (strncmp(entry->d_name, TEMPORARY_PREFIX, strlen(TEMPORARY_PREFIX)) == 0)
             remove_if_dead(dirfd(folder), entry->d_name);
     }
     closedir(folder);

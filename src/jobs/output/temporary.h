@@ -7,6 +7,8 @@
 
 #include "base/buffer.h"
 
+#define TEMPORARY_PREFIX ".imgpre-tmp-"
+
 /* It must not move while it is open. */
 struct temporary {
     struct buffer path;
@@ -17,6 +19,9 @@ struct temporary {
 /* Creates and locks a file in the same folder as `path`. Returns its descriptor, or -1 and errno.
  */
 int temporary_create(struct temporary *temporary, const char *path);
+
+/* In place of that, for a locked file with that prefix, which the caller has made at its path. */
+void temporary_adopt(struct temporary *temporary);
 
 /* Call this once the file is renamed or removed. */
 void temporary_forget(struct temporary *temporary);

@@ -11,6 +11,7 @@ struct kept_item {
     size_t position;
     size_t shard;
     uint64_t identity;
+    uint64_t stem; /* of its item's name */
 };
 
 /* A zeroed one is empty. */
@@ -22,6 +23,9 @@ struct kept_shards {
 /* A hash of the name and the label. */
 uint64_t shard_note_identity(const struct shard_note *note);
 
+/* A hash of a name, less its extension and then `suffix_length` more bytes. */
+uint64_t hash_stem(const char *name, size_t suffix_length);
+
 /* Call it in the order of their numbers. A damaged shard adds nothing, and so is made again. */
 enum imgpre_status kept_shards_add(struct kept_shards *kept, const char *path, size_t number,
                                    uint64_t recipe, struct imgpre_error *error);
@@ -31,6 +35,9 @@ const struct kept_item *kept_shards_at(const struct kept_shards *kept, size_t in
 
 /* How many results of the item at `position` they hold. */
 size_t kept_shards_count(const struct kept_shards *kept, size_t position);
+
+/* Forgets the items from `first` up to `end`. */
+void kept_shards_drop(struct kept_shards *kept, size_t first, size_t end);
 
 void kept_shards_free(struct kept_shards *kept);
 

@@ -10,6 +10,7 @@
 #include "items/names.h"
 #include "jobs/output/placement.h"
 #include "jobs/pack/consumers.h"
+#include "jobs/pack/resume.h"
 
 enum { KEY_DIGITS = 9 };
 
@@ -22,12 +23,17 @@ struct pack_job {
     struct buffer name, note, label; /* of the result being committed */
 };
 
+static image_maker *maker_of(const struct pack_job *job)
+{
+    return job->format.copies ? make_copy : make_encoded;
+}
+
 static enum imgpre_status process(void *context, struct task *task)
 {
     struct pack_job *job = context;
     const struct batch *batch = job->batch;
-    size_t kept = kept_shards_count(&job->set.kept, task->position);
-    image_maker *make = job->format.copies ? make_copy : make_encoded;
+    size_t kept = shard_set_count_kept(&job->set, task->position);
+    image_maker *make = maker_of(job);
 
     if (kept > 0 && !batch->options->manifest && !batch->chain->cut_count) {
         task->skipped = true;
@@ -105,7 +111,7 @@ static enum imgpre_status add_sample(struct pack_job *job, struct task *task,
 
     for (size_t i = 0; i < result->piece_count; i++)
         size += tar_member_size(sample_piece(&task->sample, result, i)->size);
-    TRY(shard_set_place(&job->set, size, &has_place, &task->error));
+    TRY(shard_set_place(&job->set, task->position, size, &has_place, &task->error));
     if (!has_place) {
         task->status = fail(&task->error, IMGPRE_ERR_DATA,
                             "it was left out when its shard was made; drop --resume to pack it");
@@ -125,17 +131,29 @@ static const char *current_shard(const struct pack_job *job)
     return shard_index_at(job->set.index, job->set.index->count - 1)->path;
 }
 
+/* For a task that was skipped before the shards that hold it turned out not to fit. */
+static enum imgpre_status make_after_all(struct pack_job *job, struct task *task)
+{
+    job->set.has_let_go = true;
+    task_undo(task, 0);
+    task->status =
+        batch_process(job->batch, &(struct job){ .context = job, .process = process }, task);
+    return task->stops_run || task->status == IMGPRE_ERR_MEMORY ? task->status : IMGPRE_OK;
+}
+
 static enum imgpre_status commit(void *context, struct task *task)
 {
     struct pack_job *job = context;
 
+    if (task->status == IMGPRE_OK && task->skipped && !shard_set_holds(&job->set, task->position))
+        TRY(make_after_all(job, task));
     for (size_t i = 0; task->status == IMGPRE_OK && i < task->sample.result_count; i++) {
         struct result *result = sample_result(&task->sample, i);
         struct shard_note note;
 
         TRY(make_note(job, task, result, &note));
-        if (shard_set_holds(&job->set, task->position, &note))
-            TRY(shard_set_keep(&job->set, &task->error));
+        if (shard_set_holds(&job->set, task->position))
+            TRY(shard_set_keep(&job->set, &note, &task->error));
         else if (task->skipped)
             return fail_other_inputs(&task->error);
         else
@@ -160,7 +178,7 @@ static enum imgpre_status plan_item(void *context, const struct item *item,
 
     if (item->path && job->set.limits.size < UINT64_MAX && stat(item->path, &file) == 0)
         size = (uint64_t)file.st_size;
-    TRY(shard_set_place(&job->set, tar_member_size(size) + side_files * tar_member_size(1),
+    TRY(shard_set_place(&job->set, 0, tar_member_size(size) + side_files * tar_member_size(1),
                         &has_place, error));
     observer->planned(observer->context, item->name, current_shard(job));
     return IMGPRE_OK;
@@ -213,6 +231,8 @@ static enum imgpre_status run(struct pack_job *job, struct imgpre_error *error)
     if (batch->options->dry_run)
         return batch_visit(batch, plan_item, job, error);
 
+    if (batch->options->resume)
+        TRY(shards_find_kept(&job->set, maker_of(job), &job->format.image, error));
     TRY(runner_run(job->runner, &steps, error));
     for (size_t number = 0; number < index->count; number++)
         index->items += shard_index_at(index, number)->items;

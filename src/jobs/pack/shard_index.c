@@ -1,9 +1,9 @@
 #include "jobs/pack/shard_index.h"
 
-#include <inttypes.h>
-
-#include "base/escape.h"
 #include "base/path.h"
+#include "io/text/json_writer.h"
+
+enum { WIDS_VERSION = 1 };
 
 enum imgpre_status shard_index_add(struct shard_index *index, const char *path,
                                    struct imgpre_error *error)
@@ -18,45 +18,52 @@ enum imgpre_status shard_index_add(struct shard_index *index, const char *path,
 }
 
 /* Under the key that --classes looks for. */
-static void add_classes(struct buffer *out, const struct labels *labels)
+static void add_classes(struct json_writer *json, const struct labels *labels)
 {
     if (labels_type(labels) != LABEL_CLASS)
-        buffer_printf(out, ",\n  \"label_type\": \"%s\"", label_type_names[labels_type(labels)]);
-    buffer_add_text(out, ",\n  \"classes\": [");
-    for (size_t id = 0; id < labels_class_count(labels); id++) {
-        buffer_add_text(out, id ? ", " : "");
-        escape_for_json(out, labels_class_name(labels, id));
-    }
-    buffer_add_char(out, ']');
+        json_add_text(json, "label_type", label_type_names[labels_type(labels)]);
+    json_begin_array(json, "classes", JSON_INLINE);
+    for (size_t id = 0; id < labels_class_count(labels); id++)
+        json_add_text(json, NULL, labels_class_name(labels, id));
+    json_end(json);
 }
 
 /* In the words of WebDataset's own indices. */
-static void add_shards(struct buffer *out, const struct shard_index *index)
+static void add_shards(struct json_writer *json, const struct shard_index *index)
 {
-    buffer_add_text(out, ",\n  \"wids_version\": 1,\n  \"shardlist\": [");
+    json_add_integer(json, "wids_version", WIDS_VERSION);
+    json_begin_array(json, "shardlist", JSON_TALL);
     for (size_t number = 0; number < index->count; number++) {
         const struct shard *shard = shard_index_at(index, number);
 
-        buffer_add_text(out, number ? ",\n    {" : "\n    {");
-        escape_json_name(out, "url", path_base(shard->path));
-        buffer_printf(out, ", \"nsamples\": %zu, \"filesize\": %" PRIu64 "}", shard->items,
-                      shard->size);
+        json_begin_object(json, NULL, JSON_INLINE);
+        json_add_name(json, "url", path_base(shard->path));
+        json_add_count(json, "nsamples", shard->items);
+        json_add_count(json, "filesize", shard->size);
+        json_end(json);
     }
-    buffer_add_text(out, index->count ? "\n  ]" : "]");
+    json_end(json);
 }
 
 void shard_index_format(struct buffer *out, const struct shard_index *index)
 {
-    buffer_printf(out, "{\n  \"format_version\": %d,\n  ", SHARD_INDEX_VERSION);
-    escape_json_name(out, "recipe", buffer_text(&index->recipe));
-    buffer_printf(out, ",\n  \"count\": %zu,\n  \"failed\": %zu", index->items, index->failed);
-    if (index->part.count)
-        buffer_printf(out, ",\n  \"part\": %d,\n  \"parts\": %d", index->part.index,
-                      index->part.count);
+    struct json_writer json = { .out = out };
+
+    json_begin_object(&json, NULL, JSON_TALL);
+    json_add_integer(&json, "format_version", SHARD_INDEX_VERSION);
+    json_add_name(&json, "recipe", buffer_text(&index->recipe));
+    json_add_count(&json, "count", index->items);
+    json_add_count(&json, "failed", index->failed);
+    if (index->part.count) {
+        json_add_integer(&json, "part", index->part.index);
+        json_add_integer(&json, "parts", index->part.count);
+        json_add_hash(&json, "inputs", index->inputs);
+        json_add_hash(&json, "contents", index->contents);
+    }
     if (index->labels)
-        add_classes(out, index->labels);
-    add_shards(out, index);
-    buffer_add_text(out, "\n}\n");
+        add_classes(&json, index->labels);
+    add_shards(&json, index);
+    json_end(&json);
 }
 
 void shard_index_free(struct shard_index *index)

@@ -18,6 +18,7 @@ struct shard {
 struct shard_index {
     struct buffer recipe;
     struct part part;
+    uint64_t inputs, contents;   /* in a part: batch_inputs_hash and stamps_hash_contents */
     const struct labels *labels; /* may be NULL */
     size_t items, failed;
 

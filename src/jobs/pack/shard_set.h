@@ -5,6 +5,11 @@
 #ifndef JOBS_PACK_SHARD_SET_H
 #define JOBS_PACK_SHARD_SET_H
 
+#include <stdatomic.h>
+
+#include "batch/stamps.h"
+#include "jobs/output/lock.h"
+#include "jobs/output/record.h"
 #include "jobs/output/runner.h"
 #include "jobs/output/tar_output.h"
 #include "jobs/pack/kept_shards.h"
@@ -26,26 +31,39 @@ struct shard_set {
 
     struct kept_shards kept;
     size_t kept_seen;
+    atomic_bool has_let_go; /* of the kept shards that are still to come, which no longer fit */
+
+    struct lock lock;
+    struct stamps stamps;
+    struct record record;
+    uint64_t stamp; /* of the samples of the current shard */
     struct tar_output tar;
-    bool has_changed;
     struct buffer path, index_path, numbers;
 };
 
-/* Checks what is there, and touches nothing. Call shard_set_close whatever the result. */
+/* Checks what is there, and changes none of it. Call shard_set_close whatever the result. */
 enum imgpre_status shard_set_open(struct shard_set *set, struct imgpre_error *error);
 
+/* The stamp of a shard with one more sample, from the item at `position`. */
+uint64_t shard_set_add_stamp(const struct shard_set *set, uint64_t stamp, size_t position);
+
+/* How many results of the item at `position` need not be made. Threads may call this at once. */
+size_t shard_set_count_kept(const struct shard_set *set, size_t position);
+
+/* True if the next sample of the kept shards is from this item, and can follow those so far. */
+bool shard_set_holds(const struct shard_set *set, size_t position);
+
+/* Then this takes it. */
+enum imgpre_status shard_set_keep(struct shard_set *set, const struct shard_note *note,
+                                  struct imgpre_error *error);
+
 /*
- * Finds the place of the next item, whose members take `size` bytes: they then go into set->tar.
- * *has_place is false if it belongs in a shard that is kept. A dry run only fills the index.
+ * Otherwise this finds the place of the next sample, whose members take `size` bytes: they then go
+ * into set->tar. *has_place is false if it belongs in the middle of a shard that is kept.
+ * A dry run only fills the index.
  */
-enum imgpre_status shard_set_place(struct shard_set *set, uint64_t size, bool *has_place,
-                                   struct imgpre_error *error);
-
-/* True if the next sample of the kept shards is this one. */
-bool shard_set_holds(const struct shard_set *set, size_t position, const struct shard_note *note);
-
-/* Then this takes the place of shard_set_place. */
-enum imgpre_status shard_set_keep(struct shard_set *set, struct imgpre_error *error);
+enum imgpre_status shard_set_place(struct shard_set *set, size_t position, uint64_t size,
+                                   bool *has_place, struct imgpre_error *error);
 
 /* Publishes the last shard, and the index. */
 enum imgpre_status shard_set_finish(struct shard_set *set, struct imgpre_error *error);

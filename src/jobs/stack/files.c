@@ -56,4 +56,5 @@ void stack_close(struct stack *stack)
         output_discard(&stack->spools[array]);
         buffer_free(&stack->row_sizes[array]);
     }
+    lock_release(&stack->lock);
 }

@@ -2,6 +2,7 @@
 #ifndef JOBS_STACK_FILES_H
 #define JOBS_STACK_FILES_H
 
+#include "jobs/output/lock.h"
 #include "jobs/output/output.h"
 #include "tensor/files/tensor_file.h"
 
@@ -19,6 +20,7 @@ struct stack {
     struct array_set arrays; /* with the rows so far */
     int64_t results;
 
+    struct lock lock;
     unsigned output_flags;
     struct output outputs[STACK_FILES];
     struct output spools[MAX_ARRAYS];    /* for an array whose place must wait for the counts */

@@ -70,6 +70,8 @@ enum imgpre_status stack_open(struct stack *stack, unsigned output_flags,
                               struct imgpre_error *error)
 {
     stack->output_flags = output_flags;
+    if (!stack->is_stream)
+        TRY(lock_take(&stack->lock, stack_path(stack, STACK_TENSOR), error));
     for (enum stack_file file = 0; file < STACK_FILES; file++)
         TRY(open_file(stack, file, error));
     return IMGPRE_OK;

@@ -3,13 +3,15 @@
 #include <string.h>
 
 #include "base/dtype.h"
-#include "jobs/stack/stack.h"
+#include "batch/stamps.h"
+#include "jobs/stack/resume.h"
 
 struct stack_job {
     struct runner *runner;
     struct batch *batch;
     struct stack stack;
     struct sidecar sidecar;
+    struct stamps stamps;
     struct buffer classes;
     struct arena arena;
     struct tensor_shape first; /* the pixels of the first result, which the others must match */
@@ -124,6 +126,8 @@ static enum imgpre_status fill_stack(struct stack_job *job, struct imgpre_error 
                                .commit = commit,
                                .store = stack_needs_order(&job->stack) ? NULL : write_rows };
 
+    if (job->sidecar.has_record && job->sidecar.part.count)
+        job->sidecar.contents = stamps_hash_contents(&job->stamps, batch);
     job->stack.expected_results = (int64_t)batch->selection.count;
     TRY(stack_open(&job->stack, runner_output_flags(runner), error));
     runner->own_manifest = &job->stack.outputs[STACK_MANIFEST];
@@ -153,32 +157,15 @@ static enum imgpre_status declare_arrays(struct stack_job *job, struct imgpre_er
     return stack_declare(&job->stack, &array, error);
 }
 
-/* --resume: if the tensor is there already, counts its items as skipped and sets *is_done. */
-static enum imgpre_status find_earlier_run(struct stack_job *job, bool *is_done,
-                                           struct imgpre_error *error)
+/* A part stands for the whole job's inputs, so that merge can tell whether they were the same. */
+static enum imgpre_status take_stamps(struct stack_job *job, struct imgpre_error *error)
 {
-    const char *path = stack_path(&job->stack, STACK_SIDECAR);
-    const struct batch_options *options = job->batch->options;
-    const struct observer *observer = job->batch->observer;
-    struct sidecar old;
-
-    TRY(sidecar_read(&old, path, &job->arena, error));
-    if (!old.recipe)
+    job->sidecar.inputs = batch_inputs_hash(job->batch);
+    if (!stack_has(&job->stack, STACK_SIDECAR))
         return IMGPRE_OK;
-    TRY(sidecar_check_recipe(&old, &job->sidecar, path, error));
-    /* Only a run can write a --manifest, or stop under --strict at an item that is still bad. */
-    if (runner_lacks_manifest(job->runner) || (options->strict && old.failed))
-        return IMGPRE_OK;
-    *is_done = !batch_is_stream(job->batch) && old.inputs == batch_inputs_hash(job->batch) &&
-               sidecars_share_classes(&old, &job->sidecar) && stack_is_complete(&job->stack, &old);
-    if (!*is_done || options->dry_run)
-        return IMGPRE_OK;
-
-    job->batch->tally.skipped = old.items - old.failed;
-    job->batch->tally.failed = old.failed;
-    if (old.failed)
-        observer->warn(observer->context, stack_path(&job->stack, STACK_MANIFEST),
-                       "it lists the items that were left out; drop --resume to try them again");
+    TRY(stamps_take(&job->stamps, job->batch, STAMP_WHOLE_JOB, error));
+    job->sidecar.has_record = true;
+    job->sidecar.stamp = job->stamps.all;
     return IMGPRE_OK;
 }
 
@@ -200,11 +187,11 @@ static enum imgpre_status run(struct stack_job *job, struct imgpre_error *error)
             TRY(runner_protect_manifest(runner, stack_path(&job->stack, file), error));
         TRY(runner_protect_inputs(runner, stack_path(&job->stack, file), error));
     }
-    job->sidecar.inputs = batch_inputs_hash(batch);
+    TRY(take_stamps(job, error));
     if (!batch_is_stream(batch))
         TRY(stack_protect_namesakes(&job->stack, &job->sidecar, error));
     if (batch->options->resume)
-        TRY(find_earlier_run(job, &is_done, error));
+        TRY(stack_find_earlier_run(&job->stack, &job->sidecar, runner, &is_done, error));
     if (is_done)
         return IMGPRE_OK;
     if (batch->options->dry_run)
@@ -225,6 +212,7 @@ enum imgpre_status write_stack(struct runner *runner, enum tensor_format format,
         status = run(&job, error);
     runner->own_manifest = NULL;
     stack_close(&job.stack);
+    stamps_free(&job.stamps);
     buffer_free(&job.classes);
     arena_free(&job.arena);
     buffer_free(&path);

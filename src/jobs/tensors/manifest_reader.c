@@ -22,7 +22,10 @@ static enum imgpre_status visit_fields(struct reading *reading, const char *line
                                        const cJSON *fields, struct imgpre_error *error)
 {
     const cJSON *row = cJSON_GetObjectItemCaseSensitive(fields, "row");
-    struct manifest_entry entry = { .line = line, .fields = fields, .row = -1 };
+    const char *suffix = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(fields, "suffix"));
+    struct manifest_entry entry = {
+        .line = line, .fields = fields, .suffix = suffix ? suffix : "", .row = -1
+    };
 
     arena_reset(&reading->arena);
     TRY(json_read_name(fields, "name", &reading->arena, &entry.name, error));

@@ -11,7 +11,8 @@ struct manifest_entry {
     const char *line; /* as written, with its line end */
     const struct cJSON *fields;
     const char *name;
-    int64_t row; /* -1 for an item that failed */
+    const char *suffix; /* empty unless it is one of many results */
+    int64_t row;        /* -1 for an item that failed */
 };
 
 typedef enum imgpre_status manifest_visitor(void *context, const struct manifest_entry *entry,

@@ -6,7 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/hash.h"
 #include "base/path.h"
+#include "jobs/tensors/manifest_reader.h"
 #include "jobs/tensors/stack_copy.h"
 
 enum { MOST_GAPS_NAMED = 20 };
@@ -62,6 +64,9 @@ static const char *find_mismatch(const struct sidecar *a, const struct sidecar *
         return "their classes differ";
     if (a->inputs != b->inputs)
         return "their lists of inputs differ, in names, order or labels";
+    /* Parts of version 1.0 do not tell. */
+    if (a->contents && b->contents && a->contents != b->contents)
+        return "their inputs have the same names, but differ in their sizes or bytes";
     return NULL;
 }
 
@@ -112,6 +117,10 @@ static enum imgpre_status note_part(struct merge *merge, const struct tensor_inp
     merge->paths[index] = part->path;
     merge->whole.items += part->sidecar.items;
     merge->whole.failed += part->sidecar.failed;
+    merge->whole.has_record &= part->sidecar.has_record;
+    /* Parts that were made from copies have stamps of their own. */
+    if (part->sidecar.stamp != merge->model.sidecar.stamp)
+        merge->whole.stamp += hash_next(part->sidecar.stamp, (uint64_t)index);
     tensor_input_protect(part, &merge->guard);
     return IMGPRE_OK;
 }
@@ -227,6 +236,27 @@ static enum imgpre_status fill_stack(struct merge *merge, struct stack *stack, u
     return stack_publish(stack, &merge->whole, error);
 }
 
+static enum imgpre_status ignore_line(void *context, const struct manifest_entry *entry,
+                                      struct imgpre_error *error)
+{
+    (void)context;
+    (void)entry;
+    (void)error;
+    return IMGPRE_OK;
+}
+
+static bool has_manifest(const struct stack *stack)
+{
+    struct tensor_input tensor;
+    struct imgpre_error error;
+    bool is_whole = tensor_input_open(&tensor, stack_path(stack, STACK_TENSOR), NULL, NULL,
+                                      &error) == IMGPRE_OK &&
+                    manifest_read(&tensor, ignore_line, NULL, &error) == IMGPRE_OK;
+
+    tensor_input_close(&tensor);
+    return is_whole;
+}
+
 static enum imgpre_status find_earlier_merge(struct merge *merge, const struct stack *stack,
                                              struct imgpre_error *error)
 {
@@ -238,8 +268,8 @@ static enum imgpre_status find_earlier_merge(struct merge *merge, const struct s
     if (!old.recipe)
         return IMGPRE_OK;
     TRY(sidecar_check_recipe(&old, whole, path, error));
-    merge->was_complete = !find_mismatch(&old, whole) &&
-                          array_sets_equal(&old.arrays, &whole->arrays) &&
+    merge->was_complete = !find_mismatch(&old, whole) && old.stamp == whole->stamp &&
+                          has_manifest(stack) && array_sets_equal(&old.arrays, &whole->arrays) &&
                           stack_is_complete(stack, &old);
     return IMGPRE_OK;
 }

@@ -104,12 +104,25 @@ static void add_to_fingerprint(struct tensor_list *list, const struct restoring 
     list->last_fingerprint = hash;
 }
 
+/* A tile is named as it would be in a folder. NULL if memory runs out. */
+static const char *name_of_result(struct tensor_list *list, const struct manifest_entry *entry)
+{
+    buffer_clear(&list->name);
+    buffer_add_text(&list->name, entry->name);
+    rename_stem(&list->name, entry->suffix, NULL);
+    return list->name.failed ? NULL : buffer_text(&list->name);
+}
+
 static enum imgpre_status add_row(void *context, const struct manifest_entry *entry,
                                   struct imgpre_error *error)
 {
     struct tensor_list *list = context;
     const struct listed_tensor *tensor = tensor_list_find(list, SIZE_MAX);
-    const char *name = entry->name;
+    const char *name = name_of_result(list, entry);
+
+    if (!name)
+        return fail_memory(error);
+
     size_t stem = has_image_extension(name) ? (size_t)(path_extension(name) - name) : strlen(name);
     size_t known = list->stems.count;
     size_t number;
@@ -306,6 +319,7 @@ void tensor_list_free(struct tensor_list *list)
         buffer_free(&pipes[i]);
     buffer_free(&list->pipes);
     name_set_free(&list->stems);
+    buffer_free(&list->name);
     buffer_free(&list->tensors);
     arena_free(&list->arena);
 }

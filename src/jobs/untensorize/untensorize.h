@@ -38,6 +38,7 @@ struct tensor_list {
     struct buffer tensors; /* of struct listed_tensor */
     struct buffer pipes;   /* of struct buffer */
     struct name_set stems; /* the manifests' names, less their extensions */
+    struct buffer name;
     struct arena arena;
     /* For --resume: how the tensors were made and are undone; and the same of the last alone. */
     uint64_t fingerprint, last_fingerprint;

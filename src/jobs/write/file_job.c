@@ -35,8 +35,6 @@ static enum imgpre_status make_image(void *context, struct task *task)
 static enum imgpre_status restore_member(const struct batch *batch, struct task *task)
 {
     TRY(sample_add_result(&task->sample, "", matrix_identity(), &task->error));
-    if (task->skipped)
-        return IMGPRE_OK;
     TRY(task_open_bytes(task, batch));
     if (!task->item.member)
         return fail(&task->error, IMGPRE_ERR_UNSUPPORTED, "it is not a tar or zip archive");
@@ -64,6 +62,23 @@ void file_format_recipe(struct buffer *out, const struct batch *batch,
     if (!batch->chain->ending)
         buffer_printf(out, " --quality %d --compress %s", options->quality,
                       options->compression == COMPRESS_FAST ? "fast" : "small");
+}
+
+enum imgpre_status open_for_images(struct runner *runner, const struct file_format *format,
+                                   struct imgpre_error *error)
+{
+    struct sidecar sidecar = sidecar_of_chain(runner->batch->chain);
+    struct buffer recipe = { 0 };
+
+    file_format_recipe(&recipe, runner->batch, format);
+    sidecar.recipe = buffer_text(&recipe);
+
+    enum imgpre_status status = buffer_status(&recipe, error);
+
+    if (status == IMGPRE_OK)
+        status = runner_open(runner, sidecar_hash_recipe(&sidecar), error);
+    buffer_free(&recipe);
+    return status;
 }
 
 enum imgpre_status write_folder(struct runner *runner, const struct file_format *format,

@@ -14,6 +14,10 @@ struct file_format {
     bool has_typed_quality;
 };
 
+/* runner_open, for a run that writes images in this format. */
+enum imgpre_status open_for_images(struct runner *runner, const struct file_format *format,
+                                   struct imgpre_error *error);
+
 /* Into the folder that the options name, or in place. */
 enum imgpre_status write_folder(struct runner *runner, const struct file_format *format,
                                 struct imgpre_error *error);

@@ -5,8 +5,11 @@
 #include <sys/stat.h>
 
 #include "base/path.h"
+#include "batch/stamps.h"
 #include "io/file_id.h"
 #include "items/names.h"
+#include "jobs/write/folder_record.h"
+#include "jobs/write/in_place.h"
 #include "jobs/write/output_tree.h"
 #include "jobs/write/piece_files.h"
 
@@ -15,8 +18,10 @@ struct folder_job {
     struct batch *batch;
     struct placement placement;
     struct output_tree tree;
-    struct timespec recipe_since; /* outputs older than this are another recipe's */
-    pthread_mutex_t lock;         /* guards `swept` */
+    struct buffer output; /* the folder, with its slash */
+    struct folder_record record;
+    struct stamps stamps;
+    pthread_mutex_t lock; /* guards `swept` */
     struct name_set swept;
 };
 
@@ -45,6 +50,9 @@ static enum imgpre_status survey_outputs(struct folder_job *job, struct buffer *
 
     /* Nothing tells which files a stream will replace. */
     *any_exist = can_clash && batch_is_stream(batch) && has_visible_entry(options->output);
+    /* Nor are the names of cutouts known yet. */
+    if (batch->chain->cut_count)
+        return IMGPRE_OK;
     for (size_t i = 0; i < batch->selection.count && (can_clash || options->manifest); i++) {
         const struct item *item = batch_item(batch, batch->selection.first + i);
 
@@ -61,60 +69,37 @@ static enum imgpre_status survey_outputs(struct folder_job *job, struct buffer *
     return IMGPRE_OK;
 }
 
-static enum imgpre_status write_recipe(const struct folder_job *job, const char *path,
-                                       struct imgpre_error *error)
+static enum imgpre_status open_record(struct folder_job *job, struct buffer *path, bool any_exist,
+                                      struct imgpre_error *error)
 {
-    struct buffer text = { 0 };
+    const struct batch *batch = job->batch;
 
-    sidecar_format(&text, &job->folder.sidecar);
+    if (batch->options->in_place && batch->options->dry_run)
+        return IMGPRE_OK;
+    if (batch->options->in_place)
+        return in_place_open(&job->record.record, batch, sidecar_hash_recipe(&job->folder.sidecar),
+                             error);
 
-    enum imgpre_status status =
-        output_put(path, &text, runner_output_flags(job->folder.runner), error);
-
-    buffer_free(&text);
-    return status;
+    placement_start(&job->placement, &job->output);
+    placement_start(&job->placement, path);
+    buffer_add_text(path, FOLDER_SIDECAR);
+    TRY(buffer_status(&job->output, error));
+    TRY(buffer_status(path, error));
+    TRY(runner_protect_manifest(job->folder.runner, buffer_text(path), error));
+    job->record =
+        (struct folder_record){ job->folder.runner, job->output.data, job->folder.sidecar };
+    if (job->folder.restores)
+        return folder_record_retire(&job->record, error);
+    TRY(stamps_take(&job->stamps, batch, STAMP_OWN_PART, error));
+    return folder_record_open(&job->record, any_exist, error);
 }
 
-static enum imgpre_status settle_recipe(struct folder_job *job, const char *path, bool any_exist,
-                                        struct arena *arena, struct imgpre_error *error)
+static bool keeps_record(const struct folder_job *job)
 {
-    const struct batch_options *options = job->batch->options;
-    struct sidecar old;
-    struct stat file;
-    enum imgpre_status status = sidecar_read(&old, path, arena, error);
-    bool had_recipe = status != IMGPRE_OK || old.recipe;
-
-    if (job->folder.restores && !had_recipe)
-        return IMGPRE_OK;
-    if (status == IMGPRE_OK && old.recipe)
-        status = sidecar_check_recipe(&old, &job->folder.sidecar, path, error);
-    if (status == IMGPRE_OK && old.recipe && !sidecars_share_classes(&old, &job->folder.sidecar))
-        status = fail(error, IMGPRE_ERR_ARGUMENT,
-                      "%.400s: the outputs were made with other classes; drop --resume to replace "
-                      "them, or choose another -o",
-                      path);
-    if (status == IMGPRE_ERR_MEMORY || (status != IMGPRE_OK && options->resume))
-        return status;
-    if (options->resume && any_exist && !had_recipe)
-        return fail(error, IMGPRE_ERR_ARGUMENT,
-                    "%s is missing, so the recipe of the files there is unknown; drop --resume to "
-                    "replace them",
-                    path);
-    if (options->dry_run)
-        return IMGPRE_OK;
-
-    if (status == IMGPRE_OK && had_recipe) {
-        if (old.replaces_other && stat(path, &file) == 0)
-            job->recipe_since = file.st_mtim;
-        temporaries_sweep(path, SIZE_MAX);
-        return IMGPRE_OK;
-    }
-    /* If this run is killed, a resumed one must not take the files that it left for its own. */
-    job->folder.sidecar.replaces_other = had_recipe || any_exist;
-    return write_recipe(job, path, error);
+    return !job->folder.restores && !job->batch->options->in_place;
 }
 
-static enum imgpre_status prepare(struct folder_job *job, struct buffer *path, struct arena *arena,
+static enum imgpre_status prepare(struct folder_job *job, struct buffer *path,
                                   struct imgpre_error *error)
 {
     const struct batch_options *options = job->batch->options;
@@ -126,13 +111,7 @@ static enum imgpre_status prepare(struct folder_job *job, struct buffer *path, s
     TRY(survey_outputs(job, path, &any_exist, error));
     if (options->manifest)
         TRY(runner_protect_inputs(job->folder.runner, options->manifest, error));
-    if (!options->in_place) {
-        placement_start(&job->placement, path);
-        buffer_add_text(path, FOLDER_SIDECAR);
-        TRY(buffer_status(path, error));
-        TRY(runner_protect_manifest(job->folder.runner, buffer_text(path), error));
-        TRY(settle_recipe(job, buffer_text(path), any_exist, arena, error));
-    }
+    TRY(open_record(job, path, any_exist, error));
     return options->dry_run ? placement_tell_plan(&job->placement, error) : IMGPRE_OK;
 }
 
@@ -153,20 +132,6 @@ static enum imgpre_status sweep_once(struct folder_job *job, const char *path,
     return status;
 }
 
-static bool is_complete(const struct folder_job *job, const struct item *item, const char *path)
-{
-    struct timespec since = job->recipe_since;
-    struct stat file;
-
-    /* No output is empty; a power loss without --sync can leave one that is. */
-    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) || file.st_size == 0)
-        return false;
-    if (job->folder.restores && (!item->member || item->member->size != (uint64_t)file.st_size))
-        return false;
-    return file.st_ctim.tv_sec != since.tv_sec ? file.st_ctim.tv_sec > since.tv_sec
-                                               : file.st_ctim.tv_nsec >= since.tv_nsec;
-}
-
 /* Looks at each folder of `path` after its first `start` bytes. */
 static enum imgpre_status refuse_links(char *path, size_t start, struct imgpre_error *error)
 {
@@ -185,12 +150,20 @@ static enum imgpre_status refuse_links(char *path, size_t start, struct imgpre_e
 
 static enum imgpre_status place_item(struct folder_job *job, struct task *task, struct buffer *path)
 {
+    const struct batch_options *options = job->batch->options;
     size_t prefix = placement_start(&job->placement, path);
+    uint64_t *stamp = task->state;
 
     TRY(placement_path(&job->placement, &task->item, path, &task->error));
     if (job->folder.restores)
         TRY(refuse_links(path->data, prefix, &task->error));
-    task->skipped = job->batch->options->resume && is_complete(job, &task->item, buffer_text(path));
+    if (options->in_place) {
+        task->skipped = in_place_has_changed(&job->record.record, buffer_text(path));
+    } else if (keeps_record(job)) {
+        *stamp = stamp_of_task(&job->stamps, job->batch, task);
+        task->skipped =
+            options->resume && folder_record_holds(&job->record, *stamp, buffer_text(path));
+    }
     return sweep_once(job, buffer_text(path), &task->error);
 }
 
@@ -205,7 +178,11 @@ static enum imgpre_status process(void *context, struct task *task)
     /* A skipped item's lines in the manifest are the same as if it had been made now. */
     if (!task->skipped || job->batch->options->manifest)
         TRY(job->folder.make(job->folder.context, task));
-    return piece_files_list(task, &job->placement, job->folder.tensor);
+    TRY(piece_files_list(task, &job->placement, job->folder.tensor));
+    /* Copies need no record: their bytes tell. */
+    if (job->folder.restores && job->batch->options->resume)
+        return piece_files_compare(task, &task->skipped);
+    return IMGPRE_OK;
 }
 
 /* Only the plain names of listed items were known, and checked, before the run. */
@@ -228,7 +205,7 @@ static enum imgpre_status check_names(void *context, struct task *task)
 }
 
 static enum imgpre_status write_file(const struct folder_job *job, struct task *task,
-                                     const struct piece_file *file)
+                                     struct piece_file *file)
 {
     unsigned flags = runner_output_flags(job->folder.runner) | OUTPUT_ITEM;
     struct output output;
@@ -237,6 +214,9 @@ static enum imgpre_status write_file(const struct folder_job *job, struct task *
 
     enum imgpre_status status = piece_file_write(task, file, job->folder.tensor, &output);
 
+    file->size = output.sink.size;
+    if (status == IMGPRE_OK && job->batch->options->in_place)
+        status = in_place_note(&job->record.record, &output, &task->error);
     if (status == IMGPRE_OK)
         status = output_publish(&output, &task->error);
     output_discard(&output);
@@ -246,9 +226,30 @@ static enum imgpre_status write_file(const struct folder_job *job, struct task *
 /* After the commit, so that nothing later than a --strict failure appears. */
 static enum imgpre_status write_files(void *context, struct task *task)
 {
-    for (size_t i = 0; !task->skipped && i < piece_file_count(task); i++)
-        TRY(write_file(context, task, piece_file_at(task, i)));
-    return IMGPRE_OK;
+    const struct folder_job *job = context;
+    const uint64_t *stamp = task->state;
+
+    if (task->skipped || piece_file_count(task) == 0)
+        return IMGPRE_OK;
+    if (keeps_record(job))
+        TRY(folder_record_note(&job->record, task, 0));
+    for (size_t i = 0; i < piece_file_count(task); i++)
+        TRY(write_file(job, task, piece_file_at(task, i)));
+    return keeps_record(job) ? folder_record_note(&job->record, task, *stamp) : IMGPRE_OK;
+}
+
+static enum imgpre_status run(struct folder_job *job, const struct job *steps,
+                              struct imgpre_error *error)
+{
+    const struct batch *batch = job->batch;
+    struct record *record = &job->record.record;
+    enum imgpre_status status = runner_run(job->folder.runner, steps, error);
+
+    if (batch->options->in_place)
+        in_place_finish(record, status == IMGPRE_OK);
+    TRY(status);
+    return keeps_record(job) ? record_tidy(record, batch->tally.done + batch->tally.skipped, error)
+                             : IMGPRE_OK;
 }
 
 enum imgpre_status folder_write(const struct folder *folder, struct imgpre_error *error)
@@ -258,18 +259,21 @@ enum imgpre_status folder_write(const struct folder *folder, struct imgpre_error
                               .batch = batch,
                               .placement = { batch, batch->options->output, folder->extension },
                               .lock = PTHREAD_MUTEX_INITIALIZER };
-    const struct job steps = {
-        .context = &job, .process = process, .commit = check_names, .store = write_files
-    };
+    const struct job steps = { .context = &job,
+                               .state_size = sizeof(uint64_t),
+                               .process = process,
+                               .commit = check_names,
+                               .store = write_files };
     struct buffer path = { 0 };
-    struct arena arena = { 0 };
-    enum imgpre_status status = prepare(&job, &path, &arena, error);
+    enum imgpre_status status = prepare(&job, &path, error);
 
     buffer_free(&path);
-    arena_free(&arena);
     if (status == IMGPRE_OK && !batch->options->dry_run)
-        status = runner_run(folder->runner, &steps, error);
+        status = run(&job, &steps, error);
     pthread_mutex_destroy(&job.lock);
+    record_close(&job.record.record);
+    stamps_free(&job.stamps);
+    buffer_free(&job.output);
     name_set_free(&job.swept);
     placement_free(&job.placement);
     output_tree_free(&job.tree);

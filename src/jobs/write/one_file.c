@@ -1,6 +1,9 @@
 #include "jobs/write/one_file.h"
 
-#include <sys/stat.h>
+#include "base/hash.h"
+#include "base/path.h"
+#include "batch/stamps.h"
+#include "jobs/output/record.h"
 
 struct one_file {
     struct runner *runner;
@@ -8,6 +11,8 @@ struct one_file {
     const char *path;
     bool is_kept;
     struct output output;
+    struct record record;
+    struct record_entry entry;
 };
 
 static struct encoding choose_encoding(const struct one_file *job, struct task *task)
@@ -54,38 +59,69 @@ static enum imgpre_status process(void *context, struct task *task)
 
 static enum imgpre_status publish(void *context, struct task *task)
 {
-    return output_publish(&((struct one_file *)context)->output, &task->error);
+    struct one_file *job = context;
+    struct record *record = &job->record;
+
+    /* Only --resume is worth a hidden file beside a lone one. An old one must stay true. */
+    if (task->skipped || !(job->runner->batch->options->resume || record_exists(record)))
+        return output_publish(&job->output, &task->error);
+
+    job->entry.size = job->output.sink.size;
+    TRY(record_open(record, &task->error));
+    TRY(record_add(record, &(struct record_entry){ .name = job->entry.name }, &task->error));
+    TRY(output_publish(&job->output, &task->error));
+    TRY(record_add(record, &job->entry, &task->error));
+    return record_tidy(record, 1, &task->error);
 }
 
-/* No output is empty; a power loss without --sync can leave one that is. */
-static bool has_contents(const char *path)
+static enum imgpre_status describe_origin(struct one_file *job, struct imgpre_error *error)
 {
-    struct stat file;
+    const struct batch *batch = job->runner->batch;
+    struct buffer recipe = { 0 };
+    struct stamps stamps;
+    enum imgpre_status status = stamps_take(&stamps, batch, STAMP_OWN_PART, error);
 
-    return stat(path, &file) == 0 && file.st_size > 0;
+    file_format_recipe(&recipe, batch, job->format);
+    job->entry = (struct record_entry){
+        .recipe = hash_text(batch->chain->fingerprint, buffer_text(&recipe)),
+        .stamp = stamps.all,
+        .count = 1,
+        .name = path_base(job->path),
+    };
+    if (status == IMGPRE_OK)
+        status = buffer_status(&recipe, error);
+    buffer_free(&recipe);
+    stamps_free(&stamps);
+    return status;
+}
+
+static enum imgpre_status run(struct one_file *job, struct imgpre_error *error)
+{
+    struct batch *batch = job->runner->batch;
+
+    TRY(runner_protect(job->runner, job->path, error));
+    if (batch->options->dry_run)
+        return batch_tell_plan(batch, job->path, error);
+    if (!output_is_stream(job->path)) {
+        TRY(record_name(&job->record, job->path, error));
+        TRY(describe_origin(job, error));
+    }
+    if (batch->options->resume) {
+        TRY(record_read(&job->record, error));
+        job->is_kept = record_holds(&job->record, job->entry.recipe, job->entry.stamp);
+    }
+    return runner_run(job->runner,
+                      &(struct job){ .context = job, .process = process, .store = publish }, error);
 }
 
 enum imgpre_status write_one_file(struct runner *runner, const struct file_format *format,
                                   struct imgpre_error *error)
 {
-    struct batch *batch = runner->batch;
-    const struct batch_options *options = batch->options;
-    struct one_file job = { .runner = runner,
-                            .format = format,
-                            .path = options->output ? options->output : "-" };
-
-    TRY(runner_protect(runner, job.path, error));
-    job.is_kept = options->resume && has_contents(job.path);
-    if (job.is_kept)
-        batch->observer->warn(batch->observer->context, job.path,
-                              "it is kept, although a lone file records no recipe; drop --resume "
-                              "to replace it");
-    if (options->dry_run)
-        return batch_tell_plan(batch, job.path, error);
-
-    enum imgpre_status status = runner_run(
-        runner, &(struct job){ .context = &job, .process = process, .store = publish }, error);
+    const char *output = runner->batch->options->output;
+    struct one_file job = { .runner = runner, .format = format, .path = output ? output : "-" };
+    enum imgpre_status status = run(&job, error);
 
     output_discard(&job.output);
+    record_close(&job.record);
     return status;
 }

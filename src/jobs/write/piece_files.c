@@ -66,6 +66,22 @@ enum imgpre_status piece_files_list(struct task *task, const struct placement *p
     return status;
 }
 
+enum imgpre_status piece_files_compare(struct task *task, bool *are_there)
+{
+    struct spool *spool = &task->sample.spool;
+
+    TRY(spool_finish(spool, &task->error));
+    *are_there = true;
+    for (size_t i = 0; i < piece_file_count(task) && *are_there; i++) {
+        const struct piece_file *file = piece_file_at(task, i);
+        const struct piece *piece = sample_piece(&task->sample, file->result, file->piece);
+
+        *are_there = piece->ending &&
+                     source_equals_file(&spool->source, piece->offset, piece->size, file->path);
+    }
+    return IMGPRE_OK;
+}
+
 static enum imgpre_status write_piece(struct task *task, const struct piece *piece,
                                       struct output *output)
 {

@@ -9,7 +9,8 @@
 struct piece_file {
     const char *path;
     const struct result *result;
-    size_t piece; /* a result's first array brings all that its format can hold */
+    size_t piece;  /* a result's first array brings all that its format can hold */
+    uint64_t size; /* once it is written */
 };
 
 /* For `process`, once the sample is made. Also tells each result its output. */
@@ -21,10 +22,13 @@ static inline size_t piece_file_count(const struct task *task)
     return task->data.size / sizeof(struct piece_file);
 }
 
-static inline const struct piece_file *piece_file_at(const struct task *task, size_t index)
+static inline struct piece_file *piece_file_at(const struct task *task, size_t index)
 {
-    return (const struct piece_file *)task->data.data + index;
+    return (struct piece_file *)task->data.data + index;
 }
+
+/* For `process` too: whether each is a file piece, which stands there with the same bytes. */
+enum imgpre_status piece_files_compare(struct task *task, bool *are_there);
 
 /* For `store`: writes the file's bytes. */
 enum imgpre_status piece_file_write(struct task *task, const struct piece_file *file,

@@ -1,0 +1,316 @@
+#include "jobs/output/record.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/size.h"
+#include "io/file_id.h"
+#include "io/source.h"
+#include "jobs/output/output.h"
+
+enum {
+    LONGEST_PLAIN_NAME = 200,
+    TIDIED_BYTES = 64 << 10, /* and for each of the run's own items */
+};
+
+enum imgpre_status record_name(struct record *record, const char *output,
+                               struct imgpre_error *error)
+{
+    const char *name = path_base(output);
+
+    buffer_clear(&record->path);
+    buffer_printf(&record->path, "%.*s.imgpre.", (int)(name - output), output);
+    if (strlen(name) > LONGEST_PLAIN_NAME)
+        buffer_printf(&record->path, "%016" PRIx64 ".", hash_text(0, name));
+    else if (*name)
+        buffer_printf(&record->path, "%s.", name);
+    buffer_add_text(&record->path, "record");
+    return buffer_status(&record->path, error);
+}
+
+bool record_exists(const struct record *record)
+{
+    return is_regular_file(buffer_text(&record->path));
+}
+
+enum imgpre_status record_open(struct record *record, struct imgpre_error *error)
+{
+    char *path = record->path.data;
+
+    record->fd = open_making_folders(path, O_RDWR | O_CREAT | O_APPEND | O_NOFOLLOW);
+    record->is_open = record->fd >= 0;
+    if (!record->is_open)
+        return fail_errno(error, errno, path);
+
+    off_t size = lseek(record->fd, 0, SEEK_END);
+    char last = '\n';
+
+    /* A line that was cut short would spoil the next, and is ended in a way that no name is. */
+    if (size > 0 && pread(record->fd, &last, 1, size - 1) == 1 && last != '\n')
+        write_all(record->fd, "\\?\n", strlen("\\?\n"));
+    return IMGPRE_OK;
+}
+
+/* A file system without locks refuses in other ways, and then runs cannot see each other. */
+bool record_lock_alone(const struct record *record)
+{
+    return flock(record->fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
+
+void record_lock_shared(const struct record *record)
+{
+    flock(record->fd, LOCK_SH);
+}
+
+void record_format(struct buffer *lines, const struct record_entry *entry)
+{
+    buffer_printf(lines, "%016" PRIx64 " %016" PRIx64 " %" PRIu64 " %" PRIu64 " ", entry->recipe,
+                  entry->stamp, entry->count, entry->size);
+    for (const char *name = entry->name; *name;) {
+        size_t plain = strcspn(name, "\\\n");
+
+        buffer_add(lines, name, plain);
+        name += plain;
+        if (*name)
+            buffer_add_text(lines, *name++ == '\n' ? "\\n" : "\\\\");
+    }
+    buffer_add_char(lines, '\n');
+}
+
+static bool unescape(char *name)
+{
+    const char *in = name;
+
+    for (; *in; in++) {
+        bool is_escape = *in == '\\';
+
+        in += is_escape;
+        if (is_escape && *in != 'n' && *in != '\\')
+            return false;
+        *name++ = is_escape && *in == 'n' ? '\n' : *in;
+    }
+    *name = '\0';
+    return true;
+}
+
+static bool scan_field(char **text, int base, uint64_t *value)
+{
+    char *start = *text;
+
+    *value = strtoull(start, text, base);
+    return *text > start && *(*text)++ == ' ';
+}
+
+static bool parse_line(char *line, struct record_entry *entry)
+{
+    if (!scan_field(&line, 16, &entry->recipe) || !scan_field(&line, 16, &entry->stamp) ||
+        !scan_field(&line, 10, &entry->count) || !scan_field(&line, 10, &entry->size))
+        return false;
+    entry->name = line;
+    return *line != '\0' && unescape(line);
+}
+
+/* Names lie in the text in the order of their lines. */
+static int compare_names(const void *a, const void *b)
+{
+    const char *left = ((const struct record_entry *)a)->name;
+    const char *right = ((const struct record_entry *)b)->name;
+    int order = strcmp(left, right);
+
+    return order ? order : (left > right) - (left < right);
+}
+
+static int compare_stamps(const void *a, const void *b)
+{
+    uint64_t left = ((const struct record_entry *)a)->stamp;
+    uint64_t right = ((const struct record_entry *)b)->stamp;
+
+    return left != right ? (left > right) - (left < right) : compare_names(a, b);
+}
+
+static void keep_latest(struct record *record)
+{
+    struct record_entry *entries = record->entries;
+    size_t kept = 0;
+
+    qsort(entries, record->count, sizeof *entries, compare_names);
+    for (size_t i = 0; i < record->count; i++) {
+        if (i + 1 == record->count || strcmp(entries[i].name, entries[i + 1].name) != 0)
+            entries[kept++] = entries[i];
+    }
+    record->count = kept;
+    qsort(entries, kept, sizeof *entries, compare_stamps);
+}
+
+static enum imgpre_status parse(struct record *record, struct imgpre_error *error)
+{
+    char *text = record->text.data;
+    size_t lines = 0;
+    size_t start = 0;
+
+    for (size_t i = 0; i < record->text.size; i++)
+        lines += text[i] == '\n';
+    record->entries = calloc(lines + 1, sizeof *record->entries);
+    if (!record->entries)
+        return fail_memory(error);
+    for (size_t i = 0; i < record->text.size; i++) {
+        if (text[i] != '\n')
+            continue;
+        text[i] = '\0';
+        record->count += parse_line(text + start, &record->entries[record->count]);
+        start = i + 1;
+    }
+    keep_latest(record);
+    return IMGPRE_OK;
+}
+
+static void forget_entries(struct record *record)
+{
+    buffer_free(&record->text);
+    free(record->entries);
+    record->entries = NULL;
+    record->count = 0;
+}
+
+enum imgpre_status record_read(struct record *record, struct imgpre_error *error)
+{
+    const char *path = buffer_text(&record->path);
+
+    forget_entries(record);
+    if (!record_exists(record))
+        return IMGPRE_OK;
+
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+    if (fd < 0)
+        return fail_errno(error, errno, path);
+
+    enum imgpre_status status = read_to_end(fd, &record->text, SIZE_MAX, error);
+
+    close(fd);
+    if (status == IMGPRE_ERR_IO)
+        error_prefix(error, "%s", path);
+    return status == IMGPRE_OK ? parse(record, error) : status;
+}
+
+void record_entry_path(const struct record *record, const struct record_entry *entry,
+                       struct buffer *path)
+{
+    const char *own = buffer_text(&record->path);
+
+    buffer_clear(path);
+    buffer_add(path, own, entry->name[0] == '/' ? 0 : (size_t)(path_base(own) - own));
+    buffer_add_text(path, entry->name);
+}
+
+static bool is_there(const struct record *record, const struct record_entry *entry,
+                     struct buffer *path)
+{
+    struct stat file;
+
+    record_entry_path(record, entry, path);
+    return !path->failed && stat(buffer_text(path), &file) == 0 && S_ISREG(file.st_mode) &&
+           (uint64_t)file.st_size == entry->size;
+}
+
+const struct record_entry *record_find(const struct record *record, uint64_t stamp)
+{
+    size_t low = 0;
+    size_t high = record->count;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+
+        if (record->entries[middle].stamp < stamp)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < record->count && record->entries[low].stamp == stamp ? &record->entries[low]
+                                                                      : NULL;
+}
+
+bool record_holds(const struct record *record, uint64_t recipe, uint64_t stamp)
+{
+    const struct record_entry *entry = stamp ? record_find(record, stamp) : NULL;
+    struct buffer path = { 0 };
+    uint64_t found = 0;
+    uint64_t wanted = 0;
+
+    for (; entry && entry < record->entries + record->count && entry->stamp == stamp; entry++) {
+        if (entry->recipe == recipe) {
+            wanted = entry->count;
+            found += is_there(record, entry, &path);
+        }
+    }
+    buffer_free(&path);
+    return found > 0 && found == wanted;
+}
+
+enum imgpre_status record_append(const struct record *record, const struct buffer *lines,
+                                 struct imgpre_error *error)
+{
+    TRY(buffer_status(lines, error));
+
+    int number = write_all(record->fd, lines->data, lines->size);
+
+    return number ? fail_errno(error, number, buffer_text(&record->path)) : IMGPRE_OK;
+}
+
+enum imgpre_status record_add(const struct record *record, const struct record_entry *entry,
+                              struct imgpre_error *error)
+{
+    struct buffer line = { 0 };
+
+    record_format(&line, entry);
+
+    enum imgpre_status status = record_append(record, &line, error);
+
+    buffer_free(&line);
+    return status;
+}
+
+/* In place, since the file is also the lock. */
+static enum imgpre_status rewrite(const struct record *record, struct buffer *lines,
+                                  struct imgpre_error *error)
+{
+    for (size_t i = 0; i < record->count; i++)
+        record_format(lines, &record->entries[i]);
+    TRY(buffer_status(lines, error));
+    if (ftruncate(record->fd, 0) != 0)
+        return fail_errno(error, errno, buffer_text(&record->path));
+    return record_append(record, lines, error);
+}
+
+enum imgpre_status record_tidy(struct record *record, size_t items, struct imgpre_error *error)
+{
+    struct buffer lines = { 0 };
+    struct stat file;
+
+    if (fstat(record->fd, &file) != 0 || (uint64_t)file.st_size / TIDIED_BYTES > items ||
+        flock(record->fd, LOCK_EX | LOCK_NB) != 0)
+        return IMGPRE_OK;
+    TRY(record_read(record, error));
+
+    enum imgpre_status status = rewrite(record, &lines, error);
+
+    buffer_free(&lines);
+    return status;
+}
+
+void record_close(struct record *record)
+{
+    if (record->is_open)
+        close(record->fd);
+    forget_entries(record);
+    buffer_free(&record->path);
+    record->is_open = false;
+}

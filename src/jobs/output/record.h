@@ -1,0 +1,81 @@
+/*
+ * The hidden file that says what each of many outputs was made from. It grows by a line for each,
+ * so a kill loses nothing and runs can share it; of two lines for one name, the later stands.
+ * A line that is lost or damaged only costs the making of its output again.
+ */
+#ifndef JOBS_OUTPUT_RECORD_H
+#define JOBS_OUTPUT_RECORD_H
+
+#include "base/buffer.h"
+
+struct record_entry {
+    uint64_t recipe; /* a hash of how it was made */
+    uint64_t stamp;  /* of what it was made from; 0 while it is being replaced */
+    uint64_t count;  /* of the files that were made from that */
+    uint64_t size;
+    const char *name; /* its path, from the record's folder unless it is absolute */
+};
+
+/* A zeroed record is closed, and has no path. */
+struct record {
+    struct buffer path;
+    bool is_open;
+    int fd;
+
+    struct buffer text;
+    struct record_entry *entries; /* after record_read, by their stamps */
+    size_t count;
+};
+
+/*
+ * Sets the path: in the folder of `output`, and named after that file. An output that ends in a
+ * slash is a folder, whose record it is.
+ */
+enum imgpre_status record_name(struct record *record, const char *output,
+                               struct imgpre_error *error);
+
+/* True if the file is there. */
+bool record_exists(const struct record *record);
+
+/* Creates the file and its folder, if need be. */
+enum imgpre_status record_open(struct record *record, struct imgpre_error *error);
+
+/* False if another run has it open and locked. Otherwise no other can lock it from now on. */
+bool record_lock_alone(const struct record *record);
+
+/* Waits for a run that has it alone, and from then on shares it. */
+void record_lock_shared(const struct record *record);
+
+/* Fills the entries, with none if there is no file. It need not be open. */
+enum imgpre_status record_read(struct record *record, struct imgpre_error *error);
+
+/* True if the files that this recipe made from this stamp are all there, in their sizes. */
+bool record_holds(const struct record *record, uint64_t recipe, uint64_t stamp);
+
+/* The first entry of this stamp, or NULL. */
+const struct record_entry *record_find(const struct record *record, uint64_t stamp);
+
+/* Replaces `path` with the entry's. */
+void record_entry_path(const struct record *record, const struct record_entry *entry,
+                       struct buffer *path);
+
+/* Adds the entry's line to `lines`. */
+void record_format(struct buffer *lines, const struct record_entry *entry);
+
+/* Appends lines in one write. Threads may call this at once. */
+enum imgpre_status record_append(const struct record *record, const struct buffer *lines,
+                                 struct imgpre_error *error);
+
+/* Both of those, for one entry. */
+enum imgpre_status record_add(const struct record *record, const struct record_entry *entry,
+                              struct imgpre_error *error);
+
+/*
+ * At the end of a run of `items`: drops outdated lines and sorts the rest, so that the same outputs
+ * have the same record. It is left as it is if others use it, or it is mostly theirs.
+ */
+enum imgpre_status record_tidy(struct record *record, size_t items, struct imgpre_error *error);
+
+void record_close(struct record *record);
+
+#endif
