@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/dtype.h"
+#include "codecs/open.h"
 #include "engine/stages/labels.h"
 
 static void plan_turn(struct plan *plan, const void *args)
