@@ -85,19 +85,6 @@ void escape_for_json(struct buffer *out, const char *text)
     buffer_add_char(out, '"');
 }
 
-void escape_json_name(struct buffer *out, const char *key, const char *name)
-{
-    buffer_printf(out, "\"%s\": ", key);
-    escape_for_json(out, name);
-    if (utf8_is_valid(name))
-        return;
-
-    buffer_printf(out, ", \"%s_hex\": \"", key);
-    for (; *name; name++)
-        buffer_printf(out, "%02x", (uint8_t)*name);
-    buffer_add_char(out, '"');
-}
-
 void escape_for_shell(struct buffer *out, const char *text)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"

@@ -14,9 +14,6 @@ void escape_for_terminal(struct buffer *out, const char *text);
 /* A quoted JSON string. A byte that is not UTF-8 becomes the four characters \xNN. */
 void escape_for_json(struct buffer *out, const char *text);
 
-/* `"KEY": "NAME"`, followed by `, "KEY_hex": "..."` with the exact bytes if it is not UTF-8. */
-void escape_json_name(struct buffer *out, const char *key, const char *name);
-
 /* One shell word, quoted only if it needs to be. */
 void escape_for_shell(struct buffer *out, const char *text);
 
