@@ -159,9 +159,8 @@ bool image_extent(struct inflow *inflow, const struct image_format *format, size
 
 static bool is_video_box(const uint8_t *box)
 {
-    static const char types[][4] = {
-        "ftyp", "moov", "mdat", "free", "skip", "wide", "uuid", "meta"
-    };
+    static const char *const types[] = { "ftyp", "moov", "mdat", "free",
+                                         "skip", "wide", "uuid", "meta" };
 
     for (size_t i = 0; i < COUNT_OF(types); i++) {
         if (memcmp(box + 4, types[i], 4) == 0)
