@@ -83,7 +83,7 @@ enum imgpre_status sample_add_arrays(struct sample *sample, const struct array_s
         starts[i] = size_round_up(size, alignof(max_align_t));
         size = size_add(starts[i], tensor_shape_bytes(&set->at[i].shape, 0));
     }
-    TRY(spool_extend(&sample->spool, size, &room, error));
+    TRY(spool_extend(&sample->spool, size, alignof(max_align_t), &room, error));
     for (int i = 0; i < set->count; i++) {
         const struct piece piece = { .array = set->at[i],
                                      .offset = sample->spool.sink.size - size + starts[i],
@@ -145,9 +145,8 @@ enum imgpre_status sample_write_source(struct sample *sample, struct source *sou
 
     /* One allocation and one read, unless it is too large to wait in memory. */
     if (source->size <= SPILL_SIZE) {
-        TRY(spool_extend(&sample->spool, (size_t)source->size, &room, error));
-        TRY(source_read(source, 0, room, (size_t)source->size, error));
-        return sample_end_file(sample, ending, sample->spool.sink.size - source->size, error);
+        TRY(spool_extend(&sample->spool, (size_t)source->size, 1, &room, error));
+        return source_read(source, 0, room, (size_t)source->size, error);
     }
     for (uint64_t done = 0; done < source->size; done += bytes.size) {
         TRY(source_peek(source, done, 1, &bytes, error));

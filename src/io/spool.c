@@ -1,6 +1,5 @@
 #include "io/spool.h"
 
-#include <stdalign.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -13,11 +12,11 @@ void spool_open(struct spool *spool, const char *folder)
     spool->sink.spill_folder = folder;
 }
 
-enum imgpre_status spool_extend(struct spool *spool, size_t size, void **room,
+enum imgpre_status spool_extend(struct spool *spool, size_t size, size_t alignment, void **room,
                                 struct imgpre_error *error)
 {
     struct buffer *memory = &spool->memory;
-    size_t padding = size_round_up(memory->size, alignof(max_align_t)) - memory->size;
+    size_t padding = size_round_up(memory->size, alignment) - memory->size;
     char *added = buffer_extend(memory, size_add(padding, size));
 
     if (!added)

@@ -19,7 +19,7 @@ struct spool {
 void spool_open(struct spool *spool, const char *folder);
 
 /* Adds `size` aligned bytes in memory, for the caller to fill before the next call on the spool. */
-enum imgpre_status spool_extend(struct spool *spool, size_t size, void **room,
+enum imgpre_status spool_extend(struct spool *spool, size_t size, size_t alignment, void **room,
                                 struct imgpre_error *error);
 
 /* Ends the writing, if it has not ended, and lets go of memory that is far more than these bytes
