@@ -39,7 +39,7 @@ static void plan_watch(struct plan *plan, float lowest, float highest, const cha
 void plan_watch_range(struct plan *plan)
 {
     /* Rounding is no news, and nor is the overshoot of a bicubic or Lanczos kernel. */
-    float margin = plan->traits.is_blended ? 0.5F : 0.5F / UINT8_MAX;
+    float margin = plan->traits.is_blended ? 0.7F : 0.5F / UINT8_MAX;
 
     plan_watch(plan, -margin, 1 + margin,
                "floats outside 0..1, or NaN, were clamped; scale them to 0..1 first, or keep them "

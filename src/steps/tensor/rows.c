@@ -3,8 +3,10 @@
 #include "base/dtype.h"
 #include "engine/engine.h"
 #include "engine/stages/frame.h"
+#include "engine/stages/labels.h"
 #include "engine/stages/pixels.h"
 #include "engine/stages/point.h"
+#include "engine/stages/watch.h"
 #include "kernels/dsp.h"
 #include "steps/resize/bicubic.h"
 #include "steps/resize/grid.h"
@@ -24,8 +26,25 @@ static void divide_row(const struct point_row *row)
         out[i] = in[i] / divisor;
 }
 
+/* Without a typed one, a mask keeps its own. */
+static enum imgpre_dtype dtype_of(const struct tensorize *tensorize, const struct plan *plan)
+{
+    if (tensorize->dtype)
+        return tensorize->dtype;
+    return plan->traits.labels.were_integers ? IMGPRE_I64 : sample_dtype(plan->shape.type);
+}
+
 static void plan_mask(const struct tensorize *tensorize, struct plan *plan)
 {
+    enum imgpre_dtype dtype = dtype_of(tensorize, plan);
+    enum sample_type type;
+
+    if (dtype == IMGPRE_F32)
+        plan_watch_finite(plan);
+    else if (sample_from_dtype(dtype, &type))
+        plan_labels(plan, type, "take --dtype i64");
+    else
+        plan_check_labels(plan);
     if (tensorize->dtype == IMGPRE_U8 && plan->shape.type != SAMPLE_U8)
         plan_fail(plan, IMGPRE_ERR_SHAPE, "its 16-bit labels need --dtype u16 or i64");
     if (tensorize->size.width)
@@ -57,14 +76,38 @@ static void plan_pixels(const struct tensorize *tensorize, struct plan *plan)
         plan_bicubic(plan, tensorize->size, tensorize->align_corners);
 }
 
+/* As in mean 123.7 and std 58.4, which are meant for levels from 0 to 255. */
+static bool scales_levels(const struct tensorize *tensorize)
+{
+    for (int c = 0; c < tensorize->channels; c++) {
+        if (tensorize->scaling.mean[c] > 1.5 || tensorize->scaling.std[c] > 10)
+            return true;
+    }
+    return false;
+}
+
+static void plan_warnings(const struct tensorize *tensorize, struct plan *plan)
+{
+    if (!dtype_is_scaled(tensorize->dtype))
+        plan_watch_range(plan);
+    else if (plan->shape.type == SAMPLE_F32)
+        plan_watch_finite(plan);
+    else if (tensorize->scaling.divide == 0 && scales_levels(tensorize))
+        plan_warn(plan, "--mean or --std suits levels up to 255, but pixels are first scaled to "
+                        "0..1; add --divide 1");
+}
+
 void tensorize_plan(struct plan *plan, const void *args)
 {
     const struct tensorize *tensorize = args;
 
-    if (plan->options->mask)
+    if (plan->options->mask) {
         plan_mask(tensorize, plan);
-    else if (tensorize->form != FORM_TILES) /* tiles come to that one by one */
-        plan_pixels(tensorize, plan);
+    } else {
+        plan_warnings(tensorize, plan);
+        if (tensorize->form != FORM_TILES) /* tiles come to that one by one */
+            plan_pixels(tensorize, plan);
+    }
 
     struct arrangement arrangement = arrangement_of(tensorize, plan);
     struct rect content = arrangement.content;
@@ -87,7 +130,7 @@ static struct tensor_shape shape_of_piece(const struct arrangement *arrangement,
     const struct tensorize *tensorize = arrangement->tensorize;
 
     return piece_shape(arrangement, plan->options->mask ? 1 : tensorize->channels,
-                       tensorize->dtype ? tensorize->dtype : sample_dtype(plan->shape.type));
+                       dtype_of(tensorize, plan));
 }
 
 static int side_array_count(const struct tensorize *tensorize, const struct plan *plan)
@@ -175,7 +218,7 @@ static enum imgpre_status run_pieces(const struct arrangement *arrangement, int6
 
     /* Floats are narrowed last, so that they are rounded only once. */
     store.shape = plan->shape;
-    if (store.shape.type == SAMPLE_F32 && store.dtype != IMGPRE_F32) {
+    if (store.shape.type == SAMPLE_F32 && store.dtype != IMGPRE_F32 && store.dtype != IMGPRE_I64) {
         store.dtype = IMGPRE_F32;
         store.data = plan_alloc(plan, count, sizeof(float));
     }

@@ -58,6 +58,13 @@ static void store_integers(const struct store *store, const struct planes *dst, 
     }
 }
 
+/* The plan has checked that they are whole numbers. */
+static void store_wide_labels(int64_t *dst, const float *labels, size_t count)
+{
+    for (size_t x = 0; x < count; x++)
+        dst[x] = (int64_t)labels[x];
+}
+
 static void store_quantised(const struct level_tables *levels, const struct planes *dst,
                             const uint8_t *src, size_t count)
 {
@@ -79,7 +86,9 @@ void store_pixels(const struct store *store, struct spot spot, const void *src, 
     const struct level_tables *levels = &store->tensorize->levels;
     struct planes planes = planes_at(store, spot);
 
-    if (store->shape.type == SAMPLE_F32)
+    if (store->shape.type == SAMPLE_F32 && store->dtype == IMGPRE_I64)
+        store_wide_labels(planes.channel[0], src, count);
+    else if (store->shape.type == SAMPLE_F32)
         store_floats(store->tensorize, &planes, src, count);
     else if (store->dtype == IMGPRE_F32)
         kernels->look_up_32(&planes, src, count, levels);
