@@ -3,10 +3,27 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/size.h"
 
 enum { SMALLEST_CAPACITY = 256, KEPT_SLACK = 256 << 10, KEPT_FACTOR = 4 };
+
+/* From this size on, malloc gives each block a mapping of its own. */
+enum { HUGE_CAPACITY = 32 << 20 };
+
+/* Only a hint. Faulting in a large tensor page by page takes longer than working it out. */
+static void ask_for_huge_pages(const struct buffer *buffer)
+{
+#ifdef MADV_HUGEPAGE
+    size_t lead = (uintptr_t)buffer->data % (uintptr_t)sysconf(_SC_PAGESIZE);
+
+    madvise((char *)buffer->data - lead, lead + buffer->capacity, MADV_HUGEPAGE);
+#else
+    (void)buffer;
+#endif
+}
 
 static bool reserve(struct buffer *buffer, size_t needed)
 {
@@ -21,6 +38,8 @@ static bool reserve(struct buffer *buffer, size_t needed)
         return false;
     buffer->data = data;
     buffer->capacity = capacity;
+    if (capacity >= HUGE_CAPACITY)
+        ask_for_huge_pages(buffer);
     return true;
 }
 
