@@ -30,11 +30,13 @@ struct sidecar {
     /* For tensors. */
     bool has_tensor;
     struct tensor_shape shape; /* in a folder, of rank 0 */
+    enum tensor_form form;
     enum layout layout;
     enum channel_order order;
     int channels;
     struct scaling scaling; /* a mask's is 1, 0, 1 */
-    int groups;             /* of the group norm that followed, or 0 */
+    struct quantising quantising;
+    int groups; /* of the group norm that followed, or 0 */
     bool is_mask;
 
     bool has_labels;

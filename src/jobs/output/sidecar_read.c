@@ -127,12 +127,26 @@ static void read_stack(struct fields *fields, struct sidecar *sidecar)
     }
 }
 
+static struct quantising read_quantising(struct fields *fields)
+{
+    double scale = cJSON_GetNumberValue(field(fields, "quant_scale", cJSON_IsNumber));
+    double zero_point = cJSON_GetNumberValue(field(fields, "zero_point", cJSON_IsNumber));
+
+    expect(fields, "quant_scale", scale > 0 && isfinite(scale));
+    expect(fields, "zero_point", is_count(zero_point - INT8_MIN, UINT8_MAX));
+    return (struct quantising){ scale, fields->bad_key ? 0 : (int)zero_point };
+}
+
 static void read_tensor(struct fields *fields, struct sidecar *sidecar)
 {
     struct scaling *scaling = &sidecar->scaling;
 
     sidecar->has_tensor = true;
     expect(fields, "dtype", dtype_from_name(read_text(fields, "dtype"), &sidecar->shape.dtype));
+    if (sidecar->shape.dtype == IMGPRE_I8)
+        sidecar->quantising = read_quantising(fields);
+    if (has(fields, "form"))
+        sidecar->form = (enum tensor_form)read_choice(fields, "form", form_names);
     sidecar->layout = (enum layout)read_choice(fields, "layout", layout_names);
     sidecar->order = (enum channel_order)read_choice(fields, "order", order_names);
     if (has(fields, "divide"))

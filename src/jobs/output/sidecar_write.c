@@ -11,6 +11,8 @@ struct sidecar sidecar_of_chain(const struct imgpre_chain *chain)
     if (tensorize) {
         sidecar.has_tensor = true;
         sidecar.shape.dtype = tensorize->dtype ? tensorize->dtype : IMGPRE_U8;
+        sidecar.form = tensorize->form;
+        sidecar.quantising = tensorize->quantising;
         sidecar.layout = tensorize->layout;
         sidecar.order = tensorize->order;
         sidecar.channels = tensorize->channels;
@@ -64,6 +66,8 @@ static void add_tensor(struct json_writer *json, const struct sidecar *sidecar)
     const struct scaling *scaling = &sidecar->scaling;
 
     add_shape(json, &sidecar->shape);
+    if (sidecar->form != FORM_PICTURE)
+        json_add_text(json, "form", form_names[sidecar->form]);
     json_add_text(json, "layout", layout_names[sidecar->layout]);
     json_add_text(json, "order", order_names[sidecar->order]);
     if (scaling->divide)
@@ -72,7 +76,11 @@ static void add_tensor(struct json_writer *json, const struct sidecar *sidecar)
         json_add_null(json, "divide");
     json_add_numbers(json, "mean", scaling->mean, sidecar->channels);
     json_add_numbers(json, "std", scaling->std, sidecar->channels);
-    json_add_flag(json, "scaling_applied", dtype_is_float(sidecar->shape.dtype));
+    json_add_flag(json, "scaling_applied", dtype_is_scaled(sidecar->shape.dtype));
+    if (sidecar->shape.dtype == IMGPRE_I8) {
+        json_add_number(json, "quant_scale", sidecar->quantising.scale);
+        json_add_integer(json, "zero_point", sidecar->quantising.zero_point);
+    }
     json_add_integer(json, "group_norm", sidecar->groups);
     json_add_flag(json, "mask", sidecar->is_mask);
 }

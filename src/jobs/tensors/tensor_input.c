@@ -88,12 +88,24 @@ static enum imgpre_status open_raw(struct tensor_input *input, struct imgpre_err
     return IMGPRE_OK;
 }
 
+/* In a sidecar's layout. Patches have no such axis. */
+static bool has_channels(const struct sidecar *sidecar, const struct tensor_shape *shape)
+{
+    int axis = shape->rank - (sidecar->layout == LAYOUT_NCHW ? 3 : 1);
+
+    if (sidecar->form == FORM_PATCHES)
+        return shape->rank >= 2;
+    return (sidecar->form == FORM_TILES ? shape->rank >= 4 : shape->rank == 4) &&
+           shape->sizes[axis] == sidecar->channels;
+}
+
 /* True if the sidecar, a stack's or a folder's, could have been written for this tensor. */
 static bool describes(const struct sidecar *sidecar, const struct tensor_shape *shape)
 {
-    if (!sidecar->has_tensor || shape->rank != 4 ||
-        shape->sizes[sidecar->layout == LAYOUT_NCHW ? 1 : 3] != sidecar->channels)
+    if (!sidecar->has_tensor || !has_channels(sidecar, shape))
         return false;
+    if (sidecar->shape.rank == 0 && sidecar->form != FORM_PICTURE)
+        return sidecar->shape.dtype == shape->dtype;
     /* In a folder each mask keeps its own depth. */
     if (sidecar->shape.rank == 0)
         return shape->sizes[0] == 1 && (sidecar->is_mask ? !dtype_is_float(shape->dtype)
@@ -131,7 +143,7 @@ static enum imgpre_status settle_sidecar(struct tensor_input *input, enum imgpre
 
     TRY(status);
     if (!input->sidecar.recipe) {
-        bool may_be_item = shape->rank == 4 && shape->sizes[0] == 1 && !is_standard_input(input);
+        bool may_be_item = shape->rank >= 2 && !is_standard_input(input);
 
         return may_be_item ? find_folder_sidecar(input, problem) : IMGPRE_OK;
     }

@@ -33,7 +33,7 @@ static enum imgpre_status settle_scaling(struct restoring *how, const struct sid
     bool is_typed = typed->preset || typed->divide || typed->mean.count || typed->std.count;
     int channels = (int)how->picture.channels;
 
-    if (is_typed && !dtype_is_float(how->dtype))
+    if (is_typed && !dtype_is_scaled(how->dtype))
         return fail(error, IMGPRE_ERR_ARGUMENT,
                     "a tensor of %s holds pixels as they are, with no scaling to undo",
                     dtype_name(how->dtype));
@@ -51,7 +51,14 @@ static enum imgpre_status settle_scaling(struct restoring *how, const struct sid
     if (typed->divide)
         how->scaling.divide = typed->divide;
     TRY(override(how->scaling.mean, "mean", typed->mean, channels, error));
-    return override(how->scaling.std, "std", typed->std, channels, error);
+    TRY(override(how->scaling.std, "std", typed->std, channels, error));
+
+    /* Dequantising is one more shift and factor. */
+    for (int c = 0; c < channels && sidecar->quantising.scale > 0; c++) {
+        how->scaling.std[c] *= sidecar->quantising.scale;
+        how->scaling.mean[c] -= sidecar->quantising.zero_point * how->scaling.std[c];
+    }
+    return IMGPRE_OK;
 }
 
 static enum imgpre_status describe(const struct tensor_list *list, const struct tensor_input *input,
@@ -62,7 +69,13 @@ static enum imgpre_status describe(const struct tensor_list *list, const struct 
     struct restoring *how = &tensor->how;
 
     tensor->file = input->file;
-    tensor->is_mask = input->sidecar.is_mask || input->file.shape.dtype == IMGPRE_I64;
+    tensor->is_mask = input->sidecar.is_mask || dtype_holds_labels(input->file.shape.dtype);
+    if (input->sidecar.form == FORM_PATCHES)
+        return tensor_input_refuse_shape(
+            input, "holds patches, not images; tensorize --preview shows what they were cut from",
+            error);
+    if (input->sidecar.form == FORM_TILES)
+        shape_join_tiles(&tensor->file.shape);
     if (!shape_as_pictures(&tensor->file.shape, layout))
         return tensor_input_refuse_shape(input, "holds no images; it needs 2 to 4 axes", error);
     *how = (struct restoring){ .dtype = input->file.shape.dtype,
@@ -183,7 +196,8 @@ static enum imgpre_status add_samples(struct tensor_list *list, struct tensor_in
     if (!input->source.has_file)
         TRY(keep_piped_bytes(list, &input->source, tensor, error));
 
-    if (!tensor_input_is_stack(input) || list->options->numbered)
+    if (!tensor_input_is_stack(input) || list->options->numbered ||
+        input->sidecar.form == FORM_TILES)
         return add_numbered(list, tensor, name, error);
     if (access(tensor_input_path(input, STACK_MANIFEST), F_OK) != 0) {
         observer->warn(observer->context, tensor_input_path(input, STACK_MANIFEST),
