@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 from PIL import Image
+
 from support import assert_same, noise, run
 
 # What needs each library, and its name in --version.

@@ -205,7 +205,8 @@ def claiming(compression):
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize(
-    "dtype, no_data", [(np.uint8, None), (np.uint16, 999), (np.float32, -9999), (np.float32, np.nan)]
+    "dtype, no_data",
+    [(np.uint8, None), (np.uint16, 999), (np.float32, -9999), (np.float32, np.nan)],
 )
 def test_omitted_blocks_hold_the_no_data_value(layout, dtype, no_data):
     pixels = noise(37, 75, 3, dtype)
