@@ -17,12 +17,13 @@ from support import run
 
 FLOAT_TOLERANCE = 1e-4
 ENDINGS = {"pillow": "ImageProcessorPil", "torchvision": "ImageProcessor"}
+NAMES = set(dir(transformers))
 
 transformers.logging.set_verbosity_error()
 
 
 def backends_of(name):
-    return [backend for backend, ending in ENDINGS.items() if name + ending in dir(transformers)]
+    return [backend for backend, ending in ENDINGS.items() if name + ending in NAMES]
 
 
 def make_processor(name, backend, settings):
@@ -86,7 +87,7 @@ def expected_tensors(processor, paths):
     for path in paths:
         try:
             tensors = their_tensors(processor, Image.open(path).convert("RGB"))
-        except (ValueError, RuntimeError, TypeError, IndexError, AttributeError):
+        except (ValueError, RuntimeError, TypeError, LookupError, AttributeError):
             continue
         expected[path.stem] = tensors
     return expected

@@ -12,6 +12,7 @@ from PIL import Image, ImageOps
 from parity.hf_cases import CASES, sides
 from parity.hf_harness import (
     FLOAT_TOLERANCE,
+    NAMES,
     assert_same_tensors,
     backends_of,
     compare,
@@ -19,7 +20,6 @@ from parity.hf_harness import (
     make_processor,
     our_tensors,
     their_tensors,
-    transformers,
     write_model,
 )
 from parity.hf_table import table
@@ -96,7 +96,7 @@ def test_a_saved_folder_means_the_defaults_and_warns_of_nothing(name, tmp_path):
 
 
 def test_every_other_class_and_back_end_is_refused(tmp_path):
-    matches = (re.fullmatch(r"(\w+)ImageProcessor", name) for name in dir(transformers))
+    matches = (re.fullmatch(r"(\w+)ImageProcessor", name) for name in NAMES)
     names = {match[1] for match in matches if match}
     assert len(names) > 100
     for name in names:
