@@ -91,7 +91,10 @@ static enum imgpre_status print_options(const char *title, const struct param *p
         if (params->letter)
             buffer_printf(&term, "-%c, ", params->letter);
         buffer_printf(&term, "--%s%s", params->name, params->type == PARAM_FLAG ? "" : " ");
-        param_format_placeholder(&term, params);
+        if (params->choices && params->value_name)
+            buffer_add_text(&term, params->value_name);
+        else
+            param_format_placeholder(&term, params);
         buffer_add_text(&meaning, params->help);
         if (params->default_text)
             buffer_printf(&meaning, " (%s)", params->default_text);

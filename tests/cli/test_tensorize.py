@@ -153,6 +153,9 @@ def test_labels_go_with_the_tensor_that_they_belonged_to():
         ("--unbiased", "needs --group-norm"),
         ("--align-corners", "needs --size"),
         ("--preset imagnet", "did you mean 'imagenet'?"),
+        ("--preset dinov3", "yolo; for another model, give --hf-config its folder"),
+        ("--preset siglip2", "yolo; for another model"),
+        ("--preset blip", "yolo; for another model"),
     ],
 )
 def test_options_that_cannot_work(options, message):

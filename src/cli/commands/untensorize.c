@@ -15,6 +15,7 @@ static const struct param params[] = {
     { .name = "preset",
       .type = PARAM_CHOICE,
       .choices = preset_names,
+      .advice = "for another model, type its --mean and --std",
       .offset = offsetof(struct untensorize_args, preset),
       .help = "undo the scaling of this preset" },
     { .name = "divide",

@@ -58,11 +58,12 @@ struct param {
     const char *name; /* the long option, without its dashes */
     char letter;      /* the short one, if any */
     enum param_type type;
-    size_t offset;              /* of the value in the struct that the table fills */
-    const char *value_name;     /* for help, as in "--sigma S"; a choice lists its names instead */
-    const char *help;           /* a phrase: no capital, no full stop, no mention of the default */
+    size_t offset;          /* of the value in the struct that the table fills */
+    const char *value_name; /* for help, as in "--sigma S"; without one, a choice lists its names */
+    const char *help;       /* a phrase: no capital, no full stop, no mention of the default */
     const char *default_text;   /* parsed as if typed */
     const char *const *choices; /* ends with NULL */
+    const char *advice;         /* for a name that is none of them, but may be of their kind */
     double min, max;            /* of each number, inclusive; both zero means any */
     bool positive;              /* each number must be above zero */
     bool odd;                   /* ... or odd */

@@ -106,6 +106,15 @@ static enum imgpre_status parse_count(const struct param *param, const char *tex
     return check_number(param, (double)*value, error);
 }
 
+/* Among models, "blip" is no slip for "clip", and "dinov3" none for "dinov2". */
+static bool may_be_another_name(const char *typed, const char *nearest)
+{
+    static const char digits[] = "0123456789";
+
+    return strlen(nearest) <= 4 ||
+           strcmp(typed + strcspn(typed, digits), nearest + strcspn(nearest, digits)) != 0;
+}
+
 static enum imgpre_status parse_choice(const struct param *param, const char *text, int *value,
                                        struct imgpre_error *error)
 {
@@ -122,7 +131,9 @@ static enum imgpre_status parse_choice(const struct param *param, const char *te
             return IMGPRE_OK;
     }
     param_format_placeholder(&choices, param);
-    if (nearest.best)
+    if (param->advice && (!nearest.best || may_be_another_name(text, nearest.best)))
+        buffer_printf(&choices, "; %s", param->advice);
+    else if (nearest.best)
         buffer_printf(&choices, "; did you mean '%s'?", nearest.best);
     error_set(error, "'%.60s' is not one of %s", text, buffer_text(&choices));
     buffer_free(&choices);

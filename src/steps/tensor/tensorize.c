@@ -23,6 +23,7 @@ const struct param tensorize_params[] = {
     { .name = "preset",
       .type = PARAM_CHOICE,
       .choices = preset_names,
+      .advice = "for another model, give --hf-config its folder",
       .offset = offsetof(struct tensorize, preset),
       .group = 1,
       .help = "the steps and scaling of a known model; --dry-run shows them" },
