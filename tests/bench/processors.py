@@ -15,10 +15,11 @@ from timing import WORK, race
 # The class, its settings, and the speed to reach. Qwen's areas are those of Qwen2.5-VL.
 PROCESSORS = [
     ("Qwen2VL", {"min_pixels": 3136, "max_pixels": 12845056}, 2.5),
+    ("Detr", {"do_convert_rgb": True}, 2),
 ]
 
 
-def our_processor(model, files):
+def our_processor(model, files, has_mask):
     """Each image gets a new tensor, as it does from transformers."""
     chain, worker, result = ctypes.c_void_p(), ctypes.c_void_p(), libimgpre.Result()
     text = f"tensorize --hf-config '{model}' --hf-backend torchvision"
@@ -31,15 +32,27 @@ def our_processor(model, files):
             out = torch.empty(result.size, dtype=torch.uint8)
             address, size = ctypes.c_void_p(out.data_ptr()), ctypes.c_size_t(result.size)
             libimgpre.call("imgpre_run", worker, address, size)
+            if has_mask:  # imgpre_run gives only the pixels, and one image has no padding.
+                torch.ones(result.height, result.width, dtype=torch.int64)
 
     return process
 
 
-def their_processor(processor, files):
+def through_pillow(processor, files):
     def process():
         for path in files:
             with Image.open(path) as image:
                 processor(image, return_tensors="pt")
+
+    return process
+
+
+def through_paths(processor, files):
+    """Given a path, the processor decodes with torchvision, which spares it two copies."""
+
+    def process():
+        for path in files:
+            processor(str(path), return_tensors="pt")
 
     return process
 
@@ -51,10 +64,18 @@ def processors(table, inputs):
             continue
         processor = getattr(transformers, f"{name}ImageProcessor")(**settings)
         processor.save_pretrained(WORK / name)
+        has_mask = "pixel_mask" in processor.model_input_names
         for what, files in [
             (f"{len(inputs.files)} photos", inputs.files),
             ("a 12-megapixel photo", [inputs.large_jpeg(4000, 3000)]),
         ]:
-            rivals = our_processor(WORK / name, files), their_processor(processor, files)
-            ours, theirs = race(*rivals, rounds=5, before=None)
-            table.speed(f"{name}, {what}", "transformers, torchvision", ours, theirs, at_least)
+            ours, pillow, paths = race(
+                our_processor(WORK / name, files, has_mask),
+                through_pillow(processor, files),
+                through_paths(processor, files),
+                rounds=5,
+                before=None,
+            )
+            job = f"{name}, {what}"
+            table.speed(job, "transformers' torchvision, on PIL images", ours, pillow, at_least)
+            table.speed(job, "the same, on paths", ours, paths, at_least)

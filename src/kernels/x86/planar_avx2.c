@@ -1,6 +1,7 @@
 #include <immintrin.h>
 
 #include "kernels/planar_loops.h"
+#include "kernels/rows.h"
 
 /* Eight RGB pixels: the first four start the low lane, and the others end the high one. */
 static inline __m256i load_rgb(const uint8_t *src)
@@ -16,29 +17,43 @@ static inline __m256 channel_levels(__m256i rgb, int channel)
     return _mm256_cvtepi32_ps(_mm256_shuffle_epi8(rgb, only_low_bytes));
 }
 
-/* Two vector divisions take less than half the time of eight look-ups, or of a gather. */
-static void look_up_32(const struct planes *dst, const uint8_t *src, size_t pixels,
-                       const struct level_tables *tables)
+static ALWAYS_INLINE void apply_formula(const struct planes *dst, const uint8_t *src, size_t pixels,
+                                        const struct level_tables *tables, bool divides)
 {
-    if (!tables->has_formula || dst->channels != 3 || dst->step != 1 || pixels < 8) {
-        look_up(dst, src, pixels, tables, sizeof(uint32_t));
-        return;
-    }
-
     __m256 divide = _mm256_set1_ps(tables->divide);
+    __m256 mean[3];
+    __m256 std[3];
+    float *planes[3];
 
+    for (int channel = 0; channel < 3; channel++) {
+        mean[channel] = _mm256_set1_ps(tables->mean[channel]);
+        std[channel] = _mm256_set1_ps(tables->std[channel]);
+        planes[channel] = dst->channel[channel];
+    }
     for (size_t next = 0; next < pixels; next += 8) {
         size_t x = next + 8 <= pixels ? next : pixels - 8;
         __m256i rgb = load_rgb(src + 3 * x);
 
+#pragma GCC unroll 3
         for (int channel = 0; channel < 3; channel++) {
-            __m256 value = _mm256_div_ps(channel_levels(rgb, channel), divide);
+            __m256 value = channel_levels(rgb, channel);
 
-            value = _mm256_sub_ps(value, _mm256_set1_ps(tables->mean[channel]));
-            value = _mm256_div_ps(value, _mm256_set1_ps(tables->std[channel]));
-            _mm256_storeu_ps((float *)dst->channel[channel] + x, value);
+            value = _mm256_sub_ps(divides ? _mm256_div_ps(value, divide) : value, mean[channel]);
+            _mm256_storeu_ps(planes[channel] + x, _mm256_div_ps(value, std[channel]));
         }
     }
+}
+
+/* Two vector divisions take less than half the time of eight look-ups, or of a gather. */
+static void look_up_32(const struct planes *dst, const uint8_t *src, size_t pixels,
+                       const struct level_tables *tables)
+{
+    if (!tables->has_formula || dst->channels != 3 || dst->step != 1 || pixels < 8)
+        look_up(dst, src, pixels, tables, sizeof(uint32_t));
+    else if (tables->divide == 1)
+        apply_formula(dst, src, pixels, tables, false);
+    else
+        apply_formula(dst, src, pixels, tables, true);
 }
 
 void planar_kernels_avx2(struct planar_kernels *kernels)

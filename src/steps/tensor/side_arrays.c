@@ -20,8 +20,11 @@ static void repeat(struct pen *pen, int64_t value, int64_t times)
 
     pen->at += count;
     if (pen->dtype == IMGPRE_I64) {
+        int64_t *run = (int64_t *)pen->data + first;
+
+#pragma omp simd
         for (size_t i = 0; i < count; i++)
-            ((int64_t *)pen->data)[first + i] = value;
+            run[i] = value;
     } else if (pen->dtype == IMGPRE_I32) {
         for (size_t i = 0; i < count; i++)
             ((int32_t *)pen->data)[first + i] = (int32_t)value;
