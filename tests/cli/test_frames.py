@@ -3,7 +3,16 @@
 import numpy as np
 import pytest
 
-from support import DTYPES, apply, assert_independent_of_cutting, assert_same, noise, npy_bytes, run, white
+from support import (
+    DTYPES,
+    apply,
+    assert_independent_of_cutting,
+    assert_same,
+    noise,
+    npy_bytes,
+    run,
+    white,
+)
 
 
 def padded(image, rows, columns):

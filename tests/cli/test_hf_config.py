@@ -164,6 +164,7 @@ def test_a_config_in_any_encoding(tensorize, encode):
         (named("ViT", size=0), "size must be a whole number from 1 to 65536"),
         (named("ViT", size={"height": 8}), "size must be a whole number"),
         (named("CLIP", size={"longest_edge": 8}), "CLIP takes no size with only longest_edge"),
+        (named("ViT", size={"shortest_edge": 8, "height": 9, "width": 9}), "size must be a whole"),
         (named("ViT", resample=5), "resample must be 0 (nearest)"),
         (named("ViT", do_resize="no"), "do_resize must be true or false"),
         (named("ViT", rescale_factor=0), "rescale_factor must be a number above 0"),

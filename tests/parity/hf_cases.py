@@ -139,7 +139,10 @@ CASES = {
     "Pvt": SQUARE,
     "Qwen2VL": more(MERGED, {"min_pixels": 9000, "max_pixels": 12000}, {"max_pixels": 5000}),
     "RfDetr": more(DETR, {"size": sides(56, 56)}, resizes_floats=True),
-    "RTDetr": more(SQUARE, {"size": BOX, "do_pad": True, "pad_size": sides(71, 71)}),
+    "RTDetr": Case(
+        {"size": sides(40, 56)},
+        [{"do_normalize": True, **SCALING}, {"size": BOX, "do_pad": True, "pad_size": 71}],
+    ),
     "Sam": Case({"size": {"longest_edge": 75}, "pad_size": sides(80, 75)}, [SCALING]),
     "Sam2": SQUARE,
     "Sam3": SQUARE,

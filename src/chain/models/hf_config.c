@@ -106,7 +106,7 @@ static enum imgpre_status find_class(const cJSON *root, const cJSON *config, str
 {
     const cJSON *type = hf_member(config, "image_processor_type");
 
-    if (!cJSON_IsObject(config))
+    if (!config || !cJSON_IsObject(config))
         return fail(error, IMGPRE_ERR_DATA, "it must hold a JSON object");
     if (timm_settings(root)) {
         *class = hf_timm_class;
@@ -144,7 +144,7 @@ static enum imgpre_status warn_of_unread_keys(const struct hf_model *model, cons
     hf_list_unread_keys(model, &keys);
     status = buffer_status(&keys, setup->error);
     if (status == IMGPRE_OK && keys.size > 0) {
-        error_set(&warning, "%s: %s's own code makes no use of these keys, and nor does imgpre: %s",
+        error_set(&warning, "%s: these keys do not change the pixels of %s, and are ignored: %s",
                   path, model->class.name, buffer_text(&keys));
         status = setup->warn(setup, warning.message);
     }

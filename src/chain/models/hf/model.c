@@ -190,6 +190,15 @@ static bool read_pair(const cJSON *object, const char *first_key, int *first,
            hf_read_side(hf_member(object, second_key), second);
 }
 
+static int count_members(const cJSON *object)
+{
+    int count = 0;
+
+    for (const cJSON *item = object->child; item; item = item->next)
+        count += !cJSON_IsNull(item);
+    return count;
+}
+
 static bool read_size(const cJSON *item, struct hf_size *size)
 {
     const cJSON *shortest = hf_member(item, "shortest_edge");
@@ -200,6 +209,9 @@ static bool read_size(const cJSON *item, struct hf_size *size)
     if (cJSON_IsArray(item))
         return cJSON_GetArraySize(item) == 2 && hf_read_side(item->child, &size->height) &&
                hf_read_side(item->child->next, &size->width);
+    /* Keys of two kinds contradict each other. */
+    if (count_members(item) != (!shortest != !longest ? 1 : 2))
+        return false;
     if (shortest || longest)
         return (!shortest || read_integer(shortest, 1, INT_MAX, &size->shortest)) &&
                (!longest || read_integer(longest, 1, INT_MAX, &size->longest));
