@@ -94,6 +94,8 @@ enum imgpre_status batch_select(struct batch *batch, struct imgpre_error *error)
 {
     TRY(check_list(batch, error));
     TRY(as_usage_error(settle_labels(batch, error)));
+    TRY(as_usage_error(annotator_open(&batch->annotator, &batch->options->annotations, &batch->list,
+                                      batch->chain, batch->observer, error)));
     TRY(selection_make(&batch->selection, &batch->list, batch->options, error));
     batch->tally.total = batch_is_stream(batch) ? SIZE_MAX : batch->selection.count;
     return IMGPRE_OK;
@@ -107,6 +109,7 @@ enum imgpre_status batch_open(struct batch *batch, struct imgpre_error *error)
 
 void batch_close(struct batch *batch)
 {
+    annotator_close(&batch->annotator);
     selection_free(&batch->selection);
     labels_free(batch->labels);
     batch->labels = NULL;
@@ -272,6 +275,7 @@ static enum imgpre_status commit(void *context, struct task *task)
         batch->tally.skipped++;
     else
         batch->tally.done++;
+    annotator_count(&batch->annotator, task);
     for (int i = 0; i < MAX_WARNINGS && task->status == IMGPRE_OK; i++)
         show_once(pass, task->notices.texts[i]);
     batch->observer->finished(batch->observer->context, task, &batch->tally);
@@ -312,5 +316,6 @@ enum imgpre_status batch_run(struct batch *batch, const struct job *job, struct 
     arena_free(&pass.scratch);
     TRY(status);
     piped_input_warn(&batch->list.piped, batch->observer);
+    annotator_report(&batch->annotator, batch->observer);
     return batch_is_stream(batch) ? report_list(batch, false, error) : IMGPRE_OK;
 }

@@ -2,6 +2,7 @@
 #ifndef BATCH_BATCH_H
 #define BATCH_BATCH_H
 
+#include "batch/annotator.h"
 #include "batch/task.h"
 #include "items/items.h"
 #include "items/labels/labels.h"
@@ -15,8 +16,13 @@ struct batch {
 
     struct item_list list;
     struct labels *labels; /* NULL without --labels */
+    struct annotator annotator;
     struct selection selection;
     struct tally tally;
+
+    /* For what refers to results by name. A job that changes their names sets these. */
+    const char *extension; /* in place of each item's own */
+    const char *lone_name; /* in place of the only item's */
 
     uint64_t stream_hash;
     const char *spool_folder; /* for samples too large for memory; NULL keeps them there */
@@ -40,6 +46,12 @@ static inline bool batch_is_stream(const struct batch *batch)
 static inline const struct item *batch_item(const struct batch *batch, size_t position)
 {
     return item_list_at(&batch->list, batch->selection.order[position]);
+}
+
+/* Whether the run writes about every result, and so must plan an item that --resume skips. */
+static inline bool batch_describes_all(const struct batch *batch)
+{
+    return batch->options->manifest || batch->options->annotations.output;
 }
 
 typedef enum imgpre_status item_visitor(void *context, const struct item *item,

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/path.h"
+#include "batch/annotation_pieces.h"
 
 enum imgpre_status task_open_bytes(struct task *task, const struct batch *batch)
 {
@@ -13,12 +14,14 @@ enum imgpre_status task_open_bytes(struct task *task, const struct batch *batch)
 
 static enum imgpre_status begin_result(struct task *task)
 {
+    const struct plan *plan = worker_plan(task->worker);
     char suffix[LONGEST_SUFFIX + 1];
 
     worker_get_suffix(task->worker, suffix);
     worker_get_warnings(task->worker, &task->notices);
-    return sample_add_result(&task->sample, suffix, worker_plan(task->worker)->transform,
-                             &task->error);
+    TRY(sample_add_result(&task->sample, suffix, plan->transform, &task->error));
+    task_last_result(task)->has_moved = plan->cuts || !matrix_is_identity(plan->transform);
+    return IMGPRE_OK;
 }
 
 enum imgpre_status task_plan_image(struct task *task, const struct batch *batch)
@@ -45,11 +48,13 @@ enum imgpre_status task_make_results(struct task *task, const struct batch *batc
         task->dropped = (struct dropped){ 0 };
     if (batch->options->strict && dropped_text(task->dropped))
         return fail(&task->error, IMGPRE_ERR_UNSUPPORTED, "%s", dropped_text(task->dropped));
+    TRY(annotator_read_open(&batch->annotator, task));
     for (;;) {
         bool has_more;
 
         if (!task->skipped)
             TRY(make(context, task));
+        TRY(task_add_annotations(task, batch));
         worker_get_warnings(task->worker, &task->notices);
         TRY(worker_next(task->worker, &has_more));
         if (!has_more)

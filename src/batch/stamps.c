@@ -102,6 +102,23 @@ static uint64_t stamp_file_of(struct stamper *stamper, const struct item *item)
     return stamp;
 }
 
+/* Those that go to --annotations-out are written anew by every run. */
+static uint64_t add_annotations(uint64_t stamp, struct stamper *stamper, const struct batch *batch,
+                                const struct item *item)
+{
+    const struct annotation_options *options = &batch->options->annotations;
+
+    if (options->output && !batch->chain->ending)
+        return hash_next(stamp, 0);
+
+    const char *path = annotation_set_path(&batch->annotator.set, item);
+    uint64_t size;
+
+    stamp = hash_bytes(stamp + options->format, &options->min_visible, sizeof options->min_visible);
+    stamp = hash_text(stamp + !options->input, options->keypoints ? options->keypoints : "");
+    return path ? hash_next(stamp, stamp_path(stamper, path, &size)) : stamp;
+}
+
 struct share {
     uint64_t all, sizes;
 };
@@ -117,6 +134,7 @@ static void take_share(void *context, size_t index, int thread)
     const struct taking *taking = context;
     struct stamps *stamps = taking->stamps;
     struct stamper stamper = { .list = &taking->batch->list };
+    struct stamper second = stamper; /* for files in another folder */
     size_t end = min_size((index + 1) * ITEMS_PER_SHARE, stamps->count);
     struct arena scratch = { 0 };
     uint64_t all = 0;
@@ -127,6 +145,7 @@ static void take_share(void *context, size_t index, int thread)
 
         stamps->at[i] =
             batch_hash_item(taking->batch, stamp_file_of(&stamper, item), item, &scratch);
+        stamps->at[i] = add_annotations(stamps->at[i], &second, taking->batch, item);
         all = hash_next(all, stamps->at[i]);
     }
     taking->shares[index] = (struct share){ all, stamper.sizes };
@@ -178,7 +197,7 @@ uint64_t stamp_of_task(const struct stamps *stamps, const struct batch *batch,
                                      &task->item, &scratch);
 
     arena_free(&scratch);
-    return stamp;
+    return add_annotations(stamp, &(struct stamper){ .list = &batch->list }, batch, &task->item);
 }
 
 /* From the middle, since headers are alike. An item that cannot be read adds nothing. */

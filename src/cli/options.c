@@ -80,6 +80,43 @@ static const struct param label_params[] = {
     { 0 },
 };
 
+static const struct param annotation_params[] = {
+    { .name = "annotations",
+      .type = PARAM_PATH,
+      .value_name = "PATH",
+      .offset = offsetof(struct options, batch.annotations.input),
+      .help = "the images' objects: a COCO file, or a folder of YOLO text or VOC XML" },
+    { .name = "keypoints",
+      .type = PARAM_TEXT,
+      .value_name = "LIST",
+      .offset = offsetof(struct options, batch.annotations.keypoints),
+      .help = "their keypoints, if the files do not say: coco, names, or mirror images by number" },
+    { .name = "min-visible",
+      .type = PARAM_REAL,
+      .value_name = "F",
+      .max = 1,
+      .default_text = "0.1",
+      .offset = offsetof(struct options, batch.annotations.min_visible),
+      .help = "drop an object with less than this share of its area left" },
+    { 0 },
+};
+
+static const char *const annotation_format_names[] = { "same", "coco", "yolo", "voc", NULL };
+
+static const struct param annotation_output_params[] = {
+    { .name = "annotations-out",
+      .type = PARAM_PATH,
+      .value_name = "PATH",
+      .offset = offsetof(struct options, batch.annotations.output),
+      .help = "write the moved objects to this file or folder, not with each image" },
+    { .name = "annotations-format",
+      .type = PARAM_CHOICE,
+      .choices = annotation_format_names,
+      .offset = offsetof(struct options, batch.annotations.format),
+      .help = "convert them to this format" },
+    { 0 },
+};
+
 static const struct param output_params[] = {
     { .name = "output",
       .letter = 'o',
@@ -201,6 +238,8 @@ static const struct param general_params[] = {
 const struct option_table option_tables[GROUP_COUNT] = {
     [GROUP_INPUT] = { "Inputs", input_params },
     [GROUP_LABELS] = { "Labels", label_params },
+    [GROUP_ANNOTATIONS] = { "Annotations", annotation_params },
+    [GROUP_OBJECTS] = { "Writing annotations", annotation_output_params },
     [GROUP_PIXELS] = { "Reading pixels", chain_params },
     [GROUP_OUTPUT] = { "Outputs", output_params },
     [GROUP_ENCODING] = { "Encoding", encoding_params },

@@ -9,7 +9,9 @@
 enum option_group {
     GROUP_INPUT,
     GROUP_LABELS,
-    GROUP_PIXELS, /* the chain's own */
+    GROUP_ANNOTATIONS,
+    GROUP_OBJECTS, /* what becomes of annotations */
+    GROUP_PIXELS,  /* the chain's own */
     GROUP_OUTPUT,
     GROUP_ENCODING,
     GROUP_BATCH,

@@ -1,6 +1,7 @@
 /* From the words of the command line to an invocation. */
 #include <string.h>
 
+#include "base/path.h"
 #include "cli/command.h"
 #include "cli/commands/tensor_command.h"
 #include "cli/help.h"
@@ -152,6 +153,11 @@ static enum imgpre_status settle_options(struct invocation *invocation)
         !batch->in_place)
         return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
                     "--manifest and the output would go to the same place; name another file");
+    if (batch->annotations.output &&
+        strcmp(batch->annotations.output, batch->output ? batch->output : "-") == 0 &&
+        !path_ends_with(batch->annotations.output, "/"))
+        return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
+                    "--annotations-out and the output would go to the same place; name another");
     if (param_repeated(&invocation->groups[GROUP_OUTPUT], "output") && !options->quiet)
         say_in_style(STYLE_YELLOW,
                      "warning: -o is given more than once; only the last, %s, is written",

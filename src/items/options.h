@@ -2,6 +2,7 @@
 #ifndef ITEMS_OPTIONS_H
 #define ITEMS_OPTIONS_H
 
+#include "items/annotations/options.h"
 #include "items/companions/rules.h"
 #include "items/labels/label.h"
 #include "items/part.h"
@@ -21,6 +22,7 @@ struct batch_options {
     uint64_t seed;
     struct part part;
     struct companion_options companions;
+    struct annotation_options annotations;
 
     /* Where the results go. */
     const char *output; /* NULL or "-" for standard output */

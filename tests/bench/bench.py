@@ -11,6 +11,7 @@ import PIL
 import torch
 import torchvision
 
+from annotation_jobs import annotation_jobs
 from dataset_commands import datasets
 from inputs import Inputs
 from jobs import main_job, other_jobs
@@ -38,7 +39,7 @@ def main():
     cv2.setNumThreads(1)
     describe_machine()
     table, inputs = Table(arguments.only), Inputs(arguments.photos)
-    for section in [main_job, other_jobs, datasets, processors, steps, operators]:
+    for section in [main_job, other_jobs, datasets, annotation_jobs, processors, steps, operators]:
         section(table, inputs)
     empty_output()
     print(f"\nTargets missed: {'; '.join(table.missed) or 'none'}")

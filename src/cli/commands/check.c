@@ -68,7 +68,7 @@ static enum imgpre_status run_check(struct invocation *invocation, struct check 
 
     if (status == IMGPRE_OK)
         status = check_copies(check, error);
-    invocation->found_problems = check->bad > 0;
+    invocation->found_problems = check->bad > 0 || check->findings[FINDING_NO_IMAGE] > 0;
     return check_printer_finish(&printer, status, error);
 }
 
@@ -160,6 +160,12 @@ const struct command command_check = {
             "  damaged          cut short, corrupt or empty\n"
             "  unreadable       no image, a format that imgpre does not read (GIF,\n"
             "                   HEIC), past --max-pixels, or not to be opened\n"
+            "  unannotated      the COCO file or the VOC folder lacks it\n"
+            "  bad-annotations  they are malformed\n"
+            "  other-size       they state another size than it has\n"
+            "  box-outside      a box passes its edge by more than a pixel\n"
+            "  empty-box        a box has no area\n"
+            "  no-image         annotations of an image that is not among the inputs\n"
             "  duplicate        the same bytes as a good item\n"
             "  near-duplicate   nearly the same picture as a good item\n"
             "  leak             a copy of an image in the --against set\n\n"
@@ -170,6 +176,7 @@ const struct command command_check = {
             "  cmyk, 16-bit\n"
             "  tiny             a side is below --min-side\n"
             "  blemish          a fault that harms no pixel, or unread pages\n"
+            "  no-label-file    it has no YOLO file, and so no objects\n"
             "  repeated         one file was among the inputs twice\n\n"
             "Of a group of copies one stays good: the one with the most pixels, then the most "
             "bytes, then the first. Files are compared by a 128-bit SipHash under a random key. "
@@ -198,6 +205,6 @@ const struct command command_check = {
     },
     .params = params,
     .args_size = sizeof(struct check_args),
-    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_PIXELS),
+    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_ANNOTATIONS) | TAKES(GROUP_PIXELS),
     .run = run,
 };

@@ -10,12 +10,25 @@
 enum { NOTES_TO_LIST = 10 };
 
 static const char *const kind_names[FINDING_KINDS] = {
-    [FINDING_DAMAGED] = "damaged",     [FINDING_UNREADABLE] = "unreadable",
-    [FINDING_DUPLICATE] = "duplicate", [FINDING_NEAR_DUPLICATE] = "near-duplicate",
-    [FINDING_LEAK] = "leak",           [FINDING_WRONG_EXTENSION] = "wrong-extension",
-    [FINDING_ROTATED] = "rotated",     [FINDING_CMYK] = "cmyk",
-    [FINDING_16_BIT] = "16-bit",       [FINDING_TINY] = "tiny",
-    [FINDING_BLEMISH] = "blemish",     [FINDING_REPEATED] = "repeated",
+    [FINDING_UNANNOTATED] = "unannotated",
+    [FINDING_BAD_ANNOTATIONS] = "bad-annotations",
+    [FINDING_OTHER_SIZE] = "other-size",
+    [FINDING_BOX_OUTSIDE] = "box-outside",
+    [FINDING_EMPTY_BOX] = "empty-box",
+    [FINDING_NO_IMAGE] = "no-image",
+    [FINDING_NO_LABEL_FILE] = "no-label-file",
+    [FINDING_DAMAGED] = "damaged",
+    [FINDING_UNREADABLE] = "unreadable",
+    [FINDING_DUPLICATE] = "duplicate",
+    [FINDING_NEAR_DUPLICATE] = "near-duplicate",
+    [FINDING_LEAK] = "leak",
+    [FINDING_WRONG_EXTENSION] = "wrong-extension",
+    [FINDING_ROTATED] = "rotated",
+    [FINDING_CMYK] = "cmyk",
+    [FINDING_16_BIT] = "16-bit",
+    [FINDING_TINY] = "tiny",
+    [FINDING_BLEMISH] = "blemish",
+    [FINDING_REPEATED] = "repeated",
 };
 
 static const struct column columns[] = { { .width = 4 }, { .width = 15 }, { 0 } };

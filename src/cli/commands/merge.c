@@ -4,9 +4,11 @@
 #include <stdio.h>
 
 #include "base/dtype.h"
+#include "base/path.h"
 #include "cli/destination.h"
 #include "cli/table.h"
 #include "io/text/json_writer.h"
+#include "jobs/output/coco_merge.h"
 
 struct merge_args {
     bool json;
@@ -98,9 +100,24 @@ static enum imgpre_status join(struct invocation *invocation, struct merge *merg
     return print_result(invocation, merge);
 }
 
+static enum imgpre_status join_annotations(struct invocation *invocation)
+{
+    const struct batch_options *options = &invocation->options.batch;
+    struct coco_ids counts;
+
+    if (invocation->own.given)
+        return fail(&invocation->error, IMGPRE_ERR_ARGUMENT, "--json is only for tensors");
+    TRY(coco_merge(options, &counts, &invocation->error));
+    if (!options->dry_run && !invocation->options.quiet)
+        say("merged %zu part%s: %" PRIu64 " images, %" PRIu64 " annotations", options->input_count,
+            options->input_count == 1 ? "" : "s", counts.images, counts.objects);
+    return IMGPRE_OK;
+}
+
 static enum imgpre_status run(struct invocation *invocation)
 {
     const struct merge_args *args = invocation->args;
+    const char *output = invocation->options.batch.output;
     struct merge merge = { 0 };
 
     if (args->json && destination_of(&invocation->options) == TO_STREAM)
@@ -110,6 +127,8 @@ static enum imgpre_status run(struct invocation *invocation)
         return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
                     "merge writes one tensor; give -o a file's name, such as val.npy");
     TRY(check_destination(invocation));
+    if (output && path_ends_with(output, ".json"))
+        return join_annotations(invocation);
 
     enum imgpre_status status = join(invocation, &merge);
 
@@ -139,7 +158,8 @@ const struct command command_merge = {
             "differ in their recipe, list of inputs, classes or size. The parts stay where they are. "
             "Items that a part left out are counted, and do not change the exit status.\n\n"
             "Folders of images and shards need no merge, and the files of a --manifest are joined "
-            "with cat.",
+            "with cat.\n\n"
+            "With an -o that ends in .json, it joins the parts' COCO files instead.",
         .examples = examples,
     },
     .params = params,

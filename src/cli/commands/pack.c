@@ -47,6 +47,10 @@ static enum imgpre_status choose_format(struct invocation *invocation, struct fi
         options->format = "png";
     TRY(choose_member_format(invocation, &format->image));
     format->extension = options->format ? format->image.extension : NULL;
+    invocation->batch.extension = format->extension;
+    /* Only that member is read back. */
+    if (!options->batch.annotations.output && !options->batch.annotations.format)
+        options->batch.annotations.format = ANNOTATIONS_COCO;
     return IMGPRE_OK;
 }
 
@@ -204,7 +208,7 @@ const struct command command_pack = {
     },
     .params = params,
     .args_size = sizeof(struct pack_args),
-    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_LABELS) | TAKES(GROUP_PIXELS) | TAKES(GROUP_OUTPUT) |
+    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_LABELS) | TAKES(GROUP_ANNOTATIONS) | TAKES(GROUP_OBJECTS) | TAKES(GROUP_PIXELS) | TAKES(GROUP_OUTPUT) |
               TAKES(GROUP_ENCODING) | TAKES(GROUP_BATCH) | TAKES(GROUP_PREVIEW),
     .run = run,
 };

@@ -25,6 +25,7 @@ enum imgpre_status run_preview(struct invocation *invocation)
         options->sample = PREVIEW_USUAL_ITEMS;
     options->part = (struct part){ 0 };
     options->manifest = NULL;
+    options->annotations.output = NULL;
     TRY(batch_open(&invocation->batch, &invocation->error));
     if (!options->dry_run)
         return write_preview(&invocation->runner, path, &encoding, &invocation->error);

@@ -19,7 +19,8 @@ static enum imgpre_status run(struct invocation *invocation)
     struct statistics statistics = {
         .channels = channel_counts[args->channels_choice],
         .wants_histogram = !args->json && terminal_is_live(stdout),
-        .turns_sizes = !chain->steps && !chain->options.no_orient,
+        .turns_sizes =
+            !chain->steps && !chain->options.no_orient && !batch->options->annotations.input,
     };
 
     if (invocation->options.batch.resume)
@@ -91,11 +92,12 @@ const struct command command_stats = {
             "  label_values    instead, for floats: min, max, mean and std of each\n"
             "  mask_labels     under --mask, instead of the channels: label, count\n"
             "                  and pixels of each",
-        .matches = "NumPy's mean and std in float64, to 12 digits.",
+        .matches = "NumPy's mean and std in float64, to 12 digits.\n\n"
+            "With annotations it counts the objects that the chain leaves, by class and by COCO's sizes: small below 32 x 32 pixels of area, and medium below 96 x 96. --json then has objects, with count, images, small, medium and large, and in classes the same for each label and name.",
         .examples = examples,
     },
     .params = params,
     .args_size = sizeof(struct stats_args),
-    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_LABELS) | TAKES(GROUP_PIXELS) | TAKES(GROUP_BATCH) | TAKES(GROUP_PREVIEW),
+    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_LABELS) | TAKES(GROUP_ANNOTATIONS) | TAKES(GROUP_PIXELS) | TAKES(GROUP_BATCH) | TAKES(GROUP_PREVIEW),
     .run = run,
 };

@@ -67,6 +67,32 @@ static void add_label_values(struct json_writer *json, const struct buffer *valu
     json_end(json);
 }
 
+static void add_object_count(struct json_writer *json, const struct object_count *count)
+{
+    json_add_count(json, "count", count->objects);
+    json_add_count(json, "images", count->images);
+    for (enum object_size size = 0; size < OBJECT_SIZES; size++)
+        json_add_count(json, object_size_names[size], count->by_size[size]);
+}
+
+static void add_objects(struct json_writer *json, const struct object_counts *counts)
+{
+    json_begin_object(json, "objects", JSON_TALL);
+    add_object_count(json, &counts->total);
+    json_begin_array(json, "classes", JSON_TALL);
+    for (size_t i = 0; i < categories_count(&counts->categories); i++) {
+        const struct object_count *count = object_counts_at(counts, i);
+
+        json_begin_object(json, NULL, JSON_INLINE);
+        json_add_integer(json, "label", count->category->id);
+        json_add_name(json, "name", count->category->name);
+        add_object_count(json, count);
+        json_end(json);
+    }
+    json_end(json);
+    json_end(json);
+}
+
 void stats_add_json(struct buffer *out, const struct statistics *statistics,
                     const struct batch *batch)
 {
@@ -86,5 +112,7 @@ void stats_add_json(struct buffer *out, const struct statistics *statistics,
         add_label_values(&json, &statistics->label_values);
     else if (batch->labels)
         add_label_counts(&json, "classes", &statistics->classes, batch->labels);
+    if (statistics->objects.annotated_images)
+        add_objects(&json, &statistics->objects);
     json_end(&json);
 }

@@ -97,6 +97,40 @@ static void add_label_values(struct buffer *out, const struct buffer *values)
     }
 }
 
+static void add_object_row(struct buffer *out, const struct table *table,
+                           const struct object_count *count, const char *label, const char *name)
+{
+    const uint64_t values[] = { count->objects, count->images, count->by_size[OBJECT_SMALL],
+                                count->by_size[OBJECT_MEDIUM], count->by_size[OBJECT_LARGE] };
+    struct cell numbers[COUNT_OF(values)];
+    const char *cells[COUNT_OF(values) + 2] = { label, [COUNT_OF(values) + 1] = name };
+
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        numbers[i] = cell_of("%" PRIu64, values[i]);
+        cells[i + 1] = numbers[i].text;
+    }
+    table_add_row(out, table, cells, STYLE_PLAIN);
+}
+
+static void add_objects(struct buffer *out, const struct object_counts *counts)
+{
+    static const struct column columns[] = {
+        { "label", 6, true }, { "objects", 9, true }, { "images", 9, true },
+        { "small", 8, true }, { "medium", 8, true },  { "large", 8, true },
+        { "class" }
+    };
+    struct table table = begin_table(out, columns);
+
+    for (size_t i = 0; i < categories_count(&counts->categories); i++) {
+        const struct object_count *count = object_counts_at(counts, i);
+        const char *name = count->category->name;
+
+        add_object_row(out, &table, count, cell_of("%" PRId64, count->category->id).text,
+                       name ? name : "-");
+    }
+    add_object_row(out, &table, &counts->total, "", "total");
+}
+
 static void add_mask_labels(struct buffer *out, const struct statistics *statistics)
 {
     static const struct column columns[] = {
@@ -230,6 +264,8 @@ void stats_add_tables(struct buffer *out, const struct statistics *statistics,
         add_label_values(out, &statistics->label_values);
     else if (batch->labels)
         add_classes(out, statistics, batch->labels);
+    if (statistics->objects.annotated_images)
+        add_objects(out, &statistics->objects);
     if (batch->chain->options.plan.mask) {
         add_mask_labels(out, statistics);
         return;

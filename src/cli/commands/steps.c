@@ -19,6 +19,7 @@ static enum imgpre_status choose_format(struct invocation *invocation, struct fi
                      : choose_image_format(invocation, &format->image));
     format->has_typed_quality = param_given(&invocation->groups[GROUP_ENCODING], "quality");
     format->extension = options->format ? format->image.extension : NULL;
+    invocation->batch.extension = format->extension;
     return IMGPRE_OK;
 }
 
@@ -49,6 +50,17 @@ static enum imgpre_status check_room_for_cutouts(struct invocation *invocation)
         return IMGPRE_OK;
     return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
                 "tile makes many images of one; write them with -o FOLDER/, or --tar");
+}
+
+static enum imgpre_status check_room_for_annotations(struct invocation *invocation)
+{
+    const struct options *options = &invocation->options;
+    bool takes_many = options->tar || destination_of(options) == TO_FOLDER;
+
+    if (!options->batch.annotations.input || options->batch.annotations.output || takes_many)
+        return IMGPRE_OK;
+    return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
+                "the moved annotations need a place; add --annotations-out");
 }
 
 static enum imgpre_status write_one_image(struct invocation *invocation,
@@ -97,7 +109,8 @@ static void warn_of_idle_chain(const struct invocation *invocation)
 
 static enum imgpre_status run(struct invocation *invocation)
 {
-    static const char *const not_in_place[] = { "output", "format", "resume", NULL };
+    static const char *const not_in_place[] = { "annotations", "annotations-out", "output",
+                                                "format",      "resume",          NULL };
     struct file_format format = { 0 };
 
     TRY(invocation_refuse_beside(invocation, "in-place", not_in_place));
@@ -110,6 +123,7 @@ static enum imgpre_status run(struct invocation *invocation)
 
     warn_of_idle_chain(invocation);
     TRY(check_room_for_cutouts(invocation));
+    TRY(check_room_for_annotations(invocation));
     TRY(open_for_images(&invocation->runner, &format, &invocation->error));
     /* A piped image has no extension to keep. */
     if (is_one_piped_image(&invocation->batch.list))
@@ -130,8 +144,9 @@ const struct command command_steps = {
         "Pillow, OpenCV and PyTorch. A lone + joins steps into a chain: one decode, and no files "
         "in "
         "between. Inputs are files, folders, archives, a list, or standard input.",
-    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_PIXELS) | TAKES(GROUP_OUTPUT) |
-              TAKES(GROUP_ENCODING) | TAKES(GROUP_BATCH) | TAKES(GROUP_PREVIEW) |
-              TAKES(GROUP_IMAGES) | TAKES(GROUP_TENSORS),
+    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_ANNOTATIONS) | TAKES(GROUP_OBJECTS) |
+              TAKES(GROUP_PIXELS) | TAKES(GROUP_OUTPUT) | TAKES(GROUP_ENCODING) |
+              TAKES(GROUP_BATCH) | TAKES(GROUP_PREVIEW) | TAKES(GROUP_IMAGES) |
+              TAKES(GROUP_TENSORS),
     .run = run,
 };

@@ -71,7 +71,7 @@ const struct command command_tensorize = {
         .examples = examples,
     },
     .params = tensorize_params,
-    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_LABELS) | TAKES(GROUP_PIXELS) | TAKES(GROUP_OUTPUT) |
+    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_LABELS) | TAKES(GROUP_ANNOTATIONS) | TAKES(GROUP_OBJECTS) | TAKES(GROUP_PIXELS) | TAKES(GROUP_OUTPUT) |
               TAKES(GROUP_BATCH) | TAKES(GROUP_PREVIEW),
     .run = run,
 };

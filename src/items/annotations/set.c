@@ -307,6 +307,16 @@ enum imgpre_status annotation_set_read(const struct annotation_set *set, const s
     return IMGPRE_OK;
 }
 
+const char *annotation_set_path(const struct annotation_set *set, const struct item *item)
+{
+    const struct item *file = NULL;
+
+    if (!set->path || set->coco.root)
+        return set->path;
+    find_file(&set->partners, set->format, item->name, &file, NULL);
+    return file ? file->path : NULL;
+}
+
 size_t annotation_set_count(const struct annotation_set *set)
 {
     return set->coco.root ? coco_image_count(&set->coco) : set->partners.files.count;

@@ -43,6 +43,9 @@ enum imgpre_status annotation_set_read(const struct annotation_set *set, const s
                                        struct annotations *annotations, const char **path,
                                        struct imgpre_error *error);
 
+/* The file that would be read, or NULL. */
+const char *annotation_set_path(const struct annotation_set *set, const struct item *item);
+
 /* How many files, or images of a COCO file, there are. */
 size_t annotation_set_count(const struct annotation_set *set);
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/path.h"
+#include "jobs/check/box_faults.h"
 
 struct examination {
     const struct image_format *format;
@@ -14,6 +15,7 @@ struct examination {
     bool is_cmyk, is_16_bit;
     bool is_junk;
     struct fingerprint print;
+    enum imgpre_status annotations; /* how reading them went; a failure is told in task->error */
 };
 
 static bool seeks_copies(const struct check *check)
@@ -77,11 +79,24 @@ static enum imgpre_status take_digest(const struct check *check, struct task *ta
     return IMGPRE_OK;
 }
 
+/* Bad annotations are no verdict on the image's own bytes. */
+static enum imgpre_status read_annotations(const struct check *check, struct task *task)
+{
+    struct examination *result = task->state;
+    enum imgpre_status status =
+        annotator_read(&check->runner->batch->annotator, task, result->size,
+                       check->orients ? result->orientation : ORIENT_UPRIGHT);
+
+    result->annotations = status;
+    return status == IMGPRE_ERR_MEMORY ? status : IMGPRE_OK;
+}
+
 static enum imgpre_status examine_item(void *context, struct task *task)
 {
     const struct check *check = context;
 
     TRY(decode(check, check->runner->batch, task));
+    TRY(read_annotations(check, task));
     return seeks_copies(check) ? take_digest(check, task) : IMGPRE_OK;
 }
 
@@ -183,6 +198,55 @@ static bool may_be_sound(const struct task *task)
     return task->status != IMGPRE_ERR_DATA;
 }
 
+static enum imgpre_status report_annotations(struct check *check, struct task *task, bool *is_bad)
+{
+    static const enum finding_kind kinds[] = {
+        [BOX_OUTSIDE] = FINDING_BOX_OUTSIDE, [BOX_EMPTY] = FINDING_EMPTY_BOX
+    };
+    enum imgpre_status status = ((const struct examination *)task->state)->annotations;
+    const struct annotated *annotated = &task->sample.annotated;
+    struct imgpre_error detail;
+
+    if (status != IMGPRE_OK) {
+        enum finding_kind kind = annotated->path ? FINDING_BAD_ANNOTATIONS : FINDING_UNANNOTATED;
+
+        *is_bad = true;
+        return report_task(check, task, status == IMGPRE_ERR_SHAPE ? FINDING_OTHER_SIZE : kind,
+                           "%s", task->error.message);
+    }
+    if (!annotated->annotations)
+        return IMGPRE_OK;
+    if (!annotated->path)
+        return report_task(check, task, FINDING_NO_LABEL_FILE, "it has no objects");
+    for (enum box_fault fault = 0; fault < COUNT_OF(kinds); fault++) {
+        if (!box_fault_find(annotated->annotations, fault, &detail))
+            continue;
+        *is_bad = true;
+        TRY(report_task(check, task, kinds[fault], "%s: %s", annotated->path, detail.message));
+    }
+    return IMGPRE_OK;
+}
+
+/* One part of a job tells them all. */
+static enum imgpre_status report_orphans(struct check *check, struct imgpre_error *error)
+{
+    const struct batch *batch = check->runner->batch;
+    const struct annotation_set *set = &batch->annotator.set;
+    struct imgpre_error detail;
+
+    if (!set->path || batch_is_stream(batch) || batch->options->part.index > 0)
+        return IMGPRE_OK;
+    error_set(&detail, "it is in %s, and no input is its image", set->path);
+    for (size_t i = 0; i < annotation_set_count(set); i++) {
+        const char *name = annotation_set_orphan(set, i);
+
+        if (name)
+            TRY(report(check, &(struct finding){ FINDING_NO_IMAGE, { name }, detail.message },
+                       error));
+    }
+    return IMGPRE_OK;
+}
+
 static enum imgpre_status report_item(struct check *check, struct task *task)
 {
     struct verdict verdict = { whereabouts_of(&task->item), .is_bad = task->status != IMGPRE_OK };
@@ -192,6 +256,8 @@ static enum imgpre_status report_item(struct check *check, struct task *task)
     verdict.may_be_sound = verdict.is_bad && may_be_sound(task);
     TRY(verdict.is_bad ? report_task(check, task, failure, "%s", task->error.message)
                        : report_oddities(check, task));
+    if (!verdict.is_bad)
+        TRY(report_annotations(check, task, &verdict.is_bad));
     if (!verdict.is_bad && seeks_copies(check))
         return keep_record(check, check->runner->batch, task);
     return judge(check, verdict, &task->error);
@@ -211,6 +277,7 @@ enum imgpre_status check_start(struct check *check, struct imgpre_error *error)
     const struct job job = { check, sizeof(struct examination), examine_reference,
                              commit_reference };
 
+    check->runner->batch->annotator.only_measures = true;
     /* Where the system has no entropy to give, a known key still rules out accidents. */
     if (getentropy(&check->key, sizeof check->key) != 0)
         check->key = (struct digest_key){ 0 };
@@ -226,8 +293,8 @@ enum imgpre_status check_items(struct check *check, struct imgpre_error *error)
     /* That no input could be used fails other commands, but here it is an answer. */
     if (status == IMGPRE_ERR_DATA && ran_to_the_end && check->runner->batch->tally.done == 0 &&
         check->bad)
-        return IMGPRE_OK;
-    return status;
+        status = IMGPRE_OK;
+    return status == IMGPRE_OK ? report_orphans(check, error) : status;
 }
 
 static enum imgpre_status report_copy(struct check *check, const struct copy_record *copy,

@@ -9,6 +9,12 @@ enum finding_kind {
     /* Problems, each of which makes its item bad. */
     FINDING_DAMAGED,
     FINDING_UNREADABLE,
+    FINDING_UNANNOTATED,
+    FINDING_BAD_ANNOTATIONS,
+    FINDING_OTHER_SIZE,
+    FINDING_BOX_OUTSIDE,
+    FINDING_EMPTY_BOX,
+    FINDING_NO_IMAGE, /* is about annotations that have no item */
     FINDING_DUPLICATE,
     FINDING_NEAR_DUPLICATE,
     FINDING_LEAK,
@@ -19,6 +25,7 @@ enum finding_kind {
     FINDING_16_BIT,
     FINDING_TINY,
     FINDING_BLEMISH,
+    FINDING_NO_LABEL_FILE,
     FINDING_REPEATED,
     FINDING_KINDS,
 };

@@ -1,6 +1,7 @@
 #include "jobs/output/manifest.h"
 
 #include "io/text/json_writer.h"
+#include "items/annotations/objects.h"
 
 static void add_place(struct json_writer *json, const struct result *result)
 {
@@ -34,6 +35,13 @@ static void add_dropped(struct json_writer *json, struct dropped dropped)
     json_end(json);
 }
 
+static void add_objects(struct json_writer *json, const struct annotations *before,
+                        const struct annotations *after)
+{
+    json_add_count(json, "objects", annotations_count(after));
+    json_add_count(json, "objects_dropped", annotations_count(before) - annotations_count(after));
+}
+
 /* `result` is NULL if the item has none. */
 static void format_line(struct buffer *out, const struct task *task, const struct result *result)
 {
@@ -51,6 +59,8 @@ static void format_line(struct buffer *out, const struct task *task, const struc
         add_geometry(&json, task->source_size, result);
     if (result && dropped_text(task->dropped))
         add_dropped(&json, task->dropped);
+    if (result && result->annotations)
+        add_objects(&json, task->sample.annotated.annotations, result->annotations);
     json_end(&json);
 }
 

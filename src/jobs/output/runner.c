@@ -6,11 +6,14 @@
 #include "io/file_id.h"
 #include "jobs/output/manifest.h"
 #include "jobs/output/own_outputs.h"
+#include "jobs/output/side_outputs.h"
+#include "jobs/output/stale.h"
 
 static void fill_guard(struct runner *runner)
 {
     const struct batch *batch = runner->batch;
     const struct batch_options *options = batch->options;
+    const struct annotation_set *annotations = &batch->annotator.set;
     const char *const *archives = batch->list.archives.data;
 
     for (size_t i = 0; i < batch->list.count; i++) {
@@ -28,6 +31,10 @@ static void fill_guard(struct runner *runner)
     guard_add(&runner->guard, options->files_from);
     guard_add(&runner->guard, options->labels);
     guard_add(&runner->guard, options->classes);
+    guard_add(&runner->guard, options->annotations.input);
+    guard_add(&runner->guard, annotations->classes.path);
+    for (size_t i = 0; i < annotations->partners.files.count; i++)
+        guard_add(&runner->guard, item_list_at(&annotations->partners.files, i)->path);
     runner->guard_is_filled = true;
 }
 
@@ -109,11 +116,13 @@ unsigned runner_output_flags(const struct runner *runner)
     return runner->batch->options->sync || runner->batch->options->in_place ? OUTPUT_SYNC : 0;
 }
 
-/* Wraps a job, to follow each of its commits with the item's lines. */
+/* Wraps a job, to follow each of its commits with the item's lines and side outputs. */
 struct listing {
     struct runner *runner;
     const struct job *job;
     struct buffer lines;
+    struct side_outputs sides;
+    struct stale_watch stale;
 };
 
 static enum imgpre_status process(void *context, struct task *task)
@@ -130,8 +139,11 @@ static enum imgpre_status commit(void *context, struct task *task)
     struct output *manifests[] = { &runner->manifest, runner->own_manifest };
     struct buffer *lines = &listing->lines;
 
+    TRY(side_outputs_claim(&listing->sides, task));
     if (listing->job->commit)
         TRY(listing->job->commit(listing->job->context, task));
+    TRY(side_outputs_commit(&listing->sides, task));
+    stale_watch_item(&listing->stale, runner->batch, task);
     runner->manifest_lines += manifest_line_count(task);
     buffer_clear(lines);
     for (size_t i = 0; i < COUNT_OF(manifests); i++) {
@@ -147,9 +159,16 @@ static enum imgpre_status commit(void *context, struct task *task)
 
 static enum imgpre_status store(void *context, struct task *task)
 {
-    const struct job *job = ((const struct listing *)context)->job;
+    const struct listing *listing = context;
+    const struct job *job = listing->job;
 
+    TRY(side_outputs_store(&listing->sides, task));
     return job->store ? job->store(job->context, task) : IMGPRE_OK;
+}
+
+static enum imgpre_status protect(void *context, const char *path, struct imgpre_error *error)
+{
+    return runner_protect(context, path, error);
 }
 
 static enum imgpre_status open_manifest(struct runner *runner, struct imgpre_error *error)
@@ -188,7 +207,9 @@ enum imgpre_status runner_run(struct runner *runner, const struct job *job,
                               struct imgpre_error *error)
 {
     struct batch *batch = runner->batch;
-    struct listing listing = { .runner = runner, .job = job };
+    struct listing listing = { .runner = runner,
+                               .job = job,
+                               .sides = { batch, runner_output_flags(runner), protect, runner } };
     struct buffer spool_folder = { 0 };
 
     if (batch->options->manifest)
@@ -199,14 +220,22 @@ enum imgpre_status runner_run(struct runner *runner, const struct job *job,
     enum imgpre_status status = buffer_status(&spool_folder, error);
 
     if (status == IMGPRE_OK)
+        status = side_outputs_open(&listing.sides, error);
+    if (status == IMGPRE_OK)
         status = batch_run(
             batch, &(struct job){ &listing, job->state_size, process, commit, store }, error);
+
+    bool is_used = batch->tally.done + batch->tally.skipped > 0 || batch->options->part.count;
+
+    if (status == IMGPRE_OK && is_used)
+        status = side_outputs_publish(&listing.sides, error);
+    side_outputs_close(&listing.sides);
     batch->spool_folder = NULL;
     buffer_free(&spool_folder);
     buffer_free(&listing.lines);
     TRY(status);
     TRY(output_publish(&runner->manifest, error));
-    if (batch->tally.done + batch->tally.skipped > 0 || batch->options->part.count)
+    if (is_used)
         return IMGPRE_OK;
     /* A lone item's own message has said it all. */
     return fail(error, IMGPRE_ERR_DATA, "%s",

@@ -35,7 +35,7 @@ static enum imgpre_status process(void *context, struct task *task)
     size_t kept = shard_set_count_kept(&job->set, task->position);
     image_maker *make = maker_of(job);
 
-    if (kept > 0 && !batch->options->manifest && !batch->chain->cut_count) {
+    if (kept > 0 && !batch_describes_all(batch) && !batch->chain->cut_count) {
         task->skipped = true;
         return sample_add_result(&task->sample, "", matrix_identity(), &task->error);
     }

@@ -7,6 +7,7 @@
 #include "base/samples.h"
 #include "chain/parse.h"
 #include "jobs/output/image_file.h"
+#include "jobs/preview/overlay.h"
 
 enum {
     CELL = 320,
@@ -108,12 +109,16 @@ static enum imgpre_status run_into(struct worker *worker, struct arena *arena, s
 static enum imgpre_status draw_cell(const struct preview *preview, struct task *task,
                                     const struct imgpre_chain *chain, int top, struct arena *arena)
 {
+    const struct annotator *annotator = &preview->runner->batch->annotator;
     struct worker *worker = task->worker;
     struct view column = view_packed(task->data.data, column_shape);
     struct image result;
     struct image small;
+    struct annotations *annotations;
 
     TRY(worker_open(worker, chain, task->source, &task->error));
+    TRY(annotator_read_open(annotator, task));
+    TRY(annotator_follow(annotator, task, worker_plan(worker), &annotations));
     TRY(run_into(worker, arena, &result));
 
     struct image viewable = { .shape = color_shape(result.shape.width, result.shape.height, 4,
@@ -125,6 +130,8 @@ static enum imgpre_status draw_cell(const struct preview *preview, struct task *
     TRY(worker_open_image(worker, is_tiny ? preview->enlarge : preview->shrink, &viewable,
                           &task->error));
     TRY(run_into(worker, arena, &small));
+    if (annotations)
+        overlay_objects(&small, annotations);
     paste_centred(&column, top, &small);
     return IMGPRE_OK;
 }
@@ -172,6 +179,7 @@ static enum imgpre_status prepare(struct preview *preview, struct imgpre_error *
     struct rect widest = { 0, 0, GAP + PREVIEW_MOST_ITEMS * (CELL + GAP), COLUMN_HEIGHT + 2 * GAP };
     char text[64];
 
+    TRY(annotator_only_measure(&preview->runner->batch->annotator, error));
     preview->after = *preview->runner->batch->chain;
     preview->before = preview->after;
     preview->before.steps = NULL;

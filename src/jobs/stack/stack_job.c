@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/dtype.h"
+#include "batch/annotation_pieces.h"
 #include "batch/stamps.h"
 #include "jobs/stack/resume.h"
 
@@ -157,6 +158,16 @@ static enum imgpre_status declare_arrays(struct stack_job *job, struct imgpre_er
     return stack_declare(&job->stack, &array, error);
 }
 
+static enum imgpre_status declare_boxes(struct stack_job *job, struct imgpre_error *error)
+{
+    struct array_set boxes = box_arrays(0);
+
+    array_set_empty(&boxes);
+    for (int i = 0; job->batch->options->annotations.input && i < boxes.count; i++)
+        TRY(stack_declare(&job->stack, &boxes.at[i], error));
+    return IMGPRE_OK;
+}
+
 /* A part stands for the whole job's inputs, so that merge can tell whether they were the same. */
 static enum imgpre_status take_stamps(struct stack_job *job, struct imgpre_error *error)
 {
@@ -179,6 +190,7 @@ static enum imgpre_status run(struct stack_job *job, struct imgpre_error *error)
     job->sidecar.part = batch->options->part;
     TRY(sidecar_take_labels(&job->sidecar, batch->labels, &job->classes, error));
     TRY(declare_arrays(job, error));
+    TRY(declare_boxes(job, error));
     for (enum stack_file file = 0; file < STACK_FILES; file++) {
         if (!stack_has(&job->stack, file))
             continue;

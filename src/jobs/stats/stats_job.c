@@ -114,6 +114,8 @@ static enum imgpre_status commit(void *context, struct task *task)
         struct label_count count;
         struct span bytes;
 
+        if (result->annotations)
+            TRY(object_counts_add(&statistics->objects, result->annotations, &task->error));
         TRY(sample_read(sample, sample_piece(sample, result, 0), &bytes, &task->error));
         memcpy(&measurement, bytes.data, sizeof measurement);
         add_measurement(gatherer, &measurement, &task->label);
@@ -138,7 +140,9 @@ enum imgpre_status statistics_gather(struct statistics *statistics, struct runne
     for (size_t id = 0; batch->labels && id < labels_class_count(batch->labels); id++)
         label_counts_add(&statistics->classes, (struct label_count){ .label = (int64_t)id });
     TRY(buffer_status(&statistics->classes, error));
+    TRY(annotator_only_measure(&runner->batch->annotator, error));
     TRY(runner_run(runner, &job, error));
+    TRY(object_counts_finish(&statistics->objects, &batch->annotator.set.coco.categories, error));
     if (batch->chain->options.plan.mask || statistics->count == 0)
         statistics->channels = 0;
     else if (statistics->channels == 0)
@@ -148,6 +152,7 @@ enum imgpre_status statistics_gather(struct statistics *statistics, struct runne
 
 void statistics_free(struct statistics *statistics)
 {
+    object_counts_free(&statistics->objects);
     buffer_free(&statistics->classes);
     buffer_free(&statistics->label_values);
     buffer_free(&statistics->mask_labels);

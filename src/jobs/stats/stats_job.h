@@ -5,6 +5,7 @@
 #include "jobs/output/runner.h"
 #include "jobs/stats/channel_sums.h"
 #include "jobs/stats/label_counts.h"
+#include "jobs/stats/object_counts.h"
 #include "jobs/stats/value_ranges.h"
 
 struct side_range {
@@ -25,6 +26,7 @@ struct statistics {
     struct buffer classes;           /* label counts; every named class is there */
     struct buffer label_values;      /* value ranges, under --label-type float */
     struct buffer mask_labels;       /* label counts */
+    struct object_counts objects;
 };
 
 /* Call statistics_free whatever the result. */

@@ -176,7 +176,7 @@ static enum imgpre_status process(void *context, struct task *task)
     buffer_free(&path);
     TRY(status);
     /* A skipped item's lines in the manifest are the same as if it had been made now. */
-    if (!task->skipped || job->batch->options->manifest)
+    if (!task->skipped || batch_describes_all(job->batch))
         TRY(job->folder.make(job->folder.context, task));
     TRY(piece_files_list(task, &job->placement, job->folder.tensor));
     /* Copies need no record: their bytes tell. */

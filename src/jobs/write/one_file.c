@@ -49,7 +49,7 @@ static enum imgpre_status process(void *context, struct task *task)
     const struct batch *batch = job->runner->batch;
 
     task->skipped = job->is_kept;
-    if (task->skipped && !batch->options->manifest)
+    if (task->skipped && !batch_describes_all(batch))
         return IMGPRE_OK;
     TRY(task_make_results(task, batch, write_image, job));
     if (task->sample.result_count > 0)
@@ -119,6 +119,10 @@ enum imgpre_status write_one_file(struct runner *runner, const struct file_forma
 {
     const char *output = runner->batch->options->output;
     struct one_file job = { .runner = runner, .format = format, .path = output ? output : "-" };
+
+    if (!output_is_stream(job.path))
+        runner->batch->lone_name = path_base(job.path);
+
     enum imgpre_status status = run(&job, error);
 
     output_discard(&job.output);

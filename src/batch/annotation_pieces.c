@@ -1,0 +1,112 @@
+#include "batch/annotation_pieces.h"
+
+#include "batch/result_names.h"
+#include "items/annotations/coco.h"
+#include "items/annotations/voc.h"
+#include "items/annotations/yolo.h"
+
+static const struct file_writer {
+    const char *ending;
+    enum imgpre_status (*write)(struct buffer *out, const struct annotations *annotations,
+                                struct imgpre_error *error);
+} writers[] = {
+    [ANNOTATIONS_COCO] = { DOCUMENT_ENDING, coco_write_document },
+    [ANNOTATIONS_YOLO] = { "txt", yolo_write },
+    [ANNOTATIONS_VOC] = { "xml", voc_write },
+};
+
+struct array_set box_arrays(size_t count)
+{
+    return (struct array_set){
+        3,
+        {
+            { "boxes", { IMGPRE_F32, 2, { (int64_t)count, 4 } } },
+            { "box_labels", { IMGPRE_I64, 1, { (int64_t)count } } },
+            { "box_offsets", { IMGPRE_I64, 1, { 2 } }, .offsets_of = "boxes" },
+        },
+    };
+}
+
+static enum imgpre_status add_arrays(struct task *task, const struct annotations *annotations)
+{
+    size_t count = annotations_count(annotations);
+    struct array_set set = box_arrays(count);
+    void *data[MAX_ARRAYS];
+
+    TRY(sample_add_arrays(&task->sample, &set, data, &task->error));
+
+    float *corners = data[0];
+    int64_t *labels = data[1];
+    int64_t *offsets = data[2];
+
+    for (const struct object *object = annotations->objects; object; object = object->next) {
+        if (!object->category)
+            continue;
+        *corners++ = (float)object->box.x0;
+        *corners++ = (float)object->box.y0;
+        *corners++ = (float)object->box.x1;
+        *corners++ = (float)object->box.y1;
+        *labels++ = object->category->id;
+    }
+    offsets[0] = 0;
+    offsets[1] = (int64_t)count;
+    return IMGPRE_OK;
+}
+
+static void warn_of_losses(struct task *task, enum annotation_format format,
+                           const struct annotations *annotations)
+{
+    for (const struct object *object = annotations->objects; object; object = object->next) {
+        if (format == ANNOTATIONS_YOLO && object->is_crowd)
+            warnings_add(&task->notices, "YOLO has no crowds, so those are left out");
+        else if (format == ANNOTATIONS_YOLO && object->mask)
+            warnings_add(&task->notices, "YOLO has no run-length masks, so those become boxes");
+        else if (format == ANNOTATIONS_VOC && annotations->format != format &&
+                 (object->outline || object->mask || object->keypoint_count))
+            warnings_add(&task->notices, "VOC keeps only the boxes of polygons, masks and poses");
+    }
+}
+
+static enum imgpre_status add_file(struct task *task, const struct batch *batch,
+                                   const struct annotations *annotations, struct buffer *text)
+{
+    const struct annotator *annotator = &batch->annotator;
+    const struct file_writer *writer = &writers[annotator->format];
+    struct sink *sink = &task->sample.spool.sink;
+    uint64_t start = sink->size;
+
+    warn_of_losses(task, annotator->format, annotations);
+    TRY(writer->write(text, annotations, &task->error));
+    TRY(sink_write(sink, buffer_text(text), text->size, &task->error));
+    if (annotator->options->output)
+        return task_end_side_file(task, batch, annotator->options->output, writer->ending, start);
+    return sample_end_file(&task->sample, writer->ending, start, &task->error);
+}
+
+static bool needs_file(const struct task *task, const struct batch *batch)
+{
+    if (batch->annotator.options->output)
+        return !annotator_writes_one_file(&batch->annotator);
+    return !batch->chain->ending && task_last_result(task)->piece_count > 0;
+}
+
+enum imgpre_status task_add_annotations(struct task *task, const struct batch *batch)
+{
+    struct annotations *annotations;
+
+    TRY(annotator_follow(&batch->annotator, task, worker_plan(task->worker), &annotations));
+    task_last_result(task)->annotations = annotations;
+    if (!annotations || batch->annotator.only_measures)
+        return IMGPRE_OK;
+    TRY(task_name_result(task, batch, &annotations->file_name));
+    if (batch->chain->ending && task_last_result(task)->piece_count > 0)
+        TRY(add_arrays(task, annotations));
+    if (!needs_file(task, batch))
+        return IMGPRE_OK;
+
+    struct buffer text = { 0 };
+    enum imgpre_status status = add_file(task, batch, annotations, &text);
+
+    buffer_free(&text);
+    return status;
+}
