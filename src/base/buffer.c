@@ -105,9 +105,12 @@ void buffer_trim(struct buffer *buffer)
     if (buffer->capacity <= size_add(size_mul(buffer->size, KEPT_FACTOR), KEPT_SLACK))
         return;
 
-    void *data = realloc(buffer->data, buffer->size + 1);
+    /* realloc would leave these bytes at the head of the block, which then fits no like buffer. */
+    void *data = malloc(buffer->size + 1);
 
     if (data) {
+        memcpy(data, buffer->data, buffer->size + 1);
+        free(buffer->data);
         buffer->data = data;
         buffer->capacity = buffer->size + 1;
     }

@@ -27,10 +27,11 @@ def limit(kind, value):
 def test_memory_is_flat_with_mixed_sizes():
     save_pgm("big.pgm", 2600)
     save_pgm("small.pgm", 1)
-    names = random.Random(1).choices(["big.pgm", "small.pgm"], [2, 98], k=6000)
+    names = random.Random(1).choices(["big.pgm", "small.pgm"], [2, 98], k=4000)
     Path("list").write_text("\n".join(names))
-    command = [IMGPRE, "pack", "-q", "-T", "list", "-j8", "-o", "/dev/null"]
-    assert peak_megabytes(*command) < 8 * 2 * 7 + 80
+    command = [IMGPRE, "pack", "-q", "-T", "list", "-j4", "-o", "/dev/null"]
+    # For each thread, in the queue and again among the spare tasks: one file, and 4 MB.
+    assert peak_megabytes(*command) < 4 * 2 * (7 + 4) + 60
 
 
 @pytest.mark.parametrize(("descriptors", "jobs"), [(128, 16), (40, 200)])

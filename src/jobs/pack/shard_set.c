@@ -20,7 +20,7 @@ static size_t most_shards(const struct shard_set *set)
 {
     size_t items = set->runner->batch->selection.count;
 
-    if (batch_is_stream(set->runner->batch))
+    if (batch_is_stream(set->runner->batch) || set->runner->batch->chain->cut_count)
         return SIZE_MAX;
     if (set->limits.size < UINT64_MAX)
         return items;
