@@ -1,7 +1,6 @@
 """Boxes, polygons, masks and keypoints through the steps, and into each kind of output."""
 
 import json
-import tarfile
 from xml.etree import ElementTree
 
 import numpy as np

@@ -146,6 +146,24 @@ static void a_transposed_mask_has_the_same_pixels(void **state)
     arena_free(&arena);
 }
 
+static void a_run_of_many_columns_is_measured_at_once(void **state)
+{
+    const int64_t side = MAX_SIDE;
+    const int64_t lengths[] = { side + 5, 100000000 * side, (side - 100000001) * side - 5 };
+    struct run_mask mask = { .size = { MAX_SIDE, MAX_SIDE } };
+    struct arena arena = { 0 };
+
+    (void)state;
+    assert_int_equal(run_mask_from_lengths(&mask, lengths, COUNT_OF(lengths), &arena, NULL), 0);
+
+    struct coverage coverage = run_mask_coverage(&mask, (struct region){ 0 });
+
+    assert_true(fabs(coverage.area - (double)lengths[1]) < 16);
+    assert_true(coverage.bounds.x0 == 1 && coverage.bounds.x1 == 100000002);
+    assert_true(coverage.bounds.y0 == 0 && coverage.bounds.y1 == MAX_SIDE);
+    arena_free(&arena);
+}
+
 static void left_and_right_are_paired_in_any_spelling(void **state)
 {
     static const size_t expected[] = { 0, 2, 1, 4, 3, 6, 5, 8, 7, 9, 11, 10 };
@@ -194,6 +212,7 @@ int main(void)
         cmocka_unit_test(a_thread_to_a_lost_piece_goes_too),
         cmocka_unit_test(packed_runs_are_those_of_pycocotools),
         cmocka_unit_test(a_transposed_mask_has_the_same_pixels),
+        cmocka_unit_test(a_run_of_many_columns_is_measured_at_once),
         cmocka_unit_test(left_and_right_are_paired_in_any_spelling),
         cmocka_unit_test(quick_numbers_agree_with_the_c_library),
     };

@@ -19,15 +19,19 @@ static enum imgpre_status run(struct invocation *invocation)
     struct statistics statistics = {
         .channels = channel_counts[args->channels_choice],
         .wants_histogram = !args->json && terminal_is_live(stdout),
-        .turns_sizes =
-            !chain->steps && !chain->options.no_orient && !batch->options->annotations.input,
     };
 
     if (invocation->options.batch.resume)
         return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
                     "--resume does not apply to stats, which writes no files");
-    chain->options.no_orient |= statistics.turns_sizes;
     TRY(batch_open(batch, &invocation->error));
+
+    /* Annotations, which shards may hold too, refer to the upright image. */
+    bool may_have_objects =
+        batch->options->annotations.input || batch->list.archives.size || batch_is_stream(batch);
+
+    statistics.turns_sizes = !chain->steps && !chain->options.no_orient && !may_have_objects;
+    chain->options.no_orient |= statistics.turns_sizes;
 
     enum imgpre_status status =
         statistics_gather(&statistics, &invocation->runner, &invocation->error);

@@ -7,6 +7,9 @@
 #include "io/text/unicode.h"
 #include "items/companions/partners.h"
 
+/* Bounds what a name of thousands of folders can cost. */
+enum { LONGEST_ENDING = 512 };
+
 struct ending {
     size_t image;
     bool is_whole; /* the image's whole name, which goes before the ends of others */
@@ -34,6 +37,9 @@ static enum imgpre_status add_endings(struct ending_table *table, const char *na
                                       size_t image, struct imgpre_error *error)
 {
     for (const char *start = name; start; start = next_ending(start)) {
+        if (start != name && length - (size_t)(start - name) > LONGEST_ENDING)
+            continue;
+
         struct ending ending = { image, start == name, false };
         size_t known = table->endings.count;
         size_t number;

@@ -155,6 +155,14 @@ struct coverage run_mask_coverage(const struct run_mask *mask, struct region reg
 
             cover_column(&coverage, region, (double)column, (double)top, (double)(top + rows));
             place += rows;
+            /* With nothing to clip them, the full columns after the next add only their area. */
+            if (region.count == 0 && left - rows > height) {
+                uint64_t passed = (left - rows - 1) / height * height;
+
+                cover_column(&coverage, region, (double)column + 1, 0, (double)height);
+                coverage.area += (double)(passed - height);
+                place += passed;
+            }
         }
     }
     return coverage;
