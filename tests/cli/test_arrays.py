@@ -116,3 +116,11 @@ def test_a_sidecar_cannot_name_a_file_elsewhere():
     sidecar = Path("parts/x.part-00000-of-00003.npy.json")
     sidecar.write_text(sidecar.read_text().replace('"boxes": {', '"/../boxes": {'))
     assert '"arrays" is wrong' in run("merge", *parts, "-o", "x.npy", status=1).stderr
+
+
+def test_a_sidecar_that_overstates_an_array_is_refused():
+    parts, _ = make_parts_with_boxes()
+    sidecar = Path("parts/x.part-00000-of-00003.npy.json")
+    sidecar.write_text(sidecar.read_text().replace("[2, 4]", "[200000000000, 4]"))
+    result = run("merge", *parts, "-o", "x.npy", status=1)
+    assert "boxes.npy: the boxes are not of the shape" in result.stderr

@@ -131,8 +131,10 @@ static enum imgpre_status take_shapes(struct stack *stack, const struct array_se
     for (int array = 0; array < likely.count && stack->expected_results > results; array++) {
         int64_t *rows = &likely.at[array].shape.sizes[0];
         int64_t start = likely.at[array].offsets_of ? 1 : 0;
+        int64_t all;
 
-        *rows = (*rows - start) / results * stack->expected_results + start;
+        if (!__builtin_mul_overflow((*rows - start) / results, stack->expected_results, &all))
+            *rows = all + start;
     }
     array_set_empty(&stack->arrays);
     return start_arrays(stack, &likely, error);

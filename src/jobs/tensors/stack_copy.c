@@ -114,6 +114,7 @@ enum imgpre_status stack_copy_array(struct stack *stack, const struct stack_plac
     return status;
 }
 
+/* With no stack, it only checks that the array is as the sidecar says. */
 static enum imgpre_status copy_other_array(struct stack *stack, const struct stack_place *place,
                                            struct tensor_input *input,
                                            const struct named_array *wanted,
@@ -122,7 +123,7 @@ static enum imgpre_status copy_other_array(struct stack *stack, const struct sta
     struct input_array array;
     enum imgpre_status status = tensor_input_open_array(input, wanted, &array, error);
 
-    if (status == IMGPRE_OK)
+    if (status == IMGPRE_OK && stack)
         status = stack_copy_array(stack, place, wanted->name, &array.file, array.name, error);
     source_free(&array.source);
     return status;
@@ -135,6 +136,9 @@ enum imgpre_status stack_adopt(struct stack *stack, struct tensor_input *input,
     int64_t results =
         tensor_input_is_stack(input) ? input->sidecar.results : input->file.shape.sizes[0];
 
+    /* The stack reserves space for whatever it is told. */
+    for (int i = 1; i < arrays->count; i++)
+        TRY(copy_other_array(NULL, NULL, input, &arrays->at[i], error));
     TRY(stack_add(stack, arrays, results, place, error));
     for (int i = 1; i < arrays->count && results > 0; i++)
         TRY(copy_other_array(stack, place, input, &arrays->at[i], error));
