@@ -9,6 +9,7 @@ import torch
 MAX_RANK = 8
 ND, NCHW, NHWC = range(3)
 DTYPES = {torch.uint8: 1, torch.uint16: 2, torch.float32: 3, torch.float16: 4, torch.bfloat16: 5}
+DTYPES[torch.int8] = 7
 
 library = ctypes.CDLL(os.environ.get("IMGPRE_LIBRARY", "libimgpre.so.1"))
 

@@ -77,6 +77,52 @@ static void bytes_become_a_tensor_and_failures_leave_the_worker_usable(void **st
     imgpre_chain_free(chain);
 }
 
+static void the_result_s_sides_cover_padding_patches_and_tiles(void **state)
+{
+    static const struct {
+        const char *chain;
+        enum imgpre_format format;
+        int width, height;
+        uint8_t expected[8];
+    } cases[] = {
+        { "tensorize --channels 1 --dtype u8 --pad-to 4x2 --arrays pixel_mask",
+          IMGPRE_NCHW,
+          4,
+          2,
+          { 1, 2, 3, 0, 4, 5, 6, 0 } },
+        { "pad --size 4x2 + tensorize --channels 1 --dtype u8 --patch 2 --arrays spatial_shapes",
+          IMGPRE_ND,
+          4,
+          2,
+          { 1, 2, 4, 5, 3, 0, 6, 0 } },
+        { "grid --tile 2 + tensorize --channels 1 --dtype u8",
+          IMGPRE_ND,
+          2,
+          4,
+          { 1, 2, 4, 5, 3, 0, 6, 0 } },
+    };
+    struct imgpre_worker *worker = new_worker(1);
+
+    (void)state;
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        struct imgpre_chain *chain = parse(cases[i].chain);
+        struct imgpre_result result;
+        uint8_t out[8];
+
+        assert_int_equal(imgpre_open_bytes(worker, chain, pgm, strlen(pgm), &result, NULL),
+                         IMGPRE_OK);
+        assert_int_equal(result.size, sizeof out);
+        assert_int_equal(result.format, cases[i].format);
+        assert_int_equal(result.width, cases[i].width);
+        assert_int_equal(result.height, cases[i].height);
+        assert_int_equal(result.channels, 1);
+        assert_int_equal(imgpre_run(worker, out, sizeof out, NULL), IMGPRE_OK);
+        assert_memory_equal(out, cases[i].expected, sizeof out);
+        imgpre_chain_free(chain);
+    }
+    imgpre_worker_free(worker);
+}
+
 static void rows_may_have_gaps_and_run_upward(void **state)
 {
     const uint16_t rows[2][3] = { { 1, 2, 99 }, { 3, 4, 99 } };
@@ -146,6 +192,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(wrong_text_is_refused_by_name),
         cmocka_unit_test(bytes_become_a_tensor_and_failures_leave_the_worker_usable),
+        cmocka_unit_test(the_result_s_sides_cover_padding_patches_and_tiles),
         cmocka_unit_test(rows_may_have_gaps_and_run_upward),
         cmocka_unit_test(threads_share_a_chain_and_a_child_may_use_threads),
     };
