@@ -131,31 +131,31 @@ static const char *current_shard(const struct pack_job *job)
     return shard_index_at(job->set.index, job->set.index->count - 1)->path;
 }
 
+static enum imgpre_status commit(void *context, struct task *task);
+
 /* For a task that was skipped before the shards that hold it turned out not to fit. */
 static enum imgpre_status make_after_all(struct pack_job *job, struct task *task)
 {
-    job->set.has_let_go = true;
+    TRY(shard_set_let_go(&job->set, &task->error));
     task_undo(task, 0);
     task->status =
         batch_process(job->batch, &(struct job){ .context = job, .process = process }, task);
-    return task->stops_run || task->status == IMGPRE_ERR_MEMORY ? task->status : IMGPRE_OK;
+    return task->stops_run || task->status == IMGPRE_ERR_MEMORY ? task->status : commit(job, task);
 }
 
 static enum imgpre_status commit(void *context, struct task *task)
 {
     struct pack_job *job = context;
 
-    if (task->status == IMGPRE_OK && task->skipped && !shard_set_holds(&job->set, task->position))
-        TRY(make_after_all(job, task));
     for (size_t i = 0; task->status == IMGPRE_OK && i < task->sample.result_count; i++) {
         struct result *result = sample_result(&task->sample, i);
         struct shard_note note;
 
         TRY(make_note(job, task, result, &note));
-        if (shard_set_holds(&job->set, task->position))
-            TRY(shard_set_keep(&job->set, &note, &task->error));
+        if (shard_set_holds(&job->set, task->position, &note))
+            TRY(shard_set_keep(&job->set, &task->error));
         else if (task->skipped)
-            return fail_other_inputs(&task->error);
+            return i == 0 ? make_after_all(job, task) : fail_other_inputs(&task->error);
         else
             TRY(add_sample(job, task, result, &note));
         if (task->status == IMGPRE_OK)

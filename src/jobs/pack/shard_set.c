@@ -146,16 +146,29 @@ static const struct kept_item *next_kept(const struct shard_set *set)
     return set->has_let_go ? NULL : kept_shards_at(&set->kept, set->kept_seen);
 }
 
+static bool is_inside_kept_shard(const struct shard_set *set)
+{
+    return next_kept(set) && next_kept(set)->shard < set->index->count;
+}
+
+enum imgpre_status shard_set_let_go(struct shard_set *set, struct imgpre_error *error)
+{
+    if (is_inside_kept_shard(set))
+        return fail_other_inputs(error);
+    set->has_let_go = true;
+    return IMGPRE_OK;
+}
+
 enum imgpre_status shard_set_place(struct shard_set *set, size_t position, uint64_t size,
                                    bool *has_place, struct imgpre_error *error)
 {
     const struct kept_item *kept = next_kept(set);
     bool needs_shard = !has_room(set, size);
 
-    *has_place = !kept || kept->shard >= set->index->count;
+    *has_place = !is_inside_kept_shard(set);
     if (!*has_place)
         return IMGPRE_OK;
-    if (kept && (kept->position <= position || (needs_shard && kept->shard == set->index->count)))
+    if (kept && (kept->position < position || (needs_shard && kept->shard == set->index->count)))
         set->has_let_go = true;
     if (needs_shard)
         TRY(start_shard(set, error));
@@ -165,21 +178,19 @@ enum imgpre_status shard_set_place(struct shard_set *set, size_t position, uint6
     return IMGPRE_OK;
 }
 
-bool shard_set_holds(const struct shard_set *set, size_t position)
+bool shard_set_holds(const struct shard_set *set, size_t position, const struct shard_note *note)
 {
     const struct kept_item *item = next_kept(set);
 
-    return item && item->position == position && item->shard <= set->index->count;
+    return item && item->position == position && item->identity == shard_note_identity(note) &&
+           item->shard <= set->index->count;
 }
 
-enum imgpre_status shard_set_keep(struct shard_set *set, const struct shard_note *note,
-                                  struct imgpre_error *error)
+enum imgpre_status shard_set_keep(struct shard_set *set, struct imgpre_error *error)
 {
     const struct kept_item *item = kept_shards_at(&set->kept, set->kept_seen++);
     struct stat file;
 
-    if (item->identity != shard_note_identity(note))
-        return fail_other_inputs(error);
     if (item->shard == set->index->count) {
         TRY(turn_to_next(set, error));
         if (stat(buffer_text(&set->path), &file) != 0)

@@ -50,12 +50,11 @@ uint64_t shard_set_add_stamp(const struct shard_set *set, uint64_t stamp, size_t
 /* How many results of the item at `position` need not be made. Threads may call this at once. */
 size_t shard_set_count_kept(const struct shard_set *set, size_t position);
 
-/* True if the next sample of the kept shards is from this item, and can follow those so far. */
-bool shard_set_holds(const struct shard_set *set, size_t position);
+/* True if this is the next sample of the kept shards, and can follow those so far. */
+bool shard_set_holds(const struct shard_set *set, size_t position, const struct shard_note *note);
 
 /* Then this takes it. */
-enum imgpre_status shard_set_keep(struct shard_set *set, const struct shard_note *note,
-                                  struct imgpre_error *error);
+enum imgpre_status shard_set_keep(struct shard_set *set, struct imgpre_error *error);
 
 /*
  * Otherwise this finds the place of the next sample, whose members take `size` bytes: they then go
@@ -64,6 +63,9 @@ enum imgpre_status shard_set_keep(struct shard_set *set, const struct shard_note
  */
 enum imgpre_status shard_set_place(struct shard_set *set, size_t position, uint64_t size,
                                    bool *has_place, struct imgpre_error *error);
+
+/* Has the kept shards that are still to come made again. Fails in the middle of one. */
+enum imgpre_status shard_set_let_go(struct shard_set *set, struct imgpre_error *error);
 
 /* Publishes the last shard, and the index. */
 enum imgpre_status shard_set_finish(struct shard_set *set, struct imgpre_error *error);
