@@ -8,7 +8,7 @@
 #include "items/companions/partners.h"
 
 /* Bounds what a name of thousands of folders can cost. */
-enum { LONGEST_ENDING = 512 };
+enum { LONGEST_TAIL = 512 };
 
 struct ending {
     size_t image;
@@ -37,7 +37,7 @@ static enum imgpre_status add_endings(struct ending_table *table, const char *na
                                       size_t image, struct imgpre_error *error)
 {
     for (const char *start = name; start; start = next_ending(start)) {
-        if (start != name && length - (size_t)(start - name) > LONGEST_ENDING)
+        if (start != name && length - (size_t)(start - name) > LONGEST_TAIL)
             continue;
 
         struct ending ending = { image, start == name, false };
