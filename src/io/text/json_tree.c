@@ -13,10 +13,14 @@
 #include "base/library.h"
 #include "io/text/text_file.h"
 
-#define YAJL_FUNCTIONS(X)                                                             \
-    X(yajl_alloc)                                                                     \
-    X(yajl_parse) X(yajl_complete_parse) X(yajl_get_bytes_consumed) X(yajl_get_error) \
-        X(yajl_free_error) X(yajl_free)
+#define YAJL_FUNCTIONS(X)      \
+    X(yajl_alloc)              \
+    X(yajl_parse)              \
+    X(yajl_complete_parse)     \
+    X(yajl_get_bytes_consumed) \
+    X(yajl_get_error)          \
+    X(yajl_free_error)         \
+    X(yajl_free)
 DECLARE_LIBRARY(libyajl, YAJL_FUNCTIONS);
 DEFINE_LIBRARY(libyajl, YAJL_FUNCTIONS, SONAME_yajl, "yajl");
 

@@ -13,11 +13,18 @@
 #include "base/library.h"
 #include "io/text/text_file.h"
 
-#define EXPAT_FUNCTIONS(X)                                                                       \
-    X(XML_ParserCreate)                                                                          \
-    X(XML_ParserFree) X(XML_Parse) X(XML_StopParser) X(XML_SetUserData) X(XML_SetElementHandler) \
-        X(XML_SetCharacterDataHandler) X(XML_SetEntityDeclHandler) X(XML_GetErrorCode)           \
-            X(XML_ErrorString) X(XML_GetCurrentLineNumber)
+#define EXPAT_FUNCTIONS(X)         \
+    X(XML_ParserCreate)            \
+    X(XML_ParserFree)              \
+    X(XML_Parse)                   \
+    X(XML_StopParser)              \
+    X(XML_SetUserData)             \
+    X(XML_SetElementHandler)       \
+    X(XML_SetCharacterDataHandler) \
+    X(XML_SetEntityDeclHandler)    \
+    X(XML_GetErrorCode)            \
+    X(XML_ErrorString)             \
+    X(XML_GetCurrentLineNumber)
 DECLARE_LIBRARY(libexpat, EXPAT_FUNCTIONS);
 DEFINE_LIBRARY(libexpat, EXPAT_FUNCTIONS, SONAME_expat, "expat");
 
