@@ -72,6 +72,7 @@ CASES = {
     "ChineseCLIP": SHORT,
     "CHMv2": DPT,
     "CLIP": more(SHORT, {"use_square_size": True}, {"size": 41, "default_to_square": True}),
+    "CohereCompass": MERGED,
     "ConditionalDetr": DETR,
     "ConvNext": more(SHORT, {"crop_pct": 0.95}, CROP),
     "DeformableDetr": DETR,
@@ -96,6 +97,7 @@ CASES = {
         {"patch_size": 2, "max_soft_tokens": 70},
         [{"pooling_kernel_size": 2, "patch_size": 3, "do_normalize": True, **SCALING}],
     ),
+    "Glm46V": MERGED,
     "Glm4v": MERGED,
     "GLPN": Case({"size_divisor": 5}, [{"do_normalize": True, **SCALING}]),
     "GotOcr2": Case(
