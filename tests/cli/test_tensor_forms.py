@@ -189,6 +189,13 @@ def test_untensorize_gives_tiles_and_says_why_not_patches():
     )
 
 
+def test_a_stream_says_what_it_has_no_place_for():
+    make_images((4, 4))
+    result = run("tensorize", "--patch", "2", "--arrays", "spatial_shapes", "in", "-o", "-")
+    assert np.load(io.BytesIO(result.stdout)).shape == (4, 12)
+    assert "no place for the --arrays" in result.stderr
+
+
 @pytest.mark.parametrize(
     ("chain", "message"),
     [

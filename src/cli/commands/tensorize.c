@@ -23,6 +23,10 @@ static enum imgpre_status run(struct invocation *invocation)
         observer->warn(
             observer->context, NULL,
             "this output has no place for labels; add --manifest FILE or -f safetensors");
+    if (chain_tensorize(invocation->chain)->side_array_count && destination == TO_STREAM &&
+        format.tensor != TENSOR_SAFETENSORS)
+        observer->warn(observer->context, NULL,
+                       "this output has no place for the --arrays; add -o FILE or -f safetensors");
     if (destination == TO_FOLDER)
         return write_folder(&invocation->runner, &format, &invocation->error);
     return write_stack(&invocation->runner, format.tensor, &invocation->error);
@@ -34,6 +38,8 @@ static const char *const examples[] = {
     "imgpre tensorize --preset yolo --sample 100 photos/ -f bin -o calibration/",
     "imgpre resize --short 256 + crop --center 224 + tensorize --dtype u8 photos/ -o pixels.npy",
     "imgpre tensorize --size 128 --group-norm 3 photos/ -o normed.npy",
+    "imgpre resize --multiple 16 + tensorize --patch 16 --arrays spatial_shapes photos/ -o p.npy",
+    "imgpre tensorize --preset vit --dtype i8 --quant-scale 0.0078125 photos/ -o quantised.npy",
     "imgpre tensorize --preset dinov2 --size 518 --dry-run",
     NULL,
 };
@@ -65,11 +71,15 @@ const struct command command_tensorize = {
             "ToTensor. multiply takes v * (1 / divide), as its ToDtype does, and double does that "
             "in float64. fused is (v - divide * mean) / (divide * std), as in transformers' "
             "torchvision back end. bf16 multiplies, and rounds each step to bfloat16.\n\n"
-            "The output is .npy, .safetensors (tensors 'images' and 'labels'), or headerless .raw "
-            "or .bin; bf16 needs one of the last three. A folder gets one file for each item, and "
-            "standard output gets .npy or, with -f raw, a stream. Beside val.npy stand "
-            "val.labels.npy, the description val.npy.json and the manifest val.npy.jsonl. A bad "
-            "file is named and left out, and rows and labels stay aligned.\n\n"
+            "Then --pad-to adds zeros, and --patch cuts the image into flat patches; after grid, "
+            "its tiles are stored instead. --arrays adds what such models need beside the pixels, "
+            "such as pixel_mask or image_grid_thw; imgpre-formats(5) has all their names and "
+            "shapes. --dtype i8 stores round(out / quant-scale) + zero-point, saturated.\n\n"
+            "The output is .npy, .safetensors (tensors 'images', 'labels' and so on), or headerless "
+            ".raw or .bin; bf16 needs one of the last three. A folder gets one file for each item, "
+            "and standard output gets .npy or, with -f raw, a stream. Beside val.npy stand "
+            "val.labels.npy and any other arrays, the description val.npy.json and the manifest "
+            "val.npy.jsonl. A bad file is named and left out, and rows and labels stay aligned.\n\n"
             "Under --mask the tensor has one channel of unscaled integers, and the options for "
             "floats are ignored, so one command line serves images and their masks.",
         .matches = "With --no-orient --alpha drop, on 8-bit files, the presets equal Pillow's "

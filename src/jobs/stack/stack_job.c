@@ -36,6 +36,16 @@ static struct extent size_of_image(const struct tensor_shape *shape, enum layout
     return (struct extent){ (int)shape->sizes[rows_axis + 1], (int)shape->sizes[rows_axis] };
 }
 
+static const char *remedy_for_sizes(const struct imgpre_chain *chain)
+{
+    if (chain->cut_count)
+        return "'pad --size' after the tiling, for images smaller than a tile";
+    if (chain_tensorize(chain)->side_array_count)
+        return "--pad-to WxH, or write a file for each image to a folder";
+    return "--preset, --size WxH, --pad-to WxH, or steps such as 'resize --short 256 + crop "
+           "--center 224'";
+}
+
 /* The stack would refuse these too, but could not name the remedy. */
 static enum imgpre_status check_like_first(struct stack_job *job, struct task *task,
                                            const struct tensor_shape *pixels)
@@ -59,13 +69,10 @@ static enum imgpre_status check_like_first(struct stack_job *job, struct task *t
 
     if (size.width == first.width && size.height == first.height)
         return IMGPRE_OK;
-    return fail(
-        &task->error, IMGPRE_ERR_SHAPE,
-        "%.300s is %dx%d but %.300s is %dx%d, and a tensor needs one size; add %s", job->first_name,
-        first.width, first.height, name, size.width, size.height,
-        job->batch->chain->cut_count
-            ? "'pad --size' after the tiling, for images smaller than a tile"
-            : "--preset, --size WxH, or steps such as 'resize --short 256 + crop --center 224'");
+    return fail(&task->error, IMGPRE_ERR_SHAPE,
+                "%.300s is %dx%d but %.300s is %dx%d, and a tensor needs one size; add %s",
+                job->first_name, first.width, first.height, name, size.width, size.height,
+                remedy_for_sizes(job->batch->chain));
 }
 
 static enum imgpre_status write_rows(void *context, struct task *task)

@@ -87,7 +87,7 @@ void store_pixels(const struct store *store, struct spot spot, const void *src, 
     struct planes planes = planes_at(store, spot);
 
     if (store->shape.type == SAMPLE_F32 && store->dtype == IMGPRE_I64)
-        store_wide_labels(planes.channel[0], src, count);
+        store_wide_labels((int64_t *)store->data + spot.first, src, count);
     else if (store->shape.type == SAMPLE_F32)
         store_floats(store->tensorize, &planes, src, count);
     else if (store->dtype == IMGPRE_F32)

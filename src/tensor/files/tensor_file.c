@@ -246,7 +246,7 @@ enum imgpre_status tensor_layout_of(struct tensor_layout *layout, enum tensor_fo
 {
     struct buffer header = { 0 };
     enum imgpre_status status = tensor_header_write(&header, format, arrays, error);
-    int order[MAX_ARRAYS];
+    int order[MAX_ARRAYS] = { 0 };
 
     *layout = (struct tensor_layout){ .count = tensor_file_order(format, arrays, order),
                                       .size = header.size };
