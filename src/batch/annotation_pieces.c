@@ -78,14 +78,14 @@ static enum imgpre_status add_file(struct task *task, const struct batch *batch,
     warn_of_losses(task, annotator->format, annotations);
     TRY(writer->write(text, annotations, &task->error));
     TRY(sink_write(sink, buffer_text(text), text->size, &task->error));
-    if (annotator->options->output)
-        return task_end_side_file(task, batch, annotator->options->output, writer->ending, start);
+    if (annotator->options.output)
+        return task_end_side_file(task, batch, annotator->options.output, writer->ending, start);
     return sample_end_file(&task->sample, writer->ending, start, &task->error);
 }
 
 static bool needs_file(const struct task *task, const struct batch *batch)
 {
-    if (batch->annotator.options->output)
+    if (batch->annotator.options.output)
         return !annotator_writes_one_file(&batch->annotator);
     return !batch->chain->ending && task_last_result(task)->piece_count > 0;
 }

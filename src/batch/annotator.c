@@ -9,7 +9,7 @@
 static enum imgpre_status check_output(const struct annotator *annotator,
                                        struct imgpre_error *error)
 {
-    const struct annotation_options *options = annotator->options;
+    const struct annotation_options *options = &annotator->options;
     const char *path = options->output;
 
     if (options->input && is_same_place(options->input, path))
@@ -52,7 +52,7 @@ enum imgpre_status annotator_open(struct annotator *annotator,
     struct annotation_set *set = &annotator->set;
     struct imgpre_error note;
 
-    annotator->options = options;
+    annotator->options = *options;
     TRY(annotation_set_open(set, options, items, observer, error));
     annotator->format = options->format != ANNOTATIONS_AS_READ ? options->format : set->format;
     if (options->output)
@@ -126,7 +126,7 @@ enum imgpre_status annotator_read(const struct annotator *annotator, struct task
                                 &annotated->path, &task->error));
     else if (carried)
         TRY(read_carried(annotator, task, carried->bytes, &annotations));
-    else if (annotator->options->output)
+    else if (annotator->options.output)
         return fail(&task->error, IMGPRE_ERR_DATA,
                     "it has no annotations for --annotations-out; give --annotations");
     else
@@ -166,7 +166,7 @@ enum imgpre_status annotator_follow(const struct annotator *annotator, struct ta
     const struct movement movement = {
         .turn = annotated->turn,
         .result = { plan->transform, { plan->shape.width, plan->shape.height }, plan->cuts },
-        .min_visible = annotator->options->min_visible,
+        .min_visible = annotator->options.min_visible,
     };
 
     TRY(annotations_follow(annotated->annotations, &movement, annotated->is_kept, arena, &result,
@@ -202,6 +202,6 @@ void annotator_report(const struct annotator *annotator, const struct observer *
         return;
     error_set(&note, "dropped %zu of %zu objects, with no area left or less than --min-visible %s",
               annotator->dropped, annotator->objects,
-              number_format(annotator->options->min_visible).text);
+              number_format(annotator->options.min_visible).text);
     observer->warn(observer->context, NULL, note.message);
 }

@@ -5,9 +5,9 @@
 #include "batch/task.h"
 #include "items/annotations/set.h"
 
-/* Zero it, and open it. Call annotator_close whatever the result. */
+/* A zeroed one has no annotations. Call annotator_close whatever comes of opening it. */
 struct annotator {
-    const struct annotation_options *options;
+    struct annotation_options options;
     struct annotation_set set;
     enum annotation_format format; /* to write */
     bool only_measures;            /* the job writes no annotations */
@@ -27,7 +27,7 @@ enum imgpre_status annotator_only_measure(struct annotator *annotator, struct im
 /* Whether --annotations-out is one file for the whole run, not a folder. */
 static inline bool annotator_writes_one_file(const struct annotator *annotator)
 {
-    return annotator->options->output && annotator->format == ANNOTATIONS_COCO;
+    return annotator->options.output && annotator->format == ANNOTATIONS_COCO;
 }
 
 /*

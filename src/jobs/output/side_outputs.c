@@ -24,7 +24,7 @@ static enum imgpre_status open_coco(struct side_outputs *outputs, struct imgpre_
 static enum imgpre_status open_class_list(struct side_outputs *outputs, struct imgpre_error *error)
 {
     const struct annotator *annotator = &outputs->batch->annotator;
-    const char *folder = annotator->options->output;
+    const char *folder = annotator->options.output;
 
     buffer_printf(&outputs->path, "%s%s" CLASS_FILE, folder,
                   path_ends_with(folder, "/") ? "" : "/");
@@ -36,7 +36,7 @@ static enum imgpre_status open_class_list(struct side_outputs *outputs, struct i
 /* VOC's files have the names, so only a list that fixed their ids is passed on. */
 static bool lists_classes(const struct annotator *annotator)
 {
-    return annotator->options->output &&
+    return annotator->options.output &&
            (annotator->format == ANNOTATIONS_YOLO ||
             (annotator->format == ANNOTATIONS_VOC && annotator->set.classes.path));
 }
