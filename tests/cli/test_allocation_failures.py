@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from annotation_files import encode_runs, voc_object, voc_text, write, write_coco
 from support import BUILD, noise, run
 from trees import save, snapshot
 
@@ -32,6 +33,10 @@ LINES = [
     "pack --labels dirs --shard-items 4 in -o out/%d.tar",
     "unpack shard.tar -o out/",
     "gray in.zip --sample 2 -o out/gray.tar",
+    "flip --vertical + tile --size 14 in/a/0.png --annotations a.json --annotations-out out/a.json"
+    " -o out/",
+    "tensorize in/a/0.png --annotations voc --annotations-format yolo --annotations-out out/y"
+    " -o out/x.npy",
 ]
 
 
@@ -44,6 +49,12 @@ def make_inputs():
     Path("list.txt").write_text("in/a/0.png\nin/a/1.jpg\n")
     Path("curve.csv").write_text("0,255\n255,0\n")
     Path("vit.json").write_text('{"image_processor_type": "ViTImageProcessor", "size": 8}')
+    shapes = [
+        {"segmentation": form} for form in ([[1, 1, 19, 2, 9, 13]], encode_runs(np.eye(14, 20) > 0))
+    ]
+    categories = [{"id": 7, "name": "cat", "keypoints": ["left", "right"]}]
+    write_coco(Path("a.json"), {"0.png": shapes}, size=(20, 14), categories=categories)
+    write(Path("voc/0.xml"), voc_text(voc_object("cat", 1, 1, 9, 9, more="<a/>"), size=(20, 14)))
     np.save("gamma.npy", np.float32([1, 2, 3]))
     for part in [[], ["--part", "0/2"], ["--part", "1/2"]]:
         run("tensorize", "--labels", "dirs", *part, "in", "-o", "x.npy")

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from annotation_files import voc_text, write, write_coco
 from support import assert_same, noise, run
 
 # What needs each library, and its name in --version.
@@ -60,3 +61,15 @@ def test_png_does_without_isal(photo):
     run("convert", photo, "-o", png, env=env)
     assert_same(np.asarray(Image.open(png)), noise(40, 30))
     assert run("convert", png, "-f", "ppm", env=env).stdout.endswith(noise(40, 30).tobytes())
+
+
+@pytest.mark.parametrize("name, source", [("yajl", "a.json"), ("expat", "voc")])
+def test_each_format_of_annotations_loads_only_its_own_library(name, source, photo, monkeypatch):
+    monkeypatch.chdir(photo.parent)
+    write_coco(photo.parent / "a.json", {"photo.bmp": []}, size=(40, 30))
+    write(photo.parent / "voc/photo.xml", voc_text("", size=(40, 30)))
+    job = ["gray", photo, "-o", "out/"]
+    assert not loaded(f"lib{name}", *job)
+    (photo.parent / loaded(f"lib{name}", *job, "--annotations", source)).touch()
+    result = run(*job, "--annotations", source, env={"LD_LIBRARY_PATH": "."}, status=None)
+    assert result.returncode in (1, 2) and f"this needs {name}; install" in result.stderr

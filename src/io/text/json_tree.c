@@ -1,7 +1,6 @@
 #include "io/text/json_tree.h"
 
 #include <setjmp.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/number.h"
@@ -11,6 +10,7 @@
 #include <yajl/yajl_parse.h>
 
 #include "base/library.h"
+#include "base/size.h"
 #include "io/text/text_file.h"
 
 #define YAJL_FUNCTIONS(X)      \
@@ -18,13 +18,11 @@
     X(yajl_parse)              \
     X(yajl_complete_parse)     \
     X(yajl_get_bytes_consumed) \
-    X(yajl_get_error)          \
-    X(yajl_free_error)         \
-    X(yajl_free)
+    X(yajl_get_error)
 DECLARE_LIBRARY(libyajl, YAJL_FUNCTIONS);
 DEFINE_LIBRARY(libyajl, YAJL_FUNCTIONS, SONAME_yajl, "yajl");
 
-enum { ROW_DEPTH = 2 };
+enum { ROW_DEPTH = 2, HEADER = sizeof(max_align_t) };
 
 struct parser {
     const struct json_reading *reading;
@@ -43,29 +41,38 @@ struct parser {
 };
 
 /* yajl checks no allocation, so one that fails must not return to it. */
-static void *checked(void *context, void *memory)
+static void *checked(struct parser *parser, void *memory)
 {
-    struct parser *parser = context;
-
     if (!memory)
         longjmp(parser->out_of_memory, 1);
     return memory;
 }
 
+/* Its blocks are in the arena, so that a jump loses none. Each has its size before it. */
 static void *allocate(void *context, size_t size)
 {
-    return checked(context, malloc(size));
+    struct parser *parser = context;
+    char *block = checked(parser, arena_alloc(parser->reading->arena, 1, size_add(size, HEADER)));
+
+    memcpy(block, &size, sizeof size);
+    return block + HEADER;
 }
 
 static void *reallocate(void *context, void *memory, size_t size)
 {
-    return checked(context, realloc(memory, size));
+    void *larger = allocate(context, size);
+    size_t old_size;
+
+    if (!memory)
+        return larger;
+    memcpy(&old_size, (char *)memory - HEADER, sizeof old_size);
+    return memcpy(larger, memory, min_size(old_size, size));
 }
 
 static void release(void *context, void *memory)
 {
     (void)context;
-    free(memory);
+    (void)memory;
 }
 
 static bool wants_nodes(const struct parser *parser)
@@ -226,7 +233,6 @@ static enum imgpre_status explain(const struct parser *parser)
 
     error_set(parser->error, "not valid JSON just after '%.*s': %.*s", before, place - before,
               (int)strcspn((char *)cause, "\n"), cause);
-    libyajl.yajl_free_error(parser->handle, cause);
     return IMGPRE_ERR_DATA;
 }
 
@@ -268,8 +274,6 @@ enum imgpre_status json_tree_read(const struct json_reading *reading, struct jso
     enum imgpre_status status = parse(&parser);
 
     *root = parser.open[0];
-    if (parser.handle)
-        libyajl.yajl_free(parser.handle);
     arena_free(&parser.row_arena);
     return status;
 }
