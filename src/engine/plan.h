@@ -124,6 +124,7 @@ struct plan {
     const struct cut *cuts;    /* the latest first */
     bool may_reduce;           /* under --fast-decode, while every stage so far allows it */
     struct warnings warnings;
+    struct extent padded_size;   /* if tensorize pads the result as it stores it */
     const struct tiling *tiling; /* from a grid step, for tensorize */
 
     struct supply supply;
@@ -178,6 +179,14 @@ void plan_blend(struct plan *plan);
 
 /* Records that a step moved the pixels by `step`. */
 void plan_move(struct plan *plan, struct matrix step);
+
+/* The size of the picture that plan->transform leads into. */
+static inline struct extent plan_result_size(const struct plan *plan)
+{
+    struct extent size = { plan->shape.width, plan->shape.height };
+
+    return plan->padded_size.width ? plan->padded_size : size;
+}
 
 /* Records that what is now outside plan->shape is gone. For a step that may lose pixels. */
 void plan_cut(struct plan *plan);

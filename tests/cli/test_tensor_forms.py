@@ -74,6 +74,14 @@ def test_padding_follows_the_scaling_and_has_its_mask(option, layout, depth):
     assert got["image_sizes"].tolist() == [[9, 17], [16, 24], [14, 23]]
 
 
+def test_boxes_follow_the_padding():
+    make_images((20, 10))
+    Path("boxes").mkdir()
+    Path("boxes/0.txt").write_text("3 0.75 0.5 0.5 1\n")
+    got = tensors("tensorize --pad-to 40x30 --pad-center --annotations boxes")
+    assert got["boxes"].tolist() == [[20, 10, 30, 20]]
+
+
 def test_a_mask_is_padded_with_its_fill_and_never_cut():
     labels = noise(6, 4, 1)
     save(Path("in/0.png"), labels)

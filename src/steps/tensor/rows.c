@@ -97,6 +97,22 @@ static void plan_warnings(const struct tensorize *tensorize, struct plan *plan)
                         "0..1; add --divide 1");
 }
 
+/* A mask takes its fill. An image's zeros are only written as it is stored, after the scaling. */
+static void plan_padding(const struct arrangement *arrangement, struct plan *plan)
+{
+    struct rect content = arrangement->content;
+    struct extent size = arrangement->piece;
+
+    if (plan->options->mask) {
+        plan_frame(plan, (struct rect){ -content.x, -content.y, size.width, size.height },
+                   (struct numbers){ 0 });
+        return;
+    }
+    plan_cut(plan);
+    plan_move(plan, matrix_translate(content.x, content.y));
+    plan->padded_size = size;
+}
+
 void tensorize_plan(struct plan *plan, const void *args)
 {
     const struct tensorize *tensorize = args;
@@ -110,18 +126,12 @@ void tensorize_plan(struct plan *plan, const void *args)
     }
 
     struct arrangement arrangement = arrangement_of(tensorize, plan);
-    struct rect content = arrangement.content;
 
     if (plan->tiling && tensorize->form != FORM_TILES && !plan->options->mask)
         plan_warn(plan, "only a grid just before tensorize gives tiles; this one gives its canvas");
     arrangement_check(&arrangement, plan);
-    if (plan->options->mask)
-        plan_frame(plan,
-                   (struct rect){ -content.x, -content.y, arrangement.piece.width,
-                                  arrangement.piece.height },
-                   (struct numbers){ 0 });
-    else
-        plan_move(plan, matrix_translate(content.x, content.y));
+    if (tensorize->pad_to.width || tensorize->pad_multiple)
+        plan_padding(&arrangement, plan);
 }
 
 static struct tensor_shape shape_of_piece(const struct arrangement *arrangement,
