@@ -1,6 +1,7 @@
 """Small folders of images for the command-line tests."""
 
 import io
+import re
 import tarfile
 
 import numpy as np
@@ -31,6 +32,12 @@ def snapshot(folder):
     """Every file below a folder, hidden ones too, with its bytes."""
     files = (path for path in sorted(folder.rglob("*")) if path.is_file())
     return {str(path.relative_to(folder)): path.read_bytes() for path in files}
+
+
+def unstamped(folder):
+    """The same, without the hash by which a sidecar tells copies of its inputs apart."""
+    stamp = re.compile(rb'"stamp": "\w+"')
+    return {name: stamp.sub(b"", data) for name, data in snapshot(folder).items()}
 
 
 def visible(folder):

@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 
 from support import IMGPRE, IS_SANITIZED, assert_same, noise, npy_bytes, read_json_lines, run
-from trees import load, make_classes, make_tar, read_tar, save, snapshot, visible
+from trees import load, make_classes, make_tar, read_tar, save, snapshot, unstamped, visible
 
 KINDS = ["a.tar", "a.tar.gz", "a.tar.xz", "a.zip", "stored.zip"]
 LABELLED = ["tensorize", "--dtype", "u8", "--layout", "nhwc", "--labels", "dirs"]
@@ -67,7 +67,7 @@ def link(target, kind=tarfile.LNKTYPE):
 def test_an_archive_gives_what_its_folder_gives(path, more, files, tmp_path):
     run(*LABELLED, "in", *more, "-o", "folder/x.npy")
     run(*LABELLED, write(path, files), *more, "-o", "archive/x.npy")
-    assert snapshot(tmp_path / "archive") == snapshot(tmp_path / "folder")
+    assert unstamped(tmp_path / "archive") == unstamped(tmp_path / "folder")
 
 
 @pytest.mark.parametrize("compression", ["", "gz"])
@@ -77,7 +77,7 @@ def test_a_stream_gives_what_its_folder_gives(compression, jobs, files, tmp_path
     command = [*LABELLED, "--classes", "classes.txt", "-j", jobs]
     run(*command, "in", "-o", "folder/x.npy")
     run(*command, "-o", "stream/x.npy", stdin=make_tar(files, compression))
-    assert snapshot(tmp_path / "stream") == snapshot(tmp_path / "folder")
+    assert unstamped(tmp_path / "stream") == unstamped(tmp_path / "folder")
 
 
 def test_shuffle_needs_random_access(files):
@@ -203,7 +203,7 @@ def test_a_tar_of_class_tars(outer, inner, files, tmp_path):
     Path("train.tar").write_bytes(data)
     run(*LABELLED, "in", "-o", "folder/x.npy")
     run(*LABELLED, "train.tar", "-o", "archive/x.npy")
-    assert snapshot(tmp_path / "archive") == snapshot(tmp_path / "folder")
+    assert unstamped(tmp_path / "archive") == unstamped(tmp_path / "folder")
     assert names(stdin=data) == list(files)
 
 

@@ -44,7 +44,7 @@ enum imgpre_status lock_take(struct lock *lock, const char *output, struct imgpr
     struct buffer *path = &lock->file.path;
     const char *name = path_base(output);
 
-    buffer_printf(path, "%.*s" TEMPORARY_PREFIX "lock-%016" PRIx64, (int)(name - output), output,
+    buffer_printf(path, "%.*s" LOCK_PREFIX "%016" PRIx64, (int)(name - output), output,
                   hash_text(0, name));
     TRY(buffer_status(path, error));
     lock->fd = open_locked(path->data);

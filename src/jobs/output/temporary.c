@@ -154,12 +154,13 @@ static void remove_if_dead(int folder, const char *name)
 {
     int fd = openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     bool is_local = strncmp(name, host_prefix, strlen(host_prefix)) == 0;
+    bool is_lock = strncmp(name, LOCK_PREFIX, strlen(LOCK_PREFIX)) == 0; /* and holds no work */
     struct stat file;
 
     if (fd < 0)
         return;
     if (flock(fd, LOCK_SH | LOCK_NB) == 0 && fstat(fd, &file) == 0 &&
-        (is_local || time(NULL) - file.st_mtime > FOREIGN_GRACE_SECONDS))
+        (is_local || is_lock || time(NULL) - file.st_mtime > FOREIGN_GRACE_SECONDS))
         unlinkat(folder, name, 0);
     close(fd);
 }

@@ -8,6 +8,7 @@
 #include "base/buffer.h"
 
 #define TEMPORARY_PREFIX ".imgpre-tmp-"
+#define LOCK_PREFIX TEMPORARY_PREFIX "lock-"
 
 /* It must not move while it is open. */
 struct temporary {
@@ -20,7 +21,7 @@ struct temporary {
  */
 int temporary_create(struct temporary *temporary, const char *path);
 
-/* In place of that, for a locked file with that prefix, which the caller has made at its path. */
+/* In place of that, for a locked file named with LOCK_PREFIX, which the caller has made at its path. */
 void temporary_adopt(struct temporary *temporary);
 
 /* Call this once the file is renamed or removed. */
