@@ -6,7 +6,7 @@ import os
 os.environ["HF_HUB_OFFLINE"] = "1"
 
 import libimgpre
-import torch
+import numpy as np
 import transformers
 from PIL import Image
 
@@ -20,7 +20,7 @@ PROCESSORS = [
 
 
 def our_processor(model, files, has_mask):
-    """Each image gets a new tensor, as it does from transformers."""
+    """Each image gets a new array, as it does from transformers."""
     chain, worker, result = ctypes.c_void_p(), ctypes.c_void_p(), libimgpre.Result()
     text = f"tensorize --hf-config '{model}' --hf-backend torchvision"
     libimgpre.call("imgpre_chain_parse", text.encode(), ctypes.byref(chain))
@@ -29,11 +29,11 @@ def our_processor(model, files, has_mask):
     def process():
         for path in files:
             libimgpre.call("imgpre_open_file", worker, chain, bytes(path), result)
-            out = torch.empty(result.size, dtype=torch.uint8)
-            address, size = ctypes.c_void_p(out.data_ptr()), ctypes.c_size_t(result.size)
+            out = np.empty(result.size, np.uint8)
+            address, size = ctypes.c_void_p(out.ctypes.data), ctypes.c_size_t(result.size)
             libimgpre.call("imgpre_run", worker, address, size)
             if has_mask:  # imgpre_run gives only the pixels, and one image has no padding.
-                torch.ones(result.height, result.width, dtype=torch.int64)
+                np.ones((result.height, result.width), np.int64)
 
     return process
 

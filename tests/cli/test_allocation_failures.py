@@ -16,6 +16,8 @@ LINES = [
     "tensorize --preset clip --size 16 --labels labels.csv in -o out/x.npy --manifest out/m",
     "tensorize --hf-config vit.json --labels dirs --shuffle in -o out/x.safetensors",
     "tensorize --size 5 --group-norm 1 --gamma gamma.npy --dtype f16 -T list.txt -o out/",
+    "grid --tile 9 --rule llava --canvases 14x9,9x9 --thumbnail first + tensorize --nest 1"
+    " --arrays pixel_attention_mask in/a/0.png -o out/x.safetensors",
     "convert in --root . -o out/ --resume",
     "lut --table curve.csv + flatfield --flat in/a/0.png + equalize in/a/0.png -o out/a.png",
     "affine --rotate 9 + median -k 9 + deconvolve --psf gauss:1 + canny in/a/0.png -o out/a.tif",
