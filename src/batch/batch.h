@@ -17,6 +17,7 @@ struct batch {
     struct item_list list;
     struct labels *labels; /* NULL without --labels */
     struct annotator annotator;
+    struct mask_set masks;
     struct selection selection;
     struct tally tally;
 

@@ -94,12 +94,25 @@ static enum imgpre_status open_mapped(struct mask_worker *mask, const struct wor
     return worker_open_image(&mask->worker, &mask->chain, &labels, reader->error);
 }
 
+static enum imgpre_status read_header(struct reader *reader)
+{
+    enum imgpre_status status = reader_open(reader);
+
+    if (status != IMGPRE_ERR_SHAPE)
+        return status;
+
+    const struct imgpre_error cause = *reader->error;
+
+    return fail(reader->error, status, "%.600s; --mask-map turns colours into labels",
+                cause.message);
+}
+
 static enum imgpre_status open_with(struct mask_worker *mask, struct worker *image,
                                     const struct mask_map *map, struct reader *reader)
 {
     const struct image_info *info = &reader->info;
 
-    TRY(reader_open(reader));
+    TRY(read_header(reader));
     TRY(choose_orientation(mask, image, info, reader->error));
     mask->is_plain_png = !map && strcmp(reader->format->name, "png") == 0;
     if (map)

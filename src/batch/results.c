@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "batch/annotation_pieces.h"
+#include "batch/companion_pieces.h"
 
 enum imgpre_status task_open_bytes(struct task *task, const struct batch *batch)
 {
@@ -44,6 +45,7 @@ enum imgpre_status task_make_results(struct task *task, const struct batch *batc
                                      image_maker *make, void *context)
 {
     TRY(task_open_image(task, batch));
+    TRY(task_open_companions(task, batch));
     if (make == make_copy)
         task->dropped = (struct dropped){ 0 };
     if (batch->options->strict && dropped_text(task->dropped))
@@ -52,11 +54,14 @@ enum imgpre_status task_make_results(struct task *task, const struct batch *batc
     for (;;) {
         bool has_more;
 
-        if (!task->skipped)
+        if (!task->skipped) {
             TRY(make(context, task));
+            TRY(task_add_companions(task, batch, make == make_copy));
+        }
         TRY(task_add_annotations(task, batch));
         worker_get_warnings(task->worker, &task->notices);
         TRY(worker_next(task->worker, &has_more));
+        TRY(task_next_mask(task));
         if (!has_more)
             return IMGPRE_OK;
         TRY(begin_result(task));

@@ -119,6 +119,42 @@ static uint64_t add_annotations(uint64_t stamp, struct stamper *stamper, const s
     return path ? hash_next(stamp, stamp_path(stamper, path, &size)) : stamp;
 }
 
+static uint64_t add_packed_companions(struct stamper *stamper, uint64_t stamp,
+                                      const struct member *image)
+{
+    for (const struct companion *at = image ? image->companions : NULL; at; at = at->next) {
+        const struct member *member = at->member;
+
+        stamp =
+            hash_next(hash_text(stamp, at->ending),
+                      member->access == MEMBER_HELD ? hash_span(member->bytes, (size_t)member->size)
+                                                    : stamp_member(stamper, member));
+    }
+    return stamp;
+}
+
+/* An item with no companion and no mask keeps its stamp. */
+static uint64_t add_companions(struct stamper *stamper, uint64_t stamp, const struct batch *batch,
+                               const struct item *item)
+{
+    const struct companion_rules *rules = &batch->list.rules;
+    const struct item *mask;
+    char path[PATH_MAX];
+    uint64_t size;
+
+    for (int i = 0; i < rules->count; i++) {
+        stamp = hash_text(stamp, rules->endings[i]);
+        if (item->path && companion_find_beside(item->path, rules->endings[i], path))
+            stamp = hash_next(stamp, stamp_path(stamper, path, &size));
+    }
+    if (batch->masks.has_any)
+        stamp = hash_next(stamp, batch->masks.hash);
+    if (batch->masks.partners.folder &&
+        mask_set_find(&batch->masks, item, &mask, NULL) == IMGPRE_OK)
+        stamp = hash_next(stamp, stamp_file_of(stamper, mask));
+    return add_packed_companions(stamper, stamp, item->member);
+}
+
 struct share {
     uint64_t all, sizes;
 };
@@ -142,9 +178,10 @@ static void take_share(void *context, size_t index, int thread)
     (void)thread;
     for (size_t i = index * ITEMS_PER_SHARE; i < end; i++) {
         const struct item *item = batch_item(taking->batch, stamps->first + i);
+        uint64_t files =
+            add_companions(&stamper, stamp_file_of(&stamper, item), taking->batch, item);
 
-        stamps->at[i] =
-            batch_hash_item(taking->batch, stamp_file_of(&stamper, item), item, &scratch);
+        stamps->at[i] = batch_hash_item(taking->batch, files, item, &scratch);
         stamps->at[i] = add_annotations(stamps->at[i], &second, taking->batch, item);
         all = hash_next(all, stamps->at[i]);
     }
@@ -193,8 +230,10 @@ uint64_t stamp_of_task(const struct stamps *stamps, const struct batch *batch,
         return stamp_at(stamps, task->position);
 
     struct arena scratch = { 0 };
-    uint64_t stamp = batch_hash_item(batch, bytes ? hash_span(bytes->data, bytes->size) : 0,
-                                     &task->item, &scratch);
+    struct stamper stamper = { .list = &batch->list };
+    uint64_t files = add_companions(&stamper, bytes ? hash_span(bytes->data, bytes->size) : 0,
+                                    batch, &task->item);
+    uint64_t stamp = batch_hash_item(batch, files, &task->item, &scratch);
 
     arena_free(&scratch);
     return add_annotations(stamp, &(struct stamper){ .list = &batch->list }, batch, &task->item);

@@ -39,6 +39,7 @@ struct imgpre_chain {
     int step_count;
     int cut_count;       /* of those, the ones that give many results */
     struct step *ending; /* the step with a sink that follows them, or NULL */
+    bool may_have_masks; /* beside its images, so that --mask-fill has a use */
 
     /* Known once the chain is settled. */
     struct buffer recipe; /* text that parses to the same chain, with any preset spelt out */

@@ -32,7 +32,7 @@ const struct param chain_params[] = {
       .max = 65535,
       .default_text = "255",
       .offset = offsetof(struct chain_options, plan.mask_fill),
-      .help = "the label that replaces every fill under --mask" },
+      .help = "the label that replaces every fill in a mask" },
     { .name = "fast-decode",
       .type = PARAM_FLAG,
       .offset = offsetof(struct chain_options, fast_decode),
@@ -230,7 +230,8 @@ static enum imgpre_status set_up_step(struct imgpre_chain *chain, const struct s
 
 enum imgpre_status chain_settle(struct imgpre_chain *chain, struct imgpre_error *error)
 {
-    if (param_given(&chain->option_set, "mask-fill") && !chain->options.plan.mask)
+    if (param_given(&chain->option_set, "mask-fill") && !chain->options.plan.mask &&
+        !chain->may_have_masks)
         return fail(error, IMGPRE_ERR_ARGUMENT, "--mask-fill needs --mask; images take --fill");
     if (chain->ending && preset_is_named(&chain->ending->options))
         TRY(expand_preset(chain, error));

@@ -73,7 +73,7 @@ static enum imgpre_status run(struct invocation *invocation, const char *const *
 static enum exit_status conclude(struct invocation *invocation, enum imgpre_status status)
 {
     const struct tally *tally = &invocation->batch.tally;
-    bool has_begun = tally->done + tally->skipped + tally->failed > 0;
+    bool has_begun = tally_ended(tally) > 0;
 
     report_clear(&invocation->report);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == IMGPRE_OK)
@@ -100,6 +100,7 @@ int main(int argc, char **argv)
     enum exit_status exit_status = conclude(&invocation, run(&invocation, words));
 
     runner_close(&invocation.runner);
+    mask_set_free(&invocation.batch.masks);
     batch_close(&invocation.batch);
     chain_free(invocation.chain);
     return (int)exit_status;

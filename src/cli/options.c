@@ -117,6 +117,44 @@ static const struct param annotation_output_params[] = {
     { 0 },
 };
 
+static const struct param companion_params[] = {
+    { .name = "with",
+      .type = PARAM_TEXT,
+      .value_name = "EXT,...|none",
+      .offset = offsetof(struct options, batch.companions.with),
+      .help = "carry these files of each image's stem along; otherwise all that a tar has" },
+    { 0 },
+};
+
+static const char *const mask_dtype_names[] = { "u8", "u16", "i64", NULL };
+
+static const struct param mask_params[] = {
+    { .name = "masks",
+      .type = PARAM_PATH,
+      .value_name = "DIR",
+      .offset = offsetof(struct options, batch.companions.masks),
+      .help = "give each image the mask of its path and stem, which follows its geometry" },
+    { .name = "masks-out",
+      .type = PARAM_PATH,
+      .value_name = "DIR",
+      .group = 1,
+      .offset = offsetof(struct options, batch.companions.masks_out),
+      .help = "write the masks into this folder, rather than with the images" },
+    { .name = "mask-dtype",
+      .type = PARAM_CHOICE,
+      .choices = mask_dtype_names,
+      .default_text = "u8",
+      .group = 1,
+      .offset = offsetof(struct options, batch.companions.mask_dtype),
+      .help = "the element type of a tensor of masks" },
+    { .name = "mask-map",
+      .type = PARAM_PATH,
+      .value_name = "FILE",
+      .offset = offsetof(struct options, batch.companions.mask_map),
+      .help = "turn the masks' ids or colours into the labels that this table gives" },
+    { 0 },
+};
+
 static const struct param output_params[] = {
     { .name = "output",
       .letter = 'o',
@@ -240,6 +278,8 @@ const struct option_table option_tables[GROUP_COUNT] = {
     [GROUP_LABELS] = { "Labels", label_params },
     [GROUP_ANNOTATIONS] = { "Annotations", annotation_params },
     [GROUP_OBJECTS] = { "Writing annotations", annotation_output_params },
+    [GROUP_COMPANIONS] = { "Companions", companion_params },
+    [GROUP_MASKS] = { "Masks", mask_params },
     [GROUP_PIXELS] = { "Reading pixels", chain_params },
     [GROUP_OUTPUT] = { "Outputs", output_params },
     [GROUP_ENCODING] = { "Encoding", encoding_params },

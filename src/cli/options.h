@@ -9,6 +9,8 @@
 enum option_group {
     GROUP_INPUT,
     GROUP_LABELS,
+    GROUP_COMPANIONS,
+    GROUP_MASKS,
     GROUP_ANNOTATIONS,
     GROUP_OBJECTS, /* what becomes of annotations */
     GROUP_PIXELS,  /* the chain's own */

@@ -171,6 +171,39 @@ static enum imgpre_status settle_options(struct invocation *invocation)
     return IMGPRE_OK;
 }
 
+static enum mask_use choose_mask_use(const struct invocation *invocation)
+{
+    if (invocation->chain->options.plan.mask)
+        return MASKS_ARE_ITEMS;
+    if (!(invocation->command->groups & TAKES(GROUP_MASKS)))
+        return MASKS_IGNORED;
+    return invocation->options.preview ? MASKS_OPENED : MASKS_WRITTEN;
+}
+
+static enum imgpre_status settle_companions(struct invocation *invocation)
+{
+    static const char *const of_masks[] = { "masks", "masks-out", "mask-map", "mask-dtype", NULL };
+    struct companion_options *companions = &invocation->options.batch.companions;
+    struct imgpre_chain *chain = invocation->chain;
+
+    TRY(invocation_refuse_beside(invocation, "mask", of_masks));
+    if (invocation_has(invocation, "mask-dtype") && !chain->ending)
+        return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
+                    "--mask-dtype is for tensorize; a mask's PNG keeps the depth that it needs");
+    if (companions->masks && companions->masks_out &&
+        is_same_place(companions->masks, companions->masks_out))
+        return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
+                    "--masks-out would replace the files of --masks; name another folder");
+
+    companions->carries_files = invocation->command->groups & TAKES(GROUP_COMPANIONS);
+    companions->mask_use = choose_mask_use(invocation);
+    companions->mask_option = param_first_given(&invocation->groups[GROUP_MASKS], of_masks);
+    chain->may_have_masks = companions->mask_use >= MASKS_OPENED;
+    if (!companions->mask_option && invocation_has(invocation, "mask-fill"))
+        companions->mask_option = "mask-fill";
+    return IMGPRE_OK;
+}
+
 enum imgpre_status invocation_parse(struct invocation *invocation, const char *const *words)
 {
     invocation->command = &command_steps;
@@ -181,6 +214,7 @@ enum imgpre_status invocation_parse(struct invocation *invocation, const char *c
     TRY(check_groups(invocation));
     TRY(refuse_output_as_input(invocation));
     TRY(settle_options(invocation));
+    TRY(settle_companions(invocation));
     TRY(chain_settle(invocation->chain, &invocation->error));
     if (!resizes_tensor(invocation))
         return IMGPRE_OK;

@@ -10,13 +10,14 @@ extern const struct command command_untensorize;
 extern const struct command command_compare;
 extern const struct command command_info;
 extern const struct command command_check;
+extern const struct command command_split;
 extern const struct command command_unpack;
 extern const struct command command_merge;
 
 const struct command *const command_registry[] = {
-    &command_tensorize,   &command_stats,   &command_pack, &command_group_norm,
-    &command_untensorize, &command_compare, &command_info, &command_check,
-    &command_unpack,      &command_merge,   NULL,
+    &command_tensorize,   &command_stats,   &command_pack,  &command_group_norm,
+    &command_untensorize, &command_compare, &command_info,  &command_check,
+    &command_split,       &command_unpack,  &command_merge, NULL,
 };
 
 const struct command *command_find(const char *name)

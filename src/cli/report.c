@@ -47,7 +47,7 @@ void report_clear(struct report *report)
 
 static void describe_progress(char *text, size_t size, const struct tally *tally, double elapsed)
 {
-    size_t ended = tally->done + tally->skipped + tally->failed;
+    size_t ended = tally_ended(tally);
     /* Skipped items cost next to nothing, and would promise too much. */
     double rate = (double)(tally->done + tally->failed) / elapsed;
     int decimals = rate < 10 ? 1 : 0;
@@ -63,7 +63,7 @@ static void describe_progress(char *text, size_t size, const struct tally *tally
 
 static void draw_bar(struct report *report, const struct tally *tally, double elapsed)
 {
-    size_t ended = tally->done + tally->skipped + tally->failed;
+    size_t ended = tally_ended(tally);
     int room = terminal_width(stderr) - 1; /* writing the last column would wrap the line */
     char text[160];
 
@@ -101,12 +101,16 @@ static void finished(void *context, const struct task *task, const struct tally 
     struct report *report = context;
     const char *name = task->item.name;
 
-    if (task->status != IMGPRE_OK && !report->omits_failures) {
+    if (task->status != IMGPRE_OK && !task->is_passed_over && !report->omits_failures) {
         report_clear(report);
         say_in_style(STYLE_RED, "%s: %s", name, task->error.message);
     }
     if (task->status == IMGPRE_OK && task->warning[0] && !report->omits_failures)
         warn(report, name, task->warning);
+    if (task->is_passed_over && report->verbose) {
+        report_clear(report);
+        say("%s: passed over by %s", name, task->error.message);
+    }
     if (task->status == IMGPRE_OK && report->verbose) {
         report_clear(report);
         say("%s: %s", name, task->skipped ? "skipped" : "done");
@@ -149,9 +153,13 @@ void report_start(struct report *report, bool quiet, bool verbose)
 
 void report_tally(struct report *report, const struct tally *tally)
 {
+    char passed_over[48] = "";
+
     report_clear(report);
     if (report->omits_tally || (report->quiet && tally->failed == 0))
         return;
-    say("%zu done, %zu skipped, %zu failed in %s", tally->done, tally->skipped, tally->failed,
-        format_duration(now() - report->started).text);
+    if (tally->passed_over)
+        snprintf(passed_over, sizeof passed_over, "%zu passed over, ", tally->passed_over);
+    say("%zu done, %zu skipped, %s%zu failed in %s", tally->done, tally->skipped, passed_over,
+        tally->failed, format_duration(now() - report->started).text);
 }

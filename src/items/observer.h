@@ -9,7 +9,13 @@ struct task;
 struct tally {
     size_t total; /* SIZE_MAX for a stream */
     size_t done, skipped, failed;
+    size_t passed_over; /* by the chain */
 };
+
+static inline size_t tally_ended(const struct tally *tally)
+{
+    return tally->done + tally->skipped + tally->failed + tally->passed_over;
+}
 
 struct observer {
     void *context;

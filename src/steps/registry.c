@@ -11,6 +11,7 @@ extern const struct step_type step_flatfield;
 extern const struct step_type step_color;
 extern const struct step_type step_resize;
 extern const struct step_type step_resize_bicubic;
+extern const struct step_type step_bucket;
 extern const struct step_type step_crop;
 extern const struct step_type step_trim;
 extern const struct step_type step_pad;
@@ -34,6 +35,8 @@ const struct step_type *const step_registry[] = {
     &step_convert, &step_gray,       &step_threshold,
     &step_lut,     &step_equalize,   &step_flatfield,
     &step_color,   &step_resize,     &step_resize_bicubic,
+    &step_bucket,
+
     &step_crop,    &step_trim,       &step_pad,
     &step_flip,    &step_turn,       &step_affine,
     &step_tile,    &step_grid,       &step_mean,

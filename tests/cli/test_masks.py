@@ -1,139 +1,333 @@
-"""Masks in every form that tools save them in."""
+"""Masks go through their images' geometry, and come out beside them."""
 
 import json
+import shutil
+import zipfile
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
-from handmade import tiff
-from image_files import convert, opened, read, saved
-from support import assert_same, noise, npy_bytes, run
+from support import assert_same, noise, read_json_lines, run
+from tensor_files import load_safetensors
+from trees import load, make_tar, read_tar, save, snapshot, visible
 
-LABELS = noise(23, 17, 1) % 7
-GRAY, RGB, WHITE_IS_ZERO = 1, 2, 0
-NUMBERS = [(npy_bytes, dtype) for dtype in ["i1", "i4", ">i4", "i8", "f2", "f4", "f8"]] + [
-    (lambda labels: tiff(labels, GRAY, order=">", tile=(16, 16)), dtype)
-    for dtype in ["i1", "i2", "i4", "u4", "i8", "u8", "f4", "f8"]
-]
+NAMES = [f"{('cat', 'dog')[i % 2]}/{i}" for i in (0, 2, 4, 1, 3, 5)]
+AS_PIXELS = "tensorize --dtype u8 --layout nhwc"
 
 
-def tensor(data, *options):
-    return read(data, "--mask", *options, chain="tensorize")[0, 0]
+@pytest.fixture(autouse=True)
+def in_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
 
 
-def failure(data, *words):
-    return run(*words, "--mask", stdin=data, status=1).stderr
+@pytest.fixture
+def masks(tmp_path):
+    """Each image's red is its mask, so a chain that keeps pixels keeps them equal."""
+    pixels = {name: noise(20 + i, 14, seed=i) % 200 for i, name in enumerate(NAMES)}
+    for name, image in pixels.items():
+        save(tmp_path / f"in/{name}.bmp", image)
+    return {name: save(tmp_path / f"masks/{name}.png", pixels[name][..., 0]) for name in NAMES}
 
 
-def counts(data):
-    found = json.loads(run("stats", "--mask", "--json", stdin=data).stdout)["mask_labels"]
-    return {entry["label"]: entry["pixels"] for entry in found}
+def nearest(mask, size):
+    return np.asarray(Image.fromarray(mask).resize(size, Image.Resampling.NEAREST))
 
 
-@pytest.mark.parametrize("save, dtype", NUMBERS)
-def test_numbers_of_any_type_are_labels(save, dtype):
-    data = save(LABELS.astype(dtype))
-    for name, wanted in [("u8", np.uint8), ("u16", np.uint16), ("i64", np.int64)]:
-        assert_same(tensor(data, "--dtype", name), LABELS.astype(wanted))
-    assert_same(tensor(data), LABELS.astype(np.float32 if "f" in dtype else np.int64))
-    assert_same(np.asarray(opened(convert(data, "png", "--mask"))), LABELS)
-    assert counts(data) == dict(enumerate(np.bincount(LABELS.ravel())))
+def imgpre(line, **options):
+    return run(*line.split(), **options)
 
 
-@pytest.mark.parametrize("dtype", ["i4", "i8", "f4"])
-@pytest.mark.parametrize("label", [-100, 70000, 2**24 - 1])
-def test_labels_past_u16_fit_only_i64(label, dtype):
-    labels = np.where(LABELS == 3, label, LABELS.astype(int))
-    data = npy_bytes(labels.astype(dtype))
-    assert_same(tensor(data, "--dtype", "i64"), labels)
-    assert counts(data) == dict(zip(*np.unique(labels, return_counts=True), strict=True))
-    assert str(label) in failure(data, "tensorize", "--dtype", "u16", "-f", "npy")
-    assert str(label) in failure(data, "convert", "-f", "png")
+def test_into_a_folder_of_their_own(masks, tmp_path):
+    chain = "gauss -s 2 + resize --size 11x9 + pad --size 11"
+    assert "warning" not in imgpre(f"{chain} in --masks masks --masks-out m -o out/").stderr
+    assert visible(tmp_path / "m") == [f"{name}.png" for name in NAMES]
+    assert visible(tmp_path / "out") == [f"{name}.bmp" for name in NAMES]
+    for name, mask in masks.items():
+        expected = np.pad(nearest(mask, (11, 9)), [(1, 1), (0, 0)], constant_values=255)
+        assert_same(load(tmp_path / f"m/{name}.png"), expected)
 
 
-def test_a_file_is_as_deep_as_its_labels_and_their_fill_need():
-    data = npy_bytes(LABELS.astype("i4"))
-    assert_same(read(npy_bytes(LABELS.astype("i4") * 300), "--mask"), LABELS.astype("u2") * 300)
-    padded = read(data, "--mask", "--mask-fill", 999, chain="pad --size 23x19")
-    assert_same(padded, np.pad(LABELS.astype("u2"), [(1, 1), (0, 0)], constant_values=999))
-
-
-def test_a_label_that_a_float_would_round_is_refused():
-    assert "limit of 16777215" in failure(npy_bytes(np.array([[2**24 + 1]])), "convert")
-
-
-@pytest.mark.parametrize("odd", [0.5, np.nan, np.inf])
-def test_other_floats_can_be_moved_but_are_no_labels(odd):
-    depths = np.where(LABELS == 3, odd, LABELS).astype(np.float32)
-    data = npy_bytes(depths)
-    assert_same(read(data, "--mask", chain="flip --vertical"), depths[::-1])
-    assert_same(tensor(data), depths)
-    for words in ["tensorize --dtype i64 -f npy", "convert -f png", "stats"]:
-        assert "whole numbers" in run(*words.split(), "--mask", stdin=data, status=None).stderr
-
-
-EQUAL = np.dstack([LABELS] * 3)
-OPAQUE = np.dstack([EQUAL, np.full_like(LABELS, 255)])
+def test_beside_their_images_and_back(masks, tmp_path):
+    imgpre("flip --vertical in --masks masks -f png -o out/")
+    imgpre("flip --vertical out --masks out --masks-out m -o again/")
+    assert visible(tmp_path / "again") == [f"{name}.png" for name in NAMES]
+    for name, mask in masks.items():
+        assert_same(load(tmp_path / f"out/{name}.mask.png"), mask[::-1])
+        assert_same(load(tmp_path / f"m/{name}.png"), mask)
 
 
 @pytest.mark.parametrize(
-    "data",
+    "chain",
     [
-        *(saved(EQUAL, name) for name in ["PNG", "BMP", "PPM", "TIFF"]),
-        *(saved(OPAQUE, name) for name in ["PNG", "TIFF"]),
-        saved(EQUAL, "WEBP", lossless=True),
-        tiff(EQUAL.astype("i4"), RGB, planar=True),
-        npy_bytes(EQUAL),
-    ],
-    ids=range(9),
-)
-def test_equal_colours_are_one_label(data):
-    assert_same(read(data, "--mask", chain="crop --box 3,5,9,8"), LABELS[5:13, 3:12])
-    assert "warning" not in run("convert", "--mask", stdin=data).stderr
-
-
-def test_one_pixel_of_colour_or_of_other_alpha_is_refused():
-    for channel, cause in [(2, "in colour"), (3, "alpha")]:
-        pixels = OPAQUE.copy()
-        pixels[-1, -1, channel] ^= 1
-        assert cause in failure(saved(pixels, "PNG"), "convert")
-    assert "in colour" in failure(npy_bytes(EQUAL[..., :2]), "convert")
-
-
-@pytest.mark.parametrize("bits, dtype", [(1, np.uint8), (8, np.uint8), (16, np.uint16)])
-def test_white_as_zero_does_not_invert_labels(bits, dtype):
-    labels = (LABELS % 2).astype(dtype)
-    assert_same(read(tiff(labels, WHITE_IS_ZERO, bits), "--mask"), labels)
-
-
-def test_a_lossy_mask_draws_a_warning():
-    for data in [saved(LABELS, "JPEG"), saved(np.zeros_like(EQUAL), "WEBP")]:
-        assert "false labels" in run("convert", "--mask", "-f", "png", stdin=data).stderr
-
-
-@pytest.mark.parametrize(
-    "chain, blends",
-    [
-        ("resize --size 11", True),
-        ("resize-bicubic --size 11", True),
-        ("affine --rotate 10", True),
-        ("resize --size 11 --filter nearest", False),
-        ("resize --size 11 --mask", False),
-        ("affine --rotate 90 --expand + crop --center 5", False),
+        "resize --size 9x8 --filter nearest",
+        "crop --center 12 + flip --horizontal --shuffle --seed 3",
+        "tile --size 8 --overlap 3 + flip --vertical --shuffle",
+        "resize --scale 2 --filter nearest + tile --size 16 + tile --size 9",
     ],
 )
-def test_blending_a_palette_draws_a_warning(chain, blends):
-    mask = Image.fromarray(LABELS)
-    mask.putpalette(noise(7, 1).tobytes())
-    assert ("--mask" in run(*chain.split(), stdin=saved(mask, "PNG")).stderr) == blends
-    assert "--mask" not in run(*chain.split(), stdin=saved(LABELS, "PNG")).stderr
+def test_rows_of_a_stack_stay_paired(chain, masks, tmp_path):
+    (tmp_path / "masks/dog/3.png").unlink()
+    imgpre(f"{chain} + {AS_PIXELS} in --masks masks -o x.npy -j 3", status=3)
+    assert_same(np.load("x.masks.npy"), np.load("x.npy")[..., 0])
+    assert len({line["name"] for line in read_json_lines("x.npy.jsonl") if "row" in line}) == 5
+
+
+@pytest.mark.parametrize(("name", "dtype"), [("u8", "u1"), ("i64", "i8")])
+def test_in_a_safetensors_file(name, dtype, masks):
+    imgpre(
+        f"tensorize --preset yolo --size 32 in --masks masks --mask-dtype {name} -o x.safetensors"
+    )
+    stored = load_safetensors("x.safetensors")["masks"]
+    expected = np.pad(nearest(masks["cat/0"], (32, 22)), [(5, 5), (0, 0)], constant_values=255)
+    assert stored.shape == (6, 32, 32)
+    assert_same(stored[0], expected.astype(dtype))
+
+
+def test_tensorizes_own_resize_and_another_fill(masks):
+    chain = "crop --center 14 + pad --size 16 + tensorize --size 8"
+    imgpre(f"{chain} in --masks masks --mask-fill 201 -o x.npy")
+    padded = np.pad(masks["cat/0"][:, 3:17], 1, constant_values=201)
+    assert_same(np.load("x.masks.npy")[0], nearest(padded, (8, 8)))
+
+
+def test_a_label_that_does_not_fit_fails_its_item(masks, tmp_path):
+    wide = save(tmp_path / "masks/cat/0.png", np.full((14, 20), 300, np.uint16))
+    save(tmp_path / "masks/cat/2.png", masks["cat/2"].astype(np.uint16))
+    command = "crop --box 0,0,20,14 + tensorize in --masks masks -o x.npy"
+    assert "--mask-dtype" in imgpre(command, status=3).stderr
+    assert_same(np.load("x.masks.npy")[0], masks["cat/2"][:, :20])
+    imgpre(f"{command} --mask-dtype u16")
+    assert_same(np.load("x.masks.npy")[0], wide)
+
+
+def test_parts_merge_with_their_masks(masks):
+    command = "resize --size 8 + tensorize in --masks masks --shuffle"
+    imgpre(f"{command} -o whole.npy")
+    for part in range(2):
+        imgpre(f"{command} --part {part}/2 -o p.npy")
+    imgpre("merge p.part-00000-of-00002.npy p.part-00001-of-00002.npy -o merged.npy")
+    assert_same(np.load("merged.masks.npy"), np.load("whole.masks.npy"))
+
+
+@pytest.mark.parametrize("source", ["file", "stream", "gz"])
+def test_a_shards_masks_are_read_back_as_masks(source, masks, tmp_path):
+    imgpre("pack in --masks masks -o shards/")
+    (shard,) = (tmp_path / "shards").glob("*.tar")
+    members = read_tar(shard.read_bytes())
+    packed = [data for name, data in members.items() if name.endswith(".mask.png")]
+    assert packed == list(snapshot(tmp_path / "masks").values())
+
+    (tmp_path / "a.tar").write_bytes(
+        make_tar(members, "gz") if source == "gz" else shard.read_bytes()
+    )
+    given = "-" if source == "stream" else "a.tar"
+    imgpre(f"resize --size 9 + tensorize {given} -o x.npy", stdin=shard.read_bytes())
+    assert_same(np.load("x.masks.npy"), np.stack([nearest(m, (9, 9)) for m in masks.values()]))
+    imgpre(f"unpack {given} --masks-out m -o out/", stdin=shard.read_bytes())
+    assert list(snapshot(tmp_path / "m")[name] for name in visible(tmp_path / "m")) == packed
+
+
+@pytest.mark.parametrize("as_stream", [False, True])
+def test_a_foreign_sample_is_not_torn(as_stream, masks, tmp_path):
+    image, mask = (
+        (tmp_path / "in/cat/0.bmp").read_bytes(),
+        (tmp_path / "masks/cat/0.png").read_bytes(),
+    )
+    shard = make_tar({"a.bmp": image, "a.mask.png": mask, "b.mask.png": mask, "b.bmp": image})
+    (tmp_path / "a.tar").write_bytes(shard)
+    out = read_tar(
+        imgpre(f"resize --size 7 --tar {'-' if as_stream else 'a.tar'}", stdin=shard).stdout
+    )
+    assert list(out) == ["a.bmp", "a.mask.png", "b.bmp", "b.mask.png"]
+    assert_same(load(out["b.mask.png"]), nearest(masks["cat/0"], (7, 7)))
+
+
+def test_a_tar_of_masks_alone_holds_images(masks, tmp_path):
+    (tmp_path / "a.tar").write_bytes(
+        make_tar({"a.mask.png": snapshot(tmp_path)["masks/cat/0.png"]})
+    )
+    imgpre("unpack a.tar -o out/")
+    assert visible(tmp_path / "out") == ["a.mask.png"]
+
+
+def test_masks_in_an_archive_and_inside_the_input(masks, tmp_path):
+    with zipfile.ZipFile("data.zip", "w") as archive:
+        for name, data in snapshot(tmp_path).items():
+            archive.writestr(name, data)
+    shutil.copytree("masks", "in/labels")
+    expected = np.stack([mask[:5, :5] for mask in masks.values()])
+    for inputs in ["data.zip/in --masks data.zip/masks", "in --masks in/labels"]:
+        imgpre(f"crop --box 0,0,5,5 + tensorize {inputs} -o x.npy")
+        assert_same(np.load("x.masks.npy"), expected)
+
+
+@pytest.mark.parametrize("orientation", [3, 6, 7])
+@pytest.mark.parametrize("drawn", ["upright", "as stored"])
+def test_a_turned_photo(orientation, drawn, tmp_path):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    stored = save(tmp_path / "in/a.png", noise(12, 9), exif=exif)[..., 0]
+    upright = np.asarray(ImageOps.exif_transpose(Image.open("in/a.png")))[..., 0]
+    mask = save(tmp_path / "masks/a.png", upright if drawn == "upright" else stored)
+    imgpre("tensorize in --masks masks -o x.npy")
+    # A mask that fits both ways is taken to be as viewers show the photo.
+    assert_same(np.load("x.masks.npy")[0], mask if orientation == 3 else upright)
+
+
+def test_a_palette_is_kept(masks, tmp_path):
+    mask = Image.fromarray(masks["cat/0"] % 3).convert("P")
+    mask.putpalette([0, 0, 0, 128, 0, 0, 0, 128, 0])
+    mask.save("masks/cat/0.png")
+    imgpre("flip --vertical in --masks masks --masks-out m -o out/")
+    assert Image.open("m/cat/0.png").getpalette()[:9] == mask.getpalette()
+    assert_same(load("m/cat/0.png"), np.asarray(mask)[::-1])
+
+
+def spoil(kind, folder):
+    path = folder / "masks/dog/3.png"
+    if kind == "missing":
+        path.unlink()
+    elif kind == "size":
+        save(path, noise(5, 4, 1))
+    elif kind == "colour":
+        save(path, noise(24, 14))
+    elif kind == "twice":
+        shutil.copy(path, path.with_suffix(".tif"))
+    else:
+        path.write_bytes(path.read_bytes()[:-60])
+
+
+FAULTS = {
+    "missing": "no mask",
+    "size": "5x4, but the image is 24x14",
+    "colour": "--mask-map",
+    "twice": "keep one",
+    "cut": "masks/dog/3.png",
+}
+
+
+@pytest.mark.parametrize("kind", FAULTS)
+def test_a_bad_mask_fails_its_item(kind, masks, tmp_path):
+    spoil(kind, tmp_path)
+    result = imgpre("flip --vertical in --masks masks --masks-out m -o out/", status=3)
+    assert FAULTS[kind] in result.stderr
+    assert len(visible(tmp_path / "out")) == len(visible(tmp_path / "m")) == 5
+
+    report = json.loads(imgpre("check --min-side 1 --json in --masks masks", status=3).stdout)
+    assert [(f["name"], f["kind"]) for f in report["findings"]] == [("dog/3.bmp", "bad-companion")]
+
+
+def test_a_bad_image_leaves_no_mask(masks, tmp_path):
+    (tmp_path / "in/dog/3.bmp").write_bytes((tmp_path / "in/dog/3.bmp").read_bytes()[:-300])
+    imgpre("flip --vertical in --masks masks --masks-out m -o out/", status=3)
+    assert "dog/3.png" not in visible(tmp_path / "m")
+
+
+def test_check_notes_a_mask_without_an_image(masks, tmp_path):
+    (tmp_path / "in/dog/3.bmp").unlink()
+    report = json.loads(imgpre("check --min-side 1 --json in --masks masks").stdout)
+    assert [(f["path"], f["kind"]) for f in report["findings"]] == [("masks/dog/3.png", "orphan")]
+
+
+def test_masks_are_never_overwritten(masks, tmp_path):
+    before = snapshot(tmp_path / "masks")
+    imgpre("flip --vertical in --masks masks --masks-out masks -o out/", status=2)
+    assert snapshot(tmp_path / "masks") == before
+
+
+def test_resume_sees_another_map_and_another_mask(masks, tmp_path):
+    command = "crop --center 8 + tensorize in --masks masks --mask-map map.csv -o x.npy --resume"
+    for label in [1, 2]:
+        (tmp_path / "map.csv").write_text(f"255,9\n*,{label}\n")
+        imgpre(command)
+        assert (np.load("x.masks.npy") == label).all()
+    assert "6 skipped" in imgpre(command).stderr
+    save(tmp_path / "masks/cat/0.png", np.full((14, 20), 255, np.uint8))
+    imgpre(command)
+    assert (np.load("x.masks.npy")[0] == 9).all()
+
+
+IDS = np.array([[0, 7, 8, 255]], np.uint8)
+COLOURS = np.array([[[0, 0, 0], [128, 64, 0], [0, 0, 142], [0, 0, 0]]], np.uint8)
+
+
+def mapped(text, mask, folder, status=0):
+    save(folder / "in/a.png", noise(4, 1))
+    (folder / "masks").mkdir(exist_ok=True)
+    (mask if isinstance(mask, Image.Image) else Image.fromarray(mask)).save("masks/a.png")
+    (folder / "map").write_text(text)
+    result = imgpre("pad --size 5x1 in --masks masks --mask-map map --tar", status=status)
+    return result.stderr if status else load(read_tar(result.stdout)["a.mask.png"])[0].tolist()
 
 
 @pytest.mark.parametrize(
-    "chain, is_idle",
-    [("median + equalize", True), ("median + flip --vertical", False), ("convert", False)],
+    "text",
+    [
+        "7,1\n8,300\n255,2",
+        "Classes of 2024\n\n7 1\n8\t300\n255  2\n",
+        "road;7;1\ncar;8.0;300\nvoid;255;2;\n",
+        "trainId,name,id\n1,road,7\n300,car,8\n2,void,255\n",
+        "| From | To |\n|---|---|\n| 7 | 1 |\n| 8 | 300 |\n| 255 | 2 |\n",
+        '{"7": 1, "8": 300, "255": 2}',
+        "0,0\n7,1\n8,300\n*,2",
+    ],
 )
-def test_a_chain_that_a_mask_skips_says_so(chain, is_idle):
-    said = run(*chain.split(), "--mask", stdin=saved(LABELS, "PNG")).stderr
-    assert ("skips every step" in said) == is_idle
+def test_a_map_of_ids(text, tmp_path):
+    """The last pixel is padding, which no map touches."""
+    assert mapped(text, IDS, tmp_path) == [0, 1, 300, 2, 255]
+
+
+@pytest.mark.parametrize("is_palette", [False, True])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "#000000,0\n#804000,1\n#00008E,2",
+        "0 0 0 0\n128 64 0 1\n0 0 142 2",
+        "id,name,b,g,r\n0,void,0,0,0\n1,road,0,64,128\n2,car,142,0,0",
+        'id,color\n1,"(128, 64, 0)"\n2,0 0 142\n0,*',
+        '{"128,64,0": 1, "#00008e": 2, "*": 0}',
+    ],
+)
+def test_a_map_of_colours(text, is_palette, tmp_path):
+    mask = Image.fromarray(COLOURS)
+    assert mapped(text, mask.quantize(3) if is_palette else mask, tmp_path) == [0, 1, 2, 0, 255]
+
+
+def test_a_colour_that_is_not_in_the_map_fails(tmp_path):
+    assert "#00008e, at 2,0" in mapped("#000000,0\n#804000,1", COLOURS, tmp_path, status=1)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "maps no id"),
+        ("7,1\n7,2", "7 has two labels"),
+        ("7,1\n8\n", "line 2: a row is FROM,TO"),
+        ("n/a,1\n8,2\n", "line 1: a row is FROM,TO"),
+        ("7,1,5\n8,2,6\n", "line 1: a row is FROM,TO"),
+        ("7,1\n8,-1", "line 2: the label '-1'"),
+        ("7,1\n8,1.000", "line 2: the label '1.000'"),
+        ("7,1\n70000,2", "line 2: '70000' is no id"),
+        ("7,1\n#ff0000,2", "ids or colours"),
+        ("1,2,300,4", "'300' is no part of a colour"),
+        ("id,trainId,color\n7,0,#804080", "keep two"),
+        ('{"road": 1}', "'road' is no id"),
+    ],
+)
+def test_a_wrong_map_is_refused(text, message, tmp_path):
+    assert message in mapped(text, IDS, tmp_path, status=2)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("flip --vertical --masks nowhere -o out/", "--masks"),
+        ("flip --vertical --masks masks --mask -o out/", "--mask"),
+        ("flip --vertical --masks masks --in-place", "--in-place"),
+        ("flip --vertical --masks-out m -o out/", "--masks"),
+        ("flip --vertical --masks masks --mask-dtype u16 -o out/", "for tensorize"),
+    ],
+)
+def test_wrong_uses(words, message, masks):
+    assert message in imgpre(f"{words} in", status=2).stderr

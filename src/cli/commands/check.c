@@ -1,6 +1,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "batch/companion_pieces.h"
 #include "cli/command.h"
 #include "cli/commands/check_text.h"
 #include "jobs/check/near_search.h"
@@ -42,6 +43,7 @@ static enum imgpre_status open_batches(struct invocation *invocation, struct run
         return blame_references(IMGPRE_ERR_ARGUMENT, error);
     }
     TRY(batch_open(&invocation->batch, error));
+    TRY(batch_open_masks(&invocation->batch, error));
     if (batch_is_stream(&invocation->batch) && param_given(&invocation->own, "print"))
         return fail(error, IMGPRE_ERR_ARGUMENT,
                     "the items of a stream have no paths to --print; use --json");
@@ -66,6 +68,8 @@ static enum imgpre_status run_check(struct invocation *invocation, struct check 
 
     enum imgpre_status status = check_items(check, error);
 
+    if (status == IMGPRE_OK)
+        status = check_orphans(check, error);
     if (status == IMGPRE_OK)
         status = check_copies(check, error);
     invocation->found_problems = check->bad > 0 || check->findings[FINDING_NO_IMAGE] > 0;
@@ -166,6 +170,8 @@ const struct command command_check = {
             "  box-outside      a box passes its edge by more than a pixel\n"
             "  empty-box        a box has no area\n"
             "  no-image         annotations of an image that is not among the inputs\n"
+            "  bad-companion    a --with file or a mask is missing or damaged, or the\n"
+            "                   mask has another size\n"
             "  duplicate        the same bytes as a good item\n"
             "  near-duplicate   nearly the same picture as a good item\n"
             "  leak             a copy of an image in the --against set\n\n"
@@ -177,7 +183,8 @@ const struct command command_check = {
             "  tiny             a side is below --min-side\n"
             "  blemish          a fault that harms no pixel, or unread pages\n"
             "  no-label-file    it has no YOLO file, and so no objects\n"
-            "  repeated         one file was among the inputs twice\n\n"
+            "  repeated         one file was among the inputs twice\n"
+            "  orphan           a file of --masks that has no image\n\n"
             "Of a group of copies one stays good: the one with the most pixels, then the most "
             "bytes, then the first. Files are compared by a 128-bit SipHash under a random key. "
             "--near, up to 16, compares the signs of the 64 lowest frequencies of each upright "
@@ -205,6 +212,6 @@ const struct command command_check = {
     },
     .params = params,
     .args_size = sizeof(struct check_args),
-    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_ANNOTATIONS) | TAKES(GROUP_PIXELS),
+    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_COMPANIONS) | TAKES(GROUP_MASKS) | TAKES(GROUP_ANNOTATIONS) | TAKES(GROUP_PIXELS),
     .run = run,
 };

@@ -29,6 +29,8 @@ static const char *const kind_names[FINDING_KINDS] = {
     [FINDING_TINY] = "tiny",
     [FINDING_BLEMISH] = "blemish",
     [FINDING_REPEATED] = "repeated",
+    [FINDING_BAD_COMPANION] = "bad-companion",
+    [FINDING_ORPHAN] = "orphan",
 };
 
 static const struct column columns[] = { { .width = 4 }, { .width = 15 }, { 0 } };

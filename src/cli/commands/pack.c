@@ -35,11 +35,20 @@ static const struct param params[] = {
     { 0 },
 };
 
+static bool changes_pixels(const struct imgpre_chain *chain)
+{
+    for (const struct step *step = chain->steps; step; step = step->next) {
+        if (step->type != step_find("select"))
+            return true;
+    }
+    return false;
+}
+
 static enum imgpre_status choose_format(struct invocation *invocation, struct file_format *format)
 {
     struct options *options = &invocation->options;
 
-    format->copies = !invocation->chain->steps && !options->format &&
+    format->copies = !changes_pixels(invocation->chain) && !options->format &&
                      !invocation_has(invocation, "quality") &&
                      !invocation_has(invocation, "compress");
     /* A mask's own format may be lossy. */
@@ -208,7 +217,7 @@ const struct command command_pack = {
     },
     .params = params,
     .args_size = sizeof(struct pack_args),
-    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_LABELS) | TAKES(GROUP_ANNOTATIONS) | TAKES(GROUP_OBJECTS) | TAKES(GROUP_PIXELS) | TAKES(GROUP_OUTPUT) |
+    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_COMPANIONS) | TAKES(GROUP_MASKS) | TAKES(GROUP_LABELS) | TAKES(GROUP_ANNOTATIONS) | TAKES(GROUP_OBJECTS) | TAKES(GROUP_PIXELS) | TAKES(GROUP_OUTPUT) |
               TAKES(GROUP_ENCODING) | TAKES(GROUP_BATCH) | TAKES(GROUP_PREVIEW),
     .run = run,
 };

@@ -79,6 +79,11 @@ static enum imgpre_status write_one_image(struct invocation *invocation,
     if (count > 1)
         return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
                     "%zu images cannot share one stream; add -o FOLDER/, or --tar", count);
+    if (batch->list.rules.count > 0 ||
+        (batch->masks.has_any && !batch->options->companions.masks_out))
+        return fail(
+            &invocation->error, IMGPRE_ERR_ARGUMENT,
+            "one file has no room for companions or a mask; add -o FOLDER/, --tar or --masks-out");
     invocation->report.omits_tally = !batch->list.has_collection;
     return write_one_file(&invocation->runner, format, &invocation->error);
 }
@@ -109,8 +114,9 @@ static void warn_of_idle_chain(const struct invocation *invocation)
 
 static enum imgpre_status run(struct invocation *invocation)
 {
-    static const char *const not_in_place[] = { "annotations", "annotations-out", "output",
-                                                "format",      "resume",          NULL };
+    static const char *const not_in_place[] = {
+        "with", "masks", "annotations", "annotations-out", "output", "format", "resume", NULL
+    };
     struct file_format format = { 0 };
 
     TRY(invocation_refuse_beside(invocation, "in-place", not_in_place));
@@ -144,9 +150,9 @@ const struct command command_steps = {
         "Pillow, OpenCV and PyTorch. A lone + joins steps into a chain: one decode, and no files "
         "in "
         "between. Inputs are files, folders, archives, a list, or standard input.",
-    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_ANNOTATIONS) | TAKES(GROUP_OBJECTS) |
-              TAKES(GROUP_PIXELS) | TAKES(GROUP_OUTPUT) | TAKES(GROUP_ENCODING) |
-              TAKES(GROUP_BATCH) | TAKES(GROUP_PREVIEW) | TAKES(GROUP_IMAGES) |
-              TAKES(GROUP_TENSORS),
+    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_COMPANIONS) | TAKES(GROUP_MASKS) |
+              TAKES(GROUP_ANNOTATIONS) | TAKES(GROUP_OBJECTS) | TAKES(GROUP_PIXELS) |
+              TAKES(GROUP_OUTPUT) | TAKES(GROUP_ENCODING) | TAKES(GROUP_BATCH) |
+              TAKES(GROUP_PREVIEW) | TAKES(GROUP_IMAGES) | TAKES(GROUP_TENSORS),
     .run = run,
 };

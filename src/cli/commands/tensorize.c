@@ -27,6 +27,10 @@ static enum imgpre_status run(struct invocation *invocation)
         format.tensor != TENSOR_SAFETENSORS)
         observer->warn(observer->context, NULL,
                        "this output has no place for the --arrays; add -o FILE or -f safetensors");
+    if (invocation->batch.masks.has_any && destination == TO_STREAM &&
+        format.tensor != TENSOR_SAFETENSORS && !options->companions.masks_out)
+        observer->warn(observer->context, NULL,
+                       "this output has no place for masks; add --masks-out DIR or -f safetensors");
     if (destination == TO_FOLDER)
         return write_folder(&invocation->runner, &format, &invocation->error);
     return write_stack(&invocation->runner, format.tensor, &invocation->error);
@@ -88,7 +92,7 @@ const struct command command_tensorize = {
         .examples = examples,
     },
     .params = tensorize_params,
-    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_LABELS) | TAKES(GROUP_ANNOTATIONS) | TAKES(GROUP_OBJECTS) | TAKES(GROUP_PIXELS) | TAKES(GROUP_OUTPUT) |
+    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_MASKS) | TAKES(GROUP_LABELS) | TAKES(GROUP_ANNOTATIONS) | TAKES(GROUP_OBJECTS) | TAKES(GROUP_PIXELS) | TAKES(GROUP_OUTPUT) |
               TAKES(GROUP_BATCH) | TAKES(GROUP_PREVIEW),
     .run = run,
 };

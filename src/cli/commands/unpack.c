@@ -1,3 +1,4 @@
+#include "batch/companion_pieces.h"
 #include "cli/destination.h"
 #include "cli/table.h"
 #include "io/text/json_writer.h"
@@ -51,11 +52,15 @@ static enum imgpre_status run(struct invocation *invocation)
     if (options->format)
         return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
                     "unpack restores the original bytes; for another format, use 'convert -f'");
+    if (options->batch.companions.mask_map)
+        return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
+                    "unpack restores the original bytes; to map masks, use 'convert'");
     TRY(take_output_as_folder(invocation));
     if (destination_of(options) != TO_FOLDER)
         return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
                     "unpack writes a folder; add -o FOLDER/");
     TRY(batch_open(&invocation->batch, &invocation->error));
+    TRY(batch_open_masks(&invocation->batch, &invocation->error));
     TRY(write_folder(&invocation->runner, &(struct file_format){ .copies = true },
                      &invocation->error));
     return options->batch.dry_run ? IMGPRE_OK : print_counts(invocation);
@@ -76,7 +81,7 @@ const struct command command_unpack = {
         .summary = "restore the images of shards, under their original names",
         .description =
             "Writes each image of the shards under the name that it had before 'pack', byte for "
-            "byte. From any other tar or zip it takes the images, under their own names.\n\n"
+            "byte. From any other tar or zip it takes the images, under their own names. Companions and masks go beside them, or the masks to --masks-out.\n\n"
             "Nothing is written outside the folder: an item fails if its name would lead out, or "
             "through a symbolic link. No links are made; one in the archive becomes a copy. "
             "--resume skips each file that is there with the right size.",
@@ -84,6 +89,6 @@ const struct command command_unpack = {
     },
     .params = params,
     .args_size = sizeof(struct unpack_args),
-    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_OUTPUT) | TAKES(GROUP_BATCH) | TAKES(GROUP_PREVIEW),
+    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_COMPANIONS) | TAKES(GROUP_MASKS) | TAKES(GROUP_OUTPUT) | TAKES(GROUP_BATCH) | TAKES(GROUP_PREVIEW),
     .run = run,
 };

@@ -1,6 +1,7 @@
 #include "items/companions/companions.h"
 
 #include <ctype.h>
+#include <stdio.h>
 
 #include "base/path.h"
 #include "io/file_id.h"
@@ -48,27 +49,18 @@ static enum imgpre_status read_file(struct companions *companions, struct compan
     return keep_bytes(companions, &file->bytes, error);
 }
 
-/* Cameras write IMG_1.JPG and IMG_1.TXT. *path is NULL if there is no such file. */
-static enum imgpre_status find_beside(struct companions *companions, const char *image_path,
-                                      const char *ending, const char **path,
-                                      struct imgpre_error *error)
+/* Cameras write IMG_1.JPG and IMG_1.TXT. */
+bool companion_find_beside(const char *image_path, const char *ending, char path[static PATH_MAX])
 {
     size_t stem = stem_length(image_path);
-    char *tried = arena_alloc(&companions->arena, stem + strlen(ending) + sizeof ".", 1);
 
-    if (!tried)
-        return fail_memory(error);
-    memcpy(tried, image_path, stem);
-    tried[stem] = '.';
-    memcpy(tried + stem + 1, ending, strlen(ending) + 1);
-    *path = tried;
-    if (is_regular_file(tried))
-        return IMGPRE_OK;
-    for (char *letter = tried + stem; *letter; letter++)
+    if (snprintf(path, PATH_MAX, "%.*s.%s", (int)stem, image_path, ending) >= PATH_MAX)
+        return false;
+    if (is_regular_file(path))
+        return true;
+    for (char *letter = path + stem; *letter; letter++)
         *letter = (char)toupper((unsigned char)*letter);
-    if (!is_regular_file(tried))
-        *path = NULL;
-    return IMGPRE_OK;
+    return is_regular_file(path);
 }
 
 static enum imgpre_status blame(const struct item *item, const char *ending,
@@ -86,17 +78,17 @@ static enum imgpre_status read_required(struct companions *companions, const str
 {
     struct companion_file file = { .ending = ending, .is_carried = true };
     bool is_streamed = item->member && !item->member->archive;
+    char path[PATH_MAX];
 
     if (companions_find(companions, ending))
         return IMGPRE_OK;
-    if (item->path)
-        TRY(find_beside(companions, item->path, ending, &file.path, error));
-    if (!file.path)
+    if (!item->path || !companion_find_beside(item->path, ending, path))
         return fail(error, IMGPRE_ERR_DATA, "it is missing%s",
                     is_streamed ? ", or not next to the image, as a stream needs; name the "
                                   "archive as a file, or make it with tar --sort=name"
                                 : "");
-    TRY(read_file(companions, &file, error));
+    file.path = arena_text(&companions->arena, path, strlen(path));
+    TRY(file.path ? read_file(companions, &file, error) : fail_memory(error));
     companions->files[companions->count++] = file;
     return IMGPRE_OK;
 }

@@ -2,6 +2,8 @@
 #ifndef ITEMS_COMPANIONS_COMPANIONS_H
 #define ITEMS_COMPANIONS_COMPANIONS_H
 
+#include <limits.h>
+
 #include "items/list.h"
 
 struct companion_file {
@@ -32,5 +34,8 @@ enum imgpre_status companions_read(struct companions *companions,
 struct companion_file *companions_find(struct companions *companions, const char *ending);
 
 void companions_free(struct companions *companions);
+
+/* False if the image's file has no such companion. */
+bool companion_find_beside(const char *image_path, const char *ending, char path[static PATH_MAX]);
 
 #endif

@@ -199,25 +199,31 @@ static bool is_value(const char *cell)
     return parse_key(cell, &key, NULL) == IMGPRE_OK || number_parse(cell, &number);
 }
 
-/* Without a header a row is FROM TO or R G B TO, with any names before or after. */
+/* Gives the first of the columns that hold values, and returns how many there are. */
+static size_t find_values(const struct csv *csv, size_t found[COLOR_PARTS + 1])
+{
+    size_t count = 0;
+
+    for (size_t column = 0; column < csv->count; column++) {
+        if (is_value(csv_cell(csv, column)) && count++ <= COLOR_PARTS)
+            found[count - 1] = column;
+    }
+    return count;
+}
+
+/* Without a header a row is FROM TO or R G B TO, among any names. */
 static enum imgpre_status columns_of_row(const struct csv *csv, struct columns *columns,
                                          struct imgpre_error *error)
 {
-    size_t first = 0;
-    size_t values = 0;
+    size_t found[COLOR_PARTS + 1] = { 0 };
+    size_t values = find_values(csv, found);
 
-    for (size_t column = csv->count; column-- > 0;) {
-        if (is_value(csv_cell(csv, column))) {
-            first = column;
-            values++;
-        }
-    }
     if (values != 2 && values != COLOR_PARTS + 1)
         return fail(error, IMGPRE_ERR_DATA,
                     "a row is FROM,TO or R,G,B,TO, but this one has %zu such value%s", values,
                     values == 1 ? "" : "s");
-    *columns = (struct columns){ .from = { first, first + 1, first + 2 },
-                                 .to = first + values - 1,
+    *columns = (struct columns){ .from = { found[0], found[1], found[2] },
+                                 .to = found[values - 1],
                                  .has_three = values > 2 };
     return IMGPRE_OK;
 }
@@ -254,21 +260,28 @@ static enum imgpre_status add_row(struct mask_map *map, const struct csv *csv,
     return add_entry(map, key, csv_cell(csv, columns.to), error);
 }
 
+/* Any value makes it one, so that a damaged first row is not taken for a title. */
+static bool is_map_row(const struct csv *csv)
+{
+    size_t found[COLOR_PARTS + 1];
+    size_t values = find_values(csv, found);
+
+    /* A title may have a year among its words. */
+    if (csv->separator == ' ')
+        return values > 1 || (values == 1 && csv->count == 2);
+    return values > 0 && csv->count > 1;
+}
+
 /* Leaves `csv` before the first row that is more than a title, with a separator that splits it. */
 static void find_first_row(struct csv *csv)
 {
     struct csv_place first = { .line = SIZE_MAX };
     char chosen = ',';
-    struct columns columns;
 
     for (const char *separator = CSV_SEPARATORS; *separator; separator++) {
         csv_rewind(csv, *separator);
         for (int row = 0; row < CSV_HEADING_ROWS && csv_next(csv); row++) {
-            bool is_whole = columns_of_row(csv, &columns, NULL) == IMGPRE_OK;
-            bool is_damaged = csv->count > 1 && *separator != ' ' && is_value(csv_cell(csv, 0));
-            bool is_sentence = *separator == ' ' && !is_value(csv_cell(csv, 0));
-
-            if ((is_damaged || (is_whole && !is_sentence)) && csv->row.line < first.line) {
+            if (is_map_row(csv) && csv->row.line < first.line) {
                 first = csv->row;
                 chosen = *separator;
             }

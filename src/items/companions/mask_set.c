@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "base/hash.h"
 #include "base/path.h"
 #include "io/file_id.h"
 #include "items/archives/list.h"
@@ -68,11 +69,15 @@ enum imgpre_status mask_set_open(struct mask_set *masks, const struct companion_
     masks->has_any = options->masks || has_packed_masks(list);
     masks->has_map = options->mask_map != NULL;
     if (!masks->has_any && options->mask_option)
-        return fail(error, IMGPRE_ERR_ARGUMENT,
-                    "--%s needs --masks DIR, or shards that hold KEY.mask.png",
-                    options->mask_option);
+        return fail(
+            error, IMGPRE_ERR_ARGUMENT,
+            "--%s needs --masks DIR, or shards that hold KEY.mask.png%s", options->mask_option,
+            strcmp(options->mask_option, "mask-fill") == 0 ? ", or --mask; images take --fill"
+                                                           : "");
     if (masks->has_map)
         TRY(mask_map_read(&masks->map, options->mask_map, error));
+    masks->hash = hash_text(mask_map_hash(&masks->map) + options->mask_dtype,
+                            options->masks_out ? options->masks_out : "");
     if (!options->masks)
         return IMGPRE_OK;
 

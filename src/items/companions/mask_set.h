@@ -14,6 +14,7 @@ struct mask_set {
     struct partners partners; /* has no folder without --masks */
     bool has_map;
     struct mask_map map;
+    uint64_t hash; /* of all that says what becomes of a mask */
 };
 
 /* `list` holds the run's items. Any failure but one of memory is the command line's. */

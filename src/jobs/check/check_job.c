@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/path.h"
+#include "batch/companion_pieces.h"
 #include "jobs/check/box_faults.h"
 
 struct examination {
@@ -21,15 +22,6 @@ struct examination {
 static bool seeks_copies(const struct check *check)
 {
     return check->rules.within_set || check->references;
-}
-
-static enum imgpre_status discard_rows(void *context, const struct view *rows,
-                                       struct imgpre_error *error)
-{
-    (void)context;
-    (void)rows;
-    (void)error;
-    return IMGPRE_OK;
 }
 
 static enum imgpre_status decode(const struct check *check, const struct batch *batch,
@@ -56,7 +48,7 @@ static enum imgpre_status decode(const struct check *check, const struct batch *
     result->print.pixels = (uint64_t)result->size.width * (uint64_t)result->size.height;
     if (check->rules.finds_near)
         return perceptual_hash_measure(&result->print.hash, worker_plan(worker), orientation);
-    return engine_run(worker_plan(worker), &(struct target){ .put = discard_rows });
+    return engine_run(worker_plan(worker), &discarding_target);
 }
 
 /* After any decoding, because a reader holds on to the source's buffer. */
@@ -91,12 +83,37 @@ static enum imgpre_status read_annotations(const struct check *check, struct tas
     return status == IMGPRE_ERR_MEMORY ? status : IMGPRE_OK;
 }
 
+/* A mask must fit the image as other commands turn it, which the chain here does not. */
+static enum imgpre_status examine_companions(const struct check *check, struct task *task)
+{
+    const struct batch *batch = check->runner->batch;
+    struct worker *image = task->worker;
+    struct imgpre_chain turning = *batch->chain;
+    struct worker header = { .threads = 1 };
+
+    if (!batch->masks.has_any)
+        return task_read_companions(task, batch);
+    turning.options.no_orient = !check->orients;
+    task->worker = &header;
+
+    enum imgpre_status status = worker_open(&header, &turning, task->source, &task->error);
+
+    if (status == IMGPRE_OK)
+        status = task_open_companions(task, batch);
+    if (status == IMGPRE_OK)
+        status = task_try_mask(task);
+    task->worker = image;
+    worker_free(&header);
+    return status;
+}
+
 static enum imgpre_status examine_item(void *context, struct task *task)
 {
     const struct check *check = context;
 
     TRY(decode(check, check->runner->batch, task));
     TRY(read_annotations(check, task));
+    TRY(examine_companions(check, task));
     return seeks_copies(check) ? take_digest(check, task) : IMGPRE_OK;
 }
 
@@ -253,7 +270,9 @@ static enum imgpre_status report_item(struct check *check, struct task *task)
     enum finding_kind failure =
         task->status == IMGPRE_ERR_DATA ? FINDING_DAMAGED : FINDING_UNREADABLE;
 
-    verdict.may_be_sound = verdict.is_bad && may_be_sound(task);
+    if (task->blames_companion)
+        failure = FINDING_BAD_COMPANION;
+    verdict.may_be_sound = verdict.is_bad && (task->blames_companion || may_be_sound(task));
     TRY(verdict.is_bad ? report_task(check, task, failure, "%s", task->error.message)
                        : report_oddities(check, task));
     if (!verdict.is_bad)
@@ -282,6 +301,50 @@ enum imgpre_status check_start(struct check *check, struct imgpre_error *error)
     if (getentropy(&check->key, sizeof check->key) != 0)
         check->key = (struct digest_key){ 0 };
     return check->references ? runner_run(check->references, &job, error) : IMGPRE_OK;
+}
+
+/* `images` are the items, as the masks' partners. */
+static enum imgpre_status report_unpaired(struct check *check, struct partners *images,
+                                          struct buffer *name, struct imgpre_error *error)
+{
+    const struct item_list *masks = &check->runner->batch->masks.partners.files;
+
+    TRY(partners_index(images, error));
+    for (size_t i = 0; i < masks->count; i++) {
+        const struct item *mask = item_list_at(masks, i);
+        const struct item *image;
+
+        buffer_clear(name);
+        buffer_add_text(name, mask->name);
+        if (has_ending(mask->name, MASK_ENDING)) {
+            buffer_truncate(name, name->size - strlen(MASK_ENDING));
+            buffer_add_text(name, "png");
+        }
+        TRY(buffer_status(name, error));
+        if (partners_find(images, buffer_text(name), &image, NULL) == IMGPRE_OK && !image)
+            TRY(report(
+                check,
+                &(struct finding){ FINDING_ORPHAN, whereabouts_of(mask), "this mask has no image" },
+                error));
+    }
+    return IMGPRE_OK;
+}
+
+enum imgpre_status check_orphans(struct check *check, struct imgpre_error *error)
+{
+    const struct batch *batch = check->runner->batch;
+    struct partners images = { .folder = "", .files = batch->list };
+    struct buffer name = { 0 };
+
+    if (!batch->masks.partners.folder || batch_is_stream(batch))
+        return IMGPRE_OK;
+
+    enum imgpre_status status = report_unpaired(check, &images, &name, error);
+
+    images.files = (struct item_list){ 0 };
+    partners_free(&images);
+    buffer_free(&name);
+    return status;
 }
 
 enum imgpre_status check_items(struct check *check, struct imgpre_error *error)

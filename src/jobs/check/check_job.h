@@ -15,6 +15,7 @@ enum finding_kind {
     FINDING_BOX_OUTSIDE,
     FINDING_EMPTY_BOX,
     FINDING_NO_IMAGE, /* is about annotations that have no item */
+    FINDING_BAD_COMPANION,
     FINDING_DUPLICATE,
     FINDING_NEAR_DUPLICATE,
     FINDING_LEAK,
@@ -27,6 +28,7 @@ enum finding_kind {
     FINDING_BLEMISH,
     FINDING_NO_LABEL_FILE,
     FINDING_REPEATED,
+    FINDING_ORPHAN,
     FINDING_KINDS,
 };
 
@@ -81,11 +83,12 @@ struct check {
 };
 
 /*
- * With the batches open, these three run in order: the first reads any references. Call check_free
+ * With the batches open, these four run in order: the first reads any references. Call check_free
  * whatever the result.
  */
 enum imgpre_status check_start(struct check *check, struct imgpre_error *error);
 enum imgpre_status check_items(struct check *check, struct imgpre_error *error);
+enum imgpre_status check_orphans(struct check *check, struct imgpre_error *error);
 enum imgpre_status check_copies(struct check *check, struct imgpre_error *error);
 void check_free(struct check *check);
 

@@ -3,6 +3,16 @@
 #include "io/text/json_writer.h"
 #include "items/annotations/objects.h"
 
+static void add_status(struct json_writer *json, const struct task *task)
+{
+    if (task->status == IMGPRE_OK) {
+        json_add_text(json, "status", "ok");
+        return;
+    }
+    json_add_text(json, "status", task->is_passed_over ? "passed-over" : "failed");
+    json_add_text(json, task->is_passed_over ? "reason" : "error", task->error.message);
+}
+
 static void add_place(struct json_writer *json, const struct result *result)
 {
     if (*result->suffix)
@@ -49,9 +59,7 @@ static void format_line(struct buffer *out, const struct task *task, const struc
 
     json_begin_object(&json, NULL, JSON_INLINE);
     json_add_name(&json, "name", task->item.name);
-    json_add_text(&json, "status", task->status == IMGPRE_OK ? "ok" : "failed");
-    if (task->status != IMGPRE_OK)
-        json_add_text(&json, "error", task->error.message);
+    add_status(&json, task);
     if (result)
         add_place(&json, result);
     label_add_json(&json, &task->label);

@@ -246,3 +246,15 @@ enum imgpre_status output_put(const char *path, const struct buffer *contents, u
     output_discard(&output);
     return status;
 }
+
+enum imgpre_status output_link(const char *path, const char *target, struct imgpre_error *error)
+{
+    char copy[PATH_MAX];
+    int number = snprintf(copy, sizeof copy, "%s", path) < PATH_MAX ? 0 : ENAMETOOLONG;
+
+    if (number == 0 && unlink(path) != 0)
+        number = errno == ENOENT ? make_parent_folders(copy) : errno;
+    if (number == 0 && symlink(target, path) != 0)
+        number = errno;
+    return number ? fail_errno(error, number, path) : IMGPRE_OK;
+}

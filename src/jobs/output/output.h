@@ -65,4 +65,7 @@ void output_discard(struct output *output);
 enum imgpre_status output_put(const char *path, const struct buffer *contents, unsigned flags,
                               struct imgpre_error *error);
 
+/* Makes `path` a symbolic link, in place of any file. Creates missing folders. */
+enum imgpre_status output_link(const char *path, const char *target, struct imgpre_error *error);
+
 #endif

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/path.h"
+#include "batch/companion_pieces.h"
 #include "io/file_id.h"
 #include "jobs/output/manifest.h"
 #include "jobs/output/own_outputs.h"
@@ -31,6 +32,10 @@ static void fill_guard(struct runner *runner)
     guard_add(&runner->guard, options->files_from);
     guard_add(&runner->guard, options->labels);
     guard_add(&runner->guard, options->classes);
+    guard_add(&runner->guard, options->companions.mask_map);
+    guard_add(&runner->guard, options->companions.masks);
+    for (size_t i = 0; i < batch->masks.partners.files.count; i++)
+        guard_add(&runner->guard, item_list_at(&batch->masks.partners.files, i)->path);
     guard_add(&runner->guard, options->annotations.input);
     guard_add(&runner->guard, annotations->classes.path);
     for (size_t i = 0; i < annotations->partners.files.count; i++)
@@ -43,7 +48,8 @@ enum imgpre_status runner_open(struct runner *runner, uint64_t folder_recipe,
 {
     TRY(batch_find(runner->batch, error));
     TRY(own_outputs_sift(runner->batch, folder_recipe, error));
-    return batch_select(runner->batch, error);
+    TRY(batch_select(runner->batch, error));
+    return batch_open_masks(runner->batch, error);
 }
 
 void runner_close(struct runner *runner)
@@ -237,6 +243,10 @@ enum imgpre_status runner_run(struct runner *runner, const struct job *job,
     TRY(output_publish(&runner->manifest, error));
     if (is_used)
         return IMGPRE_OK;
+    if (batch->tally.passed_over > 0) {
+        batch->observer->warn(batch->observer->context, NULL, "select has taken no image");
+        return IMGPRE_OK;
+    }
     /* A lone item's own message has said it all. */
     return fail(error, IMGPRE_ERR_DATA, "%s",
                 batch->tally.failed == 1 ? "" : "none of the inputs could be used");

@@ -44,5 +44,6 @@ void stale_watch_item(struct stale_watch *watch, const struct batch *batch, stru
     watch->items_seen++;
     if (!task->sample.annotated.annotations)
         look_for(watch, batch, task, NEIGHBOUR_ANNOTATIONS, "--annotations");
-    look_for(watch, batch, task, NEIGHBOUR_MASK, "--masks");
+    if (!batch->masks.has_any)
+        look_for(watch, batch, task, NEIGHBOUR_MASK, "--masks");
 }

@@ -63,35 +63,48 @@ static enum imgpre_status make_note(struct pack_job *job, struct task *task,
     return buffer_status(&job->name, &task->error);
 }
 
-static enum imgpre_status add_member(struct pack_job *job, struct task *task,
-                                     const struct result *result, const char *ending,
-                                     struct span bytes)
+static void name_member(char name[static PATH_MAX], const struct task *task,
+                        const struct result *result, const char *ending)
 {
-    char name[PATH_MAX];
-
-    snprintf(name, sizeof name, "%0*zu%s.%s", KEY_DIGITS, task->position, result->suffix, ending);
-    return tar_output_add(&job->set.tar, name, bytes, &task->error);
+    snprintf(name, PATH_MAX, "%0*zu%s.%s", KEY_DIGITS, task->position, result->suffix, ending);
 }
 
 static enum imgpre_status add_text(struct pack_job *job, struct task *task,
                                    const struct result *result, const char *ending,
                                    const struct buffer *text)
 {
+    char name[PATH_MAX];
+
+    name_member(name, task, result, ending);
     TRY(buffer_status(text, &task->error));
-    return add_member(job, task, result, ending, (struct span){ text->data, text->size });
+    return tar_output_add(&job->set.tar, name, (struct span){ text->data, text->size },
+                          &task->error);
 }
 
 static enum imgpre_status add_piece(struct pack_job *job, struct task *task,
                                     const struct result *result, size_t index)
 {
     const struct piece *piece = sample_piece(&task->sample, result, index);
+    char name[PATH_MAX];
     struct span bytes;
 
     /* Another tool's label gives way to the one that is written. */
     if (label_exists(&task->label) && strcmp(piece->ending, "cls") == 0)
         return IMGPRE_OK;
     TRY(sample_read(&task->sample, piece, &bytes, &task->error));
-    return add_member(job, task, result, piece->ending, bytes);
+    name_member(name, task, result, piece->ending);
+    return index == 0 ? tar_output_add(&job->set.tar, name, bytes, &task->error)
+                      : tar_output_add_companion(&job->set.tar, name, bytes, &task->error);
+}
+
+/* Our note gives way to the sample's own JSON. */
+static const char *note_ending(const struct sample *sample, const struct result *result)
+{
+    for (size_t i = 1; i < result->piece_count; i++) {
+        if (strcasecmp(sample_piece(sample, result, i)->ending, "json") == 0)
+            return SPARE_NOTE_ENDING;
+    }
+    return "json";
 }
 
 /* The image comes last, so that a reader of a stream knows all about it when it arrives. */
@@ -117,7 +130,7 @@ static enum imgpre_status add_sample(struct pack_job *job, struct task *task,
                             "it was left out when its shard was made; drop --resume to pack it");
         return IMGPRE_OK;
     }
-    TRY(add_text(job, task, result, "json", &job->note));
+    TRY(add_text(job, task, result, note_ending(&task->sample, result), &job->note));
     if (has_label)
         TRY(add_text(job, task, result, "cls", &job->label));
     for (size_t i = 1; i < result->piece_count; i++)
@@ -191,6 +204,8 @@ void packing_recipe(struct buffer *out, const struct batch *batch, const struct 
     if (!packing->format.copies) {
         file_format_recipe(out, batch, &packing->format);
         buffer_add_text(out, " + ");
+    } else if (batch->chain->steps) {
+        buffer_printf(out, "%s + ", buffer_text(&batch->chain->recipe));
     }
     buffer_add_text(out, "pack");
     if (packing->limits.items < UINT64_MAX)

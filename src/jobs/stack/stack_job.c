@@ -4,6 +4,7 @@
 
 #include "base/dtype.h"
 #include "batch/annotation_pieces.h"
+#include "batch/companion_pieces.h"
 #include "batch/stamps.h"
 #include "jobs/stack/resume.h"
 
@@ -175,6 +176,16 @@ static enum imgpre_status declare_boxes(struct stack_job *job, struct imgpre_err
     return IMGPRE_OK;
 }
 
+static enum imgpre_status declare_masks(struct stack_job *job, struct imgpre_error *error)
+{
+    struct named_array masks;
+
+    if (!describe_mask_array(job->batch, (struct extent){ 0 }, &masks))
+        return IMGPRE_OK;
+    masks.shape.sizes[0] = 0;
+    return stack_declare(&job->stack, &masks, error);
+}
+
 /* A part stands for the whole job's inputs, so that merge can tell whether they were the same. */
 static enum imgpre_status take_stamps(struct stack_job *job, struct imgpre_error *error)
 {
@@ -197,6 +208,7 @@ static enum imgpre_status run(struct stack_job *job, struct imgpre_error *error)
     job->sidecar.part = batch->options->part;
     TRY(sidecar_take_labels(&job->sidecar, batch->labels, &job->classes, error));
     TRY(declare_arrays(job, error));
+    TRY(declare_masks(job, error));
     TRY(declare_boxes(job, error));
     for (enum stack_file file = 0; file < STACK_FILES; file++) {
         if (!stack_has(&job->stack, file))

@@ -1,5 +1,6 @@
 #include "jobs/write/file_job.h"
 
+#include "batch/companion_pieces.h"
 #include "chain/losses.h"
 #include "jobs/write/folder.h"
 
@@ -38,7 +39,8 @@ static enum imgpre_status restore_member(const struct batch *batch, struct task 
     TRY(task_open_bytes(task, batch));
     if (!task->item.member)
         return fail(&task->error, IMGPRE_ERR_UNSUPPORTED, "it is not a tar or zip archive");
-    return sample_copy_file(&task->sample, "", task->source, &task->error);
+    TRY(sample_copy_file(&task->sample, "", task->source, &task->error));
+    return task_copy_companions(task, batch);
 }
 
 static enum imgpre_status make(void *context, struct task *task)

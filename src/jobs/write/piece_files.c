@@ -82,8 +82,7 @@ enum imgpre_status piece_files_compare(struct task *task, bool *are_there)
     return IMGPRE_OK;
 }
 
-static enum imgpre_status write_piece(struct task *task, const struct piece *piece,
-                                      struct output *output)
+enum imgpre_status piece_write(struct task *task, const struct piece *piece, struct output *output)
 {
     struct span bytes;
 
@@ -106,7 +105,7 @@ static enum imgpre_status write_arrays(struct task *task, const struct array_set
     if (status == IMGPRE_OK)
         status = output_write(output, header.data, header.size, &task->error);
     for (int i = 0; i < count && status == IMGPRE_OK; i++)
-        status = write_piece(task, pieces[order[i]], output);
+        status = piece_write(task, pieces[order[i]], output);
     buffer_free(&header);
     return status;
 }
@@ -119,7 +118,7 @@ enum imgpre_status piece_file_write(struct task *task, const struct piece_file *
     struct array_set set;
 
     if (piece->ending)
-        return write_piece(task, piece, output);
+        return piece_write(task, piece, output);
     if (file->piece > 0)
         return write_arrays(task, &(struct array_set){ 1, { piece->array } }, &piece, TENSOR_NPY,
                             output);

@@ -1,0 +1,257 @@
+#include "jobs/split/split_job.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/path.h"
+#include "batch/companion_pieces.h"
+#include "io/file_id.h"
+#include "jobs/output/placement.h"
+#include "jobs/write/piece_files.h"
+
+const char *const set_names[MOST_SETS] = { "train", "val", "test" };
+
+struct split_job {
+    struct runner *runner;
+    struct batch *batch;
+    struct split *split;
+};
+
+/* A file to make. A task's are listed in task->data. */
+struct delivery {
+    const char *path;
+    const char *target;    /* of a link; NULL for a copy */
+    uint64_t offset, size; /* of a copy, in the spool */
+};
+
+/* Which of an item's files, and where it goes. */
+struct address {
+    const char *root;   /* the folder that holds the sets */
+    const char *ending; /* NULL for the image */
+};
+
+static enum imgpre_status spell_path(const struct split_job *job, const struct item *item, int set,
+                                     struct address address, struct buffer *path,
+                                     struct imgpre_error *error)
+{
+    char folder[PATH_MAX];
+
+    if (snprintf(folder, sizeof folder, "%s%s%s", address.root,
+                 path_ends_with(address.root, "/") ? "" : "/", set_names[set]) >= PATH_MAX)
+        return fail_errno(error, ENAMETOOLONG, address.root);
+    return placement_piece_path(&(struct placement){ job->batch, folder }, item, "", address.ending,
+                                path, error);
+}
+
+static int set_of(const struct split_job *job, size_t position)
+{
+    return job->split->survey->lots[position].set;
+}
+
+static enum imgpre_status name_delivery(const struct split_job *job, struct task *task,
+                                        struct address address, struct delivery *delivery)
+{
+    struct buffer path = { 0 };
+    enum imgpre_status status =
+        spell_path(job, &task->item, set_of(job, task->position), address, &path, &task->error);
+
+    delivery->path = sample_keep_text(&task->sample, buffer_text(&path));
+    buffer_free(&path);
+    return delivery->path ? status : fail_memory(&task->error);
+}
+
+/* `original` is the path of the open `source`, if it is a file of its own. */
+static enum imgpre_status deliver(const struct split_job *job, struct task *task,
+                                  struct address address, const char *original,
+                                  struct source *source)
+{
+    struct delivery delivery = { .offset = task->sample.spool.sink.size, .size = source->size };
+    char real[PATH_MAX];
+
+    TRY(name_delivery(job, task, address, &delivery));
+    if (job->split->links && original) {
+        if (!realpath(original, real))
+            return fail_errno(&task->error, errno, original);
+        delivery.target = sample_keep_text(&task->sample, real);
+        if (!delivery.target)
+            return fail_memory(&task->error);
+    } else {
+        TRY(sample_write_source(&task->sample, source, &task->error));
+    }
+    buffer_add(&task->data, &delivery, sizeof delivery);
+    return buffer_status(&task->data, &task->error);
+}
+
+static enum imgpre_status deliver_mask(const struct split_job *job, struct task *task)
+{
+    const struct batch_options *options = job->batch->options;
+    struct imgpre_error ending;
+    struct mask_file mask;
+
+    TRY(task_open_mask_bytes(task, job->batch, &mask));
+    if (!mask.extension)
+        return IMGPRE_OK;
+    error_set(&ending, "mask.%s", mask.extension);
+    return deliver(job, task,
+                   options->companions.masks_out
+                       ? (struct address){ options->companions.masks_out, mask.extension }
+                       : (struct address){ options->output, ending.message },
+                   mask.path, &task->mask->source);
+}
+
+/* An image without such a file has no objects. */
+static enum imgpre_status deliver_annotations(const struct split_job *job, struct task *task)
+{
+    const struct split *split = job->split;
+    const char *root = split->annotations_out;
+    const struct item *file = NULL;
+
+    if (split->annotations)
+        TRY(partners_find(split->annotations, task->item.name, &file, &task->error));
+    if (!file)
+        return IMGPRE_OK;
+
+    struct address address = { root ? root : job->batch->options->output,
+                               path_extension(file->name) + 1 };
+    enum imgpre_status status =
+        item_open(&split->annotations->files, file, task->source, &task->error);
+
+    if (status == IMGPRE_OK)
+        return deliver(job, task, address, file->path, task->source);
+    error_prefix(&task->error, "%s", file->path);
+    return status;
+}
+
+static enum imgpre_status process(void *context, struct task *task)
+{
+    const struct split_job *job = context;
+    const struct lot *lot = &job->split->survey->lots[task->position];
+    const char *root = job->batch->options->output;
+
+    if (lot->set == NO_SET)
+        return fail(&task->error, IMGPRE_ERR_DATA, "%s", lot->problem);
+    TRY(sample_add_result(&task->sample, "", matrix_identity(), &task->error));
+    TRY(task_open_bytes(task, job->batch));
+    TRY(deliver(job, task, (struct address){ root }, task->item.path, task->source));
+    sample_result(&task->sample, 0)->output = ((const struct delivery *)task->data.data)->path +
+                                              strlen(root) + !path_ends_with(root, "/");
+
+    TRY(task_read_companions(task, job->batch));
+    TRY(deliver_mask(job, task));
+    TRY(deliver_annotations(job, task));
+    for (int i = 0; i < task->companions->count; i++) {
+        const struct companion_file *file = &task->companions->files[i];
+        struct source bytes = { 0 };
+
+        source_open_memory(&bytes, file->bytes.data, file->bytes.size);
+        if (file->is_carried)
+            TRY(deliver(job, task, (struct address){ root, file->ending }, file->path, &bytes));
+    }
+    return IMGPRE_OK;
+}
+
+/* A link is replaced, and not written through, so an earlier --link does not stand in the way. */
+static enum imgpre_status protect(struct split_job *job, const char *path,
+                                  struct imgpre_error *error)
+{
+    struct stat file;
+
+    if (lstat(path, &file) == 0 && S_ISLNK(file.st_mode))
+        return IMGPRE_OK;
+    return runner_protect(job->runner, path, error);
+}
+
+static enum imgpre_status commit(void *context, struct task *task)
+{
+    struct split_job *job = context;
+    const struct delivery *deliveries = task->data.data;
+
+    if (task->status != IMGPRE_OK)
+        return IMGPRE_OK;
+    for (size_t i = 1; i < task->data.size / sizeof *deliveries; i++)
+        TRY(protect(job, deliveries[i].path, &task->error));
+    job->split->counts[set_of(job, task->position)]++;
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status write_copy(const struct split_job *job, struct task *task,
+                                     const struct delivery *delivery)
+{
+    const struct piece piece = { .offset = delivery->offset, .size = delivery->size };
+    struct output output;
+
+    TRY(output_open(&output, delivery->path, runner_output_flags(job->runner) | OUTPUT_ITEM,
+                    &task->error));
+
+    enum imgpre_status status = piece_write(task, &piece, &output);
+
+    if (status == IMGPRE_OK)
+        status = output_publish(&output, &task->error);
+    output_discard(&output);
+    return status;
+}
+
+static enum imgpre_status store(void *context, struct task *task)
+{
+    const struct delivery *deliveries = task->data.data;
+
+    for (size_t i = 0; i < task->data.size / sizeof *deliveries; i++) {
+        const struct delivery *delivery = &deliveries[i];
+
+        TRY(delivery->target ? output_link(delivery->path, delivery->target, &task->error)
+                             : write_copy(context, task, delivery));
+    }
+    return IMGPRE_OK;
+}
+
+/* What an earlier split has left in another set would be the very leak that this one prevents. */
+static enum imgpre_status check_place(struct split_job *job, size_t position, struct buffer *path,
+                                      struct imgpre_error *error)
+{
+    const struct batch *batch = job->batch;
+    const struct item *item = batch_item(batch, position);
+    struct stat file;
+
+    for (int set = 0; set < MOST_SETS; set++) {
+        /* An item with no place fails later, in its turn. */
+        if (spell_path(job, item, set, (struct address){ batch->options->output }, path, error) !=
+            IMGPRE_OK)
+            return buffer_status(path, error);
+        if (set != set_of(job, position) && lstat(buffer_text(path), &file) == 0)
+            return fail(error, IMGPRE_ERR_ARGUMENT,
+                        "%.400s is there already, but now belongs in %s; remove the earlier sets, "
+                        "or choose another -o",
+                        buffer_text(path), set_names[set_of(job, position)]);
+        if (set != set_of(job, position))
+            continue;
+        TRY(protect(job, buffer_text(path), error));
+        if (batch->options->dry_run) {
+            batch->observer->planned(batch->observer->context, item->name, buffer_text(path));
+            job->split->counts[set]++;
+        }
+    }
+    return IMGPRE_OK;
+}
+
+enum imgpre_status write_split(struct runner *runner, struct split *split,
+                               struct imgpre_error *error)
+{
+    struct batch *batch = runner->batch;
+    struct split_job job = { runner, batch, split };
+    struct buffer path = { 0 };
+    enum imgpre_status status = placement_check(&(struct placement){ batch }, error);
+
+    for (size_t i = 0; i < batch->selection.count && status == IMGPRE_OK; i++) {
+        if (set_of(&job, i) != NO_SET)
+            status = check_place(&job, i, &path, error);
+        else if (batch->options->dry_run)
+            batch->observer->warn(batch->observer->context, batch_item(batch, i)->name,
+                                  split->survey->lots[i].problem);
+    }
+    buffer_free(&path);
+    if (status != IMGPRE_OK || batch->options->dry_run)
+        return status;
+    return runner_run(runner, &(struct job){ &job, 0, process, commit, store }, error);
+}
