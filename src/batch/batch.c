@@ -39,6 +39,15 @@ static enum imgpre_status find_label(const struct batch *batch, const struct ite
     return batch->labels ? labels_find(batch->labels, item, arena, label, error) : IMGPRE_OK;
 }
 
+static const char *advise_on_others(const struct batch *batch, bool is_empty)
+{
+    if (batch->list.archives_passed_over)
+        return "; an archive is read only if it is named";
+    if (is_empty || !batch->options->companions.carries_files || batch->options->in_place)
+        return "";
+    return "; --with EXT takes those that share an image's stem along with it";
+}
+
 static enum imgpre_status report_list(const struct batch *batch, bool is_empty,
                                       struct imgpre_error *error)
 {
@@ -46,8 +55,7 @@ static enum imgpre_status report_list(const struct batch *batch, bool is_empty,
     struct imgpre_error note;
 
     error_set(&note, "passed over %zu other file%s, with no image's extension%s", others,
-              others == 1 ? "" : "s",
-              batch->list.archives_passed_over ? "; an archive is read only if it is named" : "");
+              others == 1 ? "" : "s", advise_on_others(batch, is_empty));
     if (is_empty)
         return fail(error, IMGPRE_ERR_DATA, "found no images%s%s", others ? "; " : "",
                     others ? note.message : " in the inputs");
@@ -96,6 +104,8 @@ enum imgpre_status batch_select(struct batch *batch, struct imgpre_error *error)
     TRY(as_usage_error(settle_labels(batch, error)));
     TRY(as_usage_error(annotator_open(&batch->annotator, &batch->options->annotations, &batch->list,
                                       batch->chain, batch->observer, error)));
+    TRY(as_usage_error(mask_set_open(&batch->masks, &batch->options->companions, &batch->list,
+                                     batch->observer, error)));
     TRY(selection_make(&batch->selection, &batch->list, batch->options, error));
     batch->tally.total = batch_is_stream(batch) ? SIZE_MAX : batch->selection.count;
     return IMGPRE_OK;
@@ -111,6 +121,7 @@ void batch_close(struct batch *batch)
 {
     annotator_close(&batch->annotator);
     selection_free(&batch->selection);
+    mask_set_free(&batch->masks);
     labels_free(batch->labels);
     batch->labels = NULL;
     item_list_free(&batch->list);
@@ -222,6 +233,8 @@ enum imgpre_status batch_process(const struct batch *batch, const struct job *jo
 
     enum imgpre_status status = job->process(job->context, task);
 
+    task->is_passed_over = status != IMGPRE_OK && worker_plan(task->worker)->is_passed_over;
+    worker_plan(task->worker)->is_passed_over = false;
     if (status == IMGPRE_OK)
         status = spool_finish(spool, &task->error);
     if (status == IMGPRE_OK && worker_is_open(task->worker))
@@ -269,7 +282,9 @@ static enum imgpre_status commit(void *context, struct task *task)
     if (pass->job->commit)
         TRY(pass->job->commit(pass->job->context, task));
 
-    if (task->status != IMGPRE_OK)
+    if (task->is_passed_over)
+        batch->tally.passed_over++;
+    else if (task->status != IMGPRE_OK)
         batch->tally.failed++;
     else if (task->skipped)
         batch->tally.skipped++;
@@ -280,7 +295,7 @@ static enum imgpre_status commit(void *context, struct task *task)
         show_once(pass, task->notices.texts[i]);
     batch->observer->finished(batch->observer->context, task, &batch->tally);
 
-    if (task->status != IMGPRE_OK && batch->options->strict)
+    if (task->status != IMGPRE_OK && !task->is_passed_over && batch->options->strict)
         return fail(&task->error, IMGPRE_ERR_DATA, "--strict stops at the first bad item");
     return IMGPRE_OK;
 }

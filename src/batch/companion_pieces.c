@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "batch/result_names.h"
-#include "batch/results.h"
+#include "chain/encode.h"
 
 static enum imgpre_status blame_companion(struct task *task, enum imgpre_status status)
 {
@@ -201,12 +201,4 @@ enum imgpre_status task_copy_companions(struct task *task, const struct batch *b
     if (file.extension)
         TRY(blame_mask(task, copy_mask(task, batch, file.extension)));
     return add_files(task);
-}
-
-enum imgpre_status batch_open_masks(struct batch *batch, struct imgpre_error *error)
-{
-    enum imgpre_status status = mask_set_open(&batch->masks, &batch->options->companions,
-                                              &batch->list, batch->observer, error);
-
-    return status == IMGPRE_OK || status == IMGPRE_ERR_MEMORY ? status : IMGPRE_ERR_ARGUMENT;
 }

@@ -5,9 +5,6 @@
 
 #include "batch/batch.h"
 
-/* Once the batch is open. The caller frees batch->masks. */
-enum imgpre_status batch_open_masks(struct batch *batch, struct imgpre_error *error);
-
 /* Fills task->companions. A failure of any of these sets task->blames_companion. */
 enum imgpre_status task_read_companions(struct task *task, const struct batch *batch);
 

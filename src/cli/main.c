@@ -100,7 +100,6 @@ int main(int argc, char **argv)
     enum exit_status exit_status = conclude(&invocation, run(&invocation, words));
 
     runner_close(&invocation.runner);
-    mask_set_free(&invocation.batch.masks);
     batch_close(&invocation.batch);
     chain_free(invocation.chain);
     return (int)exit_status;

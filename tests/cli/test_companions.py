@@ -114,6 +114,12 @@ def test_our_own_tar_is_read_back_with_its_companions(files):
     assert (sorted(second), others(second)) == (list(files), others(files))
 
 
+def test_without_the_option_the_warning_names_it(files, tmp_path):
+    assert "--with" in run(*FLIP, "in", "-o", "out/").stderr
+    assert len(visible(tmp_path / "out")) == 6
+    assert "--with" not in run("stats", "in").stderr
+
+
 @pytest.mark.parametrize("as_stream", [False, True])
 def test_through_shards_and_back(as_stream, files, tmp_path):
     run("pack", "--with", "txt,json", "--labels", "dirs", "in", "-o", "a/")

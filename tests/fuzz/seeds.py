@@ -123,6 +123,16 @@ def tables():
     return in_dialects(numbers, "0;0,5\n1;1,5\n", "a.jpg\n./b c.png\0d\n", json.dumps(config))
 
 
+def mask_map():
+    return in_dialects(
+        "A map\n7,1\nroad,8,300\n*,255\n",
+        "0 0 0 0\n128 64 0 1\n",
+        "id,name,r,g,b\n1,road,128,64,0\n",
+        'color;id\n#804000;1\n"(0, 0, 7)";2\n',
+        '{"7": 1, "*": "2"}',
+    )
+
+
 def labels():
     return in_dialects(
         'Name,Label\ncat/a.jpg,cat\nb,cat\n"dog/c d.jpeg","a ""dog"""\n',
@@ -223,6 +233,7 @@ def main(folder):
     seeds = {make.__name__: make() for make in makers}
     seeds["archive"] = archive()
     seeds["stream"] = stream()
+    seeds["mask_map"] = mask_map()
     seeds["npy-image"] = npy([(4, 5), (4, 5, 3)])
     for target, files in seeds.items():
         (folder / target / "seeds").mkdir(parents=True, exist_ok=True)

@@ -1,7 +1,6 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "batch/companion_pieces.h"
 #include "cli/command.h"
 #include "cli/commands/check_text.h"
 #include "jobs/check/near_search.h"
@@ -43,7 +42,6 @@ static enum imgpre_status open_batches(struct invocation *invocation, struct run
         return blame_references(IMGPRE_ERR_ARGUMENT, error);
     }
     TRY(batch_open(&invocation->batch, error));
-    TRY(batch_open_masks(&invocation->batch, error));
     if (batch_is_stream(&invocation->batch) && param_given(&invocation->own, "print"))
         return fail(error, IMGPRE_ERR_ARGUMENT,
                     "the items of a stream have no paths to --print; use --json");

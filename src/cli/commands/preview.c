@@ -1,6 +1,5 @@
 /* --preview, which takes the place of whatever the chain would have written. */
 #include "jobs/preview/preview.h"
-#include "batch/companion_pieces.h"
 
 #include "base/path.h"
 #include "cli/destination.h"
@@ -28,7 +27,6 @@ enum imgpre_status run_preview(struct invocation *invocation)
     options->manifest = NULL;
     options->annotations.output = NULL;
     TRY(batch_open(&invocation->batch, &invocation->error));
-    TRY(batch_open_masks(&invocation->batch, &invocation->error));
     if (!options->dry_run)
         return write_preview(&invocation->runner, path, &encoding, &invocation->error);
     return batch_tell_plan(&invocation->batch, path, &invocation->error);

@@ -1,5 +1,4 @@
 #include "base/path.h"
-#include "batch/companion_pieces.h"
 #include "cli/destination.h"
 #include "cli/table.h"
 #include "io/text/json_writer.h"
@@ -169,7 +168,6 @@ static enum imgpre_status run_split(struct invocation *invocation, struct survey
     /* Their files are only copied, so the batch need not read them. */
     invocation->options.batch.annotations = (struct annotation_options){ 0 };
     TRY(batch_open(&invocation->batch, error));
-    TRY(batch_open_masks(&invocation->batch, error));
     TRY(check_inputs(invocation));
     if (typed.input)
         TRY(partners_open(annotations, typed.input, is_annotation_name, &report->observer, error));

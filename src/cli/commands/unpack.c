@@ -1,4 +1,3 @@
-#include "batch/companion_pieces.h"
 #include "cli/destination.h"
 #include "cli/table.h"
 #include "io/text/json_writer.h"
@@ -60,7 +59,6 @@ static enum imgpre_status run(struct invocation *invocation)
         return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
                     "unpack writes a folder; add -o FOLDER/");
     TRY(batch_open(&invocation->batch, &invocation->error));
-    TRY(batch_open_masks(&invocation->batch, &invocation->error));
     TRY(write_folder(&invocation->runner, &(struct file_format){ .copies = true },
                      &invocation->error));
     return options->batch.dry_run ? IMGPRE_OK : print_counts(invocation);

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/path.h"
-#include "batch/companion_pieces.h"
 #include "io/file_id.h"
 #include "jobs/output/manifest.h"
 #include "jobs/output/own_outputs.h"
@@ -48,8 +47,7 @@ enum imgpre_status runner_open(struct runner *runner, uint64_t folder_recipe,
 {
     TRY(batch_find(runner->batch, error));
     TRY(own_outputs_sift(runner->batch, folder_recipe, error));
-    TRY(batch_select(runner->batch, error));
-    return batch_open_masks(runner->batch, error);
+    return batch_select(runner->batch, error);
 }
 
 void runner_close(struct runner *runner)

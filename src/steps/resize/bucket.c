@@ -101,6 +101,7 @@ static void plan_bucket(struct plan *plan, const void *args)
 
 static const char *const examples[] = {
     "imgpre bucket --size 256 photos/ -o bucketed/",
+    "imgpre select --min-side 64 + bucket --size 128 --multiple 16 + pack photos/ -o shards/",
     NULL,
 };
 
