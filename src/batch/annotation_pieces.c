@@ -2,6 +2,7 @@
 
 #include "batch/result_names.h"
 #include "items/annotations/coco.h"
+#include "items/annotations/neighbours.h"
 #include "items/annotations/voc.h"
 #include "items/annotations/yolo.h"
 
@@ -90,12 +91,28 @@ static bool needs_file(const struct task *task, const struct batch *batch)
     return !batch->chain->ending && task_last_result(task)->piece_count > 0;
 }
 
+/* The runner looks for those beside an image that is a file of its own. */
+static void warn_of_stale_members(struct task *task)
+{
+    for (enum annotation_format format = ANNOTATIONS_YOLO; format < COUNT_OF(writers); format++) {
+        const struct companion_file *file =
+            companions_find(task->companions, writers[format].ending);
+
+        if (file && !file->path && looks_like_annotations(file->bytes.data, file->bytes.size))
+            warnings_add(&task->notices,
+                         "the archive's YOLO or VOC files will no longer fit the moved pixels; "
+                         "unpack it, and give --annotations to move them too");
+    }
+}
+
 enum imgpre_status task_add_annotations(struct task *task, const struct batch *batch)
 {
     struct annotations *annotations;
 
     TRY(annotator_follow(&batch->annotator, task, worker_plan(task->worker), &annotations));
     task_last_result(task)->annotations = annotations;
+    if (!annotations && task->sample.result_count == 1 && task_last_result(task)->has_moved)
+        warn_of_stale_members(task);
     if (!annotations || batch->annotator.only_measures)
         return IMGPRE_OK;
     TRY(task_name_result(task, batch, &annotations->file_name));

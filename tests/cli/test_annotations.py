@@ -1,6 +1,7 @@
 """Boxes, polygons, masks and keypoints through the steps, and into each kind of output."""
 
 import json
+import tarfile
 from xml.etree import ElementTree
 
 import numpy as np
@@ -250,6 +251,26 @@ def test_tensors_have_boxes_labels_and_offsets(here):
     assert_tensors_of_four_images("x")
 
 
+@pytest.mark.parametrize("route", ["shard", "stream", "unpacked"])
+def test_shards_carry_annotations_that_are_read_back(route, here):
+    four_images(here)
+    (here / "in/c.png").unlink()
+    imgpre("resize --fit 100 + pack in --annotations in.json -o s-%d.tar")
+    with tarfile.open("s-0.tar") as shard:
+        member = json.load(shard.extractfile("000000000.annotations.json"))
+    assert member["annotations"][0]["bbox"] == [10, 5, 30, 20]
+    imgpre("unpack s-0.tar -o loose/")
+    source = {"shard": "s-0.tar", "stream": "-", "unpacked": "loose --annotations loose"}[route]
+    stdin = (here / "s-0.tar").read_bytes()
+    imgpre(f"pad --size 100 + tensorize {source} -o x.npy", stdin=stdin)
+    assert_tensors_of_four_images("x")
+
+    imgpre(f"pad --size 100 {source} --annotations-out out.json -o out/", stdin=stdin)
+    assert [len(records) for records in read_coco("out.json").values()] == [2, 0, 1]
+    names = {c["id"]: c["name"] for c in json.loads((here / "out.json").read_text())["categories"]}
+    assert names == {7: "cat", 3: "dog"}
+
+
 @pytest.mark.parametrize("chain", [LETTERBOX, "tile --size 100"])
 def test_parts_and_resumed_runs_give_whole_files(chain, here):
     four_images(here)
@@ -354,16 +375,59 @@ def test_stats_counts_objects_by_class_and_size_after_the_chain(here):
     assert "7 5 2 1 2 2 cat" in " ".join(imgpre(job).stdout.decode().split())
 
 
-def test_the_preview_draws_boxes_where_the_objects_are(here):
-    write_coco(here / "in.json", {"a.png": [BOX]})
-    imgpre("flip --horizontal in --preview plain.png")
-    imgpre(
-        "flip --horizontal in --preview drawn.png --annotations in.json --annotations-out x.json"
-    )
+def assert_marks_at_the_box():
     plain, drawn = (np.asarray(Image.open(f"{name}.png")) for name in ("plain", "drawn"))
     before, after = np.split((plain != drawn).any(2), 2)
     left = (plain.shape[1] - WIDTH) // 2
     for half, x in [(before, 20), (after, 120)]:
         box = mask_box(half)
         assert [box[0] - left, *box[2:]] == [x, 60, 40]
+
+
+def test_the_preview_draws_boxes_where_the_objects_are(here):
+    write_coco(here / "in.json", {"a.png": [BOX]})
+    imgpre("flip --horizontal in --preview plain.png")
+    imgpre(
+        "flip --horizontal in --preview drawn.png --annotations in.json --annotations-out x.json"
+    )
+    assert_marks_at_the_box()
     assert not (here / "x.json").exists()
+
+
+def test_the_preview_tints_what_a_mask_labels(here):
+    (here / "labelled").mkdir()
+    Image.fromarray(np.pad(np.full((40, 60), 5, np.uint8), [(10, 50), (20, 120)])).save(
+        "labelled/a.png"
+    )
+    imgpre("flip --horizontal in --preview plain.png")
+    imgpre("flip --horizontal in --preview drawn.png --masks labelled")
+    assert_marks_at_the_box()
+
+
+@pytest.mark.parametrize("text, is_stale", [("0 .5 .5 .2 .2\r\n", True), ("2 cats", False)])
+def test_labels_that_a_shard_carries_as_they_are_draw_the_warning_too(text, is_stale, here):
+    write(here / "in/a.txt", text)
+    assert "no longer fit" not in imgpre("pack --with txt in -o s-%d.tar").stderr
+    assert ("no longer fit" in imgpre(f"{LETTERBOX} + pack s-0.tar -o new/").stderr) == is_stale
+
+
+def test_packing_shards_again_keeps_one_member_of_moved_annotations(here):
+    write(here / "labels/a.txt", "3 0.25 0.3 0.3 0.4\n")
+    imgpre("pack in --annotations labels -o s-%d.tar")
+    imgpre(f"{LETTERBOX} + pack s-0.tar -o t-%d.tar")
+    with tarfile.open("t-0.tar") as shard:
+        (member,) = [entry for entry in shard if entry.name.endswith(".annotations.json")]
+        (record,) = json.load(shard.extractfile(member))["annotations"]
+    assert (record["category_id"], record["bbox"]) == (3, [10, 30, 30, 20])
+
+
+@pytest.mark.parametrize("change", ["file", "option"])
+def test_resuming_a_tensor_notices_other_annotations(change, here):
+    write(here / "labels/a.txt", "3 0.5 0.5 1 1\n")
+    job = "crop --center 50 + tensorize in --annotations labels -o x.npy --resume"
+    imgpre(job)
+    assert "1 skipped" in imgpre(job).stderr and len(np.load("x.boxes.npy")) == 1
+    if change == "file":
+        write(here / "labels/a.txt", "")
+    imgpre(job + " --min-visible 0.5" * (change == "option"))
+    assert len(np.load("x.boxes.npy")) == 0

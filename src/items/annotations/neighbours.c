@@ -25,16 +25,28 @@ static const struct habit {
                          { "png" } },
 };
 
-bool looks_like_yolo(const char *text)
+static bool is_yolo_or_voc(const char *text, struct arena *arena)
 {
     const struct yolo_reading reading = { "", text, { 1, 1 }, &(struct categories){ 0 } };
     struct annotations annotations;
+
+    if (strstr(text, "<annotation"))
+        return true;
+    return yolo_read(&reading, arena, &annotations, NULL) == IMGPRE_OK && annotations.objects;
+}
+
+bool looks_like_annotations(const void *text, size_t size)
+{
     struct arena arena = { 0 };
-    bool is_yolo =
-        yolo_read(&reading, &arena, &annotations, NULL) == IMGPRE_OK && annotations.objects;
+    char *copy = size > 0 && size <= LARGEST_LOOK ? arena_text(&arena, text, size) : NULL;
+
+    for (char *end = copy; end && (end = strchr(end, '\r'));)
+        *end = '\n';
+
+    bool looks_so = copy && is_yolo_or_voc(copy, &arena);
 
     arena_free(&arena);
-    return is_yolo;
+    return looks_so;
 }
 
 static bool is_telling(const char *path)
@@ -46,8 +58,7 @@ static bool is_telling(const char *path)
 
     struct buffer text = { 0 };
     bool is_read = text_file_read(path, LARGEST_LOOK, &text, NULL) == IMGPRE_OK;
-    bool tells = is_read &&
-                 (strstr(buffer_text(&text), "<annotation") || looks_like_yolo(buffer_text(&text)));
+    bool tells = is_read && looks_like_annotations(text.data, text.size);
 
     buffer_free(&text);
     return tells;

@@ -13,7 +13,7 @@ enum neighbour_kind { NEIGHBOUR_ANNOTATIONS, NEIGHBOUR_MASK };
 bool neighbour_find(const char *image, enum neighbour_kind kind, bool looks_around,
                     struct buffer *path);
 
-/* Whether text, which is terminated, is YOLO's and has an object: a caption is not. */
-bool looks_like_yolo(const char *text);
+/* Whether the text is VOC's, or YOLO's with an object: a caption is neither. */
+bool looks_like_annotations(const void *text, size_t size);
 
 #endif

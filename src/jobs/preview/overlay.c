@@ -39,6 +39,23 @@ static void fill(const struct image *picture, struct rect rect, struct color col
     }
 }
 
+void overlay_mask(const struct image *picture, const struct image *mask)
+{
+    struct shape size = picture->shape;
+
+    for (int y = 0; y < size.height; y++) {
+        const uint16_t *labels =
+            view_row(&mask->view, (int)((y + 0.5) * mask->shape.height / size.height));
+
+        for (int x = 0; x < size.width; x++) {
+            uint16_t label = labels[(int)((x + 0.5) * mask->shape.width / size.width)];
+
+            if (label)
+                blend(picture, x, y, color_of(label), TINT);
+        }
+    }
+}
+
 struct drawing {
     const struct image *picture;
     struct point scale; /* from the annotations' pixels to the picture's */

@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "base/samples.h"
+#include "batch/companion_pieces.h"
 #include "chain/parse.h"
 #include "jobs/output/image_file.h"
 #include "jobs/preview/overlay.h"
@@ -106,6 +107,24 @@ static enum imgpre_status run_into(struct worker *worker, struct arena *arena, s
     return engine_run(worker_plan(worker), &(struct target){ .pixels = image->view });
 }
 
+/* Leaves `mask` without pixels if the item has none. */
+static enum imgpre_status run_mask(struct task *task, struct arena *arena, struct image *mask)
+{
+    if (!mask_worker_is_open(task->mask))
+        return IMGPRE_OK;
+
+    struct shape shape = worker_plan(&task->mask->worker)->shape;
+
+    mask->shape = color_shape(shape.width, shape.height, 1, SAMPLE_U16);
+
+    void *labels = arena_alloc(arena, (size_t)shape.height, shape_row_size(mask->shape));
+
+    if (!labels)
+        return fail_memory(&task->error);
+    mask->view = view_packed(labels, mask->shape);
+    return mask_worker_run(task->mask, IMGPRE_U16, labels);
+}
+
 static enum imgpre_status draw_cell(const struct preview *preview, struct task *task,
                                     const struct imgpre_chain *chain, int top, struct arena *arena)
 {
@@ -114,9 +133,12 @@ static enum imgpre_status draw_cell(const struct preview *preview, struct task *
     struct view column = view_packed(task->data.data, column_shape);
     struct image result;
     struct image small;
+    struct image mask = { 0 };
     struct annotations *annotations;
 
     TRY(worker_open(worker, chain, task->source, &task->error));
+    TRY(task_open_companions(task, preview->runner->batch));
+    TRY(run_mask(task, arena, &mask));
     TRY(annotator_read_open(annotator, task));
     TRY(annotator_follow(annotator, task, worker_plan(worker), &annotations));
     TRY(run_into(worker, arena, &result));
@@ -130,6 +152,8 @@ static enum imgpre_status draw_cell(const struct preview *preview, struct task *
     TRY(worker_open_image(worker, is_tiny ? preview->enlarge : preview->shrink, &viewable,
                           &task->error));
     TRY(run_into(worker, arena, &small));
+    if (mask.view.data)
+        overlay_mask(&small, &mask);
     if (annotations)
         overlay_objects(&small, annotations);
     paste_centred(&column, top, &small);
