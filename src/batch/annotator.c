@@ -165,7 +165,7 @@ enum imgpre_status annotator_follow(const struct annotator *annotator, struct ta
 
     const struct movement movement = {
         .turn = annotated->turn,
-        .result = { plan->transform, plan_result_size(plan), plan->cuts },
+        .result = { plan->transform, plan_result_size(plan), plan->clips },
         .min_visible = annotator->options.min_visible,
     };
 

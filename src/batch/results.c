@@ -21,7 +21,7 @@ static enum imgpre_status begin_result(struct task *task)
     worker_get_suffix(task->worker, suffix);
     worker_get_warnings(task->worker, &task->notices);
     TRY(sample_add_result(&task->sample, suffix, plan->transform, &task->error));
-    task_last_result(task)->has_moved = plan->cuts || !matrix_is_identity(plan->transform);
+    task_last_result(task)->has_moved = plan->clips || !matrix_is_identity(plan->transform);
     return IMGPRE_OK;
 }
 

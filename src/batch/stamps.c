@@ -239,17 +239,33 @@ uint64_t stamp_of_task(const struct stamps *stamps, const struct batch *batch,
     return add_annotations(stamp, &(struct stamper){ .list = &batch->list }, batch, &task->item);
 }
 
-/* From the middle, since headers are alike. An item that cannot be read adds nothing. */
-static uint64_t probe(const struct batch *batch, const struct item *item, struct source *source)
+struct prober {
+    const struct item_list *list;
+    struct source source;
+    struct member_cursor cursor; /* so that a compressed tar is read only once */
+    struct buffer bytes;
+};
+
+static enum imgpre_status open_probed(struct prober *prober, const struct item *item)
 {
+    struct imgpre_error ignored;
+
+    if (!item->member || item->member->access != MEMBER_IN_TURN)
+        return item_open(prober->list, item, &prober->source, &ignored);
+    TRY(member_cursor_read(&prober->cursor, item->member, &prober->bytes, &ignored));
+    source_open_memory(&prober->source, prober->bytes.data, prober->bytes.size);
+    return IMGPRE_OK;
+}
+
+/* From the middle, since headers are alike. An item that cannot be read adds nothing. */
+static uint64_t probe(struct prober *prober, const struct item *item)
+{
+    struct source *source = &prober->source;
     uint8_t bytes[PROBED_BYTES];
 
-    /* Such a member is costly to reach. */
-    if (item->member && item->member->access == MEMBER_IN_TURN)
-        return item->member->modified;
     if (item->path && !is_regular_file(item->path))
         return 0;
-    if (item_open(&batch->list, item, source, NULL) != IMGPRE_OK)
+    if (open_probed(prober, item) != IMGPRE_OK)
         return 0;
 
     size_t size = source->size < sizeof bytes ? (size_t)source->size : sizeof bytes;
@@ -262,12 +278,13 @@ static uint64_t probe(const struct batch *batch, const struct item *item, struct
 uint64_t stamps_hash_contents(const struct stamps *stamps, const struct batch *batch)
 {
     size_t probes = min_size(stamps->count, PROBED_ITEMS);
-    struct source source = { 0 };
+    struct prober prober = { .list = &batch->list };
     uint64_t hash = stamps->sizes;
 
     for (size_t i = 0; i < probes; i++)
-        hash =
-            hash_next(hash, probe(batch, batch_item(batch, i * stamps->count / probes), &source));
-    source_free(&source);
+        hash = hash_next(hash, probe(&prober, batch_item(batch, i * stamps->count / probes)));
+    source_free(&prober.source);
+    member_cursor_close(&prober.cursor);
+    buffer_free(&prober.bytes);
     return hash;
 }

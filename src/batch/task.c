@@ -31,7 +31,7 @@ void task_undo(struct task *task, size_t state_size)
     task->stops_run = task->skipped = false;
     task->blames_companion = task->is_passed_over = false;
     task->warning[0] = '\0';
-    task->notices = (struct warnings){ 0 };
+    memset(&task->notices, 0, sizeof task->notices);
     task->dropped = (struct dropped){ 0 };
     task->source_size = (struct extent){ 0 };
     sample_close(&task->sample);

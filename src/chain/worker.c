@@ -55,7 +55,7 @@ static enum imgpre_status enter_cutout(struct worker *worker)
                                     .cutout = rect,
                                     .pixels = view_packed(NULL, plan->shape) };
     plan_move(plan, matrix_translate(-rect.x, -rect.y));
-    plan_cut(plan);
+    plan_clip(plan);
     return plan_level(worker, inner, outer->cutter->next);
 }
 

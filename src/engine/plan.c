@@ -110,14 +110,15 @@ void plan_move(struct plan *plan, struct matrix step)
     plan->transform = matrix_then(plan->transform, step);
 }
 
-void plan_cut(struct plan *plan)
+void plan_clip(struct plan *plan)
 {
-    struct cut *cut = plan_alloc(plan, 1, sizeof *cut);
+    struct clip *clip = plan_alloc(plan, 1, sizeof *clip);
 
-    if (!cut)
+    if (!clip)
         return;
-    *cut = (struct cut){ plan->transform, { plan->shape.width, plan->shape.height }, plan->cuts };
-    plan->cuts = cut;
+    *clip =
+        (struct clip){ plan->transform, { plan->shape.width, plan->shape.height }, plan->clips };
+    plan->clips = clip;
 }
 
 struct rect stage_needs(const struct stage *stage, struct rect out)

@@ -12,7 +12,7 @@
 #include "base/matrix.h"
 #include "base/status.h"
 #include "codecs/metadata.h"
-#include "engine/cut.h"
+#include "engine/clip.h"
 
 struct dsp;
 struct plan;
@@ -121,7 +121,7 @@ struct plan {
     struct traits traits;
     struct extent source_size; /* once it is upright */
     struct matrix transform;   /* from the source to `shape`; (0, 0) is the corner of a pixel */
-    const struct cut *cuts;    /* the latest first */
+    const struct clip *clips;  /* the latest first */
     bool may_reduce;           /* under --fast-decode, while every stage so far allows it */
     struct warnings warnings;
     struct extent padded_size;   /* if tensorize pads the result as it stores it */
@@ -189,7 +189,7 @@ static inline struct extent plan_result_size(const struct plan *plan)
 }
 
 /* Records that what is now outside plan->shape is gone. For a step that may lose pixels. */
-void plan_cut(struct plan *plan);
+void plan_clip(struct plan *plan);
 
 /* The input that `stage` reads to make `out`, inside the image and never empty. */
 struct rect stage_needs(const struct stage *stage, struct rect out);

@@ -37,7 +37,7 @@ static void require_inside(const struct annotations *annotations)
 
 static void move_and_write(struct annotations *annotations, struct arena *arena)
 {
-    const struct cut crop = { matrix_translate(-3, -2), { 30, 25 } };
+    const struct clip crop = { matrix_translate(-3, -2), { 30, 25 } };
     const struct movement movement = {
         matrix_identity(),
         { { { { -0.9, 0.4, 30 }, { 0.3, 1.1, -4 }, { 0.002, 0.001, 1 } } }, { 32, 32 }, &crop },

@@ -78,5 +78,5 @@ void plan_frame(struct plan *plan, struct rect frame, struct numbers fill)
         state.fill = plan_fill(plan, fill);
     plan_add(plan, &stage);
     plan_move(plan, matrix_translate(-frame.x, -frame.y));
-    plan_cut(plan);
+    plan_clip(plan);
 }

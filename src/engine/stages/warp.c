@@ -256,5 +256,5 @@ void plan_warp(struct plan *plan, struct matrix map, struct extent size,
     /* The plan counts from the corner of a pixel. */
     plan_move(plan, matrix_then(matrix_then(matrix_translate(-0.5, -0.5), map),
                                 matrix_translate(0.5, 0.5)));
-    plan_cut(plan);
+    plan_clip(plan);
 }

@@ -86,7 +86,7 @@ static bool start(struct follower *follower, struct extent source, const struct 
     struct point middle = { source.width / 2.0, source.height / 2.0 };
     size_t count = FRAME_SIDES;
 
-    for (const struct cut *cut = &movement->result; cut; cut = cut->earlier)
+    for (const struct clip *clip = &movement->result; clip; clip = clip->earlier)
         count += FRAME_SIDES;
 
     struct half_plane *sides = arena_alloc(follower->arena, count, sizeof *sides);
@@ -97,9 +97,9 @@ static bool start(struct follower *follower, struct extent source, const struct 
     follower->image = (struct region){ sides, FRAME_SIDES };
     follower->visible = (struct region){ sides, count };
     add_frame(sides, matrix_identity(), source);
-    for (const struct cut *cut = &movement->result; cut; cut = cut->earlier) {
+    for (const struct clip *clip = &movement->result; clip; clip = clip->earlier) {
         sides += FRAME_SIDES;
-        add_frame(sides, facing(matrix_then(movement->turn, cut->transform), middle), cut->size);
+        add_frame(sides, facing(matrix_then(movement->turn, clip->transform), middle), clip->size);
     }
     follower->map = facing(matrix_then(movement->turn, movement->result.transform), middle);
     follower->keeps_axes = keeps_axes(&follower->map);

@@ -2,12 +2,12 @@
 #ifndef ITEMS_ANNOTATIONS_FOLLOW_H
 #define ITEMS_ANNOTATIONS_FOLLOW_H
 
-#include "engine/cut.h"
+#include "engine/clip.h"
 #include "items/annotations/objects.h"
 
 struct movement {
     struct matrix turn; /* from the annotations' own coordinates to the upright source's */
-    struct cut result;  /* from there to the result, and the cuts on the way */
+    struct clip result; /* from there to the result, and the clips on the way */
     double min_visible; /* the share of its area that an object must keep */
 };
 

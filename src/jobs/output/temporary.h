@@ -21,7 +21,7 @@ struct temporary {
  */
 int temporary_create(struct temporary *temporary, const char *path);
 
-/* In place of that, for a locked file named with LOCK_PREFIX, which the caller has made at its path. */
+/* In place of that, for a locked file that the caller has made, and named with LOCK_PREFIX. */
 void temporary_adopt(struct temporary *temporary);
 
 /* Call this once the file is renamed or removed. */

@@ -108,7 +108,7 @@ static void plan_padding(const struct arrangement *arrangement, struct plan *pla
                    (struct numbers){ 0 });
         return;
     }
-    plan_cut(plan);
+    plan_clip(plan);
     plan_move(plan, matrix_translate(content.x, content.y));
     plan->padded_size = size;
 }
