@@ -332,5 +332,7 @@ enum imgpre_status batch_run(struct batch *batch, const struct job *job, struct 
     TRY(status);
     piped_input_warn(&batch->list.piped, batch->observer);
     annotator_report(&batch->annotator, batch->observer);
+    if (batch->labels && batch_is_stream(batch))
+        labels_warn_of_unused_rows(batch->labels, batch->observer);
     return batch_is_stream(batch) ? report_list(batch, false, error) : IMGPRE_OK;
 }

@@ -290,6 +290,8 @@ def test_a_row_that_names_an_input_is_data_wherever_it_stands():
 def test_rows_without_an_image_are_counted():
     messages = tensorize(["b.pgm"], "Title,May\nname,label\na.pgm,1\nb.pgm,2\nc.pgm,3\nTotal,6\n")
     assert "2 of its 3 rows have no image among the inputs, first a.pgm on line 3" in messages
+    stream = Path(shutil.make_archive("set", "tar", "in")).read_bytes()
+    assert "2 of its 3 rows" in run("stats", "--labels", "labels.csv", stdin=stream).stderr
 
 
 @pytest.mark.parametrize("odd", ["NaN", "cat dog"])

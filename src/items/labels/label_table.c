@@ -283,6 +283,7 @@ enum imgpre_status label_table_find(const struct label_table *table, const char 
         return fail_at_line(error, table->path, match.row->line,
                             "%.200s fits several inputs; give it its folders and extension",
                             match.row->name);
+    match.row->was_found = true;
     *row = match.row;
     return IMGPRE_OK;
 }

@@ -6,6 +6,8 @@
 #ifndef ITEMS_LABELS_LABEL_TABLE_H
 #define ITEMS_LABELS_LABEL_TABLE_H
 
+#include <stdatomic.h>
+
 #include "items/labels/label_rows.h"
 #include "items/options.h"
 
@@ -13,9 +15,10 @@ struct label_row {
     const char *name;
     const char *claimant; /* the first item that was noted to mean this row */
     uint32_t length, line;
-    uint32_t label;    /* its number in the table's `labels` */
-    uint8_t doubt;     /* an enum row_doubt */
-    bool is_contested; /* a second item means it too */
+    uint32_t label;        /* its number in the table's `labels` */
+    uint8_t doubt;         /* an enum row_doubt */
+    bool is_contested;     /* a second item means it too */
+    atomic_bool was_found; /* by label_table_find: a stream's items are not noted */
 };
 
 struct label_table {

@@ -97,19 +97,22 @@ bool has_packed_labels(const struct item_list *items)
     return items->piped.is_stream && is_packed(&items->piped.member);
 }
 
-static void warn_of_unused_rows(const struct label_table *table, const struct observer *observer)
+void labels_warn_of_unused_rows(const struct labels *labels, const struct observer *observer)
 {
+    const struct label_table *table = &labels->table;
     const struct label_row *rows = table->rows.data;
     const struct label_row *first = NULL;
     size_t count = 0, unused = 0;
 
-    for (const struct label_row *row = rows; row < rows + label_table_row_count(table); row++) {
-        if (row->doubt == ROW_HEADING || (!row->claimant && row->doubt == ROW_UNCLEAR))
+    for (size_t i = 0; i < label_table_row_count(table); i++) {
+        bool is_used = rows[i].claimant || rows[i].was_found;
+
+        count += is_used || rows[i].doubt == ROW_SURE;
+        if (is_used || rows[i].doubt != ROW_SURE)
             continue;
-        count++;
-        unused += !row->claimant;
-        if (!row->claimant && (!first || row->line < first->line))
-            first = row;
+        unused++;
+        if (!first || rows[i].line < first->line)
+            first = &rows[i];
     }
     if (!first)
         return;
@@ -130,7 +133,7 @@ static enum imgpre_status settle_table(struct labels *labels, const struct item_
     }
     TRY(label_survey(&labels->scheme, observer, error));
     if (!items->piped.is_stream)
-        warn_of_unused_rows(&labels->table, observer);
+        labels_warn_of_unused_rows(labels, observer);
     return IMGPRE_OK;
 }
 

@@ -35,6 +35,9 @@ enum imgpre_status labels_find(const struct labels *labels, const struct item *i
                                struct arena *arena, struct label *label,
                                struct imgpre_error *error);
 
+/* labels_settle does this for a list. Of a stream it can be known only at the end. */
+void labels_warn_of_unused_rows(const struct labels *labels, const struct observer *observer);
+
 enum label_type labels_type(const struct labels *labels);
 
 /* The count of floats, or of the classes of which an item may have several. */
