@@ -97,6 +97,7 @@ static const struct param annotation_params[] = {
       .max = 1,
       .default_text = "0.1",
       .offset = offsetof(struct options, batch.annotations.min_visible),
+      .percent = PERCENT_OF_ONE,
       .help = "drop an object with less than this share of its area left" },
     { 0 },
 };
