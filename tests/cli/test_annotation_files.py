@@ -174,3 +174,11 @@ def test_a_folder_of_two_kinds_or_of_none_is_refused(here):
     assert read_yolo(here / "out/a.txt") == [[0, 0.25, 0.3, 0.3, 0.4]]
     write(here / "labels/a.txt", "")
     assert "both .txt and .xml" in convert("labels", status=2)
+
+
+def test_a_quoted_category_id_still_matches_its_objects(here):
+    objects = {"a.png": [BOX | {"category_id": "7"}]}
+    write_coco(here / "in.json", objects, categories=[{"id": "7", "name": "cat"}])
+    run("convert", "in", "--annotations", "in.json", "--annotations-out", "out.json", "-o", "out/")
+    document = json.loads((here / "out.json").read_text())
+    assert document["annotations"][0]["category_id"] == document["categories"][0]["id"] == "7"

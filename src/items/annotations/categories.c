@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static struct number_text id_text(int64_t id)
+struct number_text category_id_text(int64_t id)
 {
     struct number_text result;
 
@@ -53,7 +53,7 @@ enum imgpre_status categories_add(struct categories *table, const struct categor
         return IMGPRE_OK;
 
     const struct category *copy = category_copy(category, &table->arena);
-    struct number_text id = id_text(category->id);
+    struct number_text id = category_id_text(category->id);
     struct category *entry = copy ? buffer_extend(&table->entries, sizeof *entry) : NULL;
     size_t index;
 
@@ -75,7 +75,7 @@ enum imgpre_status categories_add_all(struct categories *table, const struct cat
 
 const struct category *categories_find(const struct categories *table, int64_t id)
 {
-    struct number_text key = id_text(id);
+    struct number_text key = category_id_text(id);
     size_t index;
 
     if (!name_set_find(&table->ids, key.text, strlen(key.text), &index))
@@ -101,6 +101,6 @@ void categories_free(struct categories *table)
 
 const char *category_label(const struct category *category, struct number_text *spare)
 {
-    *spare = id_text(category->id);
+    *spare = category_id_text(category->id);
     return category->name ? category->name : spare->text;
 }

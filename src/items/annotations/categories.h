@@ -42,6 +42,8 @@ void categories_free(struct categories *table);
 /* With all that it points to. NULL if memory runs out. */
 const struct category *category_copy(const struct category *category, struct arena *arena);
 
+struct number_text category_id_text(int64_t id);
+
 /* Its name, or else its id as text in `spare`. */
 const char *category_label(const struct category *category, struct number_text *spare);
 

@@ -120,6 +120,7 @@ static enum imgpre_status add_category(struct coco_file *file, const struct json
 
     if (!json_as_integer(json_member(row, "id"), &category.id))
         return fail(error, IMGPRE_ERR_DATA, "a category has no whole number for its \"id\"");
+    category.is_quoted = json_member(row, "id")->type == JSON_STRING;
     if (keypoints && keypoints->type == JSON_ARRAY)
         TRY(read_skeleton(file, keypoints, &skeleton, error));
     if (skeleton.count && !(typed && typed->count == skeleton.count))

@@ -97,7 +97,10 @@ static void add_shapes(struct json_writer *json, const struct object *object)
 {
     struct bounds box = object->box;
 
-    json_add_integer(json, "category_id", object->category->id);
+    if (object->category->is_quoted)
+        json_add_text(json, "category_id", category_id_text(object->category->id).text);
+    else
+        json_add_integer(json, "category_id", object->category->id);
     /* From rounded corners, so that x + width never passes the image's edge. */
     json_begin_array(json, "bbox", JSON_INLINE);
     add_rounded(json, NULL, box.x0);

@@ -21,6 +21,7 @@ struct category {
     const char *name;                /* may be NULL */
     const struct skeleton *skeleton; /* may be NULL */
     struct excerpt json;             /* its record in a COCO file */
+    bool is_quoted;                  /* its id there, which objects must then spell alike */
 };
 
 /* Something that we do not know, and keep. */
