@@ -37,7 +37,7 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def read_rows(path: Path, columns: list[str]) -> Iterator[Row]:
-    file = pyarrow.parquet.ParquetFile(path)
+    file: Any = pyarrow.parquet.ParquetFile(path)  # type: ignore[no-untyped-call, unused-ignore]
     names = file.schema_arrow.names
     for column in columns:
         if column not in names:

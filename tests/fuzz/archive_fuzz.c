@@ -1,4 +1,4 @@
-/* Tars and zips: listing them, with their links and shard notes, and reading each member. */
+/* Tars and zips: listing them, with their links, notes and companions, and reading each. */
 #include "fuzz.h"
 #include "items/archives/list.h"
 
@@ -17,6 +17,13 @@ static void read_member(const struct member *member)
     source_free(&source);
 }
 
+static void read_sample(const struct member *image)
+{
+    read_member(image);
+    for (const struct companion *at = image->companions; at; at = at->next)
+        read_member(at->member);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const struct archive_input input = { .path = input_as_file(data, size),
@@ -25,11 +32,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                          .folder = "",
                                          .name_prefix = "" };
     struct imgpre_error error = { 0 };
-    struct item_list list = { 0 };
+    struct item_list list = { .rules = { .takes_samples = true, .takes_packed_masks = true } };
 
     if (input.kind != KIND_OTHER && succeeded(list_archive(&list, &input, &error), &error)) {
         for (size_t i = 0; i < list.count; i++)
-            read_member(item_list_at(&list, i)->member);
+            read_sample(item_list_at(&list, i)->member);
     }
     item_list_free(&list);
     return 0;
