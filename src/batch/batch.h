@@ -52,7 +52,8 @@ static inline const struct item *batch_item(const struct batch *batch, size_t po
 /* Whether the run writes about every result, and so must plan an item that --resume skips. */
 static inline bool batch_describes_all(const struct batch *batch)
 {
-    return batch->options->manifest || batch->options->annotations.output;
+    return batch->options->manifest || batch->options->annotations.output ||
+           batch->options->companions.masks_out;
 }
 
 typedef enum imgpre_status item_visitor(void *context, const struct item *item,

@@ -187,9 +187,13 @@ static enum imgpre_status add_files(struct task *task)
 
 enum imgpre_status task_add_companions(struct task *task, const struct batch *batch, bool is_copy)
 {
-    if (mask_worker_is_open(task->mask) && batch->options->companions.mask_use == MASKS_WRITTEN)
+    const struct companion_options *options = &batch->options->companions;
+    /* No record tells whether the files of --masks-out are still there, so they are made again. */
+    bool needs_mask = options->mask_use == MASKS_WRITTEN && (!task->skipped || options->masks_out);
+
+    if (needs_mask && mask_worker_is_open(task->mask))
         TRY(blame_mask(task, add_mask(task, batch, is_copy)));
-    return add_files(task);
+    return task->skipped ? IMGPRE_OK : add_files(task);
 }
 
 enum imgpre_status task_copy_companions(struct task *task, const struct batch *batch)

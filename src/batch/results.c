@@ -54,10 +54,9 @@ enum imgpre_status task_make_results(struct task *task, const struct batch *batc
     for (;;) {
         bool has_more;
 
-        if (!task->skipped) {
+        if (!task->skipped)
             TRY(make(context, task));
-            TRY(task_add_companions(task, batch, make == make_copy));
-        }
+        TRY(task_add_companions(task, batch, make == make_copy));
         TRY(task_add_annotations(task, batch));
         worker_get_warnings(task->worker, &task->notices);
         TRY(worker_next(task->worker, &has_more));

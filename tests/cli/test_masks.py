@@ -248,6 +248,15 @@ def test_resume_sees_another_map_and_another_mask(masks, tmp_path):
     assert (np.load("x.masks.npy")[0] == 9).all()
 
 
+@pytest.mark.parametrize("ending", ["-o out/", "+ pack -o out/", "+ tensorize -o x.npy"])
+def test_resume_restores_a_lost_mask(ending, masks, tmp_path):
+    command = f"resize --size 8 {ending} in --masks masks --masks-out m --resume"
+    imgpre(command)
+    (tmp_path / "m/dog/3.png").unlink()
+    imgpre(command)
+    assert_same(load("m/dog/3.png"), nearest(masks["dog/3"], (8, 8)))
+
+
 IDS = np.array([[0, 7, 8, 255]], np.uint8)
 COLOURS = np.array([[[0, 0, 0], [128, 64, 0], [0, 0, 142], [0, 0, 0]]], np.uint8)
 

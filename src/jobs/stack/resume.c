@@ -99,8 +99,8 @@ static enum imgpre_status examine(struct earlier *earlier, const struct stack *s
     TRY(check_manifest(earlier, stack, runner, &has_manifest, error));
     /* Only a run can stop under --strict at an item that is still bad. */
     if (batch_is_stream(batch) || !has_manifest || batch->options->annotations.output ||
-        (batch->options->strict && old->failed) || !has_same_inputs(old, sidecar) ||
-        !stack_is_complete(stack, old))
+        batch->options->companions.masks_out || (batch->options->strict && old->failed) ||
+        !has_same_inputs(old, sidecar) || !stack_is_complete(stack, old))
         return IMGPRE_OK;
 
     enum imgpre_status status = read_failures(earlier, stack, batch, error);
