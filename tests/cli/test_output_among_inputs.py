@@ -1,5 +1,6 @@
 """Originals are safe from an -o inside the input, and from an --in-place run that ends early."""
 
+import fcntl
 import os
 import signal
 import subprocess
@@ -30,6 +31,21 @@ def test_an_output_folder_of_our_own_is_passed_over_until_an_original_joins_it()
         assert "6 done" in run(*chain.split(), "in", "-o", "in/small/").stderr
     save(Path("in/small/mine.png"))
     assert "mine.png" in run("convert", "in", "-o", "in/small/", status=2).stderr
+
+
+def test_a_record_that_another_run_is_rewriting_is_waited_for():
+    make_classes(Path("in"))
+    command = ["gray", "-q", "in", "-o", "in/small/"]
+    run(*command)
+    with open("in/small/.imgpre.record", "r+b", buffering=0) as record:
+        lines = record.read()
+        fcntl.flock(record, fcntl.LOCK_EX)
+        record.truncate(0)
+        process = subprocess.Popen([IMGPRE, *command])
+        with pytest.raises(subprocess.TimeoutExpired):
+            process.wait(0.3)
+        os.pwrite(record.fileno(), lines, 0)
+    assert process.wait() == 0
 
 
 def assert_inverted_once(images):

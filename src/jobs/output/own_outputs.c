@@ -62,6 +62,30 @@ static enum imgpre_status is_unrecorded_output(struct survey *survey, bool *answ
     return status == IMGPRE_ERR_MEMORY ? status : IMGPRE_OK;
 }
 
+/*
+ * A live run may have been tidying the record, or replacing the file, while they were compared.
+ * The lock keeps it from the first, and a file that stays the same rules out the second.
+ */
+static enum imgpre_status look_again(struct survey *survey, const struct item *item,
+                                     struct imgpre_error *error)
+{
+    struct record *record = &survey->record;
+    struct file_id before;
+
+    if (!record->is_open && record_exists(record) && record_open(record, NULL) == IMGPRE_OK)
+        record_lock_shared(record);
+    do {
+        before = file_id_at(item->path);
+        TRY(find_made(survey, 0, error));
+        if (was_made(survey, item))
+            return IMGPRE_OK;
+    } while (file_id_at(item->path).inode != before.inode);
+    return fail(error, IMGPRE_ERR_ARGUMENT,
+                "-o %.300s lies inside the input and holds originals, such as %.300s, which would "
+                "be left out or replaced; choose another -o",
+                buffer_text(&survey->folder), item->name);
+}
+
 static enum imgpre_status refuse_originals(struct survey *survey, struct imgpre_error *error)
 {
     const char *folder = buffer_text(&survey->folder);
@@ -81,11 +105,7 @@ static enum imgpre_status refuse_originals(struct survey *survey, struct imgpre_
         const struct item *item = item_list_at(&survey->found, i);
 
         if (!was_made(survey, item))
-            return fail(
-                error, IMGPRE_ERR_ARGUMENT,
-                "-o %.300s lies inside the input and holds originals, such as %.300s, which "
-                "would be left out or replaced; choose another -o",
-                folder, item->name);
+            TRY(look_again(survey, item, error));
     }
     return IMGPRE_OK;
 }
