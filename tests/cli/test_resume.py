@@ -292,3 +292,13 @@ def test_any_name_is_recorded():
         save(Path("in", name))
     make("images")
     assert "0 done, 10 skipped" in make("images", "--resume")
+
+
+@pytest.mark.parametrize("more", [[], ["--resume"]])
+def test_the_tiles_left_of_an_image_that_has_shrunk_are_named(more):
+    assert "warning" not in make("tiles")
+    save(EDITED, noise(12, 8))
+    assert "2 of its files, such as cat/02_x0_y1.bmp, are left" in make("tiles", *more)
+    for leftover in Path("out/cat").glob("02_*_y1.bmp"):
+        leftover.unlink()
+    assert "warning" not in make("tiles", *more)

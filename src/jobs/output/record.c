@@ -130,10 +130,14 @@ static int compare_names(const void *a, const void *b)
 
 static int compare_stamps(const void *a, const void *b)
 {
-    uint64_t left = ((const struct record_entry *)a)->stamp;
-    uint64_t right = ((const struct record_entry *)b)->stamp;
+    const struct record_entry *left = a;
+    const struct record_entry *right = b;
 
-    return left != right ? (left > right) - (left < right) : compare_names(a, b);
+    if (left->stamp != right->stamp)
+        return left->stamp < right->stamp ? -1 : 1;
+    if (left->recipe != right->recipe)
+        return left->recipe < right->recipe ? -1 : 1;
+    return compare_names(a, b);
 }
 
 static void keep_latest(struct record *record)
@@ -255,6 +259,36 @@ bool record_holds(const struct record *record, uint64_t recipe, uint64_t stamp)
     return found > 0 && found == wanted;
 }
 
+/* The number of entries from `first` on that one recipe made from one stamp. */
+static size_t count_siblings(const struct record *record, size_t first)
+{
+    const struct record_entry *entries = record->entries;
+    size_t end = first + 1;
+
+    while (end < record->count && entries[end].stamp == entries[first].stamp &&
+           entries[end].recipe == entries[first].recipe)
+        end++;
+    return end - first;
+}
+
+size_t record_count_leftovers(const struct record *record, const struct record_entry **example)
+{
+    struct buffer path = { 0 };
+    size_t count = 0;
+
+    for (size_t first = 0, siblings; first < record->count; first += siblings) {
+        const struct record_entry *group = &record->entries[first];
+
+        siblings = count_siblings(record, first);
+        for (size_t i = 0; group->stamp && siblings < group->count && i < siblings; i++) {
+            if (is_there(record, &group[i], &path) && count++ == 0)
+                *example = &group[i];
+        }
+    }
+    buffer_free(&path);
+    return count;
+}
+
 enum imgpre_status record_append(const struct record *record, const struct buffer *lines,
                                  struct imgpre_error *error)
 {
@@ -295,6 +329,7 @@ enum imgpre_status record_tidy(struct record *record, size_t items, struct imgpr
     struct buffer lines = { 0 };
     struct stat file;
 
+    forget_entries(record);
     if (fstat(record->fd, &file) != 0 || (uint64_t)file.st_size / TIDIED_BYTES > items ||
         flock(record->fd, LOCK_EX | LOCK_NB) != 0)
         return IMGPRE_OK;

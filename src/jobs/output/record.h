@@ -52,6 +52,9 @@ enum imgpre_status record_read(struct record *record, struct imgpre_error *error
 /* True if the files that this recipe made from this stamp are all there, in their sizes. */
 bool record_holds(const struct record *record, uint64_t recipe, uint64_t stamp);
 
+/* Counts the files that are still there, although others of their sample have been replaced. */
+size_t record_count_leftovers(const struct record *record, const struct record_entry **example);
+
 /* The first entry of this stamp, or NULL. */
 const struct record_entry *record_find(const struct record *record, uint64_t stamp);
 
@@ -72,7 +75,8 @@ enum imgpre_status record_add(const struct record *record, const struct record_e
 
 /*
  * At the end of a run of `items`: drops outdated lines and sorts the rest, so that the same outputs
- * have the same record. It is left as it is if others use it, or it is mostly theirs.
+ * have the same record, and fills the entries. If others use it, or it is mostly theirs, it is left
+ * as it is, and the entries are none.
  */
 enum imgpre_status record_tidy(struct record *record, size_t items, struct imgpre_error *error);
 

@@ -241,15 +241,12 @@ static enum imgpre_status write_files(void *context, struct task *task)
 static enum imgpre_status run(struct folder_job *job, const struct job *steps,
                               struct imgpre_error *error)
 {
-    const struct batch *batch = job->batch;
-    struct record *record = &job->record.record;
     enum imgpre_status status = runner_run(job->folder.runner, steps, error);
 
-    if (batch->options->in_place)
-        in_place_finish(record, status == IMGPRE_OK);
+    if (job->batch->options->in_place)
+        in_place_finish(&job->record.record, status == IMGPRE_OK);
     TRY(status);
-    return keeps_record(job) ? record_tidy(record, batch->tally.done + batch->tally.skipped, error)
-                             : IMGPRE_OK;
+    return keeps_record(job) ? folder_record_finish(&job->record, error) : IMGPRE_OK;
 }
 
 enum imgpre_status folder_write(const struct folder *folder, struct imgpre_error *error)

@@ -223,3 +223,23 @@ enum imgpre_status folder_record_note(const struct folder_record *folder, struct
     buffer_free(&name);
     return status;
 }
+
+enum imgpre_status folder_record_finish(struct folder_record *folder, struct imgpre_error *error)
+{
+    const struct batch *batch = folder->runner->batch;
+    const struct record_entry *example = NULL;
+    struct imgpre_error note;
+
+    TRY(record_tidy(&folder->record, batch->tally.done + batch->tally.skipped, error));
+
+    size_t count = record_count_leftovers(&folder->record, &example);
+
+    if (count == 0)
+        return IMGPRE_OK;
+    error_set(&note,
+              "%zu of its files, such as %.400s, %s left from before an item was made again; "
+              "for a clean set, choose a new -o",
+              count, example->name, count == 1 ? "is" : "are");
+    batch->observer->warn(batch->observer->context, folder->folder, note.message);
+    return IMGPRE_OK;
+}

@@ -37,4 +37,7 @@ bool folder_record_holds(const struct folder_record *folder, uint64_t stamp, con
 enum imgpre_status folder_record_note(const struct folder_record *folder, struct task *task,
                                       uint64_t stamp);
 
+/* After a run: tidies the record, and warns of what is left of the samples that were replaced. */
+enum imgpre_status folder_record_finish(struct folder_record *folder, struct imgpre_error *error);
+
 #endif
