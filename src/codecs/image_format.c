@@ -86,3 +86,12 @@ enum imgpre_status reader_read_whole(struct reader *reader, struct image *image)
     TRY(reading->read(reader, &image->view));
     return reading->finish ? reading->finish(reader) : IMGPRE_OK;
 }
+
+enum imgpre_status writer_put_trailer(struct writer *writer, uint32_t id)
+{
+    for (const struct extra *extra = writer->metadata->extras; extra; extra = extra->next) {
+        if (extra->id == id)
+            TRY(sink_write(writer->sink, extra->data.data, extra->data.size, writer->error));
+    }
+    return IMGPRE_OK;
+}

@@ -157,4 +157,7 @@ enum imgpre_status reader_keep_bytes(struct reader *reader, uint64_t offset, siz
 /* Decodes all of an open image into the reader's arena, without orientation. */
 enum imgpre_status reader_read_whole(struct reader *reader, struct image *image);
 
+/* Writes back what followed the original's end, which its reader kept as an extra of this id. */
+enum imgpre_status writer_put_trailer(struct writer *writer, uint32_t id);
+
 #endif

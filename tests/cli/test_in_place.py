@@ -88,6 +88,27 @@ def test_png_text_and_gamma_are_kept(tmp_path):
     assert image.info == opened(original).info and len(image.info) == 5
 
 
+def test_what_follows_a_pngs_end_is_kept(tmp_path):
+    data, _ = rewritten(saved(PHOTO, "PNG") + b"an editor's layers", "flip --vertical", tmp_path)
+    assert data.endswith(b"IEND\xae\x42\x60\x82an editor's layers")
+    assert_same(np.asarray(opened(data)), PHOTO[::-1])
+
+
+@pytest.mark.parametrize("name", ["PNG", "BMP", "TIFF"])
+def test_a_palette_does_not_go_in_silence(name, tmp_path):
+    labels = Image.fromarray(PHOTO).quantize(4)
+    labels.save(tmp_path / "labels", name)
+    original = (tmp_path / "labels").read_bytes()
+    assert "label images need --mask" in rewritten(original, "flip --vertical", tmp_path)[1]
+    data, said = rewritten(original, "flip --vertical --mask", tmp_path, int(name == "TIFF"))
+    if name == "TIFF":
+        assert data == original and "would lose its palette" in said
+        return
+    assert "warning" not in said
+    assert_same(np.asarray(opened(data)), np.asarray(labels)[::-1])
+    assert opened(data).getpalette()[:12] == labels.getpalette()[:12]
+
+
 def test_a_lossless_webp_stays_lossless(tmp_path):
     data, _ = rewritten(saved(PHOTO, "WEBP", lossless=True), "flip --vertical", tmp_path)
     assert_same(np.asarray(opened(data)), PHOTO[::-1])

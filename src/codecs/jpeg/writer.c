@@ -167,15 +167,6 @@ static enum imgpre_status write_jpeg(struct writer *writer, const struct view *r
     return IMGPRE_OK;
 }
 
-static enum imgpre_status write_trailer(struct writer *writer)
-{
-    for (const struct extra *extra = writer->metadata->extras; extra; extra = extra->next) {
-        if (extra->id == JPEG_EOI)
-            TRY(sink_write(writer->sink, extra->data.data, extra->data.size, writer->error));
-    }
-    return IMGPRE_OK;
-}
-
 static enum imgpre_status finish_jpeg(struct writer *writer)
 {
     struct encoder *encoder = writer->state;
@@ -184,7 +175,7 @@ static enum imgpre_status finish_jpeg(struct writer *writer)
         return encoder->trap.status;
 
     jpeg_finish_compress(&encoder->codec);
-    return write_trailer(writer);
+    return writer_put_trailer(writer, JPEG_EOI);
 }
 
 static void close_jpeg(struct writer *writer)

@@ -11,6 +11,9 @@
 #define XMP_CHUNK_PREFIX "XML:com.adobe.xmp\0\0\0\0"
 enum { SIGNATURE_SIZE = 8, CHUNK_HEADER_SIZE = 8, CHUNK_TYPE_SIZE = 4, CHUNK_CRC_SIZE = 4 };
 
+/* The id of the extra that holds what follows the last chunk. No chunk's type is this. */
+enum { EXTRA_AFTER_END = 0 };
+
 struct chunk {
     char type[CHUNK_TYPE_SIZE];
     uint32_t size;

@@ -254,6 +254,18 @@ static enum imgpre_status keep_chunk(struct walk *walk)
     return IMGPRE_OK;
 }
 
+static enum imgpre_status keep_trailer(struct walk *walk)
+{
+    uint64_t start = chunk_end(&walk->chunk);
+    uint64_t end = walk->reader->source->size;
+    struct extra extra = { .id = EXTRA_AFTER_END };
+
+    if (start == end)
+        return IMGPRE_OK;
+    TRY(reader_keep_bytes(walk->reader, start, end - start, &extra.data));
+    return extra_list_add(&walk->extras, extra);
+}
+
 enum imgpre_status png_survey_take(struct png_survey *survey, struct reader *reader)
 {
     struct walk walk = { .survey = survey,
@@ -274,7 +286,7 @@ enum imgpre_status png_survey_take(struct png_survey *survey, struct reader *rea
         if (reader->options.metadata)
             TRY(keep_chunk(&walk));
     }
-    return IMGPRE_OK;
+    return reader->options.metadata && survey->has_end ? keep_trailer(&walk) : IMGPRE_OK;
 }
 
 void png_survey_free(struct png_survey *survey)

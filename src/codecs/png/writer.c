@@ -122,7 +122,8 @@ static enum imgpre_status write_metadata(struct writer *writer)
         uint8_t type[CHUNK_TYPE_SIZE];
 
         store_be32(type, extra->id);
-        TRY(chunk_write(writer, (const char *)type, extra->data.data, extra->data.size));
+        if (extra->id != EXTRA_AFTER_END)
+            TRY(chunk_write(writer, (const char *)type, extra->data.data, extra->data.size));
     }
     if (has_palette(writer))
         TRY(write_palette(writer, &metadata->palette));
@@ -228,7 +229,8 @@ static enum imgpre_status write_png(struct writer *writer, const struct view *ro
 
 static enum imgpre_status finish_png(struct writer *writer)
 {
-    return chunk_write(writer, "IEND", "", 0);
+    TRY(chunk_write(writer, "IEND", "", 0));
+    return writer_put_trailer(writer, EXTRA_AFTER_END);
 }
 
 static void close_png(struct writer *writer)

@@ -271,6 +271,8 @@ static enum imgpre_status describe_pixels(struct tiff_handle *handle, struct tif
     reader->info.is_lossy = tag16(tiff, TIFFTAG_COMPRESSION) == COMPRESSION_JPEG;
     reader->info.stored_bits = layout->bits;
     reader->info.is_palette = layout->model == TIFF_MODEL_PALETTE;
+    if (reader->info.is_palette && reader->options.mask)
+        reader->info.unkept = "its palette";
     reader->info.is_cmyk = layout->model == TIFF_MODEL_CMYK;
     return raster_set_shape(reader, tag32(tiff, TIFFTAG_IMAGEWIDTH),
                             tag32(tiff, TIFFTAG_IMAGELENGTH), channels, type);

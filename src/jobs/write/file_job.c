@@ -17,6 +17,9 @@ static enum imgpre_status replace_original(const struct file_format *format, str
     if (loss)
         return fail(&task->error, IMGPRE_ERR_UNSUPPORTED,
                     "--in-place would lose %s; write to a folder", loss);
+    if (worker_info(task->worker)->is_palette && !task->worker->chain->options.plan.mask)
+        warnings_add(&task->notices, "--in-place replaced a palette's indices with their colours; "
+                                     "label images need --mask");
     if (!format->has_typed_quality && !worker_info(task->worker)->is_lossy &&
         encoding.format->lossless_quality)
         encoding.options.quality = encoding.format->lossless_quality;
