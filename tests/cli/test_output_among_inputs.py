@@ -95,6 +95,21 @@ def test_so_is_one_that_strict_has_stopped():
     assert_inverted_once(images)
 
 
+@pytest.mark.parametrize("batches", [[slice(6)], [slice(2), slice(2, 6)]])
+def test_a_pattern_may_match_other_files_the_second_time(batches):
+    images = make_classes(Path("in"))
+    Path("in/dog/00.png").write_bytes(b"junk")
+    command = ["lut", "--invert", "--in-place", "--strict"]
+    run(*command, *sorted(Path("in").glob("*/*.png")), status=1)
+    Path("in/dog/00.png").unlink()
+    for batch in batches:
+        assert "did not finish" in run(*command, *sorted(Path("in").glob("*/*.png"))[batch]).stderr
+    if len(batches) > 1:
+        (record,) = Path("in").rglob(".*")
+        record.unlink()
+    assert_inverted_once(images)
+
+
 def test_a_finished_run_in_place_may_be_repeated():
     images = make_classes(Path("in"))
     for _ in range(3):

@@ -1,5 +1,6 @@
 #include "jobs/write/in_place.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -8,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "base/name_set.h"
 #include "base/path.h"
 #include "batch/stamps.h"
 #include "io/file_id.h"
@@ -20,11 +22,10 @@ static uint64_t hash_real_path(uint64_t hash, const char *path)
 }
 
 /* Runs on other inputs, as from xargs, may share a folder, and each needs a record of its own. */
-static uint64_t hash_command(const struct batch *batch, uint64_t recipe)
+static uint64_t hash_inputs(const struct batch *batch)
 {
     const struct batch_options *options = batch->options;
-    uint64_t hash =
-        hash_next(recipe + (uint64_t)options->part.count, (uint64_t)options->part.index);
+    uint64_t hash = hash_next((uint64_t)options->part.count, (uint64_t)options->part.index);
 
     for (size_t i = 0; i < options->input_count; i++)
         hash = hash_real_path(hash, options->inputs[i]);
@@ -53,6 +54,94 @@ static void find_folder(const struct batch *batch, char folder[static PATH_MAX])
     *folder = '\0';
 }
 
+/* A pattern or a list may give other words the second time, and so another record. */
+struct takeover {
+    const struct record *own;
+    const struct batch *batch;
+    struct name_set paths; /* the real ones of the run's items, once they are needed */
+    struct record other;
+    struct buffer lines;
+};
+
+static enum imgpre_status list_paths(struct takeover *takeover, struct imgpre_error *error)
+{
+    const struct batch *batch = takeover->batch;
+    char real[PATH_MAX];
+    size_t number;
+
+    for (size_t i = 0; i < batch->selection.count; i++) {
+        const char *path = batch_item(batch, batch->selection.first + i)->path;
+
+        if (path && realpath(path, real))
+            TRY(name_set_add(&takeover->paths, real, strlen(real), &number, error));
+    }
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status sync_record(const struct record *record, struct imgpre_error *error)
+{
+    return fdatasync(record->fd) == 0 ? IMGPRE_OK
+                                      : fail_errno(error, errno, buffer_text(&record->path));
+}
+
+/* The other record stays while it tells of changed files that are not this run's. */
+static enum imgpre_status take_over_lines(struct takeover *takeover, struct imgpre_error *error)
+{
+    struct record *other = &takeover->other;
+    enum imgpre_status status = record_read(other, error);
+    bool is_needed = false;
+    size_t number;
+
+    /* A live run removes its record when it ends, which may be now. */
+    if (status != IMGPRE_OK)
+        return record_exists(other) ? status : IMGPRE_OK;
+    if (other->count > 0 && takeover->paths.count == 0)
+        TRY(list_paths(takeover, error));
+    buffer_clear(&takeover->lines);
+    for (size_t i = 0; i < other->count; i++) {
+        const char *name = other->entries[i].name;
+
+        if (!name_set_find(&takeover->paths, name, strlen(name), &number))
+            is_needed = is_needed || in_place_has_changed(other, name);
+        else if (in_place_has_changed(other, name))
+            record_format(&takeover->lines, &other->entries[i]);
+    }
+    if (takeover->lines.size == 0)
+        return buffer_status(&takeover->lines, error);
+    TRY(record_append(takeover->own, &takeover->lines, error));
+    TRY(sync_record(takeover->own, error));
+    if (!is_needed)
+        unlink(buffer_text(&other->path));
+    return IMGPRE_OK;
+}
+
+/* The records of one recipe have names that differ only after their last hyphen. */
+static enum imgpre_status take_over(const struct record *own, const struct batch *batch,
+                                    const char *folder, struct imgpre_error *error)
+{
+    const char *own_name = path_base(buffer_text(&own->path));
+    size_t prefix = (size_t)(strrchr(own_name, '-') - own_name);
+    struct takeover takeover = { own, batch };
+    enum imgpre_status status = IMGPRE_OK;
+    DIR *entries = opendir(*folder ? folder : ".");
+
+    if (!entries)
+        return IMGPRE_OK;
+    for (const struct dirent *entry; status == IMGPRE_OK && (entry = readdir(entries));) {
+        if (strncmp(entry->d_name, own_name, prefix) != 0 || strcmp(entry->d_name, own_name) == 0)
+            continue;
+        buffer_printf(&takeover.other.path, "%s%s", folder, entry->d_name);
+        status = buffer_status(&takeover.other.path, error);
+        if (status == IMGPRE_OK)
+            status = take_over_lines(&takeover, error);
+        record_close(&takeover.other);
+    }
+    closedir(entries);
+    name_set_free(&takeover.paths);
+    buffer_free(&takeover.lines);
+    return status;
+}
+
 enum imgpre_status in_place_open(struct record *record, const struct batch *batch, uint64_t recipe,
                                  struct imgpre_error *error)
 {
@@ -61,15 +150,17 @@ enum imgpre_status in_place_open(struct record *record, const struct batch *batc
     char name[2 * PATH_MAX];
 
     find_folder(batch, folder);
-    snprintf(name, sizeof name, "%sin-place-%016" PRIx64, folder, hash_command(batch, recipe));
+    snprintf(name, sizeof name, "%sin-place-%016" PRIx64 "-%016" PRIx64, folder, recipe,
+             hash_inputs(batch));
     TRY(record_name(record, name, error));
     TRY(record_open(record, error));
     if (!record_lock_alone(record))
         return fail(error, IMGPRE_ERR_ARGUMENT, "another run is changing these files in place");
+    TRY(take_over(record, batch, folder, error));
     TRY(record_read(record, error));
     if (record->count > 0)
         observer->warn(observer->context, NULL,
-                       "an earlier run of this command did not finish; the files that it changed "
+                       "an earlier run of this chain did not finish; the files that it changed "
                        "are skipped");
     observer->changing(observer->context, buffer_text(&record->path));
     return IMGPRE_OK;
@@ -100,8 +191,7 @@ enum imgpre_status in_place_note(const struct record *record, struct output *out
                                         .name = path };
 
     TRY(record_add(record, &entry, error));
-    return fdatasync(record->fd) == 0 ? IMGPRE_OK
-                                      : fail_errno(error, errno, buffer_text(&record->path));
+    return sync_record(record, error);
 }
 
 void in_place_finish(const struct record *record, bool has_reached_end)

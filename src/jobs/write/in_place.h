@@ -1,6 +1,6 @@
 /*
  * The record of an --in-place run, which stands only until the run has reached its end. Where one
- * is left, the same command goes on from there, rather than change some files twice.
+ * is left, the same chain goes on from there, rather than change some files twice.
  */
 #ifndef JOBS_WRITE_IN_PLACE_H
 #define JOBS_WRITE_IN_PLACE_H
