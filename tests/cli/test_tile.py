@@ -224,3 +224,8 @@ def test_a_hundred_megapixels_are_cut_in_little_memory(ending):
     run("resize", "--size", 10000, "--filter", "nearest", "small.png", "-o", "large.jpg")
     assert peak_megabytes(IMGPRE, "-q", "tile", "--size", 512, "large.jpg", *ending.split()) < 100
     assert len(visible(Path("out")) if "out/" in ending else np.load("x.npy", "r")) == 400
+
+
+def test_a_dry_run_names_no_file_that_would_not_be_made():
+    save(Path("a.png"))
+    assert b"a.png -> out/a*.png" in run("tile", "--size", "8", "-n", "a.png", "-o", "out/").stdout

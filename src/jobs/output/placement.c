@@ -195,7 +195,9 @@ static enum imgpre_status tell_item(void *context, const struct item *item,
     const struct placement *placement = context;
     const struct observer *observer = placement->batch->observer;
     struct buffer path = { 0 };
-    enum imgpre_status status = placement_path(placement, item, &path, error);
+    /* The names of cutouts are not known until the image is read. */
+    const char *suffix = placement->batch->chain->cut_count ? "*" : "";
+    enum imgpre_status status = placement_piece_path(placement, item, suffix, NULL, &path, error);
 
     if (status == IMGPRE_OK)
         observer->planned(observer->context, item->name, buffer_text(&path));
