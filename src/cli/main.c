@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -43,6 +44,24 @@ static int fit_threads_to_descriptors(int threads)
     return max_int(((int)files.rlim_cur - RUN_DESCRIPTORS) / THREAD_DESCRIPTORS, 1);
 }
 
+/* A bare convert is only there to change the format. */
+static void warn_of_idle_chain(const struct invocation *invocation)
+{
+    const struct imgpre_chain *chain = invocation->chain;
+    const struct observer *observer = &invocation->report.observer;
+
+    if (!chain->options.plan.mask || !chain->steps ||
+        strcmp(buffer_text(&chain->recipe), "convert --mask") == 0)
+        return;
+    for (const struct step *step = chain->steps; step; step = step->next) {
+        if (step->type->geometric)
+            return;
+    }
+    observer->warn(observer->context, NULL,
+                   "--mask skips every step of this chain, so the labels stay as they are; without "
+                   "it, the steps run on the pixels");
+}
+
 static enum imgpre_status run(struct invocation *invocation, const char *const *words)
 {
     struct options *options = &invocation->options;
@@ -67,6 +86,7 @@ static enum imgpre_status run(struct invocation *invocation, const char *const *
     if (invocation->chain->warning)
         invocation->report.observer.warn(invocation->report.observer.context, NULL,
                                          invocation->chain->warning);
+    warn_of_idle_chain(invocation);
     return options->preview ? run_preview(invocation) : invocation->command->run(invocation);
 }
 

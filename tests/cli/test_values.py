@@ -122,3 +122,15 @@ def test_what_is_dropped_is_in_the_manifest_and_fails_under_strict(words, output
 def test_a_quarter_turn_swaps_the_resolutions(chain, dpi):
     fax = saved(PHOTO, "TIFF", dpi=(204, 98))
     assert opened(run(*chain.split(), "-f", "jpg", stdin=fax).stdout).info["dpi"] == dpi
+
+
+@pytest.mark.parametrize("ending", ["tensorize", "pack", "stats"])
+def test_steps_that_a_mask_skips_are_told_of_before_any_ending(ending):
+    mask = npy_bytes(noise(6, 4, 1))
+    for steps, is_idle in [
+        ("threshold +", True),
+        ("threshold + flip --vertical +", False),
+        ("", False),
+    ]:
+        said = run(*steps.split(), ending, "--mask", stdin=mask).stderr
+        assert ("skips every step" in said) == is_idle

@@ -95,23 +95,6 @@ static bool is_one_piped_image(const struct item_list *list)
     return item && !item->path && !item->member && !*path_extension(item->name);
 }
 
-/* A bare convert is only there to change the format. */
-static void warn_of_idle_chain(const struct invocation *invocation)
-{
-    const struct imgpre_chain *chain = invocation->chain;
-    const struct observer *observer = &invocation->report.observer;
-
-    if (!chain->options.plan.mask || strcmp(buffer_text(&chain->recipe), "convert --mask") == 0)
-        return;
-    for (const struct step *step = chain->steps; step; step = step->next) {
-        if (step->type->geometric)
-            return;
-    }
-    observer->warn(observer->context, NULL,
-                   "--mask skips every step of this chain, so the labels stay as they are; without "
-                   "it, the steps run on the pixels");
-}
-
 static enum imgpre_status run(struct invocation *invocation)
 {
     static const char *const not_in_place[] = {
@@ -127,7 +110,6 @@ static enum imgpre_status run(struct invocation *invocation)
     if (print_dry_run(invocation))
         return IMGPRE_OK;
 
-    warn_of_idle_chain(invocation);
     TRY(check_room_for_cutouts(invocation));
     TRY(check_room_for_annotations(invocation));
     TRY(open_for_images(&invocation->runner, &format, &invocation->error));
