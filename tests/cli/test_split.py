@@ -142,6 +142,20 @@ def test_a_bad_item_goes_to_no_set(dataset, tmp_path):
     assert len(visible(tmp_path / "out")) == 8 * 3
 
 
+def test_a_malformed_label_fails_its_item(dataset, tmp_path):
+    (tmp_path / "labels/dog/01.txt").write_text("0 0.5 x")
+    assert "labels/dog/01.txt: line 1" in split("in --annotations labels -o out", status=3).stderr
+    assert not list(tmp_path.glob("out/*/dog/01.*"))
+
+
+def test_a_caption_never_replaces_a_label(dataset, tmp_path):
+    (tmp_path / "in/dog/01.txt").write_text("a caption")
+    shutil.copy(tmp_path / "labels/dog/03.txt", tmp_path / "in/dog")
+    words = "in/dog/01.png in/dog/03.png --root in --with txt --annotations labels -o out"
+    assert "dog/01.png: two of its files" in split(words, status=3).stderr
+    assert sorted(sets_of(tmp_path / "out")) == ["dog/03.png", "dog/03.txt"]
+
+
 def test_from_an_archive(dataset, tmp_path):
     (tmp_path / "in.tgz").write_bytes(make_tar(snapshot(tmp_path / "in"), "gz"))
     split("in.tgz -o a")

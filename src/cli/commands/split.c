@@ -56,9 +56,9 @@ static enum imgpre_status settle_ratios(struct numbers typed, struct ratios *rat
 
 static enum imgpre_status check_options(struct invocation *invocation)
 {
-    static const char *const changing[] = { "format",    "mask-map",    "mask-dtype",
-                                            "mask",      "min-visible", "annotations-format",
-                                            "keypoints", NULL };
+    static const char *const changing[] = { "format", "mask-map",    "mask-dtype",
+                                            "mask",   "min-visible", "annotations-format",
+                                            NULL };
     const struct annotation_options *annotations = &invocation->options.batch.annotations;
     struct imgpre_error *error = &invocation->error;
 
@@ -94,11 +94,6 @@ static enum imgpre_status check_inputs(struct invocation *invocation)
         return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
                     "--link cannot lead into an archive; drop it, or extract the archive");
     return IMGPRE_OK;
-}
-
-static bool is_annotation_name(const char *name)
-{
-    return path_ends_with(name, ".txt") || path_ends_with(name, ".xml");
 }
 
 static void format_json(struct buffer *text, const struct split *split)
@@ -151,26 +146,23 @@ static enum imgpre_status print_counts(struct invocation *invocation, const stru
     return status;
 }
 
-static enum imgpre_status run_split(struct invocation *invocation, struct survey *survey,
-                                    struct partners *annotations)
+static enum imgpre_status run_split(struct invocation *invocation, struct survey *survey)
 {
     const struct split_args *args = invocation->args;
-    const struct annotation_options typed = invocation->options.batch.annotations;
+    struct annotation_options *annotations = &invocation->options.batch.annotations;
     struct imgpre_error *error = &invocation->error;
     struct report *report = &invocation->report;
     struct split split = { .survey = survey,
                            .links = args->link,
-                           .annotations = typed.input ? annotations : NULL,
-                           .annotations_out = typed.output };
+                           .annotations_out = annotations->output };
 
     TRY(settle_ratios(args->ratios, &survey->ratios, error));
     TRY(check_options(invocation));
-    /* Their files are only copied, so the batch need not read them. */
-    invocation->options.batch.annotations = (struct annotation_options){ 0 };
+    /* The batch only reads them, to find the bad ones. Their files are copied. */
+    annotations->output = NULL;
     TRY(batch_open(&invocation->batch, error));
     TRY(check_inputs(invocation));
-    if (typed.input)
-        TRY(partners_open(annotations, typed.input, is_annotation_name, &report->observer, error));
+    TRY(annotator_only_measure(&invocation->batch.annotator, error));
 
     /* Each failure is told once, when the item's turn to be written comes. */
     report->omits_failures = !invocation->options.batch.strict;
@@ -188,10 +180,8 @@ static enum imgpre_status run(struct invocation *invocation)
     const struct split_args *args = invocation->args;
     struct survey survey = { .finds_near = param_given(&invocation->own, "near"),
                              .near_bits = args->near_bits };
-    struct partners annotations = { 0 };
-    enum imgpre_status status = run_split(invocation, &survey, &annotations);
+    enum imgpre_status status = run_split(invocation, &survey);
 
-    partners_free(&annotations);
     survey_free(&survey);
     return status;
 }

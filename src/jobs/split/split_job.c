@@ -22,6 +22,7 @@ struct split_job {
 /* A file to make. A task's are listed in task->data. */
 struct delivery {
     const char *path;
+    const char *original;  /* NULL unless it is a file of its own */
     const char *target;    /* of a link; NULL for a copy */
     uint64_t offset, size; /* of a copy, in the spool */
 };
@@ -62,15 +63,40 @@ static enum imgpre_status name_delivery(const struct split_job *job, struct task
     return delivery->path ? status : fail_memory(&task->error);
 }
 
+static const struct delivery *find_delivery(const struct task *task, const char *path)
+{
+    const struct delivery *deliveries = task->data.data;
+
+    for (size_t i = 0; i < task->data.size / sizeof *deliveries; i++) {
+        if (strcmp(path_base(deliveries[i].path), path_base(path)) == 0 &&
+            is_same_place(deliveries[i].path, path))
+            return &deliveries[i];
+    }
+    return NULL;
+}
+
 /* `original` is the path of the open `source`, if it is a file of its own. */
 static enum imgpre_status deliver(const struct split_job *job, struct task *task,
                                   struct address address, const char *original,
                                   struct source *source)
 {
-    struct delivery delivery = { .offset = task->sample.spool.sink.size, .size = source->size };
+    struct delivery delivery = { .original = original,
+                                 .offset = task->sample.spool.sink.size,
+                                 .size = source->size };
     char real[PATH_MAX];
 
     TRY(name_delivery(job, task, address, &delivery));
+
+    const struct delivery *twin = find_delivery(task, delivery.path);
+
+    /* Labels beside their images may be named as companions too. */
+    if (twin && twin->original && source_equals_file(source, 0, source->size, twin->original))
+        return IMGPRE_OK;
+    if (twin)
+        return fail(&task->error, IMGPRE_ERR_DATA,
+                    "two of its files would be %.400s; give --masks-out or --annotations-out a "
+                    "folder of its own",
+                    delivery.path);
     if (job->split->links && original) {
         if (!realpath(original, real))
             return fail_errno(&task->error, errno, original);
@@ -104,23 +130,21 @@ static enum imgpre_status deliver_mask(const struct split_job *job, struct task 
 /* An image without such a file has no objects. */
 static enum imgpre_status deliver_annotations(const struct split_job *job, struct task *task)
 {
-    const struct split *split = job->split;
-    const char *root = split->annotations_out;
-    const struct item *file = NULL;
+    const struct annotation_set *set = &job->batch->annotator.set;
+    const char *root = job->split->annotations_out;
+    const char *path = set->path ? annotation_set_path(set, &task->item) : NULL;
 
-    if (split->annotations)
-        TRY(partners_find(split->annotations, task->item.name, &file, &task->error));
-    if (!file)
+    if (!path)
         return IMGPRE_OK;
 
     struct address address = { root ? root : job->batch->options->output,
-                               path_extension(file->name) + 1 };
-    enum imgpre_status status =
-        item_open(&split->annotations->files, file, task->source, &task->error);
+                               set->format == ANNOTATIONS_COCO ? ANNOTATIONS_ENDING
+                                                               : path_extension(path) + 1 };
+    enum imgpre_status status = source_open_path(task->source, path, &task->error);
 
     if (status == IMGPRE_OK)
-        return deliver(job, task, address, file->path, task->source);
-    error_prefix(&task->error, "%s", file->path);
+        return deliver(job, task, address, path, task->source);
+    error_prefix(&task->error, "%s", path);
     return status;
 }
 

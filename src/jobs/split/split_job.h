@@ -11,8 +11,7 @@ struct split {
     /* Set these, and zero the rest. */
     const struct survey *survey;
     bool links;
-    const struct partners *annotations; /* may be NULL */
-    const char *annotations_out;        /* NULL to put them beside the images */
+    const char *annotations_out; /* NULL to put them beside the images */
 
     size_t counts[MOST_SETS]; /* of what was written, or would be under --dry-run */
 };
