@@ -84,6 +84,35 @@ static enum imgpre_status add_file(struct task *task, const struct batch *batch,
     return sample_end_file(&task->sample, writer->ending, start, &task->error);
 }
 
+/* A companion that is the annotations as they were read gives way to the moved ones. */
+static enum imgpre_status claim_ending(struct task *task, const char *ending)
+{
+    struct companion_file *file = companions_find(task->companions, ending);
+    const char *path = task->sample.annotated.path;
+    struct source bytes = { 0 };
+
+    if (!file || !file->is_carried)
+        return IMGPRE_OK;
+    source_open_memory(&bytes, file->bytes.data, file->bytes.size);
+    if (!path || !source_equals_file(&bytes, 0, bytes.size, path))
+        return fail(&task->error, IMGPRE_ERR_DATA,
+                    "its companion .%s and its annotations would have one name; add "
+                    "--annotations-out",
+                    file->ending);
+    file->is_carried = false;
+    return IMGPRE_OK;
+}
+
+enum imgpre_status task_read_annotations(struct task *task, const struct batch *batch)
+{
+    const struct annotator *annotator = &batch->annotator;
+
+    TRY(annotator_read_open(annotator, task));
+    if (!task->sample.annotated.annotations || annotator->options.output || batch->chain->ending)
+        return IMGPRE_OK;
+    return claim_ending(task, writers[annotator->format].ending);
+}
+
 static bool needs_file(const struct task *task, const struct batch *batch)
 {
     if (batch->annotator.options.output)

@@ -1,6 +1,7 @@
 #include "batch/result_names.h"
 
 #include "base/path.h"
+#include "io/file_id.h"
 #include "items/names.h"
 
 static enum imgpre_status add_name(struct buffer *out, struct task *task, const struct batch *batch,
@@ -36,11 +37,29 @@ enum imgpre_status task_name_result(struct task *task, const struct batch *batch
     return make_path(task, batch, NULL, NULL, name);
 }
 
+/* A folder for side files may be the output folder, if their names stay apart. */
+static enum imgpre_status check_apart(struct task *task, const struct batch *batch,
+                                      const char *path, const char *ending)
+{
+    const struct companion_file *companion = companions_find(task->companions, ending);
+    bool has_companion = companion && companion->is_carried;
+    const char *other;
+
+    if (!batch->options->output)
+        return IMGPRE_OK;
+    TRY(make_path(task, batch, batch->options->output, has_companion ? ending : NULL, &other));
+    if (strcmp(path_base(path), path_base(other)) != 0 || !is_same_place(path, other))
+        return IMGPRE_OK;
+    return fail(&task->error, IMGPRE_ERR_DATA,
+                "two of its files would be %.400s; name a folder other than that of -o", path);
+}
+
 enum imgpre_status task_end_side_file(struct task *task, const struct batch *batch,
                                       const char *folder, const char *ending, uint64_t start)
 {
     const char *path;
 
     TRY(make_path(task, batch, folder, ending, &path));
+    TRY(check_apart(task, batch, path, ending));
     return sample_end_side_file(&task->sample, path, start, &task->error);
 }

@@ -50,7 +50,7 @@ enum imgpre_status task_make_results(struct task *task, const struct batch *batc
         task->dropped = (struct dropped){ 0 };
     if (batch->options->strict && dropped_text(task->dropped))
         return fail(&task->error, IMGPRE_ERR_UNSUPPORTED, "%s", dropped_text(task->dropped));
-    TRY(annotator_read_open(&batch->annotator, task));
+    TRY(task_read_annotations(task, batch));
     for (;;) {
         bool has_more;
 

@@ -2,11 +2,12 @@
 
 import json
 import subprocess
+import tarfile
 import zipfile
 
 import pytest
 
-from support import IMGPRE, read_json_lines, run
+from support import IMGPRE, noise, read_json_lines, run
 from trees import make_classes, make_tar, read_tar, save, snapshot, visible
 
 FLIP = ["flip", "--vertical"]
@@ -242,3 +243,61 @@ def test_a_caption_that_comes_after_a_pause_is_not_lost_unseen(files):
         assert process.stdout.read(5) == b"a.png"
         assert b"a.txt: the stream paused" in process.communicate(members[image_end:])[1]
     assert process.returncode == 3
+
+
+BOX = b"0 0.5 0.25 0.5 0.25\n"
+FLIPPED_BOX = b"0 0.5 0.75 0.5 0.25\n"
+
+
+@pytest.fixture
+def captioned(tmp_path):
+    """One image with a caption, a mask and a YOLO file."""
+    save(tmp_path / "in/a.png")
+    save(tmp_path / "masks/a.png", noise(12, 9, 1))
+    (tmp_path / "in/a.txt").write_text("a caption")
+    (tmp_path / "labels").mkdir()
+    (tmp_path / "labels/a.txt").write_bytes(BOX)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "--with txt --annotations labels -o out/",
+        "--with txt --annotations labels -o out/x.tar",
+        "--with txt --annotations labels --annotations-format yolo + pack -o out/",
+        "--with txt --annotations labels --annotations-out ./out -o out/",
+        "--masks masks --masks-out out -o out/",
+    ],
+)
+def test_two_files_of_an_item_never_share_a_name(words, captioned, tmp_path):
+    result = run(*FLIP, "in", *words.split(), status=1)
+    assert "would have one name" in result.stderr or "two of its files" in result.stderr
+    assert not list(tmp_path.glob("out/a.*"))
+
+
+def test_masks_may_join_images_of_another_format(captioned, tmp_path):
+    run(*FLIP, *"in --masks masks --masks-out out -f bmp -o out/".split())
+    assert visible(tmp_path / "out") == ["a.bmp", "a.png"]
+
+
+def test_labels_that_are_companions_too_are_written_once_and_moved(captioned, tmp_path):
+    (tmp_path / "in/a.txt").write_bytes(BOX)
+    run(*FLIP, *"in --with txt --annotations in -o out.tar".split())
+    with tarfile.open(tmp_path / "out.tar") as tar:
+        assert tar.getnames() == ["a.png", "a.txt"]
+        assert tar.extractfile("a.txt").read() == FLIPPED_BOX
+
+
+def test_a_companion_is_an_input_that_no_output_replaces(captioned, tmp_path):
+    words = "in --with txt --annotations labels --annotations-out in -o out/"
+    assert "would replace an input" in run(*FLIP, *words.split(), status=2).stderr
+    assert (tmp_path / "in/a.txt").read_text() == "a caption"
+
+
+def test_captions_beside_other_annotations_are_not_taken_for_yolo(captioned, tmp_path):
+    run(*FLIP, *"in --with txt --annotations labels + pack -o x.tar".split())
+    run("unpack", "x.tar", "-o", "tree/")
+    run(*FLIP, *"tree --with txt --annotations tree -o out/".split())
+    assert (tmp_path / "out/a.txt").read_text() == "a caption"
+    written = json.loads((tmp_path / "out/a.annotations.json").read_text())
+    assert written["annotations"][0]["bbox"] == [3, 1.125, 6, 2.25]

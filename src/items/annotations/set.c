@@ -172,6 +172,10 @@ static enum imgpre_status open_folder(struct annotation_set *set, const struct i
 
     for (size_t i = 0; i < COUNT_OF(candidates) && status == IMGPRE_OK; i++)
         status = list_kind(set, &candidates[i], items, observer, error);
+    /* Beside annotations of another kind, the text files that --with names are captions. */
+    if (companion_rules_require(&items->rules, "txt") &&
+        (candidates[1].matched || candidates[2].matched))
+        candidates[0].matched = 0;
     if (status == IMGPRE_OK)
         status = choose_kind(set, candidates, COUNT_OF(candidates), error);
     for (size_t i = 0; i < COUNT_OF(candidates); i++)

@@ -9,6 +9,17 @@
 #include "jobs/output/side_outputs.h"
 #include "jobs/output/stale.h"
 
+static void guard_companions(struct runner *runner, const char *image_path)
+{
+    const struct companion_rules *rules = &runner->batch->list.rules;
+    char path[PATH_MAX];
+
+    for (int i = 0; i < rules->count; i++) {
+        if (companion_find_beside(image_path, rules->endings[i], path))
+            guard_add(&runner->guard, path);
+    }
+}
+
 static void fill_guard(struct runner *runner)
 {
     const struct batch *batch = runner->batch;
@@ -21,6 +32,8 @@ static void fill_guard(struct runner *runner)
 
         if (!item->member)
             guard_add(&runner->guard, item->path ? item->path : "-");
+        if (item->path)
+            guard_companions(runner, item->path);
     }
     for (size_t i = 0; i < batch->list.archives.size / sizeof *archives; i++)
         guard_add(&runner->guard, archives[i]);
