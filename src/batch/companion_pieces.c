@@ -82,6 +82,17 @@ enum imgpre_status task_open_companions(struct task *task, const struct batch *b
     return IMGPRE_OK;
 }
 
+enum imgpre_status task_check_companions(struct task *task, const struct batch *batch)
+{
+    struct mask_file file;
+
+    TRY(task_read_companions(task, batch));
+    TRY(task_open_mask_bytes(task, batch, &file));
+    if (!file.extension)
+        return IMGPRE_OK;
+    return blame_mask(task, mask_worker_check_size(task->mask, task->worker, &task->error));
+}
+
 enum imgpre_status task_next_mask(struct task *task)
 {
     bool has_more;

@@ -20,6 +20,9 @@ enum imgpre_status task_open_mask_bytes(struct task *task, const struct batch *b
 /* Once the image is open: does both, and plans the first result of any mask, in task->mask. */
 enum imgpre_status task_open_companions(struct task *task, const struct batch *batch);
 
+/* In place of task_open_companions, for a job that copies the mask: only its size must fit. */
+enum imgpre_status task_check_companions(struct task *task, const struct batch *batch);
+
 /* Moves any mask on with the image. */
 enum imgpre_status task_next_mask(struct task *task);
 

@@ -121,25 +121,51 @@ static enum imgpre_status open_with(struct mask_worker *mask, struct worker *ima
     return worker_open(&mask->worker, &mask->chain, &mask->source, reader->error);
 }
 
-enum imgpre_status mask_worker_open(struct mask_worker *mask, struct worker *image,
-                                    const struct mask_map *map, struct imgpre_error *error)
+static struct reader start_reading(struct mask_worker *mask, const struct worker *image,
+                                   bool as_labels, struct imgpre_error *error)
 {
     const struct chain_options *options = &image->chain->options;
-    struct reader reader = { .source = &mask->source,
-                             .options = { .max_pixels = options->plan.max_pixels,
-                                          .mask = !map || !map->has_colors,
-                                          .everything = options->read_everything },
-                             .arena = &mask->arena,
-                             .dsp = &image->chain->dsp,
-                             .error = error };
 
     worker_close(&mask->worker);
     arena_reset(&mask->arena);
+    return (struct reader){ .source = &mask->source,
+                            .options = { .max_pixels = options->plan.max_pixels,
+                                         .mask = as_labels,
+                                         .everything = options->read_everything },
+                            .arena = &mask->arena,
+                            .dsp = &image->chain->dsp,
+                            .error = error };
+}
 
+enum imgpre_status mask_worker_open(struct mask_worker *mask, struct worker *image,
+                                    const struct mask_map *map, struct imgpre_error *error)
+{
+    struct reader reader = start_reading(mask, image, !map || !map->has_colors, error);
     enum imgpre_status status = open_with(mask, image, map, &reader);
 
     reader_close(&reader);
     return status;
+}
+
+static enum imgpre_status check_size(struct mask_worker *mask, struct worker *image, bool as_labels,
+                                     struct imgpre_error *error)
+{
+    struct reader reader = start_reading(mask, image, as_labels, error);
+    enum imgpre_status status = reader_open(&reader);
+
+    if (status == IMGPRE_OK)
+        status = choose_orientation(mask, image, &reader.info, error);
+    reader_close(&reader);
+    return status;
+}
+
+enum imgpre_status mask_worker_check_size(struct mask_worker *mask, struct worker *image,
+                                          struct imgpre_error *error)
+{
+    enum imgpre_status status = check_size(mask, image, false, error);
+
+    /* Wide and signed integers can be read only as labels. */
+    return status == IMGPRE_ERR_UNSUPPORTED ? check_size(mask, image, true, error) : status;
 }
 
 struct label_rows {

@@ -20,6 +20,10 @@ struct mask_worker {
     struct arena arena;
 };
 
+/* For a mask that is only copied, and so may be in colour. Reads the header in `source`. */
+enum imgpre_status mask_worker_check_size(struct mask_worker *mask, struct worker *image,
+                                          struct imgpre_error *error);
+
 /*
  * Checks mask->source, which the caller has opened and named, against the open `image`, and plans
  * its first result. `map` may be NULL. Later failures also go to `error`.

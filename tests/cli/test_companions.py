@@ -249,6 +249,10 @@ BOX = b"0 0.5 0.25 0.5 0.25\n"
 FLIPPED_BOX = b"0 0.5 0.75 0.5 0.25\n"
 
 
+def flip(line):
+    return run(*FLIP, *line.split())
+
+
 @pytest.fixture
 def captioned(tmp_path):
     """One image with a caption, a mask and a YOLO file."""
@@ -276,13 +280,13 @@ def test_two_files_of_an_item_never_share_a_name(words, captioned, tmp_path):
 
 
 def test_masks_may_join_images_of_another_format(captioned, tmp_path):
-    run(*FLIP, *"in --masks masks --masks-out out -f bmp -o out/".split())
+    flip("in --masks masks --masks-out out -f bmp -o out/")
     assert visible(tmp_path / "out") == ["a.bmp", "a.png"]
 
 
 def test_labels_that_are_companions_too_are_written_once_and_moved(captioned, tmp_path):
     (tmp_path / "in/a.txt").write_bytes(BOX)
-    run(*FLIP, *"in --with txt --annotations in -o out.tar".split())
+    flip("in --with txt --annotations in -o out.tar")
     with tarfile.open(tmp_path / "out.tar") as tar:
         assert tar.getnames() == ["a.png", "a.txt"]
         assert tar.extractfile("a.txt").read() == FLIPPED_BOX
@@ -295,9 +299,9 @@ def test_a_companion_is_an_input_that_no_output_replaces(captioned, tmp_path):
 
 
 def test_captions_beside_other_annotations_are_not_taken_for_yolo(captioned, tmp_path):
-    run(*FLIP, *"in --with txt --annotations labels + pack -o x.tar".split())
+    flip("in --with txt --annotations labels + pack -o x.tar")
     run("unpack", "x.tar", "-o", "tree/")
-    run(*FLIP, *"tree --with txt --annotations tree -o out/".split())
+    flip("tree --with txt --annotations tree -o out/")
     assert (tmp_path / "out/a.txt").read_text() == "a caption"
     written = json.loads((tmp_path / "out/a.annotations.json").read_text())
     assert written["annotations"][0]["bbox"] == [3, 1.125, 6, 2.25]

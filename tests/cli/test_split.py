@@ -156,6 +156,23 @@ def test_a_caption_never_replaces_a_label(dataset, tmp_path):
     assert sorted(sets_of(tmp_path / "out")) == ["dog/03.png", "dog/03.txt"]
 
 
+@pytest.mark.parametrize("mask", [noise(12, 9, 3), np.full((9, 12), -70000, np.int32)])
+def test_a_mask_of_any_kind_is_copied(mask, tmp_path):
+    save(tmp_path / "in/a.png")
+    (tmp_path / "masks").mkdir()
+    Image.fromarray(mask).save(tmp_path / "masks/a.tif")
+    split("in --masks masks --masks-out m -o out")
+    assert snapshot(tmp_path / "m/train") == snapshot(tmp_path / "masks")
+
+
+def test_each_set_keeps_the_names_of_the_classes(dataset, tmp_path):
+    names = "".join(f"class {i}\n" for i in range(10))
+    (tmp_path / "labels/classes.txt").write_text(names)
+    split("in --annotations labels --annotations-out out/labels -o out/in")
+    for name in ["train", "val"]:
+        assert (tmp_path / "out/labels" / name / "classes.txt").read_text() == names
+
+
 def test_from_an_archive(dataset, tmp_path):
     (tmp_path / "in.tgz").write_bytes(make_tar(snapshot(tmp_path / "in"), "gz"))
     split("in.tgz -o a")

@@ -8,6 +8,7 @@
 #include "base/path.h"
 #include "batch/companion_pieces.h"
 #include "io/file_id.h"
+#include "io/text/text_file.h"
 #include "jobs/output/placement.h"
 #include "jobs/write/piece_files.h"
 
@@ -259,6 +260,33 @@ static enum imgpre_status check_place(struct split_job *job, size_t position, st
     return IMGPRE_OK;
 }
 
+/* Without the folder's list of classes, each set would lose its names or number them anew. */
+static enum imgpre_status copy_class_list(struct split_job *job, int set,
+                                          struct imgpre_error *error)
+{
+    const char *original = job->batch->annotator.set.classes.path;
+    const char *root = job->split->annotations_out;
+    struct buffer bytes = { 0 };
+    struct buffer path = { 0 };
+
+    if (!original || job->split->counts[set] == 0)
+        return IMGPRE_OK;
+    buffer_printf(&path, "%s/%s/%s", root ? root : job->batch->options->output, set_names[set],
+                  path_base(original));
+
+    enum imgpre_status status = buffer_status(&path, error);
+
+    if (status == IMGPRE_OK)
+        status = text_file_read_raw(original, TEXT_SMALL_LIMIT, &bytes, error);
+    if (status == IMGPRE_OK)
+        status = protect(job, buffer_text(&path), error);
+    if (status == IMGPRE_OK)
+        status = output_put(buffer_text(&path), &bytes, runner_output_flags(job->runner), error);
+    buffer_free(&bytes);
+    buffer_free(&path);
+    return status;
+}
+
 enum imgpre_status write_split(struct runner *runner, struct split *split,
                                struct imgpre_error *error)
 {
@@ -277,5 +305,8 @@ enum imgpre_status write_split(struct runner *runner, struct split *split,
     buffer_free(&path);
     if (status != IMGPRE_OK || batch->options->dry_run)
         return status;
-    return runner_run(runner, &(struct job){ &job, 0, process, commit, store }, error);
+    TRY(runner_run(runner, &(struct job){ &job, 0, process, commit, store }, error));
+    for (int set = 0; set < MOST_SETS; set++)
+        TRY(copy_class_list(&job, set, error));
+    return IMGPRE_OK;
 }

@@ -41,7 +41,7 @@ static enum imgpre_status examine(void *context, struct task *task)
     const struct surveyor *surveyor = context;
 
     TRY(task_open_image(task, &surveyor->batch));
-    TRY(task_open_companions(task, &surveyor->batch));
+    TRY(task_check_companions(task, &surveyor->batch));
     TRY(annotator_read_open(&surveyor->batch.annotator, task));
     return surveyor->survey->finds_near ? measure(task, task->state) : IMGPRE_OK;
 }
