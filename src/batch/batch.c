@@ -218,9 +218,10 @@ static void note_blemish(struct task *task)
 {
     /* Of bands, the reader's own warning gives the number. */
     bool lacks_images = task->dropped.pages || task->dropped.frames;
+    const char *text = lacks_images ? dropped_text(task->dropped) : worker_blemish(task->worker);
 
-    snprintf(task->warning, sizeof task->warning, "%s",
-             lacks_images ? dropped_text(task->dropped) : worker_blemish(task->worker));
+    if (text[0])
+        snprintf(task->warning, sizeof task->warning, "%s", text);
 }
 
 enum imgpre_status batch_process(const struct batch *batch, const struct job *job,
