@@ -2,6 +2,8 @@
 
 FILES ?= $(shell find include samples src tests -name '*.[ch]' -o -name '*.cc' 2>/dev/null | sort)
 SHELL_FILES = $(shell find .ci .make samples tests -name '*.sh' -o -name '*.sbatch') .ci/run
+PYTHON_FOLDERS := $(sort $(dir $(wildcard src/python/*.py src/python/*/*.py samples/*.py \
+	samples/*/*.py)))
 TIDY_TARGETS := $(addprefix tidy/,$(filter %.c,$(FILES)))
 
 .PHONY: lint lint-c lint-format lint-layers lint-manual lint-types lint-python lint-shell format \
@@ -38,9 +40,9 @@ lint-types:
 lint-python: peers
 	$(PEERS)/bin/ruff check .
 	$(PEERS)/bin/ruff format --check .
-	set -e; for folder in $(sort $(dir $(wildcard samples/*.py samples/*/*.py))); do \
-		$(PEERS)/bin/mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy \
-			$$folder*.py; done
+	set -e; for folder in $(PYTHON_FOLDERS); do \
+		MYPYPATH=src/python $(PEERS)/bin/mypy --strict --ignore-missing-imports \
+			--cache-dir $(BUILD)/mypy $$folder*.py; done
 
 lint-shell:
 	shellcheck $(SHELL_FILES)

@@ -41,7 +41,7 @@ test-programs: all $(UNIT_TESTS) $(KERNEL_TESTS) $(TOOLS)/failing_imgpre $(TOOLS
 
 # pytest also runs the C programs, so that one closing line counts everything.
 test: test-programs
-	$(call PYTEST,$(PYTHON),$(ON_ALL_CPUS)) tests/test_c_programs.py tests/cli
+	$(call PYTEST,$(PYTHON),$(ON_ALL_CPUS)) tests/test_c_programs.py tests/cli tests/python
 
 test-kernels: $(KERNEL_TESTS)
 	@set -e; for program in $^; do $(EMULATOR) $$program; done
@@ -77,7 +77,7 @@ sanitize-threads:
 # IMAGES=dir takes other photos, and ONLY=word only the rows that mention it.
 bench: all peers $(TOOLS)/peak_memory $(BENCH_PROGRAMS)
 	IMGPRE_BUILD=$(abspath $(BUILD)) IMGPRE_LIBRARY=$(abspath $(BUILD))/$(SONAME) \
-		PYTHONPATH=tests:samples/pytorch $(PEERS)/bin/python tests/bench/bench.py \
+		PYTHONPATH=tests:src/python:samples/pytorch $(PEERS)/bin/python tests/bench/bench.py \
 		$(if $(filter file,$(origin IMAGES)),,--photos "$(IMAGES)") --only "$(ONLY)"
 
 parity: all peers

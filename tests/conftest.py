@@ -5,6 +5,15 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 
+def pytest_configure():
+    """The package comes from the checkout and its library from the build, in children too."""
+    from support import BUILD, ROOT  # only after the call above
+
+    os.environ["IMGPRE_LIBRARY"] = str(BUILD / "libimgpre.so.1")
+    folders = [str(ROOT / "src" / "python"), os.environ.get("PYTHONPATH")]
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
+
+
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport():
     """Where CI has the test data, a test that skips for want of them has lost its way to them."""
