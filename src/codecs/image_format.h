@@ -7,6 +7,7 @@
 #define CODECS_IMAGE_FORMAT_H
 
 #include "base/image.h"
+#include "codecs/frames.h"
 #include "codecs/metadata.h"
 #include "io/sink.h"
 #include "io/source.h"
@@ -52,6 +53,7 @@ struct reader {
     /* Set by the caller, with the rest zeroed. */
     struct source *source;
     struct read_options options;
+    struct frame_choice frame;
     struct arena *arena; /* lives until after reader_close */
     const struct dsp *dsp;
     struct imgpre_error *error; /* never NULL */
@@ -106,6 +108,11 @@ struct image_reading {
     enum imgpre_status (*finish)(struct reader *reader);
     /* Optional. Called whenever `open` was, even if it failed. */
     void (*close)(struct reader *reader);
+    /*
+     * Optional, and in place of `open`, with `close` after it: adds each page or frame to the list,
+     * and decodes none. `open` must then take reader->frame. Failing after some keeps those.
+     */
+    enum imgpre_status (*list_frames)(struct reader *reader, struct frame_list *list);
 };
 
 struct image_writing {

@@ -5,7 +5,7 @@
 
 enum { HEAD_SIZE = 512 };
 
-enum imgpre_status reader_open(struct reader *reader)
+static enum imgpre_status find_format(struct reader *reader)
 {
     struct span head;
 
@@ -21,7 +21,42 @@ enum imgpre_status reader_open(struct reader *reader)
 
     reader->format = format;
     reader->info.metadata.orientation = 1;
-    TRY(format->reading->open(reader));
+    return IMGPRE_OK;
+}
+
+enum imgpre_status reader_list_frames(struct reader *reader, struct frame_list *list)
+{
+    TRY(find_format(reader));
+    if (!reader->format->reading->list_frames)
+        return IMGPRE_OK;
+
+    enum imgpre_status status = reader->format->reading->list_frames(reader, list);
+
+    list->is_broken = status == IMGPRE_ERR_DATA && list->count > 0;
+    return list->is_broken ? IMGPRE_OK : status;
+}
+
+static enum imgpre_status open_frame(struct reader *reader)
+{
+    const struct frame_choice *frame = &reader->frame;
+
+    if (frame->index >= frame->list->count)
+        return fail(reader->error, IMGPRE_ERR_DATA,
+                    "the file is damaged or cut short here, which hides any later pages or frames");
+    if (!reader->format->reading->list_frames)
+        return fail(reader->error, IMGPRE_ERR_DATA, "the file changed while it was read");
+    if (frame->playback->list_id != frame->list->id)
+        playback_free(frame->playback);
+    frame->playback->list_id = frame->list->id;
+    TRY(reader->format->reading->open(reader));
+    reader->info.dropped.pages = reader->info.dropped.frames = false;
+    return IMGPRE_OK;
+}
+
+enum imgpre_status reader_open(struct reader *reader)
+{
+    TRY(find_format(reader));
+    TRY(reader->frame.list ? open_frame(reader) : reader->format->reading->open(reader));
     TRY(check_image_size(reader->info.shape.width, reader->info.shape.height,
                          reader->options.max_pixels, reader->error));
     return reader->options.mask ? mask_open(reader) : IMGPRE_OK;

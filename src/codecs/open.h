@@ -10,4 +10,10 @@
  */
 enum imgpre_status reader_open(struct reader *reader);
 
+/*
+ * In place of reader_open: fills a list that has its limit. A format that cannot pick among frames
+ * leaves it empty.
+ */
+enum imgpre_status reader_list_frames(struct reader *reader, struct frame_list *list);
+
 #endif

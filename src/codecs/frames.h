@@ -1,0 +1,67 @@
+/*
+ * The pages of a document and the frames of an animation, which are both "frames" here. A file's
+ * frames are listed once, so that each can then be opened without a search.
+ */
+#ifndef CODECS_FRAMES_H
+#define CODECS_FRAMES_H
+
+#include "base/buffer.h"
+#include "base/image.h"
+
+/* What becomes of a frame's rectangle before the next frame is drawn. */
+enum disposal { DISPOSE_KEEP, DISPOSE_CLEAR, DISPOSE_RESTORE };
+
+struct frame {
+    uint64_t offset, size; /* of its data, as its format needs them */
+
+    /* Of one that is drawn on a canvas. */
+    struct rect rect; /* may reach past the canvas */
+    enum disposal disposal;
+    bool blends; /* what lies beneath may show through its transparent pixels */
+};
+
+struct frame_list {
+    struct buffer frames; /* of struct frame */
+    size_t count;
+    size_t limit;
+    bool is_broken; /* damage hides what follows the last; the first of that fails in its place */
+    bool has_alpha; /* for the format to note, if it takes all the frames to tell */
+    uint64_t id;    /* differs among the lists that meet one playback */
+};
+
+/* Fails past the limit. */
+enum imgpre_status frame_list_add(struct frame_list *list, struct frame frame,
+                                  struct imgpre_error *error);
+
+static inline const struct frame *frame_list_at(const struct frame_list *list, size_t index)
+{
+    return (const struct frame *)list->frames.data + index;
+}
+
+/*
+ * How far a thread has come in an animation. It outlives the reader, so that the next frame does
+ * not start from the first again. Starts zeroed, and is emptied before another file's frame opens.
+ */
+struct playback {
+    uint64_t list_id;
+
+    /* For a format whose library composes. The source is another object at each open. */
+    void *decoder;
+    void (*free_decoder)(void *decoder);
+
+    /* For animation.c. */
+    struct buffer canvas, beneath, patch;
+    size_t drawn;   /* the canvas shows the frame before this one; 0 if it shows none */
+    bool is_spoilt; /* that frame, or one beneath it, is damaged */
+};
+
+void playback_free(struct playback *playback);
+
+/* Which frame to read. All zero for the first, of a file that was not listed. */
+struct frame_choice {
+    const struct frame_list *list;
+    size_t index;
+    struct playback *playback;
+};
+
+#endif
