@@ -28,7 +28,7 @@ static enum imgpre_status begin_result(struct task *task)
 enum imgpre_status task_plan_image(struct task *task, const struct batch *batch)
 {
     task->worker->key = hash_text(batch->options->seed, task->item.name);
-    task->worker->keeps_metadata = batch->options->in_place;
+    task->worker->keeps_metadata = batch->options->in_place || batch->options->keep_metadata;
     TRY(worker_open(task->worker, batch->chain, task->source, &task->error));
     task->source_size = worker_upright(task->worker);
     task->dropped = worker_info(task->worker)->dropped;

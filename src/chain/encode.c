@@ -72,6 +72,26 @@ static enum imgpre_status plan_stored_labels(struct plan *plan, const struct enc
     return IMGPRE_OK;
 }
 
+static bool narrows(struct worker *worker, const struct encoding *encoding)
+{
+    struct shape shape = worker_plan(worker)->shape;
+    int most_bits = encoding->format->most_bits;
+
+    return stored_shape(encoding, shape).type < shape.type ||
+           (most_bits && shape.type == SAMPLE_U16 && worker_info(worker)->stored_bits > most_bits);
+}
+
+static void warn_of_metadata(struct plan *plan, const struct metadata *metadata,
+                             const struct image_format *format)
+{
+    if (max_size(metadata->exif.size, metadata->xmp.size) <= format->metadata_room)
+        return;
+    plan_warn(plan, format->metadata_room
+                        ? "EXIF or XMP that is too long for the output format is left out; png "
+                          "holds any"
+                        : "the output format has no place for EXIF or XMP; png, jpg and tiff do");
+}
+
 enum imgpre_status encode_plan(struct worker *worker, const struct encoding *encoding)
 {
     struct plan *plan = worker_plan(worker);
@@ -83,7 +103,8 @@ enum imgpre_status encode_plan(struct worker *worker, const struct encoding *enc
 
     struct shape stored = stored_shape(encoding, plan->shape);
 
-    if (stored.type < plan->shape.type)
+    warn_of_metadata(plan, &worker_info(worker)->metadata, encoding->format);
+    if (narrows(worker, encoding))
         plan_warn(plan,
                   "the output format narrows the result to fewer bits; tiff and npy keep them all");
     else if (plan->traits.is_binary && smears(encoding))
@@ -124,12 +145,18 @@ static enum imgpre_status find_metadata(struct metadata *metadata, struct worker
         .is_upright = is_upright,
         .swaps_axes = was_transposed != swaps_axes(&plan->transform),
         .recolors = plan->traits.color_changed,
+        .is_in_place = encoding->is_in_place,
         .is_same_format = encoding->format == worker_format(worker),
     };
 
     if (plan->traits.is_filled && metadata->palette.count)
         extend_palette(&metadata->palette, plan->options->mask_fill);
-    return metadata_follow(metadata, change, plan->arena, plan->error);
+    TRY(metadata_follow(metadata, change, plan->arena, plan->error));
+    if (metadata->exif.size > encoding->format->metadata_room)
+        metadata->exif = (struct span){ 0 };
+    if (metadata->xmp.size > encoding->format->metadata_room)
+        metadata->xmp = (struct span){ 0 };
+    return IMGPRE_OK;
 }
 
 static enum imgpre_status write_rows(void *context, const struct view *rows,

@@ -8,6 +8,7 @@ struct encoding {
     const struct image_format *format;
     const char *extension; /* one of the format's */
     struct write_options options;
+    bool is_in_place; /* it replaces the original, and so takes back all that stood in that */
 };
 
 /* Fits the current result to the format, and warns if that loses something. */

@@ -19,6 +19,8 @@ const struct image_format *const image_formats[] = {
     &format_pnm,  &format_pam, &format_pfm,  &format_npy,  NULL,
 };
 
+const char *const subsampling_names[] = { "420", "422", "444", NULL };
+
 const struct image_format *image_format_by_extension(const char *extension, const char **spelling)
 {
     for (size_t i = 0; image_formats[i]; i++) {

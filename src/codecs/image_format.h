@@ -14,6 +14,7 @@
 
 struct dsp;
 struct library;
+struct profile;
 
 /* What is in the file and is not read. Thumbnails and the levels of a pyramid do not count. */
 struct dropped {
@@ -35,7 +36,8 @@ struct image_info {
     struct metadata metadata;
     int stored_bits; /* per sample or index, in the file */
     bool is_cmyk, is_palette, is_lossy;
-    bool has_more_frames; /* any other image, a preview too */
+    struct span ink_profile; /* the ICC profile of CMYK, which the decoded pixels have left */
+    bool has_more_frames;    /* any other image, a preview too */
     struct dropped dropped;
     const char
         *unkept; /* something else that no writer would put back, as in "its alpha"; or NULL */
@@ -56,7 +58,8 @@ struct reader {
     struct frame_choice frame;
     struct arena *arena; /* lives until after reader_close */
     const struct dsp *dsp;
-    struct imgpre_error *error; /* never NULL */
+    struct imgpre_error *error;        /* never NULL */
+    const struct profile *ink_profile; /* once it is open: converts CMYK, in place of a formula */
 
     /* Set by the format. */
     const struct image_format *format;
@@ -68,10 +71,15 @@ struct reader {
 };
 
 enum compression { COMPRESS_FAST, COMPRESS_SMALL };
+enum subsampling { SUBSAMPLE_420, SUBSAMPLE_422, SUBSAMPLE_444 };
+
+extern const char *const subsampling_names[];
 
 struct write_options {
     int quality; /* 1 to 100 */
     enum compression compression;
+    enum subsampling subsampling;
+    bool is_progressive;
 };
 
 struct writer {
@@ -135,6 +143,9 @@ struct image_format {
     bool (*recognise)(struct span head);
     bool is_lossy;
     int lossless_quality; /* the --quality at which a lossy format is not; 0 if there is none */
+    bool is_read_only;    /* it has no `writing` in any build */
+    int most_bits;        /* that it writes of a u16 sample; 0 if all */
+    size_t metadata_room; /* for each of EXIF and XMP, in bytes */
     /* Both are NULL in a build without the format's library, which is then named here. */
     const struct image_reading *reading;
     const struct image_writing *writing;

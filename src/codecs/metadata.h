@@ -57,6 +57,7 @@ struct image_change {
     bool swaps_axes; /* by that, or by the steps */
     bool recolors;
     bool is_same_format;
+    bool is_in_place; /* otherwise the only extras that stay are a TIFF's tags */
 };
 
 bool metadata_has_geometry(const struct metadata *metadata);

@@ -43,8 +43,9 @@ static enum imgpre_status follow_extras(struct metadata *metadata, struct image_
 
     for (metadata->extras = NULL; original; original = original->next) {
         struct extra extra = *original;
+        bool is_tag = extra.type != 0 || extra.children;
 
-        if (extra.kind == EXTRA_COLOR && change.recolors)
+        if ((extra.kind == EXTRA_COLOR && change.recolors) || !(change.is_in_place || is_tag))
             continue;
         if (extra.kind == EXTRA_PHOTOSHOP) {
             uint8_t *copy = arena_copy(arena, extra.data.data, extra.data.size);

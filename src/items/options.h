@@ -28,6 +28,7 @@ struct batch_options {
     const char *output; /* NULL or "-" for standard output */
     const char *manifest;
     bool in_place, resume, sync, dry_run;
+    bool keep_metadata;
 
     int jobs;
     bool strict;

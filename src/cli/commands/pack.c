@@ -48,9 +48,10 @@ static enum imgpre_status choose_format(struct invocation *invocation, struct fi
 {
     struct options *options = &invocation->options;
 
-    format->copies = !changes_pixels(invocation->chain) && !options->format &&
-                     !invocation_has(invocation, "quality") &&
-                     !invocation_has(invocation, "compress");
+    format->copies =
+        !changes_pixels(invocation->chain) && !options->format &&
+        !invocation_has(invocation, "quality") && !invocation_has(invocation, "compress") &&
+        !invocation_has(invocation, "subsampling") && !options->encoding.is_progressive;
     /* A mask's own format may be lossy. */
     if (!format->copies && !options->format && invocation->chain->options.plan.mask)
         options->format = "png";
@@ -202,9 +203,10 @@ const struct command command_pack = {
         .description =
             "Packs the images into tar files that WebDataset and imgpre read. An item's key is its "
             "position in the whole list, in nine digits: KEY.json holds its name and class, KEY.cls "
-            "its label, and KEY.jpg or KEY.png the image. With no step before it, and no -f, "
-            "--quality or --compress, the original bytes are copied after a look at the header "
-            "alone; 'check' finds deeper damage. The same inputs give the same bytes.\n\n"
+            "its label, and KEY.jpg or KEY.png the image. With no step before it, and no -f "
+            "or option of the encoder, the original bytes are copied after a look at the header "
+            "alone; 'check' finds deeper damage. Few loaders decode KEY.heic, KEY.avif or KEY.jxl, "
+            "which -f jpg converts. The same inputs give the same bytes.\n\n"
             "The output is a name with one number in it, a folder (for " FOLDER_PATTERN "), or one "
             "tar without a number, which may be standard output. Beside train-00000.tar stands "
             "train.index.json, with the recipe, the classes and each shard's count; it is written "

@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "codecs/exif.h"
+
 static void ignore_message(j_common_ptr codec, int level)
 {
     (void)codec;
@@ -59,6 +61,7 @@ const struct image_format format_jpeg = {
     .extensions = (const char *const[]){ "jpg", "jpeg", "jpe", "jfif", "mpo", NULL },
     .recognise = is_jpeg,
     .is_lossy = true,
+    .metadata_room = UINT16_MAX - 2 - sizeof EXIF_PREFIX,
     .reading = &jpeg_reading,
     .writing = &jpeg_writing,
     .library = "libjpeg-turbo",

@@ -1,4 +1,4 @@
-/* Encodes JPEG with libjpeg's defaults, which are also Pillow's: baseline, and 4:2:0 chroma. */
+/* Encodes JPEG with libjpeg's defaults, which are also Pillow's. */
 #include <math.h>
 
 #include "codecs/exif.h"
@@ -60,6 +60,14 @@ static struct shape jpeg_stored_shape(struct shape shape, const char *extension)
     return (struct shape){ shape.width, shape.height, shape_colors(shape), SAMPLE_U8 };
 }
 
+static void set_subsampling(j_compress_ptr codec, enum subsampling subsampling)
+{
+    if (codec->num_components == 1)
+        return;
+    codec->comp_info[0].h_samp_factor = subsampling == SUBSAMPLE_444 ? 1 : 2;
+    codec->comp_info[0].v_samp_factor = subsampling == SUBSAMPLE_420 ? 2 : 1;
+}
+
 static void set_density(j_compress_ptr codec, const struct metadata *metadata)
 {
     double x = round(metadata->x_dpi);
@@ -117,6 +125,9 @@ static enum imgpre_status write_header(struct writer *writer)
     codec->in_color_space = writer->shape.channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
     jpeg_set_defaults(codec);
     jpeg_set_quality(codec, writer->options.quality, TRUE);
+    set_subsampling(codec, writer->options.subsampling);
+    if (writer->options.is_progressive)
+        jpeg_simple_progression(codec);
     set_density(codec, metadata);
 
     jpeg_start_compress(codec, TRUE);

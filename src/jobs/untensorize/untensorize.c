@@ -143,8 +143,9 @@ static enum imgpre_status write_into_folder(struct untensorize_job *job, struct 
 {
     const struct tensor_list *list = job->list;
     const struct write_options *options = &job->encoding->options;
-    uint64_t fingerprint =
-        hash_mix(list->fingerprint + (uint64_t)options->quality) + (uint64_t)options->compression;
+    uint64_t choices = (uint64_t)options->compression | (uint64_t)options->subsampling << 8 |
+                       (uint64_t)options->is_progressive << 16;
+    uint64_t fingerprint = hash_mix(list->fingerprint + (uint64_t)options->quality) + choices;
     const struct folder folder = { .runner = list->runner,
                                    .extension = job->encoding->extension,
                                    .sidecar = { .recipe = "untensorize",

@@ -20,6 +20,7 @@ static enum imgpre_status replace_original(const struct file_format *format, str
     if (worker_info(task->worker)->is_palette && !task->worker->chain->options.plan.mask)
         warnings_add(&task->notices, "--in-place replaced a palette's indices with their colours; "
                                      "label images need --mask");
+    encoding.is_in_place = true;
     if (!format->has_typed_quality && !worker_info(task->worker)->is_lossy &&
         encoding.format->lossless_quality)
         encoding.options.quality = encoding.format->lossless_quality;
@@ -67,6 +68,12 @@ void file_format_recipe(struct buffer *out, const struct batch *batch,
     if (!batch->chain->ending)
         buffer_printf(out, " --quality %d --compress %s", options->quality,
                       options->compression == COMPRESS_FAST ? "fast" : "small");
+    if (options->subsampling != SUBSAMPLE_420)
+        buffer_printf(out, " --subsampling %s", subsampling_names[options->subsampling]);
+    if (options->is_progressive)
+        buffer_add_text(out, " --progressive");
+    if (batch->options->keep_metadata)
+        buffer_add_text(out, " --keep-metadata");
 }
 
 enum imgpre_status open_for_images(struct runner *runner, const struct file_format *format,
