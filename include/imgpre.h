@@ -10,6 +10,7 @@
 #ifndef IMGPRE_H
 #define IMGPRE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -18,6 +19,9 @@ extern "C" {
 #endif
 
 #define IMGPRE_VERSION "1.0.0"
+
+#define IMGPRE_MAX_RANK 8
+#define IMGPRE_MAX_ARRAYS 16
 
 #if defined(__GNUC__)
 #define IMGPRE_API __attribute__((visibility("default")))
@@ -83,6 +87,25 @@ struct imgpre_result {
     double transform[9];
 };
 
+/* One of a result's arrays, packed and row-major. A batch joins them along the first axis. */
+struct imgpre_array {
+    const char *name; /* "images", or one of tensorize's --arrays */
+    void *data;
+    size_t size; /* in bytes */
+    int64_t shape[IMGPRE_MAX_RANK];
+    int rank;
+    enum imgpre_dtype dtype;
+    bool is_ragged; /* a batch pads the other axes at their ends with zeros, to the largest */
+};
+
+/* The texts live as long as the chain. */
+struct imgpre_chain_info {
+    const char *recipe;      /* its steps, with any preset spelt out */
+    const char *warning;     /* what the user should hear about its options, or NULL */
+    const char *model_class; /* of --hf-config, such as "Qwen2VL", or NULL */
+    bool is_random, is_mask, ends_in_tensorize;
+};
+
 struct imgpre_chain;
 struct imgpre_worker;
 
@@ -99,6 +122,10 @@ IMGPRE_API enum imgpre_status imgpre_chain_parse(const char *text, struct imgpre
 
 /* NULL is allowed. */
 IMGPRE_API void imgpre_chain_free(struct imgpre_chain *chain);
+
+IMGPRE_API enum imgpre_status imgpre_chain_describe(const struct imgpre_chain *chain,
+                                                    struct imgpre_chain_info *info,
+                                                    struct imgpre_error *error);
 
 /*
  * A worker holds the memory that is reused from image to image, and splits a large image between
@@ -138,6 +165,28 @@ IMGPRE_API enum imgpre_status imgpre_open_pixels(struct imgpre_worker *worker,
  */
 IMGPRE_API enum imgpre_status imgpre_run(struct imgpre_worker *worker, void *out, size_t size,
                                          struct imgpre_error *error);
+
+/* Closes the image without running it, and so lets go of its input. NULL is allowed. */
+IMGPRE_API void imgpre_close(struct imgpre_worker *worker);
+
+/* Describes all *count arrays of the open image, the pixels first. Their `data` is NULL. */
+IMGPRE_API enum imgpre_status imgpre_describe_arrays(struct imgpre_worker *worker,
+                                                     struct imgpre_array arrays[IMGPRE_MAX_ARRAYS],
+                                                     int *count, struct imgpre_error *error);
+
+/*
+ * As imgpre_run, into the first `count` of those arrays, of which it reads `data` and `size`.
+ * After the first, one whose `data` is NULL is left out.
+ */
+IMGPRE_API enum imgpre_status imgpre_run_arrays(struct imgpre_worker *worker,
+                                                const struct imgpre_array *arrays, int count,
+                                                struct imgpre_error *error);
+
+/*
+ * What the user should hear about the image that has just run, such as pages that were not read:
+ * whole lines, or NULL. They live until the worker opens another image.
+ */
+IMGPRE_API const char *imgpre_run_warnings(const struct imgpre_worker *worker);
 
 #ifdef __cplusplus
 }

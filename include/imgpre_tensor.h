@@ -19,8 +19,6 @@
 extern "C" {
 #endif
 
-#define IMGPRE_MAX_RANK 8
-
 /*
  * A view of memory that the caller owns. Element (i, j, ...) is
  * data[offset + i * strides[0] + j * strides[1] + ...].

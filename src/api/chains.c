@@ -2,23 +2,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "api/public.h"
 #include "base/dtype.h"
 #include "base/parallel.h"
 #include "chain/parse.h"
 #include "chain/worker.h"
 
-enum { MAX_THREADS = 1024 };
-
 struct imgpre_worker {
     struct worker inner;
     struct source source;
     struct imgpre_error error; /* its own, since the caller may pass another to each call */
+    struct buffer warnings;
 };
-
-static enum imgpre_status require(const void *pointer, const char *name, struct imgpre_error *error)
-{
-    return pointer ? IMGPRE_OK : fail(error, IMGPRE_ERR_NULL, "%s is NULL", name);
-}
 
 const char *imgpre_version(void)
 {
@@ -46,6 +41,24 @@ void imgpre_chain_free(struct imgpre_chain *chain)
     chain_free(chain);
 }
 
+enum imgpre_status imgpre_chain_describe(const struct imgpre_chain *chain,
+                                         struct imgpre_chain_info *info, struct imgpre_error *error)
+{
+    TRY(require(chain, "chain", error));
+    TRY(require(info, "info", error));
+
+    const struct tensorize *tensorize = chain_tensorize(chain);
+
+    *info = (struct imgpre_chain_info){
+        .recipe = buffer_text(&chain->recipe),
+        .warning = chain->warning,
+        .model_class = tensorize ? tensorize->processor.class_name : NULL,
+        .is_mask = chain->options.plan.mask,
+        .ends_in_tensorize = tensorize != NULL,
+    };
+    return IMGPRE_OK;
+}
+
 enum imgpre_status imgpre_worker_new(int threads, struct imgpre_worker **worker,
                                      struct imgpre_error *error)
 {
@@ -66,11 +79,14 @@ void imgpre_worker_free(struct imgpre_worker *worker)
         return;
     worker_free(&worker->inner);
     source_free(&worker->source);
+    buffer_free(&worker->warnings);
     free(worker);
 }
 
-static void close_image(struct imgpre_worker *worker)
+void imgpre_close(struct imgpre_worker *worker)
 {
+    if (!worker)
+        return;
     worker_close(&worker->inner);
     source_close(&worker->source);
 }
@@ -118,7 +134,8 @@ static enum imgpre_status begin_open(struct imgpre_worker *worker, const struct 
                                      const struct imgpre_result *result, struct imgpre_error *error)
 {
     TRY(require(worker, "worker", error));
-    close_image(worker);
+    imgpre_close(worker);
+    buffer_clear(&worker->warnings);
     TRY(require(chain, "chain", error));
     return require(result, "result", error);
 }
@@ -127,7 +144,7 @@ static enum imgpre_status end_open(struct imgpre_worker *worker, enum imgpre_sta
                                    struct imgpre_result *result, struct imgpre_error *error)
 {
     if (status != IMGPRE_OK) {
-        close_image(worker);
+        imgpre_close(worker);
         return fail(error, status, "%s", worker->error.message);
     }
     *result = describe_result(&worker->inner);
@@ -197,29 +214,109 @@ enum imgpre_status imgpre_open_pixels(struct imgpre_worker *worker,
                     result, error);
 }
 
-enum imgpre_status imgpre_run(struct imgpre_worker *worker, void *out, size_t size,
-                              struct imgpre_error *error)
+static enum imgpre_status require_image(const struct imgpre_worker *worker,
+                                        struct imgpre_error *error)
 {
     TRY(require(worker, "worker", error));
-    TRY(require(out, "out", error));
     if (!worker_is_open(&worker->inner))
         return fail(error, IMGPRE_ERR_ARGUMENT, "the worker has no open image");
+    return IMGPRE_OK;
+}
 
-    struct imgpre_result result = describe_result(&worker->inner);
+enum imgpre_status imgpre_describe_arrays(struct imgpre_worker *worker,
+                                          struct imgpre_array arrays[IMGPRE_MAX_ARRAYS], int *count,
+                                          struct imgpre_error *error)
+{
+    struct result_arrays result;
 
-    if (size < result.size)
-        return fail(error, IMGPRE_ERR_ARGUMENT, "size is %zu, but the result has %zu bytes", size,
-                    result.size);
-    if ((uintptr_t)out % dtype_size(result.dtype) != 0)
-        return fail(error, IMGPRE_ERR_ARGUMENT, "out is not aligned for the result's dtype");
+    TRY(require_image(worker, error));
+    TRY(require(arrays, "arrays", error));
+    TRY(require(count, "count", error));
+    worker_describe(&worker->inner, &result);
+
+    const struct tensorize *tensorize = chain_tensorize(worker->inner.chain);
+    /* With a zero point, zeros would not stand for 0. */
+    bool pads = tensorize && tensorize->processor.pads_batch && !tensorize->quantising.zero_point;
+
+    *count = result.set.count;
+    for (int i = 0; i < *count; i++) {
+        arrays[i] = public_array(&result.set.at[i], NULL);
+        arrays[i].is_ragged |= pads;
+    }
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status check_room(const struct imgpre_array *out,
+                                     const struct named_array *array, struct imgpre_error *error)
+{
+    size_t size = tensor_shape_bytes(&array->shape, 0);
+
+    if (out->size < size)
+        return fail(error, IMGPRE_ERR_ARGUMENT, "size is %zu, but the result has %zu bytes of %s",
+                    out->size, size, array->name);
+    if ((uintptr_t)out->data % dtype_size(array->shape.dtype) != 0)
+        return fail(error, IMGPRE_ERR_ARGUMENT, "out is not aligned for the dtype of %s",
+                    array->name);
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status note_warnings(struct imgpre_worker *worker)
+{
+    struct dropped dropped = worker_info(&worker->inner)->dropped;
+    const char *blemish = worker_blemish(&worker->inner);
+    struct warnings warnings = { 0 };
+
+    if (dropped.pages || dropped.frames)
+        buffer_printf(&worker->warnings, "%s\n", dropped_text(dropped));
+    if (*blemish)
+        buffer_printf(&worker->warnings, "%s\n", blemish);
+    worker_get_warnings(&worker->inner, &warnings);
+    for (int i = 0; i < MAX_WARNINGS && warnings.texts[i]; i++)
+        buffer_printf(&worker->warnings, "%s\n", warnings.texts[i]);
+    return buffer_status(&worker->warnings, &worker->error);
+}
+
+enum imgpre_status imgpre_run_arrays(struct imgpre_worker *worker,
+                                     const struct imgpre_array *arrays, int count,
+                                     struct imgpre_error *error)
+{
+    struct result_arrays result;
+    void *data[MAX_ARRAYS] = { 0 };
+
+    TRY(require(arrays, "arrays", error));
+    TRY(require_image(worker, error));
+    worker_describe(&worker->inner, &result);
+    if (count < 1 || count > result.set.count)
+        return fail(error, IMGPRE_ERR_ARGUMENT, "count must be from 1 to %d", result.set.count);
+    TRY(require(arrays[0].data, "arrays[0].data", error));
+    for (int i = 0; i < count; i++) {
+        data[i] = arrays[i].data;
+        if (data[i])
+            TRY(check_room(&arrays[i], &result.set.at[i], error));
+    }
 
     struct parallel_scope scope;
 
     parallel_enter(&scope);
 
-    enum imgpre_status status = worker_run_arrays(&worker->inner, (void *[MAX_ARRAYS]){ out });
+    enum imgpre_status status = worker_run_arrays(&worker->inner, data);
 
     parallel_leave(&scope);
-    close_image(worker);
+    if (status == IMGPRE_OK)
+        status = note_warnings(worker);
+    imgpre_close(worker);
     return status == IMGPRE_OK ? status : fail(error, status, "%s", worker->error.message);
+}
+
+enum imgpre_status imgpre_run(struct imgpre_worker *worker, void *out, size_t size,
+                              struct imgpre_error *error)
+{
+    TRY(require(worker, "worker", error));
+    TRY(require(out, "out", error));
+    return imgpre_run_arrays(worker, &(struct imgpre_array){ .data = out, .size = size }, 1, error);
+}
+
+const char *imgpre_run_warnings(const struct imgpre_worker *worker)
+{
+    return worker && worker->warnings.size > 0 ? buffer_text(&worker->warnings) : NULL;
 }

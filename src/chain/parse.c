@@ -211,7 +211,7 @@ static enum imgpre_status expand_preset(struct imgpre_chain *chain, struct imgpr
         status = add_text(chain, buffer_text(&text), error);
     }
     if (status == IMGPRE_OK && chain->ending)
-        preset_settle_scaling(&typed->options, &chain->ending->options);
+        preset_settle(&typed->options, &chain->ending->options);
     buffer_free(&text);
     return blame(typed->type->name, status, error);
 }

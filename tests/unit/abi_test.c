@@ -34,6 +34,10 @@ static void struct_layouts_stay(void **state)
     assert_int_equal(offsetof(struct imgpre_pixels, dtype), 28);
     assert_int_equal(sizeof(struct imgpre_result), 112);
     assert_int_equal(offsetof(struct imgpre_result, source_width), 28);
+    assert_int_equal(sizeof(struct imgpre_array[IMGPRE_MAX_ARRAYS]), 16 * 104);
+    assert_int_equal(offsetof(struct imgpre_array, is_ragged), 96);
+    assert_int_equal(sizeof(struct imgpre_chain_info), 32);
+    assert_int_equal(offsetof(struct imgpre_chain_info, ends_in_tensorize), 26);
     assert_int_equal(sizeof(struct imgpre_tensor), 160);
     assert_int_equal(offsetof(struct imgpre_tensor, format), 152);
     assert_int_equal(sizeof(struct imgpre_executor), 2048);

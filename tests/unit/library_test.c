@@ -123,6 +123,42 @@ static void the_result_s_sides_cover_padding_patches_and_tiles(void **state)
     imgpre_worker_free(worker);
 }
 
+static void every_array_is_described_and_run(void **state)
+{
+    struct imgpre_chain *chain =
+        parse("tensorize --channels 1 --pad-to 4x2 --arrays image_sizes,pixel_mask:i32");
+    struct imgpre_worker *worker = new_worker(1);
+    const int32_t expected[] = { 1, 1, 1, 0, 1, 1, 1, 0 };
+    struct imgpre_array arrays[IMGPRE_MAX_ARRAYS];
+    struct imgpre_result result;
+    float pixels[8];
+    int32_t mask[8];
+    int count;
+
+    (void)state;
+    assert_int_equal(imgpre_describe_arrays(worker, arrays, &count, NULL), IMGPRE_ERR_ARGUMENT);
+    assert_int_equal(imgpre_open_bytes(worker, chain, pgm, strlen(pgm), &result, NULL), IMGPRE_OK);
+    assert_int_equal(imgpre_describe_arrays(worker, arrays, &count, NULL), IMGPRE_OK);
+    assert_int_equal(count, 3);
+    assert_string_equal(arrays[2].name, "pixel_mask");
+    assert_int_equal(arrays[2].rank, 3);
+    assert_memory_equal(arrays[2].shape, ((int64_t[]){ 1, 2, 4 }), 3 * sizeof(int64_t));
+    assert_int_equal(arrays[2].size, sizeof mask);
+
+    assert_int_equal(imgpre_run_arrays(worker, arrays, count, NULL), IMGPRE_ERR_NULL);
+    arrays[0].data = pixels;
+    arrays[2].data = mask;
+    arrays[2].size = sizeof mask - 1;
+    assert_int_equal(imgpre_run_arrays(worker, arrays, count, NULL), IMGPRE_ERR_ARGUMENT);
+    arrays[2].size = sizeof mask;
+    assert_int_equal(imgpre_run_arrays(worker, arrays, count + 1, NULL), IMGPRE_ERR_ARGUMENT);
+    assert_int_equal(imgpre_run_arrays(worker, arrays, count, NULL), IMGPRE_OK);
+    assert_memory_equal(mask, expected, sizeof mask);
+    assert_null(imgpre_run_warnings(worker));
+    imgpre_worker_free(worker);
+    imgpre_chain_free(chain);
+}
+
 static void rows_may_have_gaps_and_run_upward(void **state)
 {
     const uint16_t rows[2][3] = { { 1, 2, 99 }, { 3, 4, 99 } };
@@ -193,6 +229,7 @@ int main(void)
         cmocka_unit_test(wrong_text_is_refused_by_name),
         cmocka_unit_test(bytes_become_a_tensor_and_failures_leave_the_worker_usable),
         cmocka_unit_test(the_result_s_sides_cover_padding_patches_and_tiles),
+        cmocka_unit_test(every_array_is_described_and_run),
         cmocka_unit_test(rows_may_have_gaps_and_run_upward),
         cmocka_unit_test(threads_share_a_chain_and_a_child_may_use_threads),
     };

@@ -155,7 +155,7 @@ static enum imgpre_status warn_of_unread_keys(const struct hf_model *model, cons
 static enum imgpre_status expand(const cJSON *root, const char *path,
                                  const struct step_setup *setup, struct buffer *chain)
 {
-    const struct tensorize *typed = setup->options->args;
+    struct tensorize *typed = setup->options->args;
     struct hf_model model = {
         .config = nested_settings(root) ? nested_settings(root) : root,
         .is_mask = setup->is_mask,
@@ -171,6 +171,7 @@ static enum imgpre_status expand(const cJSON *root, const char *path,
         hf_refuse(&model, "--size cannot scale the geometry of %s; change the size in the file",
                   model.class.name);
     TRY(model.status);
+    typed->processor = (struct processor){ model.class.name, model.pads_batch };
     TRY(buffer_status(chain, setup->error));
     return warn_of_unread_keys(&model, path, setup);
 }

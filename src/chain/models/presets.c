@@ -164,12 +164,14 @@ enum imgpre_status preset_expand(const struct step_setup *setup, struct buffer *
     return buffer_status(text, setup->error);
 }
 
-void preset_settle_scaling(const struct param_set *typed, struct param_set *expanded)
+void preset_settle(const struct param_set *typed, struct param_set *expanded)
 {
     static const char *const scaling[] = { "divide", "offset",    "mean",
                                            "std",    "std-twice", "arithmetic" };
     const struct tensorize *tensorize = typed->args;
+    struct tensorize *ending = expanded->args;
 
+    ending->processor = tensorize->processor;
     for (size_t i = 0; i < COUNT_OF(scaling) && !dtype_is_scaled(tensorize->dtype); i++) {
         if (!param_given(typed, scaling[i]))
             param_forget(expanded, scaling[i]);

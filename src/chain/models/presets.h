@@ -14,9 +14,9 @@ bool preset_is_named(const struct param_set *typed);
 enum imgpre_status preset_expand(const struct step_setup *setup, struct buffer *text);
 
 /*
- * For the options parsed from that text. Integers are stored unscaled, so the model's scaling is
- * kept for the record, but must not count as typed: the recipe has to parse again.
+ * Gives the options parsed from that text what no text says. Integers are stored unscaled, so the
+ * model's scaling is kept for the record, but must not count as typed: the recipe must parse again.
  */
-void preset_settle_scaling(const struct param_set *typed, struct param_set *expanded);
+void preset_settle(const struct param_set *typed, struct param_set *expanded);
 
 #endif

@@ -43,6 +43,12 @@ struct side_array {
     enum imgpre_dtype dtype;
 };
 
+/* What --hf-config says that its steps cannot. */
+struct processor {
+    const char *class_name; /* static */
+    bool pads_batch;        /* to its largest image */
+};
+
 struct tensorize {
     /* As typed. */
     int preset; /* the chain puts steps and options in the place of these three */
@@ -81,6 +87,7 @@ struct tensorize {
     struct level_tables levels; /* the scaled value of each u8 level, by source channel */
     struct side_array side_arrays[MAX_SIDE_ARRAYS];
     int side_array_count;
+    struct processor processor;
 };
 
 /* The output channel that holds `channel` of the pixels; and, as well, the other way round. */

@@ -56,6 +56,7 @@ struct hf_model {
     bool is_torchvision; /* the back end; or else Pillow */
     bool is_mask;        /* the chain is for label images */
     int typed_size;      /* --size; a rule that obeys it sets it to 0 */
+    bool pads_batch;     /* a rule sets it if the class pads a batch's images to the largest */
 
     struct buffer *chain;
     bool is_in_floats; /* the steps so far have made the pixels f32 */

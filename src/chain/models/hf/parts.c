@@ -247,6 +247,8 @@ void hf_add_pad_size(struct hf_model *model, const char *key, struct extent fall
         struct extent size = hf_extent(model, key, fallback);
 
         hf_add_options(model, "--pad-to %dx%d", size.width, size.height);
+    } else {
+        model->pads_batch = true;
     }
 }
 

@@ -123,4 +123,5 @@ void hf_pixtral(struct hf_model *model)
     hf_add_crop(model);
     hf_add_tensorize(model);
     hf_add_tensors(model, "image_sizes");
+    model->pads_batch = true;
 }
