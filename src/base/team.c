@@ -1,9 +1,7 @@
 #include "base/team.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdlib.h>
 
 enum {
@@ -80,7 +78,7 @@ static void *help(void *argument)
     return NULL;
 }
 
-static bool start_thread(struct helper *helper)
+bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
 {
     pthread_attr_t attributes;
 
@@ -88,7 +86,7 @@ static bool start_thread(struct helper *helper)
         return false;
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
 
-    bool has_started = pthread_create(&helper->thread, &attributes, help, helper) == 0;
+    bool has_started = pthread_create(thread, &attributes, run, argument) == 0;
 
     pthread_attr_destroy(&attributes);
     return has_started;
@@ -101,7 +99,7 @@ static bool add_helper(struct team *team)
     if (!helper)
         return false;
     *helper = (struct helper){ .team = team, .number = team->size, .next = team->helpers };
-    if (!start_thread(helper)) {
+    if (!thread_start(&helper->thread, help, helper)) {
         free(helper);
         return false;
     }

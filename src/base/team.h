@@ -2,6 +2,9 @@
 #ifndef BASE_TEAM_H
 #define BASE_TEAM_H
 
+#include <pthread.h>
+#include <stdbool.h>
+
 struct team;
 
 /* It must return only when no work is left for a thread that comes later. */
@@ -18,5 +21,8 @@ void team_run(struct team *team, int threads, team_work *work, void *context);
 
 /* Ends its threads. Takes NULL too. */
 void team_free(struct team *team);
+
+/* One thread outside any team, with a stack of their size. */
+bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
 
 #endif

@@ -1,106 +1,11 @@
 #include "cli/options.h"
 
 #include "chain/parse.h"
+#include "items/option_tables.h"
 
 enum { MAX_JOBS = 1024 };
 
-static const struct param input_params[] = {
-    { .name = "files-from",
-      .letter = 'T',
-      .type = PARAM_PATH,
-      .value_name = "LIST",
-      .offset = offsetof(struct options, batch.files_from),
-      .help = "read the inputs' paths from this file, one a line; - is standard input" },
-    { .name = "null",
-      .letter = '0',
-      .type = PARAM_FLAG,
-      .offset = offsetof(struct options, batch.nul_separated),
-      .help = "paths in lists end with NUL, as from find -print0" },
-    { .name = "root",
-      .type = PARAM_PATH,
-      .value_name = "DIR",
-      .offset = offsetof(struct options, batch.root),
-      .help = "name items by their path below this folder" },
-    { .name = "sample",
-      .type = PARAM_COUNT,
-      .value_name = "N",
-      .positive = true,
-      .offset = offsetof(struct options, batch.sample),
-      .help = "take only N items, chosen by --seed, in their order" },
-    { .name = "shuffle",
-      .type = PARAM_FLAG,
-      .offset = offsetof(struct options, batch.shuffle),
-      .help = "order the items by a hash of --seed and their names" },
-    { .name = "seed",
-      .type = PARAM_COUNT,
-      .value_name = "S",
-      .default_text = "0",
-      .offset = offsetof(struct options, batch.seed),
-      .help = "picks the sample and the shuffle" },
-    { .name = "part",
-      .type = PARAM_TEXT,
-      .value_name = "K/N|auto",
-      .offset = offsetof(struct options, part),
-      .help = "do share K of N, from 0; auto asks Slurm, Open MPI, MPICH or torchrun" },
-    { .name = "strict",
-      .type = PARAM_FLAG,
-      .offset = offsetof(struct options, batch.strict),
-      .help = "stop at the first bad item, rather than leave it out" },
-    { .name = "manifest",
-      .type = PARAM_PATH,
-      .value_name = "FILE",
-      .offset = offsetof(struct options, batch.manifest),
-      .help = "write a line of JSON about each item" },
-    { 0 },
-};
-
-static const struct param label_params[] = {
-    { .name = "labels",
-      .type = PARAM_PATH,
-      .value_name = "dirs|FILE",
-      .offset = offsetof(struct options, batch.labels),
-      .help =
-          "take each item's label from its first folder or its shard, or from CSV or JSON Lines" },
-    { .name = "label-type",
-      .type = PARAM_CHOICE,
-      .choices = label_type_names,
-      .default_text = "class",
-      .offset = offsetof(struct options, batch.label_type),
-      .help = "one class, numbers to regress on, or any number of classes" },
-    { .name = "label-column",
-      .type = PARAM_TEXT,
-      .value_name = "NAME[,NAME...]",
-      .offset = offsetof(struct options, batch.label_column),
-      .help = "the columns or JSON keys that hold the labels, if not one called 'label'" },
-    { .name = "classes",
-      .type = PARAM_PATH,
-      .value_name = "FILE",
-      .offset = offsetof(struct options, batch.classes),
-      .help = "the classes in the order of their ids: one a line, or an earlier tensor's .json" },
-    { 0 },
-};
-
-static const struct param annotation_params[] = {
-    { .name = "annotations",
-      .type = PARAM_PATH,
-      .value_name = "PATH",
-      .offset = offsetof(struct options, batch.annotations.input),
-      .help = "the images' objects: a COCO file, or a folder of YOLO text or VOC XML" },
-    { .name = "keypoints",
-      .type = PARAM_TEXT,
-      .value_name = "LIST",
-      .offset = offsetof(struct options, batch.annotations.keypoints),
-      .help = "their keypoints, if the files do not say: coco, names, or mirror images by number" },
-    { .name = "min-visible",
-      .type = PARAM_REAL,
-      .value_name = "F",
-      .max = 1,
-      .default_text = "0.1",
-      .offset = offsetof(struct options, batch.annotations.min_visible),
-      .percent = PERCENT_OF_ONE,
-      .help = "drop an object with less than this share of its area left" },
-    { 0 },
-};
+_Static_assert(offsetof(struct options, batch) == 0, "the tables of a batch fill it in place");
 
 static const char *const annotation_format_names[] = { "same", "coco", "yolo", "voc", NULL };
 
@@ -124,35 +29,6 @@ static const struct param companion_params[] = {
       .value_name = "EXT,...|none",
       .offset = offsetof(struct options, batch.companions.with),
       .help = "carry these files of each image's stem along; otherwise all that a tar has" },
-    { 0 },
-};
-
-static const char *const mask_dtype_names[] = { "u8", "u16", "i64", NULL };
-
-static const struct param mask_params[] = {
-    { .name = "masks",
-      .type = PARAM_PATH,
-      .value_name = "DIR",
-      .offset = offsetof(struct options, batch.companions.masks),
-      .help = "give each image the mask of its path and stem, which follows its geometry" },
-    { .name = "masks-out",
-      .type = PARAM_PATH,
-      .value_name = "DIR",
-      .group = 1,
-      .offset = offsetof(struct options, batch.companions.masks_out),
-      .help = "write the masks into this folder, rather than with the images" },
-    { .name = "mask-dtype",
-      .type = PARAM_CHOICE,
-      .choices = mask_dtype_names,
-      .default_text = "u8",
-      .group = 1,
-      .offset = offsetof(struct options, batch.companions.mask_dtype),
-      .help = "the element type of a tensor of masks" },
-    { .name = "mask-map",
-      .type = PARAM_PATH,
-      .value_name = "FILE",
-      .offset = offsetof(struct options, batch.companions.mask_map),
-      .help = "turn the masks' ids or colours into the labels that this table gives" },
     { 0 },
 };
 

@@ -30,7 +30,6 @@ struct options {
     struct batch_options batch;
     struct write_options encoding;
     const char *format;
-    const char *part;
     const char *preview;
     const char *key;
     bool tar;

@@ -2,11 +2,12 @@
 #include <string.h>
 
 #include "base/path.h"
+#include "base/thread_count.h"
 #include "cli/command.h"
 #include "cli/commands/tensor_command.h"
 #include "cli/help.h"
 #include "cli/slips.h"
-#include "cli/thread_count.h"
+#include "items/option_tables.h"
 
 bool invocation_has(const struct invocation *invocation, const char *name)
 {
@@ -144,11 +145,7 @@ static enum imgpre_status settle_options(struct invocation *invocation)
     struct batch_options *batch = &options->batch;
     const char *launcher = NULL;
 
-    for (const struct param *param = option_tables[GROUP_LABELS].params; param->name; param++) {
-        if (!batch->labels && invocation_has(invocation, param->name))
-            return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
-                        "--%s needs --labels dirs or --labels FILE", param->name);
-    }
+    TRY(check_label_options(&invocation->groups[GROUP_LABELS], &invocation->error));
     if (batch->manifest && strcmp(batch->manifest, batch->output ? batch->output : "-") == 0 &&
         !batch->in_place)
         return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
@@ -164,8 +161,8 @@ static enum imgpre_status settle_options(struct invocation *invocation)
                      batch->output);
     if (batch->jobs == 0)
         batch->jobs = default_jobs();
-    if (options->part)
-        TRY(part_parse(options->part, &batch->part, &launcher, &invocation->error));
+    if (batch->part_text)
+        TRY(part_parse(batch->part_text, &batch->part, &launcher, &invocation->error));
     if (launcher && !options->quiet)
         say("part %d/%d, from %s", batch->part.index, batch->part.count, launcher);
     return IMGPRE_OK;

@@ -121,8 +121,8 @@ enum imgpre_status refuse_output_as_input(struct invocation *invocation)
         return IMGPRE_OK;
 
     const char *last = batch->inputs[batch->input_count - 1];
-    bool takes_one_image =
-        invocation->command == &command_steps && !options->tar && !batch->sample && !options->part;
+    bool takes_one_image = invocation->command == &command_steps && !options->tar &&
+                           !batch->sample && !batch->part_text;
 
     /* Where several images can share a stream, a missing one is only a bad item. */
     if (is_absent(last) && !is_absent(batch->inputs[0]) &&

@@ -20,6 +20,7 @@ struct batch_options {
     uint64_t sample;          /* 0 for all */
     bool shuffle;
     uint64_t seed;
+    const char *part_text; /* as typed */
     struct part part;
     struct companion_options companions;
     struct annotation_options annotations;

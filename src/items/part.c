@@ -125,6 +125,14 @@ static enum imgpre_status read_environment(struct share *share, const char **lau
                 "torchrun; type --part K/N");
 }
 
+bool part_has_launcher(void)
+{
+    struct share share;
+
+    return find_launcher(&share) || (getenv("RANK") && getenv("WORLD_SIZE")) ||
+           getenv("SLURM_ARRAY_TASK_ID");
+}
+
 enum imgpre_status part_parse(const char *text, struct part *part, const char **launcher,
                               struct imgpre_error *error)
 {

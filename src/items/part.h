@@ -14,6 +14,9 @@ struct part {
 enum imgpre_status part_parse(const char *text, struct part *part, const char **launcher,
                               struct imgpre_error *error);
 
+/* False in a process that no launcher has started, where "auto" would fail for that reason. */
+bool part_has_launcher(void);
+
 /* The first of `total` items that belongs to part `index`. */
 size_t part_start(struct part part, int index, size_t total);
 

@@ -67,7 +67,7 @@ static enum imgpre_status check_options(struct invocation *invocation)
             return fail(error, IMGPRE_ERR_ARGUMENT,
                         "split keeps the original bytes, so --%s does not apply", *name);
     }
-    if (invocation->options.part)
+    if (invocation->options.batch.part_text)
         return fail(error, IMGPRE_ERR_ARGUMENT, "split must see every item at once; drop --part");
     if (annotations->input && !is_folder(annotations->input))
         return fail(error, IMGPRE_ERR_ARGUMENT,

@@ -1,5 +1,5 @@
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for sched_getaffinity */
-#include "cli/thread_count.h"
+#include "base/thread_count.h"
 
 #include <limits.h>
 #include <sched.h>
