@@ -13,10 +13,32 @@ enum imgpre_status frame_list_add(struct frame_list *list, struct frame frame,
     return IMGPRE_OK;
 }
 
+void frame_list_free(struct frame_list *list)
+{
+    buffer_free(&list->frames);
+    *list = (struct frame_list){ 0 };
+}
+
+struct frame_list *frame_list_keep(const struct frame_list *list, struct arena *arena)
+{
+    struct frame_list copy = *list;
+
+    copy.frames.data = arena_copy(arena, list->frames.data, list->frames.size);
+    return copy.frames.data ? arena_copy(arena, &copy, sizeof copy) : NULL;
+}
+
+void playback_aim(struct playback *playback, const struct frame_list *list)
+{
+    if (playback->list_id != list->id)
+        playback_free(playback);
+    playback->list_id = list->id;
+}
+
 void playback_free(struct playback *playback)
 {
     if (playback->decoder)
         playback->free_decoder(playback->decoder);
+    source_free(&playback->source);
     buffer_free(&playback->canvas);
     buffer_free(&playback->beneath);
     buffer_free(&playback->patch);

@@ -5,8 +5,10 @@
 #ifndef CODECS_FRAMES_H
 #define CODECS_FRAMES_H
 
-#include "base/buffer.h"
 #include "base/image.h"
+#include "io/source.h"
+
+struct image_format;
 
 /* What becomes of a frame's rectangle before the next frame is drawn. */
 enum disposal { DISPOSE_KEEP, DISPOSE_CLEAR, DISPOSE_RESTORE };
@@ -21,17 +23,24 @@ struct frame {
 };
 
 struct frame_list {
+    const struct image_format *format;
     struct buffer frames; /* of struct frame */
     size_t count;
     size_t limit;
     bool is_broken; /* damage hides what follows the last; the first of that fails in its place */
     bool has_alpha; /* for the format to note, if it takes all the frames to tell */
-    uint64_t id;    /* differs among the lists that meet one playback */
+    bool has_previews; /* images that are no frames, such as thumbnails */
+    uint64_t id;       /* differs among the lists that meet one playback */
 };
 
 /* Fails past the limit. */
 enum imgpre_status frame_list_add(struct frame_list *list, struct frame frame,
                                   struct imgpre_error *error);
+
+void frame_list_free(struct frame_list *list);
+
+/* A copy in the arena, which is neither added to nor freed. NULL if memory runs out. */
+struct frame_list *frame_list_keep(const struct frame_list *list, struct arena *arena);
 
 static inline const struct frame *frame_list_at(const struct frame_list *list, size_t index)
 {
@@ -44,6 +53,8 @@ static inline const struct frame *frame_list_at(const struct frame_list *list, s
  */
 struct playback {
     uint64_t list_id;
+    struct source source; /* for whoever opens the file */
+    bool has_source;
 
     /* For a format whose library composes. The source is another object at each open. */
     void *decoder;
@@ -55,6 +66,8 @@ struct playback {
     bool is_spoilt; /* that frame, or one beneath it, is damaged */
 };
 
+/* Empties it, unless it is of this list. */
+void playback_aim(struct playback *playback, const struct frame_list *list);
 void playback_free(struct playback *playback);
 
 /* Which frame to read. All zero for the first, of a file that was not listed. */

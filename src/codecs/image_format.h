@@ -64,9 +64,10 @@ struct reader {
     /* Set by the format. */
     const struct image_format *format;
     struct image_info info;
-    struct view decoded; /* all of a mask that had to be read at once; the format is then done */
-    bool is_junk;        /* it was refused, and is no sound file of another kind either */
-    char warning[128];   /* a blemish that the user should hear of, or empty */
+    struct view decoded;  /* all of a mask that had to be read at once; the format is then done */
+    bool is_junk;         /* it was refused, and is no sound file of another kind either */
+    uint64_t page_offset; /* of what describes the page that is read, if the format has pages */
+    char warning[128];    /* a blemish that the user should hear of, or empty */
     void *state;
 };
 

@@ -20,7 +20,6 @@ static enum imgpre_status find_format(struct reader *reader)
     TRY(image_format_check(format, reader->error));
 
     reader->format = format;
-    reader->info.metadata.orientation = 1;
     return IMGPRE_OK;
 }
 
@@ -32,6 +31,7 @@ enum imgpre_status reader_list_frames(struct reader *reader, struct frame_list *
 
     enum imgpre_status status = reader->format->reading->list_frames(reader, list);
 
+    list->format = reader->format;
     list->is_broken = status == IMGPRE_ERR_DATA && list->count > 0;
     return list->is_broken ? IMGPRE_OK : status;
 }
@@ -43,19 +43,19 @@ static enum imgpre_status open_frame(struct reader *reader)
     if (frame->index >= frame->list->count)
         return fail(reader->error, IMGPRE_ERR_DATA,
                     "the file is damaged or cut short here, which hides any later pages or frames");
-    if (!reader->format->reading->list_frames)
-        return fail(reader->error, IMGPRE_ERR_DATA, "the file changed while it was read");
-    if (frame->playback->list_id != frame->list->id)
-        playback_free(frame->playback);
-    frame->playback->list_id = frame->list->id;
+    playback_aim(frame->playback, frame->list);
+    reader->format = frame->list->format;
     TRY(reader->format->reading->open(reader));
+    reader->info.has_more_frames = frame->list->has_previews;
     reader->info.dropped.pages = reader->info.dropped.frames = false;
     return IMGPRE_OK;
 }
 
 enum imgpre_status reader_open(struct reader *reader)
 {
-    TRY(find_format(reader));
+    if (!reader->frame.list)
+        TRY(find_format(reader));
+    reader->info.metadata.orientation = 1;
     TRY(reader->frame.list ? open_frame(reader) : reader->format->reading->open(reader));
     TRY(check_image_size(reader->info.shape.width, reader->info.shape.height,
                          reader->options.max_pixels, reader->error));

@@ -133,10 +133,19 @@ static enum imgpre_status open_in_mode(struct tiff_handle *handle, const char *m
 }
 
 enum imgpre_status tiff_handle_open(struct tiff_handle *handle, struct source *source,
-                                    struct imgpre_error *error)
+                                    uint64_t directory, struct imgpre_error *error)
 {
     handle->source = source;
-    return open_in_mode(handle, "rm", error);
+    if (!directory)
+        return open_in_mode(handle, "rm", error);
+    /* Only the header, so that no page depends on another. */
+    TRY(open_in_mode(handle, "rmh", error));
+
+    bool succeeded = libtiff.TIFFSetSubDirectory(handle->tiff, directory);
+
+    if (succeeded && handle->trouble == IMGPRE_ERR_DATA)
+        tiff_handle_forgive(handle);
+    return tiff_handle_check(handle, succeeded, error);
 }
 
 enum imgpre_status tiff_handle_create(struct tiff_handle *handle, struct ifd_style style,

@@ -20,8 +20,9 @@ struct tiff_handle {
     bool lacks_blocks; /* a list of strips or tiles is too short, and libtiff added empty ones */
 };
 
+/* At the directory with this offset; 0 stands for the first. */
 enum imgpre_status tiff_handle_open(struct tiff_handle *handle, struct source *source,
-                                    struct imgpre_error *error);
+                                    uint64_t directory, struct imgpre_error *error);
 enum imgpre_status tiff_handle_create(struct tiff_handle *handle, struct ifd_style style,
                                       struct imgpre_error *error);
 

@@ -12,10 +12,10 @@
 #include "codecs/ifd.h"
 #include "codecs/raster.h"
 #include "codecs/stored_samples.h"
+#include "codecs/tiff/pages.h"
 #include "codecs/tiff/tags.h"
 
 enum {
-    MOST_PREVIEWS = 64,
     /* A tile may be far larger than a small image, but not without bound. */
     LARGEST_SPARE_TILE = 4096 * 4096,
 };
@@ -66,42 +66,6 @@ static enum imgpre_status refuse_camera_raw(TIFF *tiff, struct reader *reader)
         return fail(reader->error, IMGPRE_ERR_UNSUPPORTED,
                     "a camera raw image, which imgpre does not read; convert it first");
     return IMGPRE_OK;
-}
-
-/* Slide scanners do not mark the levels of their tiled pyramids: the proportions tell. */
-static bool is_level_of(TIFF *tiff, double width, double height)
-{
-    double level_width = tag32(tiff, TIFFTAG_IMAGEWIDTH);
-    double level_height = tag32(tiff, TIFFTAG_IMAGELENGTH);
-
-    return level_width <= width / 2 + 1 &&
-           fabs(level_width * height - level_height * width) <= width + height;
-}
-
-/* The smaller levels of a pyramid are more frames, but not more pages. */
-static enum imgpre_status look_for_pages(struct tiff_handle *handle, struct reader *reader)
-{
-    TIFF *tiff = handle->tiff;
-    struct image_info *info = &reader->info;
-
-    info->has_more_frames = has_children(tiff) || !libtiff.TIFFLastDirectory(tiff);
-    if (libtiff.TIFFLastDirectory(tiff))
-        return IMGPRE_OK;
-
-    bool is_tiled = libtiff.TIFFIsTiled(tiff);
-    uint32_t width = tag32(tiff, TIFFTAG_IMAGEWIDTH);
-    uint32_t height = tag32(tiff, TIFFTAG_IMAGELENGTH);
-
-    for (int i = 0; i < MOST_PREVIEWS && !info->dropped.pages && !libtiff.TIFFLastDirectory(tiff);
-         i++)
-        info->dropped.pages = !libtiff.TIFFReadDirectory(tiff) ||
-                              !(is_preview(tiff) || (is_tiled && is_level_of(tiff, width, height)));
-    handle->has_unnamed_samples = false;
-
-    bool is_back = libtiff.TIFFSetDirectory(tiff, 0);
-
-    tiff_handle_forgive(handle);
-    return tiff_handle_check(handle, is_back, reader->error);
 }
 
 static enum imgpre_status check_compression(TIFF *tiff, struct imgpre_error *error)
@@ -342,7 +306,7 @@ bool tiff_block_is_omitted(TIFF *tiff, uint32_t block)
 }
 
 /* 0 if none is declared. How libtiff gives this tag depends on what the host has registered. */
-static double read_no_data_value(struct source *source)
+static double read_no_data_value(const struct reader *reader)
 {
     enum { TAG_NO_DATA = 42113 };
     struct ifd ifd;
@@ -350,9 +314,9 @@ static double read_no_data_value(struct source *source)
     char text[64] = "";
     double value;
 
-    if (!ifd_open(&ifd, source) || !ifd_find(ifd, TAG_NO_DATA, &entry) ||
+    if (!tiff_page_directory(reader, &ifd) || !ifd_find(ifd, TAG_NO_DATA, &entry) ||
         entry.size >= sizeof text ||
-        source_read(source, entry.offset, text, entry.size, NULL) != IMGPRE_OK)
+        source_read(reader->source, entry.offset, text, entry.size, NULL) != IMGPRE_OK)
         return 0;
     if (strcasecmp(text, "nan") == 0)
         return NAN;
@@ -425,7 +389,6 @@ enum imgpre_status tiff_layout_read(struct tiff_layout *layout, struct tiff_hand
     TIFF *tiff = handle->tiff;
 
     TRY(refuse_camera_raw(tiff, reader));
-    TRY(look_for_pages(handle, reader));
     TRY(check_compression(tiff, reader->error));
     layout->bits = (int)tag16(tiff, TIFFTAG_BITSPERSAMPLE);
     layout->samples = (int)tag16(tiff, TIFFTAG_SAMPLESPERPIXEL);
@@ -436,7 +399,7 @@ enum imgpre_status tiff_layout_read(struct tiff_layout *layout, struct tiff_hand
     TRY(measure_blocks(tiff, layout, reader));
     TRY(check_blocks(handle, layout, reader));
     if (layout->is_sparse)
-        layout->blank = read_no_data_value(reader->source);
+        layout->blank = read_no_data_value(reader);
     read_metadata(tiff, &reader->info);
     tiff_handle_forgive(handle);
     return reader->options.metadata ? tiff_gather_tags(reader) : IMGPRE_OK;

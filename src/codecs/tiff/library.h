@@ -39,21 +39,19 @@
     X(TIFFGetVersion)         \
     X(TIFFIsCODECConfigured)  \
     X(TIFFIsTiled)            \
-    X(TIFFLastDirectory)      \
     X(TIFFNumberOfStrips)     \
     X(TIFFNumberOfTiles)      \
     X(TIFFRGBAImageBegin)     \
     X(TIFFRGBAImageEnd)       \
     X(TIFFRGBAImageGet)       \
     X(TIFFRGBAImageOK)        \
-    X(TIFFReadDirectory)      \
     X(TIFFReadEncodedStrip)   \
     X(TIFFReadEncodedTile)    \
     X(TIFFReadScanline)       \
     X(TIFFScanlineSize)       \
     X(TIFFScanlineSize64)     \
-    X(TIFFSetDirectory)       \
     X(TIFFSetField)           \
+    X(TIFFSetSubDirectory)    \
     X(TIFFStripSize64)        \
     X(TIFFTileRowSize64)      \
     X(TIFFTileSize64)         \

@@ -12,6 +12,7 @@
 #include "base/samples.h"
 #include "codecs/stored_samples.h"
 #include "codecs/tiff/layout.h"
+#include "codecs/tiff/pages.h"
 
 /* Larger strips are decoded row by row, which is slower but needs no memory for the strip. */
 enum { LARGEST_WHOLE_STRIP = 8 << 20 };
@@ -42,7 +43,8 @@ static enum imgpre_status tiff_open(struct reader *reader)
     if (!tiff)
         return fail_memory(reader->error);
     reader->state = tiff;
-    TRY(tiff_handle_open(&tiff->handle, reader->source, reader->error));
+    TRY(tiff_find_page(reader));
+    TRY(tiff_handle_open(&tiff->handle, reader->source, reader->page_offset, reader->error));
     return tiff_layout_read(&tiff->layout, &tiff->handle, reader);
 }
 
@@ -361,6 +363,7 @@ const struct image_reading tiff_reading = {
     .start = tiff_start,
     .read = tiff_read,
     .close = tiff_close,
+    .list_frames = tiff_list_pages,
 };
 
 #endif

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "codecs/raster.h"
+#include "codecs/tiff/pages.h"
 
 enum { TAG_DESCRIPTION = 270, TAG_XMP = 700, TAG_PHOTOSHOP = 34377 };
 enum { TAG_EXIF = 34665, TAG_GPS = 34853, TAG_INTEROPERABILITY = 40965 };
@@ -135,7 +136,7 @@ enum imgpre_status tiff_gather_tags(struct reader *reader)
     struct gathering gathering = { reader, size_mul(reader->source->size, 2) };
     struct ifd ifd;
 
-    if (!ifd_open(&ifd, reader->source))
+    if (!tiff_page_directory(reader, &ifd))
         return fail(reader->error, IMGPRE_ERR_DATA, "the TIFF is damaged: its tags cannot be read");
     reader->info.metadata.tag_style = ifd.style;
     return gather_directory(&gathering, ifd, 0, &reader->info.metadata.extras);

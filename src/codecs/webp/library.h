@@ -28,13 +28,11 @@
     X(WebPPictureFree)               \
     X(WebPPictureInitInternal)
 
-#define WEBP_DEMUX_FUNCTIONS(X)      \
-    X(WebPDemuxDelete)               \
-    X(WebPDemuxGetChunk)             \
-    X(WebPDemuxGetFrame)             \
-    X(WebPDemuxGetI)                 \
-    X(WebPDemuxInternal)             \
-    X(WebPDemuxReleaseChunkIterator) \
+#define WEBP_DEMUX_FUNCTIONS(X) \
+    X(WebPDemuxDelete)          \
+    X(WebPDemuxGetFrame)        \
+    X(WebPDemuxGetI)            \
+    X(WebPDemuxInternal)        \
     X(WebPDemuxReleaseIterator)
 
 #define WEBP_MUX_FUNCTIONS(X) \

@@ -6,17 +6,17 @@
 #include <string.h>
 
 #include "base/bytes.h"
+#include "codecs/animation.h"
 #include "codecs/exif.h"
 #include "codecs/icc.h"
 #include "codecs/raster.h"
+#include "codecs/webp/chunks.h"
 #include "codecs/webp/library.h"
 
 enum { RIFF_HEADER_SIZE = 8, FORMAT_LOSSLESS = 2 };
 
 struct webp_reader {
-    uint64_t frame_offset; /* of the first frame's chunks */
-    size_t frame_size;
-    struct rect frame; /* its place on the canvas */
+    struct frame first; /* unless the frames are listed */
     struct view canvas;
 };
 
@@ -28,63 +28,49 @@ static enum imgpre_status refuse_data(struct reader *reader, VP8StatusCode code)
                 code == VP8_STATUS_NOT_ENOUGH_DATA ? "cut short" : "damaged");
 }
 
-/* Empty if there is none. */
-static struct span find_chunk(const WebPDemuxer *demuxer, const char *name)
-{
-    struct span chunk = { (const uint8_t *)"", 0 };
-    WebPChunkIterator iterator;
-
-    if (libwebpdemux.WebPDemuxGetChunk(demuxer, name, 1, &iterator))
-        chunk = (struct span){ iterator.chunk.bytes, iterator.chunk.size };
-    libwebpdemux.WebPDemuxReleaseChunkIterator(&iterator);
-    return chunk;
-}
-
-static enum imgpre_status read_metadata(struct reader *reader, const WebPDemuxer *demuxer)
+static enum imgpre_status take_chunk(struct reader *reader, const struct webp_chunk *chunk,
+                                     struct extra_list *extras)
 {
     struct metadata *metadata = &reader->info.metadata;
-    struct exif exif = exif_parse(find_chunk(demuxer, "EXIF"));
-    struct span profile = icc_if_it_fits(find_chunk(demuxer, "ICCP"), reader->info.shape);
-
-    metadata->orientation = max_int(exif.orientation, 1);
-    metadata->x_dpi = exif.x_dpi;
-    metadata->y_dpi = exif.y_dpi;
-    if (profile.size == 0)
-        return IMGPRE_OK;
-    profile.data = arena_copy(reader->arena, profile.data, profile.size);
-    if (!profile.data)
-        return fail_memory(reader->error);
-    metadata->icc = profile;
-    return IMGPRE_OK;
-}
-
-/* The demuxer cannot list the chunks. */
-static enum imgpre_status gather_chunks(struct reader *reader, const WebPData *file)
-{
-    enum { FIRST_CHUNK = 12, NAME_SIZE = 4 };
-    struct metadata *metadata = &reader->info.metadata;
-    struct extra_list extras = { &metadata->extras, reader->arena, reader->error };
+    bool is_exif = strcmp(chunk->name, "EXIF") == 0;
+    bool is_profile = strcmp(chunk->name, "ICCP") == 0;
     struct span data;
 
-    for (size_t at = FIRST_CHUNK; at + RIFF_HEADER_SIZE <= file->size;
-         at += RIFF_HEADER_SIZE + size_round_up(data.size, 2)) {
-        char name[NAME_SIZE + 1] = "";
+    if (strstr("VP8 ,VP8L,VP8X,ALPH,ANIM,ANMF", chunk->name) ||
+        !(reader->options.metadata || is_exif || is_profile))
+        return IMGPRE_OK;
+    TRY(reader_keep_bytes(reader, chunk->offset,
+                          min_size(chunk->size, reader->source->size - chunk->offset), &data));
+    if (is_profile) {
+        metadata->icc = icc_if_it_fits(data, reader->info.shape);
+    } else if (is_exif) {
+        struct exif exif = exif_parse(data);
 
-        memcpy(name, file->bytes + at, NAME_SIZE);
-        data.size =
-            min_size(load_le32(file->bytes + at + NAME_SIZE), file->size - at - RIFF_HEADER_SIZE);
-        if (strstr("VP8 ,VP8L,VP8X,ALPH,ICCP,ANIM,ANMF", name))
-            continue;
-        TRY(reader_keep_bytes(reader, at + RIFF_HEADER_SIZE, data.size, &data));
-        if (strcmp(name, "EXIF") == 0)
+        metadata->orientation = max_int(exif.orientation, 1);
+        metadata->x_dpi = exif.x_dpi;
+        metadata->y_dpi = exif.y_dpi;
+        if (reader->options.metadata)
             metadata->exif = exif_without_prefix(data);
-        else if (strcmp(name, "XMP ") == 0)
-            metadata->xmp = data;
-        else
-            TRY(extra_list_add(&extras,
-                               (struct extra){ .id = load_be32(file->bytes + at), .data = data }));
+    } else if (strcmp(chunk->name, "XMP ") == 0) {
+        metadata->xmp = data;
+    } else {
+        uint32_t id = load_be32((const uint8_t *)chunk->name);
+
+        TRY(extra_list_add(extras, (struct extra){ .id = id, .data = data }));
     }
     return IMGPRE_OK;
+}
+
+static enum imgpre_status read_metadata(struct reader *reader)
+{
+    struct extra_list extras = { &reader->info.metadata.extras, reader->arena, reader->error };
+
+    for (struct webp_chunk chunk = { "" };;) {
+        TRY(webp_next_chunk(reader, &chunk));
+        if (!chunk.name[0])
+            return IMGPRE_OK;
+        TRY(take_chunk(reader, &chunk, &extras));
+    }
 }
 
 static enum imgpre_status describe_file(struct reader *reader, const WebPDemuxer *demuxer,
@@ -98,9 +84,9 @@ static enum imgpre_status describe_file(struct reader *reader, const WebPDemuxer
 
     if (code != VP8_STATUS_OK || !libwebpdemux.WebPDemuxGetFrame(demuxer, 1, &first))
         return refuse_data(reader, code);
-    webp->frame_offset = (uint64_t)(first.fragment.bytes - file->bytes);
-    webp->frame_size = first.fragment.size;
-    webp->frame = (struct rect){ first.x_offset, first.y_offset, first.width, first.height };
+    webp->first = (struct frame){ (uint64_t)(first.fragment.bytes - file->bytes),
+                                  first.fragment.size,
+                                  { first.x_offset, first.y_offset, first.width, first.height } };
     reader->info.has_more_frames = reader->info.dropped.frames = first.num_frames > 1;
     reader->info.is_lossy = features.format != FORMAT_LOSSLESS;
     reader->info.stored_bits = 8;
@@ -109,9 +95,19 @@ static enum imgpre_status describe_file(struct reader *reader, const WebPDemuxer
     TRY(raster_set_shape(reader, libwebpdemux.WebPDemuxGetI(demuxer, WEBP_FF_CANVAS_WIDTH),
                          libwebpdemux.WebPDemuxGetI(demuxer, WEBP_FF_CANVAS_HEIGHT),
                          features.has_alpha ? 4 : 3, SAMPLE_U8));
-    if (reader->options.metadata)
-        TRY(gather_chunks(reader, file));
-    return read_metadata(reader, demuxer);
+    return read_metadata(reader);
+}
+
+static enum imgpre_status describe_frame(struct reader *reader)
+{
+    const struct frame *frame = frame_list_at(reader->frame.list, reader->frame.index);
+    char kind[WEBP_NAME_SIZE];
+
+    TRY(source_read(reader->source, frame->offset, kind, sizeof kind, reader->error));
+    reader->info.is_lossy = memcmp(kind, "VP8L", sizeof kind) != 0;
+    reader->info.stored_bits = 8;
+    TRY(webp_read_canvas(reader));
+    return read_metadata(reader);
 }
 
 static enum imgpre_status webp_open(struct reader *reader)
@@ -122,6 +118,8 @@ static enum imgpre_status webp_open(struct reader *reader)
     reader->state = arena_zalloc(reader->arena, 1, sizeof(struct webp_reader));
     if (!reader->state)
         return fail_memory(reader->error);
+    if (reader->frame.list)
+        return describe_frame(reader);
     TRY(source_read(reader->source, 0, riff, sizeof riff, reader->error));
 
     uint64_t size = RIFF_HEADER_SIZE + (uint64_t)load_le32(riff + 4);
@@ -142,26 +140,30 @@ static enum imgpre_status webp_open(struct reader *reader)
     return status;
 }
 
-static enum imgpre_status decode_frame(struct reader *reader, const struct view *frame)
+static enum imgpre_status decode_frame(struct reader *reader, const struct frame *frame,
+                                       const struct view *pixels)
 {
-    const struct webp_reader *webp = reader->state;
     WebPDecoderConfig config;
     struct span bytes;
 
-    TRY(source_peek(reader->source, webp->frame_offset, webp->frame_size, &bytes, reader->error));
+    TRY(source_peek(reader->source, frame->offset, (size_t)frame->size, &bytes, reader->error));
+    bytes.size = min_size(bytes.size, (size_t)frame->size);
     if (!libwebp.WebPInitDecoderConfigInternal(&config, WEBP_DECODER_ABI_VERSION))
         return fail(reader->error, IMGPRE_ERR_UNSUPPORTED, "libwebp is not the version built for");
-    config.output.colorspace = frame->pixel_size == 4 ? MODE_RGBA : MODE_RGB;
+    config.output.colorspace = pixels->pixel_size == 4 ? MODE_RGBA : MODE_RGB;
     config.output.is_external_memory = 1;
     config.output.u.RGBA = (WebPRGBABuffer){
-        .rgba = frame->data,
-        .stride = (int)frame->stride,
-        .size = (size_t)frame->stride * (frame->rect.height - 1) +
-                frame->pixel_size * frame->rect.width,
+        .rgba = pixels->data,
+        .stride = (int)pixels->stride,
+        .size = (size_t)pixels->stride * (frame->rect.height - 1) +
+                pixels->pixel_size * frame->rect.width,
     };
 
-    VP8StatusCode code = libwebp.WebPDecode(bytes.data, webp->frame_size, &config);
+    VP8StatusCode code = libwebp.WebPDecode(bytes.data, bytes.size, &config);
 
+    if (code == VP8_STATUS_OK &&
+        (config.output.width != frame->rect.width || config.output.height != frame->rect.height))
+        code = VP8_STATUS_BITSTREAM_ERROR;
     return code == VP8_STATUS_OK ? IMGPRE_OK : refuse_data(reader, code);
 }
 
@@ -171,16 +173,18 @@ static enum imgpre_status webp_start(struct reader *reader, struct rect *region)
     struct shape shape = reader->info.shape;
 
     (void)region;
+    if (reader->frame.list)
+        return animation_compose(reader, decode_frame, &webp->canvas);
     TRY(view_alloc(&webp->canvas, reader->arena, shape_rect(shape), shape_pixel_size(shape),
                    reader->error));
     /* An animation starts on transparent black, as in browsers and Pillow. */
-    if (webp->frame.width < shape.width || webp->frame.height < shape.height)
+    if (webp->first.rect.width < shape.width || webp->first.rect.height < shape.height)
         memset(webp->canvas.data, 0, (size_t)webp->canvas.stride * shape.height);
 
     /* The demuxer has checked that the frame lies on the canvas. */
-    struct view frame = view_part(&webp->canvas, webp->frame);
+    struct view pixels = view_part(&webp->canvas, webp->first.rect);
 
-    return decode_frame(reader, &frame);
+    return decode_frame(reader, &webp->first, &pixels);
 }
 
 static enum imgpre_status webp_read(struct reader *reader, const struct view *rows)
@@ -195,6 +199,7 @@ const struct image_reading webp_reading = {
     .open = webp_open,
     .start = webp_start,
     .read = webp_read,
+    .list_frames = webp_list_frames,
 };
 
 #endif
