@@ -38,4 +38,10 @@ static inline uint64_t hash_text(uint64_t seed, const char *text)
     return hash_bytes(seed, text, strlen(text));
 }
 
+/* An item's key: it gives the item its place in a shuffle, and decides all that is drawn for it. */
+static inline uint64_t hash_item_key(uint64_t seed, uint64_t epoch, const char *name)
+{
+    return hash_text(epoch ? hash_next(hash_mix(seed), epoch) : seed, name);
+}
+
 #endif

@@ -27,7 +27,7 @@ static enum imgpre_status begin_result(struct task *task)
 
 enum imgpre_status task_plan_image(struct task *task, const struct batch *batch)
 {
-    task->worker->key = hash_text(batch->options->seed, task->item.name);
+    task->worker->key = hash_item_key(batch->options->seed, batch->options->epoch, task->item.name);
     task->worker->keeps_metadata = batch->options->in_place || batch->options->keep_metadata;
     TRY(worker_open(task->worker, batch->chain, task->source, &task->error));
     task->source_size = worker_upright(task->worker);

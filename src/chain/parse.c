@@ -5,6 +5,7 @@
 
 #include "base/number.h"
 #include "base/suggest.h"
+#include "chain/draws.h"
 #include "chain/models/presets.h"
 #include "chain/step_files.h"
 #include "steps/other_names.h"
@@ -37,6 +38,14 @@ const struct param chain_params[] = {
       .type = PARAM_FLAG,
       .offset = offsetof(struct chain_options, fast_decode),
       .help = "decode JPEG at reduced size before a shrink; changes the pixels a little" },
+    { .name = "copies",
+      .type = PARAM_INT,
+      .value_name = "N",
+      .min = 1,
+      .max = MAX_COPIES,
+      .default_text = "1",
+      .offset = offsetof(struct chain_options, copies),
+      .help = "give N results of each image, each with its own draws, from one decode" },
     { .name = "max-pixels",
       .type = PARAM_COUNT,
       .value_name = "N",
@@ -44,6 +53,18 @@ const struct param chain_params[] = {
       .default_text = "500000000",
       .offset = offsetof(struct chain_options, plan.max_pixels),
       .help = "refuse an input, a result or a buffer with more pixels than this" },
+    { 0 },
+};
+
+const struct param chance_params[] = {
+    { .name = "chance",
+      .type = PARAM_REAL,
+      .value_name = "P",
+      .max = 1,
+      .default_text = "1",
+      .percent = PERCENT_OF_ONE,
+      .offset = offsetof(struct step, chance),
+      .help = "do this step to an image with this probability" },
     { 0 },
 };
 
@@ -119,7 +140,10 @@ enum imgpre_status chain_add(struct imgpre_chain *chain, const char *name,
     else
         TRY(append_step(chain, step, error));
     *options = &step->options;
-    return param_set_init(&step->options, type->params, args, &chain->arena, error);
+    TRY(param_set_init(&step->options, type->params, args, &chain->arena, error));
+    step->options.takes_ranges = !type->sink && !type->cut;
+    step->options.more = &step->chance_option;
+    return param_set_init(&step->chance_option, chance_params, step, &chain->arena, error);
 }
 
 static enum imgpre_status refuse_step(const char *name, struct imgpre_error *error)
@@ -166,20 +190,30 @@ static enum imgpre_status add_text(struct imgpre_chain *chain, const char *text,
     return IMGPRE_OK;
 }
 
-static void add_to_recipe(struct buffer *recipe, const char *name, const struct param_set *options)
+static enum imgpre_status add_to_recipe(struct imgpre_chain *chain, struct step *step,
+                                        struct imgpre_error *error)
 {
-    buffer_printf(recipe, "%s%s", recipe->size ? " + " : "", name);
-    param_set_format(recipe, options);
+    struct buffer *recipe = &chain->recipe;
+
+    buffer_add_text(recipe, recipe->size ? " + " : "");
+
+    size_t start = recipe->size;
+
+    buffer_add_text(recipe, step->type->name);
+    param_set_format(recipe, &step->options);
+    step->text = arena_text(&chain->arena, buffer_text(recipe) + start, recipe->size - start);
+    param_set_format(recipe, &step->chance_option);
+    return step->text ? IMGPRE_OK : fail_memory(error);
 }
 
 static enum imgpre_status write_recipe(struct imgpre_chain *chain, struct imgpre_error *error)
 {
     struct param_set common = chain->option_set;
 
-    for (const struct step *step = chain->steps; step; step = step->next)
-        add_to_recipe(&chain->recipe, step->type->name, &step->options);
+    for (struct step *step = chain->steps; step; step = step->next)
+        TRY(add_to_recipe(chain, step, error));
     if (chain->ending)
-        add_to_recipe(&chain->recipe, chain->ending->type->name, &chain->ending->options);
+        TRY(add_to_recipe(chain, chain->ending, error));
     if (chain->recipe.size == 0)
         buffer_add_text(&chain->recipe, "convert");
 
@@ -199,11 +233,25 @@ static enum imgpre_status blame(const char *name, enum imgpre_status status,
     return IMGPRE_ERR_ARGUMENT;
 }
 
+static enum imgpre_status check_chance(const struct step *step, struct imgpre_error *error)
+{
+    const struct step_type *type = step->type;
+
+    if (!step->chance_option.given || !type->geometric ||
+        (type->keeps_size && type->keeps_size(step->options.args)))
+        return IMGPRE_OK;
+    return fail(error, IMGPRE_ERR_ARGUMENT, "%s: --chance is only for steps that keep the size",
+                type->name);
+}
+
 static enum imgpre_status expand_preset(struct imgpre_chain *chain, struct imgpre_error *error)
 {
     const struct step *typed = chain->ending;
     struct step_setup setup = step_files_setup(chain, &typed->options, error);
     struct buffer text = { 0 };
+
+    TRY(check_chance(typed, error));
+
     enum imgpre_status status = preset_expand(&setup, &text);
 
     if (status == IMGPRE_OK) {
@@ -216,16 +264,43 @@ static enum imgpre_status expand_preset(struct imgpre_chain *chain, struct imgpr
     return blame(typed->type->name, status, error);
 }
 
-static enum imgpre_status set_up_step(struct imgpre_chain *chain, const struct step *step,
+static enum imgpre_status set_up_step(struct imgpre_chain *chain, struct step *step,
                                       struct imgpre_error *error)
 {
+    const struct step_type *type = step->type;
     struct step_setup setup = step_files_setup(chain, &step->options, error);
+    bool has_ranges = param_set_has_ranges(&step->options);
 
+    TRY(check_chance(step, error));
     for (const struct step *other = chain->steps; other && other != step; other = other->next)
         setup.previous = other->type;
-    if (!step->type->setup)
-        return IMGPRE_OK;
-    return blame(step->type->name, step->type->setup(step->options.args, &setup), error);
+    if (has_ranges)
+        TRY(blame(type->name, try_ranges(step, &setup), error));
+    else if (type->setup)
+        TRY(blame(type->name, type->setup(step->options.args, &setup), error));
+    step->is_random =
+        has_ranges || step->chance_option.given || step_type_draws(type, step->options.args);
+    chain->is_random |= step->is_random;
+    return IMGPRE_OK;
+}
+
+/* Copies part just before the first draw, so that they share the work up to there. */
+static enum imgpre_status insert_copies(struct imgpre_chain *chain, struct imgpre_error *error)
+{
+    struct step **place = &chain->steps;
+
+    while (*place && !(*place)->is_random)
+        place = &(*place)->next;
+
+    const struct step copies = {
+        .type = &step_copies, .options.args = &chain->options, .place = -1, .next = *place
+    };
+
+    *place = arena_copy(&chain->arena, &copies, sizeof copies);
+    chain->cut_count++;
+    if (!chain->is_random)
+        chain->warning = "no step is random, so an image's --copies are all alike";
+    return *place ? IMGPRE_OK : fail_memory(error);
 }
 
 enum imgpre_status chain_settle(struct imgpre_chain *chain, struct imgpre_error *error)
@@ -238,9 +313,11 @@ enum imgpre_status chain_settle(struct imgpre_chain *chain, struct imgpre_error 
 
     /* Before the setups, which may rework their values. */
     TRY(write_recipe(chain, error));
-    for (const struct step *step = chain->steps; step; step = step->next)
+    for (struct step *step = chain->steps; step; step = step->next)
         TRY(set_up_step(chain, step, error));
-    return chain->ending ? set_up_step(chain, chain->ending, error) : IMGPRE_OK;
+    if (chain->ending)
+        TRY(set_up_step(chain, chain->ending, error));
+    return chain->options.copies > 1 ? insert_copies(chain, error) : IMGPRE_OK;
 }
 
 enum imgpre_status chain_parse(const char *text, struct imgpre_chain **chain,

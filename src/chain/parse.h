@@ -7,6 +7,9 @@
 
 extern const struct param chain_params[];
 
+/* What a step that keeps the size takes beside its own options. */
+extern const struct param chance_params[];
+
 /* Free it with chain_free, even if this fails. */
 enum imgpre_status chain_new(struct imgpre_chain **chain, struct imgpre_error *error);
 

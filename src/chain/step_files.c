@@ -3,20 +3,29 @@
 #include "base/dtype.h"
 #include "base/hash.h"
 #include "base/path.h"
+#include "chain/loaded_files.h"
 #include "chain/worker.h"
 #include "io/text/text_tables.h"
 #include "tensor/files/tensor_file.h"
 
-static enum imgpre_status remember(struct imgpre_chain *chain, const char *path,
+static enum imgpre_status remember(struct imgpre_chain *chain, struct chain_file file,
                                    struct imgpre_error *error)
 {
-    struct chain_file file = { arena_text(&chain->arena, path, strlen(path)), chain->files };
+    file.path = arena_text(&chain->arena, file.path, strlen(file.path));
+    file.next = chain->files;
+
     const struct chain_file *kept = arena_copy(&chain->arena, &file, sizeof file);
 
     if (!kept || !file.path)
         return fail_memory(error);
     chain->files = kept;
     return IMGPRE_OK;
+}
+
+/* A step with ranges is set up several times, each with plain options, and reads its files once. */
+static bool is_tried_out(const struct step_setup *setup)
+{
+    return !setup->options->takes_ranges;
 }
 
 static enum imgpre_status decode_image(struct imgpre_chain *chain, struct worker *worker,
@@ -41,6 +50,10 @@ static enum imgpre_status load_image(const struct step_setup *setup, const char 
     struct worker worker = { .threads = 1 };
     struct imgpre_error error;
     struct source source = { 0 };
+
+    if (is_tried_out(setup) && loaded_image(chain, path, image))
+        return IMGPRE_OK;
+
     enum imgpre_status status = source_open_path(&source, path, &error);
 
     if (status == IMGPRE_OK)
@@ -52,7 +65,7 @@ static enum imgpre_status load_image(const struct step_setup *setup, const char 
     for (int y = 0; y < image->shape.height; y++)
         chain->fingerprint =
             hash_bytes(chain->fingerprint, view_row(&image->view, y), shape_row_size(image->shape));
-    return remember(chain, path, setup->error);
+    return remember(chain, (struct chain_file){ path, .image = *image }, setup->error);
 }
 
 static enum imgpre_status load_table(const struct step_setup *setup, const char *path,
@@ -60,10 +73,12 @@ static enum imgpre_status load_table(const struct step_setup *setup, const char 
 {
     struct imgpre_chain *chain = setup->loader;
 
+    if (is_tried_out(setup) && loaded_table(chain, path, table))
+        return IMGPRE_OK;
     TRY(number_table_read(path, &chain->arena, table, setup->error));
     chain->fingerprint = hash_bytes(chain->fingerprint + table->columns, table->values,
                                     table->rows * table->columns * sizeof *table->values);
-    return remember(chain, path, setup->error);
+    return remember(chain, (struct chain_file){ path, .table = *table }, setup->error);
 }
 
 static enum imgpre_status read_vector(struct imgpre_chain *chain, struct source *source,
@@ -101,7 +116,7 @@ static enum imgpre_status read_vector_file(struct imgpre_chain *chain, const cha
         return status;
     }
     chain->fingerprint = hash_bytes(chain->fingerprint, values, count * sizeof *values);
-    return remember(chain, path, error);
+    return remember(chain, (struct chain_file){ path }, error);
 }
 
 enum imgpre_status step_files_vector(struct imgpre_chain *chain, const char *option,
@@ -142,7 +157,7 @@ static enum imgpre_status load_vector(const struct step_setup *setup, const char
 
 static enum imgpre_status note_file(const struct step_setup *setup, const char *path)
 {
-    return remember(setup->loader, path, setup->error);
+    return remember(setup->loader, (struct chain_file){ path }, setup->error);
 }
 
 static enum imgpre_status warn(const struct step_setup *setup, const char *text)

@@ -1,30 +1,27 @@
 #include "chain/worker.h"
 
 #include "base/hash.h"
+#include "chain/draws.h"
 #include "codecs/open.h"
 #include "engine/stages/orient.h"
-
-static void plan_step(const struct worker *worker, const struct step *step, struct plan *plan)
-{
-    plan->key = hash_next(worker->key, (uint64_t)step->place);
-    if (step->type->geometric || !plan->options->mask)
-        step->type->plan(plan, step->options.args);
-}
 
 /* Plans from `step` up to the next that cuts, or to the end. */
 static enum imgpre_status plan_level(const struct worker *worker, struct level *level,
                                      const struct step *step)
 {
+    const struct imgpre_chain *chain = worker->chain;
     struct plan *plan = &level->plan;
+    struct buffer *drawn = worker->notes_draws ? &level->drawn : NULL;
 
+    buffer_clear(&level->drawn);
     for (; step && !step->type->cut && plan->status == IMGPRE_OK; step = step->next) {
-        plan_step(worker, step, plan);
+        plan_step(chain, step, level->key, plan, drawn);
         if (plan->status != IMGPRE_OK)
             error_prefix(plan->error, "%s", step->type->name);
     }
     level->cutter = step;
-    if (!step && worker->chain->ending && plan->status == IMGPRE_OK)
-        plan_step(worker, worker->chain->ending, plan);
+    if (!step && chain->ending && plan->status == IMGPRE_OK)
+        plan_step(chain, chain->ending, level->key, plan, drawn);
     plan_check_pixels(plan, plan->shape.width, plan->shape.height);
     return plan->status;
 }
@@ -38,6 +35,14 @@ static bool find_cutout(struct level *level, size_t index)
     return step->type->cut(step->options.args, size, index, &level->cutout);
 }
 
+/* The first cutout draws as the uncut image would, so more --copies only add results. */
+static uint64_t key_of_cutout(const struct level *outer)
+{
+    uint64_t cutter_key = hash_next(hash_mix(outer->key), (uint64_t)outer->cutter->place);
+
+    return outer->index ? hash_next(cutter_key, outer->index) : outer->key;
+}
+
 /* Starts the next level's plan, on this one's cutout. */
 static enum imgpre_status enter_cutout(struct worker *worker)
 {
@@ -47,6 +52,7 @@ static enum imgpre_status enter_cutout(struct worker *worker)
     struct rect rect = outer->cutout.rect;
 
     arena_reset(&inner->arena);
+    inner->key = key_of_cutout(outer);
     *plan = outer->plan;
     plan->first = plan->last = NULL;
     plan->arena = &inner->arena;
@@ -54,8 +60,10 @@ static enum imgpre_status enter_cutout(struct worker *worker)
     plan->supply = (struct supply){ .shared = &outer->rows,
                                     .cutout = rect,
                                     .pixels = view_packed(NULL, plan->shape) };
-    plan_move(plan, matrix_translate(-rect.x, -rect.y));
-    plan_clip(plan);
+    if (outer->cutter->type != &step_copies) {
+        plan_move(plan, matrix_translate(-rect.x, -rect.y));
+        plan_clip(plan);
+    }
     return plan_level(worker, inner, outer->cutter->next);
 }
 
@@ -127,6 +135,7 @@ static enum imgpre_status plan_image(struct worker *worker, struct supply supply
     struct level *level = &worker->levels[0];
     struct plan *plan = &level->plan;
 
+    level->key = worker->key;
     *plan = (struct plan){
         .shape = info->shape,
         .traits = { .is_palette = info->is_palette, .labels = info->labels },
@@ -182,6 +191,39 @@ void worker_get_suffix(const struct worker *worker, char suffix[LONGEST_SUFFIX +
         suffix = stpcpy(suffix, worker->levels[depth].cutout.suffix);
 }
 
+static void format_drawn_steps(const struct worker *worker, struct buffer *out)
+{
+    for (int depth = 0; depth <= worker->depth; depth++) {
+        const struct level *level = &worker->levels[depth];
+        struct rect rect = level->cutout.rect;
+
+        out->failed |= level->drawn.failed;
+        buffer_add_text(out, buffer_text(&level->drawn));
+        if (level->cutter && level->cutter->type != &step_copies)
+            buffer_printf(out, " + crop --box %d,%d,%d,%d", rect.x, rect.y, rect.width,
+                          rect.height);
+    }
+}
+
+void worker_format_drawn(const struct worker *worker, struct buffer *out)
+{
+    struct param_set common = worker->chain->option_set;
+    struct buffer steps = { 0 };
+
+    format_drawn_steps(worker, &steps);
+    out->failed |= steps.failed;
+    buffer_add_text(out, steps.size ? buffer_text(&steps) + strlen(" + ") : "convert");
+    buffer_free(&steps);
+
+    param_forget(&common, "copies");
+    if (!worker->chain->options.plan.mask)
+        param_forget(&common, "mask-fill");
+    /* Cutouts share one decode, which no step after the cut can reduce. */
+    if (worker->depth > 0 && worker->levels[0].plan.may_reduce)
+        param_forget(&common, "fast-decode");
+    param_set_format(out, &common);
+}
+
 void worker_get_warnings(const struct worker *worker, struct warnings *warnings)
 {
     for (int depth = 0; depth <= worker->depth; depth++) {
@@ -220,6 +262,8 @@ void worker_close(struct worker *worker)
 void worker_free(struct worker *worker)
 {
     worker_close(worker);
-    for (size_t i = 0; i < COUNT_OF(worker->levels); i++)
+    for (size_t i = 0; i < COUNT_OF(worker->levels); i++) {
         arena_free(&worker->levels[i].arena);
+        buffer_free(&worker->levels[i].drawn);
+    }
 }

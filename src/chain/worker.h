@@ -8,12 +8,18 @@
 #include "chain/chain.h"
 #include "engine/engine.h"
 
-enum { MAX_RESULTS = 1 << 20, LONGEST_SUFFIX = MAX_CUTS * CUTOUT_SUFFIX_SIZE };
+enum {
+    MAX_RESULTS = 1 << 20,
+    MAX_DEPTH = MAX_CUTS + 1, /* --copies cuts too */
+    LONGEST_SUFFIX = MAX_DEPTH * CUTOUT_SUFFIX_SIZE,
+};
 
 /* The steps between two cuts, planned for one cutout. */
 struct level {
     struct arena arena;
     struct plan plan;
+    uint64_t key;
+    struct buffer drawn; /* its steps, each after " + " */
 
     /* Unless it is the last. */
     const struct step *cutter;
@@ -27,13 +33,14 @@ struct worker {
     int threads;
 
     /* For the next open. */
-    uint64_t key;        /* the item's */
+    uint64_t key;        /* the item's, from hash_item_key */
+    bool notes_draws;    /* for worker_format_drawn */
     bool keeps_metadata; /* EXIF, XMP and all else that an image file can take back */
 
     /* The worker's own. */
     const struct imgpre_chain *chain; /* NULL unless an image is open */
     struct reader reader;
-    struct level levels[MAX_CUTS + 1];
+    struct level levels[MAX_DEPTH + 1];
     int depth;    /* the level of the current result */
     size_t index; /* of that result */
 };
@@ -99,6 +106,9 @@ static inline struct plan *worker_plan(struct worker *worker)
 
 /* What tells its name from those of the image's other results. */
 void worker_get_suffix(const struct worker *worker, char suffix[LONGEST_SUFFIX + 1]);
+
+/* Adds the text of a chain that draws and cuts nothing, and gives this result of this image. */
+void worker_format_drawn(const struct worker *worker, struct buffer *out);
 
 /* Adds those of its planning, and of as much as has run. */
 void worker_get_warnings(const struct worker *worker, struct warnings *warnings);

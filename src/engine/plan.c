@@ -2,8 +2,6 @@
 
 #include <stdatomic.h>
 
-#include "base/hash.h"
-
 void warnings_add(struct warnings *warnings, const char *text)
 {
     for (int i = 0; i < MAX_WARNINGS && text; i++) {
@@ -14,11 +12,6 @@ void warnings_add(struct warnings *warnings, const char *text)
         if (found == text)
             return;
     }
-}
-
-double plan_draw(const struct plan *plan, unsigned index)
-{
-    return (double)(hash_next(plan->key, index) >> 11) * 0x1p-53;
 }
 
 void plan_fail(struct plan *plan, enum imgpre_status status, const char *format, ...)

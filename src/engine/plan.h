@@ -128,7 +128,6 @@ struct plan {
     const struct tiling *tiling; /* from a grid step, for tensorize */
 
     struct supply supply;
-    uint64_t key; /* of the item, and of the step being planned: see plan_draw */
     const struct plan_options *options;
     const struct dsp *dsp;
     int threads;
@@ -148,12 +147,6 @@ static inline void plan_warn(struct plan *plan, const char *text)
 {
     warnings_add(&plan->warnings, text);
 }
-
-/*
- * The step's random number `index` for this item, from 0 up to 1. It has no state, so planning
- * again, a mask's plan and any thread all draw alike.
- */
-double plan_draw(const struct plan *plan, unsigned index);
 
 /* Adds a copy of `stage`, which takes plan->shape as its input, and updates plan->shape. */
 void plan_add(struct plan *plan, const struct stage *stage);

@@ -19,7 +19,7 @@ struct batch_options {
     bool keeps_packed_labels; /* even without --labels */
     uint64_t sample;          /* 0 for all */
     bool shuffle;
-    uint64_t seed;
+    uint64_t seed, epoch;
     const char *part_text; /* as typed */
     struct part part;
     struct companion_options companions;

@@ -21,17 +21,20 @@ static int compare_ranks(const void *a, const void *b)
 }
 
 /* A rank depends on the seed and the name alone, so other files never change an item's luck. */
-static enum imgpre_status order_by_rank(size_t *order, const struct item_list *list, uint64_t seed,
-                                        struct imgpre_error *error)
+static enum imgpre_status order_by_rank(size_t *order, size_t count, const struct item_list *list,
+                                        uint64_t seed, uint64_t epoch, struct imgpre_error *error)
 {
-    struct ranked *ranked = calloc(max_size(list->count, 1), sizeof *ranked);
+    struct ranked *ranked = calloc(max_size(count, 1), sizeof *ranked);
 
     if (!ranked)
         return fail_memory(error);
-    for (size_t i = 0; i < list->count; i++)
-        ranked[i] = (struct ranked){ hash_text(seed, item_list_at(list, i)->name), i };
-    qsort(ranked, list->count, sizeof *ranked, compare_ranks);
-    for (size_t i = 0; i < list->count; i++)
+    for (size_t i = 0; i < count; i++) {
+        const char *name = item_list_at(list, order[i])->name;
+
+        ranked[i] = (struct ranked){ hash_item_key(seed, epoch, name), order[i] };
+    }
+    qsort(ranked, count, sizeof *ranked, compare_ranks);
+    for (size_t i = 0; i < count; i++)
         order[i] = ranked[i].index;
     free(ranked);
     return IMGPRE_OK;
@@ -74,9 +77,12 @@ enum imgpre_status selection_make(struct selection *selection, const struct item
 
     for (size_t i = 0; i < list->count; i++)
         order[i] = i;
-    if (is_sampled || options->shuffle)
-        TRY(order_by_rank(order, list, options->seed, error));
-    if (is_sampled && !options->shuffle)
+    /* Every epoch has the same sample. */
+    if (is_sampled)
+        TRY(order_by_rank(order, list->count, list, options->seed, 0, error));
+    if (options->shuffle)
+        TRY(order_by_rank(order, count, list, options->seed, options->epoch, error));
+    else if (is_sampled)
         qsort(order, count, sizeof *order, compare_sizes);
 
     if (options->part.count) {

@@ -14,6 +14,7 @@ extern const struct step_type step_resize_bicubic;
 extern const struct step_type step_bucket;
 extern const struct step_type step_select;
 extern const struct step_type step_crop;
+extern const struct step_type step_random_crop;
 extern const struct step_type step_trim;
 extern const struct step_type step_pad;
 extern const struct step_type step_flip;
@@ -33,35 +34,16 @@ extern const struct step_type step_deconvolve;
 extern const struct step_type step_tensorize;
 
 const struct step_type *const step_registry[] = {
-    &step_convert,
-    &step_gray,
-    &step_threshold,
-    &step_lut,
-    &step_equalize,
-    &step_flatfield,
-    &step_color,
-    &step_resize,
-    &step_resize_bicubic,
-    &step_bucket,
-    &step_select,
-    &step_crop,
-    &step_trim,
-    &step_pad,
-    &step_flip,
-    &step_turn,
-    &step_affine,
-    &step_tile,
-    &step_grid,
-    &step_mean,
-    &step_median,
-    &step_gauss,
-    &step_sobel,
-    &step_prewitt,
-    &step_roberts,
-    &step_marr_hildreth,
-    &step_canny,
-    &step_deconvolve,
-    NULL,
+    &step_convert,     &step_gray,       &step_threshold,
+    &step_lut,         &step_equalize,   &step_flatfield,
+    &step_color,       &step_resize,     &step_resize_bicubic,
+    &step_bucket,      &step_select,     &step_crop,
+    &step_random_crop, &step_trim,       &step_pad,
+    &step_flip,        &step_turn,       &step_affine,
+    &step_tile,        &step_grid,       &step_mean,
+    &step_median,      &step_gauss,      &step_sobel,
+    &step_prewitt,     &step_roberts,    &step_marr_hildreth,
+    &step_canny,       &step_deconvolve, NULL,
 };
 
 const struct step_type *step_find(const char *name)

@@ -48,12 +48,16 @@ struct cutout {
     char suffix[CUTOUT_SUFFIX_SIZE]; /* for the stem of its output's name */
 };
 
+struct draw;
+
 struct step_type {
     const char *name;
     struct manual manual;
     const struct param *params;
     size_t args_size;
     bool geometric; /* it only moves pixels, and so may run on a --mask */
+    /* For a geometric step that may take --chance, as all the others may: if it keeps the size. */
+    bool (*keeps_size)(const void *args);
     /*
      * Optional. Runs once, before any input is touched: checks what the table cannot, and may keep
      * in `args` whatever follows from the options alone. Fails with IMGPRE_ERR_ARGUMENT and a
@@ -68,9 +72,25 @@ struct step_type {
      * above an earlier one.
      */
     bool (*cut)(const void *args, struct extent image, size_t index, struct cutout *cutout);
+    /* In place of `plan`, for a random step: types any number of plain ones; see random/draw.h. */
+    void (*draw)(struct draw *draw, const void *args);
+    /* For a step that has both `plan` and `draw`: whether its options ask for `draw`. */
+    bool (*is_random)(const void *args);
     /* Beside `plan`, for a step that ends a chain. */
     const struct step_sink *sink;
 };
+
+/* For `keeps_size`. */
+static inline bool step_always(const void *args)
+{
+    (void)args;
+    return true;
+}
+
+static inline bool step_type_draws(const struct step_type *type, const void *args)
+{
+    return type->draw && (!type->is_random || type->is_random(args));
+}
 
 /* Every step that gives images, in the manual's order; ends with NULL. */
 extern const struct step_type *const step_registry[];

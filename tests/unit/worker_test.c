@@ -1,22 +1,23 @@
 /* The worker's keys, and its one decode for many results. */
 #include "chain/parse.h"
 #include "chain/worker.h"
+#include "steps/random/draw.h"
 
 #include "unit.h"
 
 enum { STEPS = 2, DRAWS = 2, KEYS = 4000, SIDE = 24 };
 
-static void plan_draws(struct plan *plan, const void *args)
+static void note_draws(struct draw *draw, const void *args)
 {
     double *const *draws = args;
 
     for (unsigned index = 0; index < DRAWS; index++)
-        (*draws)[index] = plan_draw(plan, index);
+        (*draws)[index] = draw_uniform(draw, 0, 1);
 }
 
 static const struct step_type step_drawing = { .name = "draw",
                                                .geometric = true,
-                                               .plan = plan_draws };
+                                               .draw = note_draws };
 
 struct draws {
     double at[STEPS][DRAWS];
@@ -26,8 +27,14 @@ static struct draws draw(uint64_t key, bool is_mask)
 {
     struct draws draws;
     double *places[STEPS] = { draws.at[0], draws.at[1] };
-    struct step second = { &step_drawing, { .args = (void *)&places[1] }, 1 };
-    struct step first = { &step_drawing, { .args = (void *)&places[0] }, 0, &second };
+    struct step second = {
+        &step_drawing, { .args = (void *)&places[1] }, .chance = 1, .place = 1, .is_random = true
+    };
+    struct step first = { &step_drawing,
+                          { .args = (void *)&places[0] },
+                          .chance = 1,
+                          .is_random = true,
+                          .next = &second };
     struct imgpre_chain chain = { .options.plan = { .mask = is_mask, .max_pixels = 1 },
                                   .steps = &first };
     struct worker worker = { .threads = 1, .key = key };

@@ -6,6 +6,17 @@
 
 #include "base/escape.h"
 #include "base/number.h"
+#include "engine/options/range.h"
+
+enum { MOST_KEPT = 1024 };
+
+struct kept_value {
+    const struct param *param;
+    struct ranges ranges; /* none, if `value` says all */
+    union param_value value;
+    int count; /* with those before it */
+    const struct kept_value *earlier;
+};
 
 const struct param *param_find(const struct param *params, const char *name)
 {
@@ -69,10 +80,8 @@ static void format_size(struct buffer *out, const struct extent *size)
         buffer_printf(out, "x%d", size->height);
 }
 
-static void format_option(struct buffer *out, const struct param *param, const void *args)
+static void format_option(struct buffer *out, const struct param *param, const void *value)
 {
-    const void *value = (const char *)args + param->offset;
-
     buffer_printf(out, " --%s%s", param->name, param->type == PARAM_FLAG ? "" : " ");
     switch (param->type) {
     case PARAM_FLAG:
@@ -102,14 +111,65 @@ static void format_option(struct buffer *out, const struct param *param, const v
     }
 }
 
+static void format_kept(struct buffer *out, const struct kept_value *kept,
+                        struct range_picker *picker)
+{
+    if (!kept->ranges.count) {
+        format_option(out, kept->param, &kept->value);
+        return;
+    }
+    buffer_printf(out, " --%s ", kept->param->name);
+    ranges_format(out, kept->param, &kept->ranges, picker);
+}
+
+static void format_in_order(struct buffer *out, const struct kept_value *kept,
+                            struct range_picker *picker)
+{
+    if (!kept)
+        return;
+    format_in_order(out, kept->earlier, picker);
+    if (kept->param->typed)
+        format_kept(out, kept, picker);
+}
+
+static const struct kept_value *find_kept(const struct param_set *set, const struct param *param)
+{
+    const struct kept_value *kept = set->kept;
+
+    while (kept && kept->param != param)
+        kept = kept->earlier;
+    return kept;
+}
+
+void param_set_format_picked(struct buffer *out, const struct param_set *set,
+                             struct range_picker *picker)
+{
+    format_in_order(out, set->kept, picker);
+    for (const struct param *param = set->params; param && param->name; param++) {
+        if (!was_typed(set, param) || param->typed)
+            continue;
+
+        const struct kept_value *kept = find_kept(set, param);
+
+        if (kept)
+            format_kept(out, kept, picker);
+        else
+            format_option(out, param, (const char *)set->args + param->offset);
+    }
+}
+
 void param_set_format(struct buffer *out, const struct param_set *set)
 {
-    if (set->sequence)
-        buffer_add_text(out, set->sequence);
-    for (const struct param *param = set->params; param && param->name; param++) {
-        if (was_typed(set, param) && !param->typed)
-            format_option(out, param, set->args);
+    param_set_format_picked(out, set, NULL);
+}
+
+bool param_set_has_ranges(const struct param_set *set)
+{
+    for (const struct kept_value *kept = set->kept; kept; kept = kept->earlier) {
+        if (kept->ranges.count && (kept->param->typed || kept == find_kept(set, kept->param)))
+            return true;
     }
+    return false;
 }
 
 void param_format_placeholder(struct buffer *out, const struct param *param)
@@ -133,16 +193,36 @@ enum imgpre_status param_set_init(struct param_set *set, const struct param *par
     return IMGPRE_OK;
 }
 
-static enum imgpre_status extend_sequence(struct param_set *set, const struct param *param,
-                                          struct arena *arena, struct imgpre_error *error)
+static size_t value_size(enum param_type type)
 {
-    struct buffer text = { 0 };
+    static const size_t sizes[] = {
+        [PARAM_FLAG] = sizeof(bool),
+        [PARAM_INT] = sizeof(int),
+        [PARAM_COUNT] = sizeof(uint64_t),
+        [PARAM_REAL] = sizeof(double),
+        [PARAM_CHOICE] = sizeof(int),
+        [PARAM_SIZE] = sizeof(struct extent),
+        [PARAM_NUMBERS] = sizeof(struct numbers),
+        [PARAM_TEXT] = sizeof(const char *),
+        [PARAM_PATH] = sizeof(const char *),
+    };
 
-    buffer_add_text(&text, set->sequence ? set->sequence : "");
-    format_option(&text, param, set->args);
-    set->sequence = text.failed ? NULL : arena_text(arena, text.data, text.size);
-    buffer_free(&text);
-    return set->sequence ? IMGPRE_OK : fail_memory(error);
+    return sizes[type];
+}
+
+static enum imgpre_status keep(struct param_set *set, const struct param *param,
+                               struct ranges ranges, struct arena *arena,
+                               struct imgpre_error *error)
+{
+    struct kept_value kept = { .param = param, .ranges = ranges, .earlier = set->kept };
+
+    kept.count = set->kept ? set->kept->count + 1 : 1;
+    if (kept.count > MOST_KEPT)
+        return fail(error, IMGPRE_ERR_ARGUMENT, "a step takes at most %d options such as --%s",
+                    MOST_KEPT, param->name);
+    memcpy(&kept.value, (const char *)set->args + param->offset, value_size(param->type));
+    set->kept = arena_copy(arena, &kept, sizeof kept);
+    return set->kept ? IMGPRE_OK : fail_memory(error);
 }
 
 enum imgpre_status param_set_store(struct param_set *set, const struct param *param,
@@ -154,12 +234,22 @@ enum imgpre_status param_set_store(struct param_set *set, const struct param *pa
             return fail(error, IMGPRE_ERR_ARGUMENT, "--%s and --%s exclude each other; keep one",
                         other->name, param->name);
     }
-    TRY(param_parse(param, text, set->args, arena, error));
+
+    struct ranges ranges = { 0 };
+
+    if (!is_range(param, text))
+        TRY(param_parse(param, text, set->args, arena, error));
+    else if (set->takes_ranges)
+        TRY(ranges_parse(param, text, set->args, &ranges, arena, error));
+    else
+        return fail(error, IMGPRE_ERR_ARGUMENT,
+                    "--%s cannot vary from image to image, so it takes no range such as '%.60s'",
+                    param->name, text);
+    if (param->typed || ranges.count || find_kept(set, param))
+        TRY(keep(set, param, ranges, arena, error));
     set->repeated |= set->given & UINT64_C(1) << (param - set->params);
     param_note_given(set, param);
-    if (param->typed) {
-        TRY(extend_sequence(set, param, arena, error));
+    if (param->typed)
         param->typed(set->args);
-    }
     return IMGPRE_OK;
 }

@@ -10,6 +10,9 @@ enum {
     MAX_NUMBERS = 256,
 };
 
+#define RANGE_MARK ".."
+#define WIDEST_RANGE 1e12
+
 enum param_type {
     PARAM_FLAG,    /* bool; takes no value */
     PARAM_INT,     /* int */
@@ -69,6 +72,7 @@ struct param {
     bool odd;                   /* ... or odd */
     bool whole;                 /* ... or, in a list, an integer */
     int min_count, max_count;   /* of a list; zero means 1 and MAX_NUMBERS */
+    bool is_interval;           /* the list holds two ends, so "A..B" is read as "A,B" */
     enum param_percent percent;
     int group; /* options with the same nonzero group exclude each other */
     /* Called each time the option is typed, once its value is stored: for when order matters. */
@@ -79,9 +83,17 @@ struct param {
 struct param_set {
     const struct param *params;
     void *args;
-    uint64_t given;       /* a bit for each row that was typed */
-    uint64_t repeated;    /* ... or typed again */
-    const char *sequence; /* the options whose order matters, as typed; may be NULL */
+    uint64_t given;    /* a bit for each row that was typed */
+    uint64_t repeated; /* ... or typed again */
+    /* The values that `args` cannot hold, the latest first: ranges, and where order matters. */
+    const struct kept_value *kept;
+    bool takes_ranges;      /* `args` gets their low ends */
+    struct param_set *more; /* further options that the scanner finds through these; may be NULL */
+};
+
+/* Gives one of the numbers from `low` to `high` that lie `spacing` apart; with 0, any. */
+struct range_picker {
+    double (*pick)(struct range_picker *picker, double low, double high, int spacing);
 };
 
 /* Stores the defaults into zeroed `args`. */
@@ -112,6 +124,12 @@ const char *param_first_given(const struct param_set *set, const char *const *na
 
 /* Adds " --name value" for each option that was typed, in one spelling and order. */
 void param_set_format(struct buffer *out, const struct param_set *set);
+
+/* The same, with a number in place of each range. */
+void param_set_format_picked(struct buffer *out, const struct param_set *set,
+                             struct range_picker *picker);
+
+bool param_set_has_ranges(const struct param_set *set);
 
 /* Adds what stands for the value in help: "WxH", "a|b|c", or nothing for a flag. */
 void param_format_placeholder(struct buffer *out, const struct param *param);

@@ -18,22 +18,23 @@ static enum imgpre_status refuse(const char *text, const char *wanted, struct im
 static enum imgpre_status check_number(const struct param *param, double value,
                                        struct imgpre_error *error)
 {
-    struct number_text shown = number_format(value);
     bool has_range = param->min != 0 || param->max != 0;
 
     if (param->positive && value <= 0)
-        return fail(error, IMGPRE_ERR_ARGUMENT, "%s must be above 0", shown.text);
+        return fail(error, IMGPRE_ERR_ARGUMENT, "%s must be above 0", number_format(value).text);
     if (param->positive && param->min == 0 && has_range && value > param->max)
-        return fail(error, IMGPRE_ERR_ARGUMENT, "%s must be at most %s", shown.text,
+        return fail(error, IMGPRE_ERR_ARGUMENT, "%s must be at most %s", number_format(value).text,
                     number_format(param->max).text);
     if (has_range && (value < param->min || value > param->max))
-        return fail(error, IMGPRE_ERR_ARGUMENT, "%s must be from %s to %s", shown.text,
-                    number_format(param->min).text, number_format(param->max).text);
+        return fail(error, IMGPRE_ERR_ARGUMENT, "%s must be from %s to %s",
+                    number_format(value).text, number_format(param->min).text,
+                    number_format(param->max).text);
     if ((param->whole || param->type == PARAM_INT) && value != floor(value))
-        return fail(error, IMGPRE_ERR_ARGUMENT, "%s must be a whole number", shown.text);
+        return fail(error, IMGPRE_ERR_ARGUMENT, "%s must be a whole number",
+                    number_format(value).text);
     if (param->odd && fmod(value, 2) == 0)
-        return fail(error, IMGPRE_ERR_ARGUMENT, "%s must be odd, such as %.0f", shown.text,
-                    value + 1);
+        return fail(error, IMGPRE_ERR_ARGUMENT, "%s must be odd, such as %.0f",
+                    number_format(value).text, value + 1);
     return IMGPRE_OK;
 }
 
@@ -186,6 +187,19 @@ static const char *numbers_wanted(const struct param *param)
                                  : "a list of finite numbers with commas between";
 }
 
+/* NULL if memory runs out. */
+static const char *with_comma_for_range(const char *text, struct arena *arena)
+{
+    char *copy = arena_text(arena, text, strlen(text));
+    char *mark = copy ? strstr(copy, RANGE_MARK) : NULL;
+
+    if (mark) {
+        *mark = ',';
+        memmove(mark + 1, mark + 2, strlen(mark + 2) + 1);
+    }
+    return copy;
+}
+
 static enum imgpre_status parse_numbers(const struct param *param, const char *text,
                                         struct numbers *numbers, struct arena *arena,
                                         struct imgpre_error *error)
@@ -194,6 +208,8 @@ static enum imgpre_status parse_numbers(const struct param *param, const char *t
 
     if (param->percent == PERCENT_OF_COLOR && color_by_name(text))
         text = color_by_name(text);
+    if (param->is_interval && !(text = with_comma_for_range(text, arena)))
+        return fail_memory(error);
     for (const char *comma = strchr(text, ','); comma; comma = strchr(comma + 1, ','))
         count++;
     TRY(check_count(param, count, error));

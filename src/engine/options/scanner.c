@@ -27,7 +27,7 @@ static bool has_name(const struct param *param, struct option_name name)
 static bool find_in_set(struct param_set *set, struct option_name name, struct match *match,
                         struct suggestion *nearest)
 {
-    for (const struct param *param = set ? set->params : NULL; param && param->name; param++) {
+    for (const struct param *param = set->params; param && param->name; param++) {
         if (has_name(param, name)) {
             *match = (struct match){ set, param };
             return true;
@@ -41,8 +41,10 @@ static bool find_in_set(struct param_set *set, struct option_name name, struct m
 static bool find(const struct scanner *scanner, struct param_set *own, struct option_name name,
                  struct match *match, struct suggestion *nearest)
 {
-    if (find_in_set(own, name, match, nearest))
-        return true;
+    for (; own; own = own->more) {
+        if (find_in_set(own, name, match, nearest))
+            return true;
+    }
     for (struct param_set *const *set = scanner->common; *set; set++) {
         if (find_in_set(*set, name, match, nearest))
             return true;

@@ -257,10 +257,18 @@ static void plan_affine(struct plan *plan, const void *args)
         plan_warp(plan, map, size, &affine->style);
 }
 
+static bool keeps_size(const void *args)
+{
+    const struct affine *affine = args;
+
+    return !affine->size.width && !affine->expand;
+}
+
 static const char *const examples[] = {
     "imgpre affine --rotate 90 --expand photo.jpg -o turned.png",
     "imgpre affine --rotate -2.5 --filter bicubic --fill 255 scans/ -o straight/",
     "imgpre affine --scale 1.2 --translate 10,0 --border reflect photo.jpg -o moved.png",
+    "imgpre affine --rotate -10..10 --scale 0.9..1.1 photos/ -o shaken/",
     "imgpre affine --matrix 1,0,0.001,0,1,0,0,0,1 --expand photo.jpg -o perspective.png",
     NULL,
 };
@@ -289,6 +297,7 @@ const struct step_type step_affine = {
     .params = params,
     .args_size = sizeof(struct affine),
     .geometric = true,
+    .keeps_size = keeps_size,
     .setup = setup,
     .plan = plan_affine,
 };

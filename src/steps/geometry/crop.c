@@ -1,12 +1,13 @@
 /* The crop step. */
 #include "engine/stages/frame.h"
+#include "steps/random/draw.h"
 #include "steps/step.h"
 
 enum rounding { ROUND_EVEN, ROUND_FLOOR, ROUND_CEIL };
 enum odd_pad { ODD_PAD_AFTER, ODD_PAD_BEFORE };
 
 struct crop {
-    struct extent center;
+    struct extent center, random;
     enum rounding round;
     enum odd_pad odd_pad;
     struct numbers box;
@@ -22,6 +23,12 @@ static const struct param params[] = {
       .value_name = "WxH",
       .group = 1,
       .help = "keep this much of the middle" },
+    { .name = "random",
+      .type = PARAM_SIZE,
+      .offset = offsetof(struct crop, random),
+      .value_name = "WxH",
+      .group = 1,
+      .help = "keep this much, from a random place" },
     { .name = "round",
       .type = PARAM_CHOICE,
       .offset = offsetof(struct crop, round),
@@ -54,14 +61,16 @@ static enum imgpre_status setup(void *args, const struct step_setup *setup)
 
     if (crop->center.width)
         return IMGPRE_OK;
-    if (!crop->box.count)
-        return fail(setup->error, IMGPRE_ERR_ARGUMENT, "say what to keep, with --center or --box");
-    if (crop->box.values[2] < 1 || crop->box.values[3] < 1)
+    if (!crop->box.count && !crop->random.width)
+        return fail(setup->error, IMGPRE_ERR_ARGUMENT,
+                    "say what to keep, with --center or --box, or with --random");
+    if (crop->box.count && (crop->box.values[2] < 1 || crop->box.values[3] < 1))
         return fail(setup->error, IMGPRE_ERR_ARGUMENT,
                     "--box needs a width and a height of at least 1");
     if (crop->round != ROUND_EVEN || crop->odd_pad != ODD_PAD_AFTER)
-        return fail(setup->error, IMGPRE_ERR_ARGUMENT, "--%s goes with --center, not --box",
-                    crop->round != ROUND_EVEN ? "round" : "odd-pad");
+        return fail(setup->error, IMGPRE_ERR_ARGUMENT, "--%s goes with --center, not --%s",
+                    crop->round != ROUND_EVEN ? "round" : "odd-pad",
+                    crop->box.count ? "box" : "random");
     return IMGPRE_OK;
 }
 
@@ -100,9 +109,31 @@ static void plan_crop(struct plan *plan, const void *args)
         plan_frame(plan, kept, (struct numbers){ 0 });
 }
 
+static bool is_random(const void *args)
+{
+    const struct crop *crop = args;
+
+    return crop->random.width > 0;
+}
+
+static int random_start(struct draw *draw, int side, int kept)
+{
+    return draw_integer(draw, min_int(side - kept, 0), max_int(side - kept, 0));
+}
+
+static void draw_crop(struct draw *draw, const void *args)
+{
+    const struct crop *crop = args;
+    int x = random_start(draw, draw_size(draw).width, crop->random.width);
+    int y = random_start(draw, draw_size(draw).height, crop->random.height);
+
+    draw_step(draw, "crop --box %d,%d,%d,%d", x, y, crop->random.width, crop->random.height);
+}
+
 static const char *const examples[] = {
     "imgpre crop --center 224 photos/ -o centres/",
     "imgpre crop --box 10,20,64,48 photo.jpg -o detail.png",
+    "imgpre resize --short 72 + crop --random 64 --seed 1 photos/ -o patches/",
     NULL,
 };
 
@@ -115,8 +146,9 @@ const struct step_type step_crop = {
             "or with --round floor down, as in Hugging Face's processors.\n\n"
             "Whatever lies outside the image is 0 in every channel. A smaller image is thus "
             "padded, with the odd pixel after it, as in torchvision; Hugging Face's Pillow "
-            "processors put it before. A --box that misses the image altogether fails.",
-        .matches = "torchvision center_crop and crop",
+            "processors put it before. --random gives it a random place in the result. A --box "
+            "that misses the image altogether fails.",
+        .matches = "torchvision center_crop, crop, and RandomCrop with pad_if_needed",
         .examples = examples,
     },
     .params = params,
@@ -124,4 +156,6 @@ const struct step_type step_crop = {
     .geometric = true,
     .setup = setup,
     .plan = plan_crop,
+    .draw = draw_crop,
+    .is_random = is_random,
 };

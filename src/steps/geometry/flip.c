@@ -40,6 +40,7 @@ static void plan_flip(struct plan *plan, const void *args)
 
 static const char *const examples[] = {
     "imgpre flip --horizontal photos/ -o mirrored/",
+    "imgpre flip --horizontal --chance 0.5 photos/ -o some-mirrored/",
     "imgpre flip --horizontal --vertical page.png -o turned.png",
     NULL,
 };
@@ -56,6 +57,7 @@ const struct step_type step_flip = {
     .params = params,
     .args_size = sizeof(struct flip),
     .geometric = true,
+    .keeps_size = step_always,
     .setup = setup,
     .plan = plan_flip,
 };

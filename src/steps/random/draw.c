@@ -1,0 +1,90 @@
+#include "steps/random/draw.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "base/hash.h"
+
+enum {
+    FEWEST_OUTCOMES = 100000,
+    /* Enough that the next term of each series is below a double's precision. */
+    LOG_TERMS = 20,
+    EXP_TERMS = 18,
+};
+
+double draw_uniform(struct draw *draw, double low, double high)
+{
+    double share = (double)(hash_next(draw->key, draw->count++) >> 11) * 0x1p-53;
+
+    return low + share * (high - low);
+}
+
+/* These two use only operations that IEEE 754 defines to the bit. */
+static double portable_log2(double value)
+{
+    int exponent;
+    double mantissa = frexp(value, &exponent);
+    double ratio = (mantissa - 1) / (mantissa + 1);
+    double sum = 0;
+
+    /* log m = 2 atanh((m - 1) / (m + 1)) */
+    for (int term = LOG_TERMS - 1; term >= 0; term--)
+        sum = sum * ratio * ratio + 1.0 / (2 * term + 1);
+    return exponent + 2 * ratio * sum / M_LN2;
+}
+
+static double portable_exp2(double value)
+{
+    double whole = floor(value);
+    double rest = (value - whole) * M_LN2;
+    double sum = 1;
+
+    for (int term = EXP_TERMS; term > 0; term--)
+        sum = 1 + sum * rest / term;
+    return ldexp(sum, (int)whole);
+}
+
+double draw_log_uniform(struct draw *draw, double low, double high)
+{
+    double value = portable_exp2(draw_uniform(draw, portable_log2(low), portable_log2(high)));
+
+    return fmin(fmax(value, low), high);
+}
+
+double draw_decimal(struct draw *draw, double low, double high)
+{
+    double value = draw_uniform(draw, low, high);
+    double scale = 1;
+
+    while ((high - low) * scale < FEWEST_OUTCOMES && scale < 1e22)
+        scale *= 10;
+    return fmin(fmax(rint(value * scale) / scale, low), high);
+}
+
+int draw_integer(struct draw *draw, int low, int high)
+{
+    return (int)(low + floor(draw_uniform(draw, 0, (double)high - low + 1)));
+}
+
+bool draw_chance(struct draw *draw, double chance)
+{
+    return draw_uniform(draw, 0, 1) < chance;
+}
+
+void draw_step(struct draw *draw, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    char *text = plan_alloc(draw->plan, size, 1);
+
+    va_end(arguments);
+    if (!text)
+        return;
+    va_start(arguments, format);
+    vsnprintf(text, size, format, arguments);
+    va_end(arguments);
+    draw->take_step(draw, text);
+}
