@@ -5,12 +5,28 @@
 #include "batch/annotation_pieces.h"
 #include "batch/companion_pieces.h"
 
+uint64_t task_key(const struct task *task, const struct batch *batch)
+{
+    return hash_item_key(batch->options->seed, batch->options->epoch, task->item.name);
+}
+
 enum imgpre_status task_open_bytes(struct task *task, const struct batch *batch)
 {
     if (!task->fetched)
         return item_open(&batch->list, &task->item, task->source, &task->error);
     source_open_memory(task->source, task->fetched->data, task->fetched->size);
     return IMGPRE_OK;
+}
+
+static enum imgpre_status note_drawn(struct task *task)
+{
+    struct result *result = task_last_result(task);
+    struct buffer text = { 0 };
+
+    worker_format_drawn(task->worker, &text);
+    result->drawn = text.failed ? NULL : sample_keep_text(&task->sample, buffer_text(&text));
+    buffer_free(&text);
+    return result->drawn ? IMGPRE_OK : fail_memory(&task->error);
 }
 
 static enum imgpre_status begin_result(struct task *task)
@@ -22,12 +38,13 @@ static enum imgpre_status begin_result(struct task *task)
     worker_get_warnings(task->worker, &task->notices);
     TRY(sample_add_result(&task->sample, suffix, plan->transform, &task->error));
     task_last_result(task)->has_moved = plan->clips || !matrix_is_identity(plan->transform);
-    return IMGPRE_OK;
+    return task->worker->notes_draws ? note_drawn(task) : IMGPRE_OK;
 }
 
 enum imgpre_status task_plan_image(struct task *task, const struct batch *batch)
 {
-    task->worker->key = hash_item_key(batch->options->seed, batch->options->epoch, task->item.name);
+    task->worker->key = task_key(task, batch);
+    task->worker->notes_draws = batch->chain->is_random;
     task->worker->keeps_metadata = batch->options->in_place || batch->options->keep_metadata;
     TRY(worker_open(task->worker, batch->chain, task->source, &task->error));
     task->source_size = worker_upright(task->worker);

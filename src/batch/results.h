@@ -5,6 +5,9 @@
 #include "batch/batch.h"
 #include "chain/encode.h"
 
+/* What decides the item's draws. */
+uint64_t task_key(const struct task *task, const struct batch *batch);
+
 /* Opens the item's bytes as task->source. */
 enum imgpre_status task_open_bytes(struct task *task, const struct batch *batch);
 

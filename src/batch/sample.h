@@ -22,6 +22,7 @@ struct piece {
 /* Its first piece, if it has any, is the image. */
 struct result {
     const char *suffix;      /* for the stem of its name; empty unless the chain cuts */
+    const char *drawn;       /* a plain chain that gives it; NULL unless the chain is random */
     struct matrix transform; /* from the upright source */
     bool has_moved;          /* its pixels are not where the source has them */
     size_t first_piece, piece_count;

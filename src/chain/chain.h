@@ -58,6 +58,11 @@ struct imgpre_chain {
     uint64_t fingerprint; /* of what those files held */
 };
 
+static inline bool chain_has_tiles(const struct imgpre_chain *chain)
+{
+    return chain->cut_count > (chain->options.copies > 1);
+}
+
 /* NULL unless the chain ends in tensorize. */
 static inline const struct tensorize *chain_tensorize(const struct imgpre_chain *chain)
 {

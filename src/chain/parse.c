@@ -1,5 +1,6 @@
 #include "chain/parse.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -318,6 +319,16 @@ enum imgpre_status chain_settle(struct imgpre_chain *chain, struct imgpre_error 
     if (chain->ending)
         TRY(set_up_step(chain, chain->ending, error));
     return chain->options.copies > 1 ? insert_copies(chain, error) : IMGPRE_OK;
+}
+
+enum imgpre_status chain_note_seed(struct imgpre_chain *chain, uint64_t seed, uint64_t epoch,
+                                   struct imgpre_error *error)
+{
+    if (chain->is_random)
+        buffer_printf(&chain->recipe, " --seed %" PRIu64, seed);
+    if (chain->is_random && epoch)
+        buffer_printf(&chain->recipe, " --epoch %" PRIu64, epoch);
+    return buffer_status(&chain->recipe, error);
 }
 
 enum imgpre_status chain_parse(const char *text, struct imgpre_chain **chain,

@@ -23,6 +23,11 @@ enum imgpre_status chain_add(struct imgpre_chain *chain, const char *name,
 /* Expands a preset, checks every step and reads the files that they name. */
 enum imgpre_status chain_settle(struct imgpre_chain *chain, struct imgpre_error *error);
 
+/* Ends a random chain's recipe in these, so that results of other draws are not taken for its own.
+ */
+enum imgpre_status chain_note_seed(struct imgpre_chain *chain, uint64_t seed, uint64_t epoch,
+                                   struct imgpre_error *error);
+
 /* A settled chain of the steps in `text`. On failure *chain is NULL. */
 enum imgpre_status chain_parse(const char *text, struct imgpre_chain **chain,
                                struct imgpre_error *error);

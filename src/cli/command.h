@@ -35,6 +35,7 @@ struct command {
     const char *operands; /* for the usage line, as in "[INPUT...] [-o OUTPUT]" */
     struct manual manual;
     const struct param *params;
+    const struct param *more_params; /* that many steps share, and the manual tells of once */
     size_t args_size;
     unsigned groups; /* the common options that it takes, beside the general ones */
     /* IMGPRE_ERR_ARGUMENT means that the command line is wrong, and nothing was touched. */

@@ -162,6 +162,7 @@ static enum imgpre_status print_topic(const struct command *command, struct imgp
         print_wrapped(manual->matches, strlen(manual->matches), printf("  "), 2);
     }
     TRY(print_options("Options", command->params, error));
+    TRY(print_options("At random", command->more_params, error));
     if (command->kind == COMMAND_STEPS)
         print_description("\n'imgpre --help' lists the options for inputs and outputs.");
     else

@@ -201,6 +201,17 @@ static enum imgpre_status settle_companions(struct invocation *invocation)
     return IMGPRE_OK;
 }
 
+static enum imgpre_status settle_chain(struct invocation *invocation)
+{
+    const struct batch_options *options = &invocation->options.batch;
+
+    if (invocation->command->kind == COMMAND_ALONE && invocation_has(invocation, "copies"))
+        return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
+                    "--copies is for a chain of steps, not for %s", invocation->command->name);
+    TRY(chain_settle(invocation->chain, &invocation->error));
+    return chain_note_seed(invocation->chain, options->seed, options->epoch, &invocation->error);
+}
+
 enum imgpre_status invocation_parse(struct invocation *invocation, const char *const *words)
 {
     invocation->command = &command_steps;
@@ -212,7 +223,7 @@ enum imgpre_status invocation_parse(struct invocation *invocation, const char *c
     TRY(refuse_output_as_input(invocation));
     TRY(settle_options(invocation));
     TRY(settle_companions(invocation));
-    TRY(chain_settle(invocation->chain, &invocation->error));
+    TRY(settle_chain(invocation));
     if (!resizes_tensor(invocation))
         return IMGPRE_OK;
     invocation->command = &command_resize_tensor;

@@ -36,5 +36,6 @@ struct command command_of_step(const struct step_type *type)
     step.name = type->name;
     step.manual = type->manual;
     step.params = type->params;
+    step.more_params = !type->geometric || type->keeps_size ? chance_params : NULL;
     return step;
 }

@@ -45,7 +45,7 @@ bool resizes_tensor(const struct invocation *invocation)
     const struct imgpre_chain *chain = invocation->chain;
     const struct batch_options *options = &invocation->options.batch;
 
-    if (invocation->command != &command_steps || chain->step_count != 1 ||
+    if (invocation->command != &command_steps || chain->step_count != 1 || chain->is_random ||
         strcmp(chain->steps->type->name, "resize-bicubic") != 0 || options->files_from)
         return false;
     if (options->input_count == 0)

@@ -49,7 +49,8 @@ static enum imgpre_status check_room_for_cutouts(struct invocation *invocation)
     if (invocation->chain->cut_count == 0 || (takes_many && !options->batch.in_place))
         return IMGPRE_OK;
     return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
-                "tile makes many images of one; write them with -o FOLDER/, or --tar");
+                "%s makes many images of one; write them with -o FOLDER/, or --tar",
+                chain_has_tiles(invocation->chain) ? "tile" : "--copies");
 }
 
 static enum imgpre_status check_room_for_annotations(struct invocation *invocation)

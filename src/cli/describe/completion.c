@@ -9,6 +9,8 @@ static void for_each_own_option(const struct command *command, option_visitor *v
 {
     for (const struct param *param = command->params; param && param->name; param++)
         visit(command, param);
+    for (const struct param *param = command->more_params; param && param->name; param++)
+        visit(command, param);
 }
 
 /* Those that `command` takes; with NULL, all of them. */

@@ -65,6 +65,8 @@ static void format_line(struct buffer *out, const struct task *task, const struc
     label_add_json(&json, &task->label);
     if (result && task->source_size.width)
         add_geometry(&json, task->source_size, result);
+    if (result && result->drawn)
+        json_add_name(&json, "drawn", result->drawn);
     if (result && dropped_text(task->dropped))
         add_dropped(&json, task->dropped);
     if (result && result->annotations)

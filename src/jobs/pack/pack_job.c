@@ -216,8 +216,11 @@ void packing_recipe(struct buffer *out, const struct batch *batch, const struct 
         buffer_printf(out, " --sample %" PRIu64, options->sample);
     if (options->shuffle)
         buffer_add_text(out, " --shuffle");
-    if (options->sample || options->shuffle)
+    /* A random chain's own recipe has these two. */
+    if ((options->sample || options->shuffle) && !batch->chain->is_random)
         buffer_printf(out, " --seed %" PRIu64, options->seed);
+    if (options->shuffle && options->epoch && !batch->chain->is_random)
+        buffer_printf(out, " --epoch %" PRIu64, options->epoch);
 }
 
 /* Keys differ even where names do not, so such shards are good for training all the same. */

@@ -170,6 +170,7 @@ static enum imgpre_status draw_column(void *context, struct task *task)
     if (!buffer_extend(&task->data, size))
         return fail_memory(&task->error);
     memset(task->data.data, BACKGROUND, size);
+    task->worker->key = task_key(task, preview->runner->batch);
 
     enum imgpre_status status = draw_cell(preview, task, &preview->before, 0, &arena);
 
