@@ -5,8 +5,17 @@
 
 #include "base/parallel.h"
 
-/* How far the threads may run ahead of one slow item. */
-enum { TASKS_PER_THREAD = 64, BYTES_PER_THREAD = 4 << 20 };
+/*
+ * How far the threads may run ahead of one slow item: by many small results, or by a few that are
+ * as large as a detector's. Of larger ones, each thread holds only its own.
+ */
+enum {
+    TASKS_PER_THREAD = 64,
+    BYTES_PER_THREAD = 4 << 20,
+    LARGE_RESULTS_PER_THREAD = 4,
+    LARGE_RESULT = 8 << 20,
+    BYTES_OF_ALL_THREADS = 1 << 30,
+};
 
 struct queue {
     struct task *first, *last;
@@ -29,6 +38,7 @@ struct run {
     struct queue committed; /* waiting to be stored */
     struct task *spare;     /* the most recently used first, while its memory is in the cache */
     struct load in_use, spared;
+    size_t latest_bytes; /* of a task that was processed */
     bool is_fetching, is_committing;
     size_t working;  /* threads that are in a job's code */
     size_t starving; /* threads whose item ran out of memory, and is to be tried alone */
@@ -64,8 +74,12 @@ static void free_tasks(struct task *task)
 /* Each thread may always have one task, however large. */
 static bool has_room(const struct run *run, struct load load)
 {
-    return load.tasks < run->threads || (load.tasks < run->threads * TASKS_PER_THREAD &&
-                                         load.bytes < run->threads * BYTES_PER_THREAD);
+    size_t result = run->latest_bytes <= LARGE_RESULT ? run->latest_bytes : 0;
+    size_t share = max_size(BYTES_PER_THREAD, LARGE_RESULTS_PER_THREAD * result);
+
+    return load.tasks < run->threads ||
+           (load.tasks < run->threads * TASKS_PER_THREAD &&
+            load.bytes < min_size(run->threads * share, BYTES_OF_ALL_THREADS));
 }
 
 static struct task *take_spare(struct run *run)
@@ -206,6 +220,7 @@ static void process_next(struct run *run, struct workspace *workspace)
     /* Bytes in a file count too, since the file stays open. */
     task->held_bytes = max_size(task_capacity(task), (size_t)task->sample.spool.sink.size);
     run->in_use.bytes += task->held_bytes;
+    run->latest_bytes = task->held_bytes;
 }
 
 static void commit_next(struct run *run, struct workspace *workspace)
@@ -291,8 +306,9 @@ enum imgpre_status loop_run(const struct loop *loop, struct imgpre_error *error)
 
     if (!run.workspaces)
         return fail_memory(error);
+    /* Threads that no item is left for help with those that there are. */
     for (size_t i = 0; i < threads; i++)
-        run.workspaces[i].worker.threads = loop->splits_items ? loop->threads : 1;
+        run.workspaces[i].worker.threads = (int)(((size_t)loop->threads + i) / threads);
     parallel_for((int)threads, threads, run_thread, &run);
 
     free_tasks(run.waiting.first);

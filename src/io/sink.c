@@ -11,6 +11,31 @@
 
 enum { WRITE_SIZE = 256 << 10 };
 
+const char *temporary_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+
+    return folder && *folder ? folder : "/tmp";
+}
+
+int open_nameless(const char *folder)
+{
+    char path[PATH_MAX];
+
+    snprintf(path, sizeof path, "%s/.imgpre-spool-XXXXXX", folder);
+
+    int fd = mkstemp(path);
+
+    if (fd < 0 || (unlink(path) == 0 && fcntl(fd, F_SETFD, FD_CLOEXEC) == 0))
+        return fd;
+
+    int cause = errno;
+
+    close(fd);
+    errno = cause;
+    return -1;
+}
+
 int write_all(int fd, const void *data, size_t size)
 {
     for (size_t done = 0; done < size;) {
@@ -68,11 +93,8 @@ enum imgpre_status sink_flush(struct sink *sink, struct imgpre_error *error)
 
 static enum imgpre_status spill(struct sink *sink, struct imgpre_error *error)
 {
-    char path[PATH_MAX];
-
-    snprintf(path, sizeof path, "%s/.imgpre-spool-XXXXXX", sink->spill_folder);
-    sink->fd = mkstemp(path);
-    if (sink->fd < 0 || unlink(path) != 0 || fcntl(sink->fd, F_SETFD, FD_CLOEXEC) != 0) {
+    sink->fd = open_nameless(sink->spill_folder);
+    if (sink->fd < 0) {
         sink->write_errno = errno;
         return fail_errno(error, errno, NULL);
     }

@@ -27,6 +27,12 @@ enum imgpre_status sink_write(struct sink *sink, const void *data, size_t size,
 enum imgpre_status sink_make_room(struct sink *sink, size_t size, struct imgpre_error *error);
 enum imgpre_status sink_flush(struct sink *sink, struct imgpre_error *error);
 
+/* $TMPDIR, or else /tmp. */
+const char *temporary_folder(void);
+
+/* A new file in `folder` that not even kill -9 can leave behind; or -1, and errno says why. */
+int open_nameless(const char *folder);
+
 /* write() and pwrite() that finish the job. They return 0 or an errno. */
 int write_all(int fd, const void *data, size_t size);
 int write_all_at(int fd, const void *data, size_t size, uint64_t offset);

@@ -33,6 +33,11 @@ static enum imgpre_status make_prefix(struct finder *finder, const char *folder,
     return buffer_status(&finder->name, error);
 }
 
+static bool reads_every_item(const struct batch_options *options)
+{
+    return !options->dry_run && !options->resume && !options->sample && options->part.count <= 1;
+}
+
 /* Under --root, "cat.tar" counts as the folder "cat". */
 static enum imgpre_status add_archive(struct finder *finder, struct archive_input *input,
                                       struct imgpre_error *error)
@@ -51,6 +56,7 @@ static enum imgpre_status add_archive(struct finder *finder, struct archive_inpu
     TRY(make_prefix(finder, folder, error));
     input->name_prefix = buffer_text(&finder->name);
     input->observer = observer;
+    input->will_be_read = reads_every_item(finder->options);
     TRY(list_archive(finder->list, input, error));
     if (finder->list->count == count)
         observer->warn(observer->context, input->title, "it holds no images");
@@ -120,6 +126,7 @@ static enum imgpre_status add_folder(struct finder *finder, const char *folder,
                                .shunned = { file_id_at(writes_folder ? options->output : NULL),
                                             file_id_at(options->companions.masks),
                                             file_id_at(options->companions.masks_out) },
+                               .threads = options->jobs,
                                .observer = finder->observer,
                                .error = error };
 

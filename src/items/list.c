@@ -56,6 +56,7 @@ void item_list_free(struct item_list *list)
     buffer_free(&list->top_folders);
     piped_input_close(&list->piped);
     buffer_free(&list->archives);
+    shelf_close(&list->shelf);
     arena_free(&list->members);
     name_set_free(&list->phrases);
 }

@@ -27,6 +27,7 @@ struct item_list {
 
     struct buffer archives; /* their paths */
     const char *compressed; /* the path of one that can be read only in order, or NULL */
+    struct shelf shelf;
     struct arena members;
     struct name_set phrases; /* the texts that members share */
 };

@@ -4,13 +4,18 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "base/parallel.h"
 #include "base/path.h"
+#include "items/folder_listing.h"
 #include "items/names.h"
 
-/* The folders that lead to the one being read: meeting one again is a loop. */
-struct ancestor {
+/* One that is being visited. Meeting it again, below itself, is a loop. */
+struct folder {
     struct file_id id;
-    const struct ancestor *parent;
+    const struct folder *parent;
+    const struct folder_listing *listing;
+    size_t position; /* of the entry being visited */
+    struct subfolders subfolders;
 };
 
 struct walker {
@@ -56,21 +61,26 @@ static enum imgpre_status visit_unreachable(struct walker *walker, const char *n
     return IMGPRE_OK;
 }
 
-static enum imgpre_status visit_folder(struct walker *walker, const struct ancestor *self);
+static enum imgpre_status visit_folder(struct walker *walker, struct folder *folder);
 
 static enum imgpre_status enter_folder(struct walker *walker, struct file_id id,
-                                       const struct ancestor *parent)
+                                       struct folder *parent)
 {
-    const struct observer *observer = walker->walk->observer;
+    const struct walk *walk = walker->walk;
 
-    for (const struct ancestor *ancestor = parent; ancestor; ancestor = ancestor->parent) {
-        if (same_file(ancestor->id, id)) {
-            observer->warn(observer->context, buffer_text(&walker->path),
-                           "this link loops back to a folder above it, and is not followed");
+    for (const struct folder *above = parent; above; above = above->parent) {
+        if (same_file(above->id, id)) {
+            walk->observer->warn(walk->observer->context, buffer_text(&walker->path),
+                                 "this link loops back to a folder above it, and is not followed");
             return IMGPRE_OK;
         }
     }
-    return visit_folder(walker, &(struct ancestor){ id, parent });
+
+    struct folder folder = { .id = id, .parent = parent };
+
+    folder.listing = subfolders_get(&parent->subfolders, parent->listing, parent->position,
+                                    buffer_text(&walker->path), walk->threads);
+    return folder.listing ? visit_folder(walker, &folder) : fail_memory(walk->error);
 }
 
 static bool is_shunned(const struct walk *walk, struct file_id id)
@@ -82,17 +92,17 @@ static bool is_shunned(const struct walk *walk, struct file_id id)
     return false;
 }
 
-static enum imgpre_status visit_entry(struct walker *walker, const struct dirent *entry,
-                                      const struct ancestor *parent)
+static enum imgpre_status visit_entry(struct walker *walker, const struct folder_entry *entry,
+                                      struct folder *parent)
 {
     const struct walk *walk = walker->walk;
-    bool is_file = entry->d_type == DT_REG;
+    bool is_file = entry->type == DT_REG;
     struct stat file;
 
     /* Plain files are the many, and need no stat. */
     if (!is_file) {
         if (stat(buffer_text(&walker->path), &file) != 0)
-            return visit_unreachable(walker, entry->d_name, errno);
+            return visit_unreachable(walker, entry->name, errno);
         walk->list->holds_output |= same_file(file_id_of(&file), walk->shunned[0]);
         if (is_shunned(walk, file_id_of(&file)))
             return IMGPRE_OK;
@@ -100,55 +110,65 @@ static enum imgpre_status visit_entry(struct walker *walker, const struct dirent
             return enter_folder(walker, file_id_of(&file), parent);
         is_file = S_ISREG(file.st_mode);
     }
-    if (companion_rules_claim(&walk->list->rules, entry->d_name, false))
+    if (companion_rules_claim(&walk->list->rules, entry->name, false))
         return IMGPRE_OK;
-    if (is_file && walk->takes(entry->d_name))
+    if (is_file && walk->takes(entry->name))
         return add_current(walker);
     walk->list->passed_over++;
-    if (archive_kind_by_name(entry->d_name, NULL) != KIND_OTHER)
+    if (archive_kind_by_name(entry->name, NULL) != KIND_OTHER)
         walk->list->archives_passed_over++;
     return IMGPRE_OK;
 }
 
-static enum imgpre_status visit_entries(struct walker *walker, DIR *folder,
-                                        const struct ancestor *self)
+static enum imgpre_status visit_entries(struct walker *walker, struct folder *folder)
 {
     size_t length = walker->path.size;
+    struct folder_entry entry;
 
-    for (;;) {
-        errno = 0;
-
-        const struct dirent *entry = readdir(folder);
-
-        buffer_truncate(&walker->path, length);
-        if (!entry)
-            return errno ? fail_errno(walker->walk->error, errno, buffer_text(&walker->path))
-                         : IMGPRE_OK;
-        if (is_hidden_name(entry->d_name))
-            continue;
-        if (self->parent)
+    for (size_t next = 0; folder_listing_next(folder->listing, &next, &entry);
+         folder->position = next) {
+        if (folder->parent)
             buffer_add_char(&walker->path, '/');
-        buffer_add_text(&walker->path, entry->d_name);
+        buffer_add_text(&walker->path, entry.name);
         TRY(buffer_status(&walker->path, walker->walk->error));
-        TRY(visit_entry(walker, entry, self));
+        TRY(visit_entry(walker, &entry, folder));
+        buffer_truncate(&walker->path, length);
     }
+    return IMGPRE_OK;
 }
 
-static enum imgpre_status visit_folder(struct walker *walker, const struct ancestor *self)
+static enum imgpre_status visit_folder(struct walker *walker, struct folder *folder)
 {
+    const struct folder_listing *listing = folder->listing;
+    int cause = listing->open_errno ? listing->open_errno : listing->read_errno;
+
     TRY(note_folder(walker));
-
-    const char *path = buffer_text(&walker->path);
-    DIR *folder = opendir(path);
-
-    if (!folder && errno == EACCES && self->parent)
+    TRY(buffer_status(&listing->entries, walker->walk->error));
+    if (listing->open_errno == EACCES && folder->parent)
         return add_current(walker); /* as an item, which fails in its turn and is counted */
-    if (!folder)
-        return fail_errno(walker->walk->error, errno, path);
+    if (cause)
+        return fail_errno(walker->walk->error, cause, buffer_text(&walker->path));
 
-    enum imgpre_status status = visit_entries(walker, folder, self);
+    enum imgpre_status status = visit_entries(walker, folder);
 
-    closedir(folder);
+    subfolders_free(&folder->subfolders);
+    return status;
+}
+
+static enum imgpre_status visit_root(struct walker *walker)
+{
+    const char *path = buffer_text(&walker->path);
+    struct folder_listing listing;
+    struct folder root = { .id = file_id_at(path), .listing = &listing };
+    struct parallel_scope scope;
+
+    folder_listing_read(&listing, path);
+    parallel_enter(&scope);
+
+    enum imgpre_status status = visit_folder(walker, &root);
+
+    parallel_leave(&scope);
+    buffer_free(&listing.entries);
     return status;
 }
 
@@ -168,7 +188,7 @@ enum imgpre_status walk_folder(const struct walk *walk, const char *folder)
     enum imgpre_status status = buffer_status(&walker.path, walk->error);
 
     if (status == IMGPRE_OK)
-        status = visit_folder(&walker, &(struct ancestor){ .id = file_id_at(folder) });
+        status = visit_root(&walker);
     if (walk->list->count > first)
         qsort(item_list_at(walk->list, first), walk->list->count - first, sizeof(struct item),
               compare_names);

@@ -13,6 +13,7 @@ struct walk {
     bool (*takes)(const char *file_name);
     const char *name_prefix;              /* empty, or ends in a slash */
     struct file_id shunned[MOST_SHUNNED]; /* folders that are never entered; first the output */
+    int threads;                          /* that read folders; 0 means 1 */
     const struct observer *observer;
     struct imgpre_error *error;
 };

@@ -1,5 +1,6 @@
 """Archives and tar streams as inputs, and --tar as an output."""
 
+import ctypes
 import gzip
 import io
 import json
@@ -78,6 +79,35 @@ def test_a_stream_gives_what_its_folder_gives(compression, jobs, files, tmp_path
     run(*command, "in", "-o", "folder/x.npy")
     run(*command, "-o", "stream/x.npy", stdin=make_tar(files, compression))
     assert unstamped(tmp_path / "stream") == unstamped(tmp_path / "folder")
+
+
+def count_openings(path, *args, **options):
+    libc = ctypes.CDLL(None)
+    in_open, in_close = 0x20, 0x10  # both, since equal events in a row are merged
+    with os.fdopen(libc.inotify_init1(os.O_NONBLOCK), "rb", buffering=0) as events:
+        assert libc.inotify_add_watch(events.fileno(), path.encode(), in_open | in_close) > 0
+        run(*args, path, **options)
+        return [mask for _, mask, _, _ in struct.iter_unpack("iIII", events.read())].count(in_open)
+
+
+def test_a_compressed_tar_is_inflated_once_where_there_is_room(files, tmp_path):
+    if subprocess.check_output(["stat", "-fc%T", tmp_path]).strip() == b"tmpfs":
+        pytest.skip("the temporary folder is memory")
+    path = write("a.tar.gz", files)
+    once = count_openings(path, "gray", "-o", "once/", env={"TMPDIR": str(tmp_path)})
+    twice = count_openings(path, "gray", "-o", "twice/", env={"TMPDIR": "absent"})
+    assert once == twice - 1
+    assert unstamped(Path("once")) == unstamped(Path("twice"))
+
+
+def test_members_that_find_no_room_are_read_from_the_tar(files):
+    def limit():
+        room = sum(map(len, files.values())) // 2
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+
+    command = ["tensorize", "-f", "raw", "-o", "-"]
+    found = run(*command, write("a.tar.gz", files), preexec_fn=limit)
+    assert found.stdout == run(*command, "in").stdout
 
 
 def test_shuffle_needs_random_access(files):

@@ -144,3 +144,16 @@ def test_any_name_works_and_stays_text(stem, tmp_path):
     line = next(line for line in read_json_lines("m.jsonl") if line["status"] == "ok")
     exact = bytes.fromhex(line["name_hex"]) if "name_hex" in line else line["name"].encode()
     assert exact == stem + b".png"
+
+
+@pytest.mark.parametrize("jobs", [1, 3])
+def test_many_folders_and_links_to_them_are_all_listed(jobs, tmp_path):
+    expected = []
+    for number in range(70):
+        top = "elsewhere" if number % 5 == 0 else "in"
+        for name in [f"{number:02}/a.png", f"{number:02}/deep/b.png"][: 1 + number % 2]:
+            save(tmp_path / top / name)
+            expected.append(name)
+    for folder in (tmp_path / "elsewhere").iterdir():
+        (tmp_path / "in" / folder.name).symlink_to(folder)
+    assert names("in", "-j", jobs) == expected

@@ -1,6 +1,7 @@
 """tile, and through it an item with many results in every kind of output."""
 
 import json
+import shlex
 from pathlib import Path
 
 import numpy as np
@@ -75,7 +76,7 @@ def test_later_steps_act_on_each_tile(before, after):
         assert list(members) == [f"a_x{x}_y{y}.png" for x, y in expected]
         if jobs == 1:
             wanted = [apply(after, pixels) for pixels in expected.values()]
-        for data, pixels in zip(members.values(), wanted):
+        for data, pixels in zip(members.values(), wanted, strict=True):
             assert_same(load(data), pixels)
 
 
@@ -93,7 +94,7 @@ def test_a_jpeg_is_cut_upright(orientation):
 def test_tiles_of_tiles():
     image = save(Path("a.png"), noise(50, 30))
     members = read_tar(
-        run(*"tile --size 30 + flip --vertical + tile --size 16 a.png --tar".split()).stdout
+        run(*shlex.split("tile --size 30 + flip --vertical + tile --size 16 a.png --tar")).stdout
     )
     expected = {
         f"a_x{x}_y{y}_x{u}_y{v}.png": pixels
@@ -115,7 +116,7 @@ def all_tiles(images):
 
 def test_each_tile_is_a_row_with_its_images_label():
     expected = all_tiles(make_classes(Path("in"), 5, (20, 9)))
-    line = "tile --size 8 + tensorize --dtype u8 --layout nhwc --labels dirs in".split()
+    line = shlex.split("tile --size 8 + tensorize --dtype u8 --layout nhwc --labels dirs in")
     run(*line, "-o", "x.npy", "-j3")
     assert_same(np.load("x.npy"), np.stack(list(expected.values())))
     assert np.load("x.labels.npy").tolist() == [name.startswith("dog") for name in expected]
@@ -136,7 +137,7 @@ def test_each_tile_is_a_row_with_its_images_label():
 @pytest.mark.parametrize("lost", [0, 1, 4])
 def test_each_tile_is_a_sample_of_a_shard(lost):
     expected = all_tiles(make_classes(Path("in"), 3, (20, 9)))
-    line = "tile --size 8 + pack --labels dirs --shard-items 4 in -o out/".split()
+    line = shlex.split("tile --size 8 + pack --labels dirs --shard-items 4 in -o out/")
     run(*line)
     shards = sorted(Path("out").glob("*.tar"))
     index = json.loads(Path("out/shard.index.json").read_text())
@@ -155,7 +156,7 @@ def test_each_tile_is_a_sample_of_a_shard(lost):
 
 def test_resume_makes_the_image_of_a_lost_tile():
     make_classes(Path("in"), 3, (20, 9))
-    line = "tile --size 8 in -o out/".split()
+    line = shlex.split("tile --size 8 in -o out/")
     run(*line)
     whole = snapshot(Path("out"))
     Path("out/cat/02_x8_y1.png").unlink()
@@ -210,7 +211,7 @@ def test_refusals(line, status, message):
 
 def test_results_too_many_for_memory_wait_on_disk():
     image = save(Path("a.ppm"), noise(1500, 1400))
-    run(*"tile --size 500 + tensorize --layout nhwc --divide 1 a.ppm -o out/x.npy".split())
+    run(*shlex.split("tile --size 500 + tensorize --layout nhwc --divide 1 a.ppm -o out/x.npy"))
     assert_same(
         np.load("out/x.npy"), np.stack(list(tiles_of(image, 500, 500).values())).astype("f")
     )

@@ -17,7 +17,7 @@ struct lister {
     struct member_scan scan;
     struct member_links links;
     struct pairing pairing;
-    struct buffer name;
+    struct buffer name, bytes;
 };
 
 enum archive_kind archive_kind_at(const char *path)
@@ -83,6 +83,18 @@ static enum imgpre_status add_item(struct lister *lister, struct member *member,
     return member->is_damage ? IMGPRE_OK : repeats_keep(&scan->repeats, member, error);
 }
 
+/* A member that cannot be read now stays in its turn, and fails then. */
+static void shelve(struct lister *lister, struct member *member)
+{
+    struct shelf *shelf = &lister->list->shelf;
+
+    member->shelf_offset = shelf->size;
+    if (shelf_has_room(shelf, member->size) &&
+        member_scan_read(&lister->scan, &lister->bytes, NULL) == IMGPRE_OK &&
+        shelf_add(shelf, &lister->bytes))
+        member->shelf = shelf;
+}
+
 static enum imgpre_status add_member(struct lister *lister, struct imgpre_error *error)
 {
     struct item_list *list = lister->list;
@@ -95,6 +107,8 @@ static enum imgpre_status add_member(struct lister *lister, struct imgpre_error 
     TRY(keep_text(list, &member->label.class_name, error));
     if (member->label.vector)
         TRY(label_keep(&member->label, &list->members, error));
+    if (member->access == MEMBER_IN_TURN && lister->input->will_be_read)
+        shelve(lister, member);
     if (!scan->is_companion)
         TRY(add_item(lister, member, error));
     if (!member->is_damage)
@@ -172,6 +186,7 @@ static enum imgpre_status list_by_rules(struct item_list *list, const struct arc
     member_links_free(&lister.links);
     pairing_free(&lister.pairing);
     buffer_free(&lister.name);
+    buffer_free(&lister.bytes);
     return status;
 }
 

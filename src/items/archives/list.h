@@ -12,6 +12,7 @@ struct archive_input {
     const char *folder;              /* the one inside it to take, or "" */
     const char *name_prefix;         /* empty, or ends in a slash */
     const struct observer *observer; /* may be NULL */
+    bool will_be_read; /* every member, so that those of a compressed tar are worth keeping */
 };
 
 /* KIND_OTHER also if the file cannot be read. */

@@ -38,6 +38,10 @@ enum imgpre_status member_cursor_read(struct member_cursor *cursor, const struct
     struct tar_reader *reader = &cursor->reader;
     struct entry entry;
 
+    if (member->shelf) {
+        TRY(member_check_archive(member, error));
+        return shelf_read(member->shelf, member->shelf_offset, (size_t)member->size, out, error);
+    }
     if (cursor->archive != member->archive || reader->turn >= member->offset) {
         member_cursor_close(cursor);
         TRY(tar_open_file(reader, member->archive, error));

@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "io/archive/tar_reader.h"
+#include "items/archives/shelf.h"
 #include "items/labels/label.h"
 
 enum member_access {
@@ -23,6 +24,9 @@ struct member {
     uint64_t offset, size;
     uint64_t packed_size; /* in a zip */
     const void *bytes;
+    const struct shelf
+        *shelf; /* if listing has left it there, which spares MEMBER_IN_TURN its turn */
+    uint64_t shelf_offset;
     const char *problem;
 
     /* With the size, these tell whether it is the same as in another run. */

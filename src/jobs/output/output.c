@@ -1,4 +1,3 @@
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for fallocate */
 #include "jobs/output/output.h"
 
 #include <errno.h>
@@ -13,8 +12,6 @@
 
 /* A script that writes a million files one run at a time must not read their folder each time. */
 enum { LONE_FILE_SWEEP = 4096 };
-
-enum { RESERVATION = 16 << 20 };
 
 static bool names_descriptor(const char *path)
 {
@@ -147,24 +144,12 @@ enum imgpre_status output_write_at(const struct output *output, const void *data
     return number ? output_fail(output, number, error) : IMGPRE_OK;
 }
 
-void output_reserve(struct output *output, uint64_t end)
+enum imgpre_status output_share_at(struct output *output, const void *data, size_t size,
+                                   uint64_t offset, struct imgpre_error *error)
 {
-    /* Small files gain nothing. */
-    if (end <= output->reserved || end < RESERVATION / 4 || !output->temporary.is_listed)
-        return;
-#ifdef FALLOC_FL_KEEP_SIZE
-    fallocate(output->sink.fd, FALLOC_FL_KEEP_SIZE, (off_t)output->reserved,
-              (off_t)(end + RESERVATION - output->reserved));
-#endif
-    output->reserved = end + RESERVATION;
-}
+    int number = shared_file_write(&output->shared, output->sink.fd, data, size, offset);
 
-static bool release_reserve(const struct output *output)
-{
-    struct stat file;
-
-    return output->reserved == 0 ||
-           (fstat(output->sink.fd, &file) == 0 && ftruncate(output->sink.fd, file.st_size) == 0);
+    return number ? output_fail(output, number, error) : IMGPRE_OK;
 }
 
 enum imgpre_status output_flush(struct output *output, struct imgpre_error *error)
@@ -174,7 +159,7 @@ enum imgpre_status output_flush(struct output *output, struct imgpre_error *erro
     TRY(name_failure(output, sink_flush(&output->sink, error), error));
     if (!output->temporary.is_listed)
         return IMGPRE_OK;
-    if (!release_reserve(output) || ((output->flags & OUTPUT_SYNC) && fsync(output->sink.fd) != 0))
+    if ((output->flags & OUTPUT_SYNC) && fsync(output->sink.fd) != 0)
         return output_fail(output, errno, error);
 
     /* Network file systems report at close. Closing a copy hears them, and keeps the lock. */

@@ -6,6 +6,7 @@
 #define JOBS_OUTPUT_OUTPUT_H
 
 #include "io/sink.h"
+#include "jobs/output/shared_file.h"
 #include "jobs/output/temporary.h"
 
 enum output_flags {
@@ -21,7 +22,7 @@ struct output {
     unsigned flags;
     struct buffer path;
     struct temporary temporary;
-    uint64_t reserved;
+    struct shared_file shared;
     struct buffer pending;
     struct sink sink; /* for writing in order; sink.fd is the file */
 };
@@ -43,11 +44,9 @@ enum imgpre_status output_write(struct output *output, const void *data, size_t 
 enum imgpre_status output_write_at(const struct output *output, const void *data, size_t size,
                                    uint64_t offset, struct imgpre_error *error);
 
-/*
- * Asks the file system for the space up to `end`, a large piece at a time: that is cheaper than
- * finding it page by page. Only a hint. output_flush gives back what was not written.
- */
-void output_reserve(struct output *output, uint64_t end);
+/* The same, for the bulk of a large file, which must be truncated to its size at the end. */
+enum imgpre_status output_share_at(struct output *output, const void *data, size_t size,
+                                   uint64_t offset, struct imgpre_error *error);
 
 /* Reports errno `number` for this output. */
 enum imgpre_status output_fail(const struct output *output, int number, struct imgpre_error *error);

@@ -209,9 +209,7 @@ static void find_spool_folder(const struct batch *batch, struct buffer *folder)
     const char *near = options->in_place ? item_list_at(&batch->list, 0)->path : options->output;
 
     if (!near || output_is_stream(near)) {
-        const char *temporary = getenv("TMPDIR");
-
-        buffer_add_text(folder, temporary && *temporary ? temporary : "/tmp");
+        buffer_add_text(folder, temporary_folder());
         return;
     }
     buffer_printf(folder, "%s%s", *near == '/' ? "" : "./", near);

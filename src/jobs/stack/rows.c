@@ -6,7 +6,6 @@
 #include "jobs/stack/rows.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -32,11 +31,10 @@ static struct output *seekable_output(struct stack *stack, int array)
 static enum imgpre_status open_spool(struct stack *stack, int array, struct imgpre_error *error)
 {
     struct output *spool = &stack->spools[array];
-    const char *folder = getenv("TMPDIR");
     struct buffer path = { 0 };
 
     if (stack->is_stream)
-        buffer_printf(&path, "%s/imgpre-spool", folder && *folder ? folder : "/tmp");
+        buffer_printf(&path, "%s/imgpre-spool", temporary_folder());
     else
         buffer_add_text(&path, buffer_text(&stack->outputs[STACK_TENSOR].path));
 
@@ -153,7 +151,6 @@ static enum imgpre_status place_rows(struct stack *stack, int array,
     place->at[array].row = whole->shape.sizes[0] - added->sizes[0];
     place->at[array].row_size = row_size;
     stack->ends[array] = place->at[array].offset + tensor_shape_bytes(added, 0);
-    output_reserve(seekable_output(stack, array), stack->ends[array]);
 
     for (int64_t row = 0; row < added->sizes[0] && whole->is_ragged; row++)
         buffer_add(&stack->row_sizes[array], &row_size, sizeof row_size);
@@ -212,7 +209,7 @@ enum imgpre_status stack_write(struct stack *stack, const struct stack_place *pl
         return write_offsets(seekable_output(stack, array), offset, (size_t)count, data,
                              place->at[counted].row, error);
     if (!stack_needs_order(stack))
-        return output_write_at(seekable_output(stack, array), data, size, offset, error);
+        return output_share_at(seekable_output(stack, array), data, size, offset, error);
     TRY(output_write(&stack->outputs[STACK_TENSOR], data, size, error));
     return output_flush(&stack->outputs[STACK_TENSOR], error);
 }

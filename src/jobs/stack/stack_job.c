@@ -143,7 +143,8 @@ static enum imgpre_status fill_stack(struct stack_job *job, struct imgpre_error 
     TRY(runner_run(runner, &steps, error));
     job->sidecar.items = runner->manifest_lines;
     job->sidecar.failed = batch->tally.failed;
-    job->sidecar.inputs = batch_inputs_hash(batch);
+    if (batch_is_stream(batch))
+        job->sidecar.inputs = batch_inputs_hash(batch);
     return stack_publish(&job->stack, &job->sidecar, error);
 }
 
