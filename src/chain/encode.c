@@ -104,6 +104,8 @@ enum imgpre_status encode_plan(struct worker *worker, const struct encoding *enc
     struct shape stored = stored_shape(encoding, plan->shape);
 
     warn_of_metadata(plan, &worker_info(worker)->metadata, encoding->format);
+    if (encoding->options.dpi > 0 && !encoding->format->has_resolution)
+        plan_warn(plan, "the output format has no place for --dpi; png, jpg and tiff do");
     if (narrows(worker, encoding))
         plan_warn(plan,
                   "the output format narrows the result to fewer bits; tiff and npy keep them all");
@@ -145,6 +147,7 @@ static enum imgpre_status find_metadata(struct metadata *metadata, struct worker
         .is_upright = is_upright,
         .swaps_axes = was_transposed != swaps_axes(&plan->transform),
         .recolors = plan->traits.color_changed,
+        .dpi = encoding->options.dpi,
         .is_in_place = encoding->is_in_place,
         .is_same_format = encoding->format == worker_format(worker),
     };
@@ -184,6 +187,8 @@ enum imgpre_status encode_run(struct worker *worker, const struct encoding *enco
                              .extension = encoding->extension,
                              .sink = sink,
                              .shape = plan->shape,
+                             .is_one_bit =
+                                 plan->traits.is_one_bit && shape_pixel_size(plan->shape) == 1,
                              .metadata = &metadata,
                              .options = encoding->options,
                              .arena = plan->arena,

@@ -88,6 +88,13 @@ static const struct param encoding_params[] = {
       .type = PARAM_FLAG,
       .offset = offsetof(struct options, batch.keep_metadata),
       .help = "carry EXIF, XMP and a TIFF's tags along, with the orientation put right" },
+    { .name = "dpi",
+      .type = PARAM_REAL,
+      .value_name = "N",
+      .min = 1,
+      .max = UINT16_MAX,
+      .offset = offsetof(struct options, encoding.dpi),
+      .help = "the resolution to record, in place of the input's; no pixel changes" },
     { 0 },
 };
 

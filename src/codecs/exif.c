@@ -114,6 +114,18 @@ static void swap_resolutions(struct editor *editor, struct ifd ifd)
     memcpy(editor->data + y.position + ENTRY_TYPE, spare, sizeof spare);
 }
 
+/* In hundredths. Only if the directory has the tag. */
+static void set_fraction(struct editor *editor, struct ifd ifd, uint16_t tag, double value)
+{
+    struct ifd_entry entry;
+
+    if (!ifd_find(ifd, tag, &entry) || entry.type != IFD_RATIONAL || entry.count != 1 ||
+        entry.offset + RATIONAL_SIZE > editor->size)
+        return;
+    ifd_store(ifd.style, editor->data + entry.offset, 4, (uint64_t)lround(100 * value));
+    ifd_store(ifd.style, editor->data + entry.offset + 4, 4, 100);
+}
+
 /* Zeros, so that nothing is left of what a crop or a blur was to hide. */
 static void wipe(struct editor *editor, uint64_t offset, uint64_t size)
 {
@@ -152,6 +164,11 @@ size_t exif_follow(uint8_t *tiff_data, size_t size, struct image_change change)
         set_integer(&editor, first, TAG_ORIENTATION, 1);
     if (change.swaps_axes)
         swap_resolutions(&editor, first);
+    if (change.dpi > 0) {
+        set_fraction(&editor, first, TAG_X_RESOLUTION, change.dpi);
+        set_fraction(&editor, first, TAG_Y_RESOLUTION, change.dpi);
+        set_integer(&editor, first, TAG_UNIT, UNIT_INCH);
+    }
     set_integer(&editor, first, TAG_WIDTH, change.size.width);
     set_integer(&editor, first, TAG_HEIGHT, change.size.height);
     if (ifd_enter(&photo, find_integer(first, TAG_PHOTO_DIRECTORY))) {

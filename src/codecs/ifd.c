@@ -26,6 +26,14 @@ void ifd_store(struct ifd_style style, uint8_t *out, size_t size, uint64_t value
         out[style.is_big_endian ? size - 1 - i : i] = (uint8_t)value;
 }
 
+void ifd_append(struct buffer *out, struct ifd_style style, size_t size, uint64_t value)
+{
+    uint8_t *bytes = buffer_extend(out, size);
+
+    if (bytes)
+        ifd_store(style, bytes, size, value);
+}
+
 bool ifd_open(struct ifd *ifd, struct source *source)
 {
     enum { INTEL = 0x4949, MOTOROLA = 0x4d4d, BIGTIFF = 43 };

@@ -69,6 +69,7 @@ bool ifd_find(struct ifd ifd, uint16_t tag, struct ifd_entry *entry);
 /* A number of 1 to 8 bytes, or 0. */
 uint64_t ifd_load(const struct ifd *ifd, uint64_t offset, size_t size);
 void ifd_store(struct ifd_style style, uint8_t *out, size_t size, uint64_t value);
+void ifd_append(struct buffer *out, struct ifd_style style, size_t size, uint64_t value);
 
 /* 0 unless the entry holds one integer. Writers do not all keep to the type that is prescribed. */
 uint64_t ifd_integer(const struct ifd *ifd, const struct ifd_entry *entry);

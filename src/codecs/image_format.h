@@ -81,6 +81,7 @@ struct write_options {
     enum compression compression;
     enum subsampling subsampling;
     bool is_progressive;
+    double dpi; /* 0 keeps the original's */
 };
 
 struct writer {
@@ -89,6 +90,7 @@ struct writer {
     const char *extension; /* one of the format's, which may pick a variant of it */
     struct sink *sink;
     struct shape shape; /* one that the format's `stored_shape` gave */
+    bool is_one_bit;    /* it is one channel of bytes, of which the format may keep the top bit */
     const struct metadata *metadata;
     struct write_options options;
     struct arena *arena; /* lives until after `close` */
@@ -142,6 +144,7 @@ struct image_format {
     const char *const *extensions; /* lower case, no dot, the usual one first; ends with NULL */
     /* `head` is the file's first 64 bytes or more, unless the file is shorter. */
     bool (*recognise)(struct span head);
+    bool has_resolution;
     bool is_lossy;
     int lossless_quality; /* the --quality at which a lossy format is not; 0 if there is none */
     bool is_read_only;    /* it has no `writing` in any build */

@@ -56,6 +56,7 @@ struct image_change {
     bool is_upright; /* its orientation was applied */
     bool swaps_axes; /* by that, or by the steps */
     bool recolors;
+    double dpi; /* a new resolution, or 0 */
     bool is_same_format;
     bool is_in_place; /* otherwise the only extras that stay are a TIFF's tags */
 };

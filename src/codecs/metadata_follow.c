@@ -73,6 +73,8 @@ enum imgpre_status metadata_follow(struct metadata *metadata, struct image_chang
         metadata->x_dpi = metadata->y_dpi;
         metadata->y_dpi = x_dpi;
     }
+    if (change.dpi > 0)
+        metadata->x_dpi = metadata->y_dpi = change.dpi;
     if (change.recolors)
         metadata->icc = (struct span){ 0 };
 

@@ -66,6 +66,27 @@ enum imgpre_status raster_write_rows(struct writer *writer, const struct view *r
     return IMGPRE_OK;
 }
 
+/* The product gathers the top bit of each byte into the highest. */
+static uint8_t top_bits(uint64_t bytes)
+{
+    return (uint8_t)((bytes >> 7 & 0x0101010101010101) * 0x8040201008040201 >> 56);
+}
+
+size_t pack_bits(uint8_t *bits, const uint8_t *grays, size_t count, enum bit_sense sense)
+{
+    uint8_t flip = sense == ONE_IS_BLACK ? UINT8_MAX : 0;
+    uint8_t last[8];
+
+    for (size_t i = 0; i < count / 8; i++)
+        bits[i] = top_bits(load_le64(grays + 8 * i)) ^ flip;
+    if (count % 8 == 0)
+        return count / 8;
+    memset(last, flip, sizeof last);
+    memcpy(last, grays + count - count % 8, count % 8);
+    bits[count / 8] = top_bits(load_le64(last)) ^ flip;
+    return count / 8 + 1;
+}
+
 enum imgpre_status raster_write_header(struct writer *writer, struct buffer *header)
 {
     enum imgpre_status status = buffer_status(header, writer->error);

@@ -38,6 +38,11 @@ struct shape raster_keep_shape(struct shape shape, const char *extension);
 /* A `write` for formats that store rows as they are in memory. */
 enum imgpre_status raster_write_rows(struct writer *writer, const struct view *rows);
 
+enum bit_sense { ONE_IS_WHITE, ONE_IS_BLACK };
+
+/* Eight grays to a byte, the first in its top bit. The darker half is black. Gives the size. */
+size_t pack_bits(uint8_t *bits, const uint8_t *grays, size_t count, enum bit_sense sense);
+
 /* Writes a header and frees it. */
 enum imgpre_status raster_write_header(struct writer *writer, struct buffer *header);
 

@@ -95,6 +95,7 @@ struct plan_options {
 /* What is known about the pixels so far. plan_add leaves these alone: steps update them. */
 struct traits {
     bool is_binary;     /* two levels, which JPEG would smear */
+    bool is_one_bit;    /* a file is to have one bit a pixel, while there is one channel of u8 */
     bool is_signed;     /* f32 with negative values, which no integer format holds */
     bool is_filled;     /* a fill may have added a label that a mask's palette lacks */
     bool color_changed; /* another colour space than the source's, so its ICC profile is wrong */

@@ -48,10 +48,11 @@ static enum imgpre_status choose_format(struct invocation *invocation, struct fi
 {
     struct options *options = &invocation->options;
 
-    format->copies =
-        !changes_pixels(invocation->chain) && !options->format &&
-        !invocation_has(invocation, "quality") && !invocation_has(invocation, "compress") &&
-        !invocation_has(invocation, "subsampling") && !options->encoding.is_progressive;
+    format->copies = !changes_pixels(invocation->chain) && !options->format &&
+                     !invocation_has(invocation, "quality") &&
+                     !invocation_has(invocation, "compress") &&
+                     !invocation_has(invocation, "subsampling") &&
+                     !options->encoding.is_progressive && !invocation_has(invocation, "dpi");
     /* A mask's own format may be lossy. */
     if (!format->copies && !options->format && invocation->chain->options.plan.mask)
         options->format = "png";

@@ -18,6 +18,7 @@ const struct image_format format_bmp = {
     .title = "BMP",
     .extensions = (const char *const[]){ "bmp", NULL },
     .recognise = bmp_recognise,
+    .has_resolution = true,
     .reading = &bmp_reading,
     .writing = &bmp_writing,
 };

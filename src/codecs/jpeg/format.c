@@ -60,6 +60,7 @@ const struct image_format format_jpeg = {
     .title = "JPEG",
     .extensions = (const char *const[]){ "jpg", "jpeg", "jpe", "jfif", "mpo", NULL },
     .recognise = is_jpeg,
+    .has_resolution = true,
     .is_lossy = true,
     .metadata_room = UINT16_MAX - 2 - sizeof EXIF_PREFIX,
     .reading = &jpeg_reading,

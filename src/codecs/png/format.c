@@ -19,6 +19,7 @@ const struct image_format format_png = {
     .title = "PNG",
     .extensions = (const char *const[]){ "png", "apng", NULL },
     .recognise = is_png,
+    .has_resolution = true,
     .metadata_room = INT32_MAX,
     .reading = &png_reading,
     .writing = &png_writing,

@@ -1,4 +1,4 @@
-/* Encodes PNG: 8 or 16 bits a sample or a mask's palette, never interlaced. */
+/* Encodes PNG: 1, 8 or 16 bits a sample or a mask's palette, never interlaced. */
 #include <stdlib.h>
 
 #include "base/bytes.h"
@@ -20,7 +20,7 @@ struct encoder {
     uint8_t *batch; /* filtered rows, each after its filter's number */
     size_t batch_size;
     uint8_t *above;   /* the last row taken, as the file orders its bytes */
-    uint8_t *swapped; /* the row in hand, if it is u16 */
+    uint8_t *in_hand; /* the row in hand, if the file has it in another form */
 };
 
 static struct shape png_stored_shape(struct shape shape, const char *extension)
@@ -36,6 +36,12 @@ static bool has_palette(const struct writer *writer)
     return writer->metadata->palette.count > 0 && shape_pixel_size(writer->shape) == 1;
 }
 
+/* The difference of two indices, or of two bytes of bits, means nothing. */
+static bool is_filtered(const struct writer *writer)
+{
+    return !has_palette(writer) && !writer->is_one_bit;
+}
+
 static enum imgpre_status write_header(struct writer *writer)
 {
     enum { WIDTH = 0, HEIGHT = 4, DEPTH = 8, COLOR_TYPE = 9, SIZE = 13 };
@@ -44,7 +50,7 @@ static enum imgpre_status write_header(struct writer *writer)
 
     store_be32(header + WIDTH, (uint32_t)shape.width);
     store_be32(header + HEIGHT, (uint32_t)shape.height);
-    header[DEPTH] = (uint8_t)(8 * sample_size(shape.type));
+    header[DEPTH] = (uint8_t)(writer->is_one_bit ? 1 : 8 * sample_size(shape.type));
     if (has_palette(writer))
         header[COLOR_TYPE] = COLOR_TYPE_PALETTE;
     if (shape_colors(shape) == 3)
@@ -141,17 +147,18 @@ static enum imgpre_status start_png(struct writer *writer)
     if (!encoder)
         return fail_memory(writer->error);
     writer->state = encoder;
-    encoder->row_size = shape_row_size(writer->shape);
+    encoder->row_size = writer->is_one_bit ? (size_t)divide_up(writer->shape.width, 8)
+                                           : shape_row_size(writer->shape);
     encoder->rows_left = writer->shape.height;
     encoder->batch = arena_alloc(writer->arena, size_add(BATCH_SIZE, encoder->row_size), 1);
     encoder->above = arena_zalloc(writer->arena, encoder->row_size, 1);
-    encoder->swapped = arena_alloc(writer->arena, encoder->row_size, 1);
-    if (!encoder->batch || !encoder->above || !encoder->swapped)
+    encoder->in_hand = arena_alloc(writer->arena, encoder->row_size, 1);
+    if (!encoder->batch || !encoder->above || !encoder->in_hand)
         return fail_memory(writer->error);
 
     TRY(write_header(writer));
     TRY(write_metadata(writer));
-    return png_deflater_start(&encoder->deflater, writer, !has_palette(writer));
+    return png_deflater_start(&encoder->deflater, writer, is_filtered(writer));
 }
 
 /* The usual guess at how well differences will compress. */
@@ -191,8 +198,7 @@ static enum imgpre_status add_row(struct writer *writer, const uint8_t *row, con
     uint8_t *stored = encoder->batch + encoder->batch_size;
     enum row_filter filter = ROW_FILTER_PAETH;
 
-    /* The difference of two indices means nothing. */
-    if (has_palette(writer))
+    if (!is_filtered(writer))
         filter = ROW_FILTER_NONE;
     else if (writer->options.compression == COMPRESS_SMALL)
         filter = best_filter(writer, stored + 1, row, above);
@@ -218,8 +224,11 @@ static enum imgpre_status write_png(struct writer *writer, const struct view *ro
         const uint8_t *row = view_row(rows, y);
 
         if (writer->shape.type == SAMPLE_U16) {
-            swap_bytes(encoder->swapped, row, encoder->row_size / 2, 2);
-            row = encoder->swapped;
+            swap_bytes(encoder->in_hand, row, encoder->row_size / 2, 2);
+            row = encoder->in_hand;
+        } else if (writer->is_one_bit) {
+            pack_bits(encoder->in_hand, row, (size_t)writer->shape.width, ONE_IS_WHITE);
+            row = encoder->in_hand;
         }
         TRY(add_row(writer, row, encoder->above));
         memcpy(encoder->above, row, encoder->row_size);

@@ -46,17 +46,6 @@ static enum imgpre_status pnm_start(struct writer *writer)
     return raster_write_header(writer, &header);
 }
 
-/* The darker half of the grays becomes black, which is 1. Returns the size. */
-static size_t pack_bits(uint8_t *bits, const uint8_t *grays, size_t count)
-{
-    size_t size = (count + 7) / 8;
-
-    memset(bits, 0, size);
-    for (size_t x = 0; x < count; x++)
-        bits[x / 8] |= (~grays[x] & 0x80) >> x % 8;
-    return size;
-}
-
 static enum imgpre_status pnm_write(struct writer *writer, const struct view *rows)
 {
     bool packs_bits = is_bitmap(writer->extension);
@@ -67,7 +56,7 @@ static enum imgpre_status pnm_write(struct writer *writer, const struct view *ro
         size_t size = shape_row_size(writer->shape);
 
         if (packs_bits)
-            size = pack_bits(writer->state, view_row(rows, y), size);
+            size = pack_bits(writer->state, view_row(rows, y), size, ONE_IS_BLACK);
         else
             swap_bytes(writer->state, view_row(rows, y), size / 2, 2);
         TRY(sink_write(writer->sink, writer->state, size, writer->error));

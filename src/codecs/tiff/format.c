@@ -26,6 +26,7 @@ const struct image_format format_tiff = {
     .title = "TIFF",
     .extensions = (const char *const[]){ "tiff", "tif", NULL },
     .recognise = tiff_recognise,
+    .has_resolution = true,
     .metadata_room = INT32_MAX,
 #ifdef HAVE_TIFF
     .reading = &tiff_reading,

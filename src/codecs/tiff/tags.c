@@ -48,7 +48,7 @@ struct gathering {
     uint64_t room; /* tags may share their bytes, but not without bound */
 };
 
-static bool points_to_directory(const struct ifd_entry *entry)
+bool tiff_points_to_directory(const struct ifd_entry *entry)
 {
     return entry->tag == TAG_EXIF || entry->tag == TAG_GPS || entry->tag == TAG_INTEROPERABILITY ||
            entry->type == IFD_POINTER || entry->type == IFD_POINTER8;
@@ -109,7 +109,7 @@ static enum imgpre_status gather_directory(struct gathering *gathering, struct i
     struct extra_list list = { head, reader->arena, reader->error };
 
     for (struct ifd_entry entry; !reader->info.unkept && ifd_next(&ifd, &entry);) {
-        struct extra pointer = { .id = entry.tag, .count = 1 };
+        struct extra pointer = { .id = entry.tag, .type = entry.type, .count = 1 };
         struct ifd child = ifd;
 
         gathering->room -= gathering->room > 0;
@@ -118,7 +118,7 @@ static enum imgpre_status gather_directory(struct gathering *gathering, struct i
         if (!can_carry(gathering, &entry)) {
             reader->info.unkept =
                 "tags that cannot be moved, such as layers or an instrument's records";
-        } else if (!points_to_directory(&entry)) {
+        } else if (!tiff_points_to_directory(&entry)) {
             TRY(keep_values(reader, &list, &entry));
         } else if (depth == DEEPEST_DIRECTORY || entry.count != 1) {
             reader->info.unkept = "a private directory of tags";
@@ -152,14 +152,6 @@ static int compare_tags(const void *a, const void *b)
     return ((const struct stored_entry *)a)->tag - ((const struct stored_entry *)b)->tag;
 }
 
-static void add_number(struct buffer *file, struct ifd_style style, size_t size, uint64_t value)
-{
-    uint8_t *bytes = buffer_extend(file, size);
-
-    if (bytes)
-        ifd_store(style, bytes, size, value);
-}
-
 /* Values and directories start at even offsets. */
 static uint64_t align(struct buffer *file)
 {
@@ -180,7 +172,7 @@ static struct stored_entry add_values(struct buffer *file, struct ifd_style styl
     uint16_t type = extra->type;
 
     if (extra->children) {
-        type = style.is_wide ? IFD_POINTER8 : IFD_LONG;
+        type = style.is_wide ? IFD_POINTER8 : type == IFD_POINTER ? type : IFD_LONG;
         ifd_store(style, value, word,
                   add_directory(file, style, &(struct buffer){ 0 }, extra->children));
     } else if (extra->data.size <= word) {
@@ -211,10 +203,10 @@ static uint64_t add_directory(struct buffer *file, struct ifd_style style, struc
 
     if (count > 0)
         qsort(sorted, count, sizeof *sorted, compare_tags);
-    add_number(file, style, ifd_count_size(style), count);
+    ifd_append(file, style, ifd_count_size(style), count);
     for (size_t i = 0; i < count; i++)
         buffer_add(file, sorted[i].bytes, ifd_entry_size(style));
-    add_number(file, style, ifd_word_size(style), 0);
+    ifd_append(file, style, ifd_word_size(style), 0);
     file->failed |= entries->failed;
     buffer_free(entries);
     return offset;

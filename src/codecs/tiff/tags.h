@@ -14,4 +14,6 @@ enum imgpre_status tiff_gather_tags(struct reader *reader);
 enum imgpre_status tiff_add_tags(struct buffer *file, const struct metadata *metadata,
                                  struct imgpre_error *error);
 
+bool tiff_points_to_directory(const struct ifd_entry *entry);
+
 #endif

@@ -1,4 +1,7 @@
-/* Strips of deflated rows. Integers are stored as differences from their left neighbours. */
+/*
+ * Strips of deflated rows, where integers are stored as differences from their left neighbours; or
+ * of single bits, in Group 4.
+ */
 #include "codecs/tiff/format.h"
 
 #ifdef HAVE_TIFF
@@ -11,6 +14,9 @@
 #include "codecs/tiff/tags.h"
 
 enum { STRIP_SIZE = 256 << 10, FAST_LEVEL = 1, SMALL_LEVEL = 7 };
+
+/* Each strip of Group 4 starts afresh, and programs for faxes expect a page in one. */
+enum { FAX_STRIP_SIZE = 8 << 20 };
 
 /* Leaves room under classic TIFF's 4 GiB for data that grow when compressed. */
 #define LARGEST_CLASSIC_IMAGE 4000000000U
@@ -67,6 +73,14 @@ static bool set_compression(TIFF *file, const struct writer *writer, int strip_r
            (!predicts || libtiff.TIFFSetField(file, TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL));
 }
 
+static bool set_fax(TIFF *file, int strip_rows)
+{
+    return libtiff.TIFFSetField(file, TIFFTAG_BITSPERSAMPLE, 1) &&
+           libtiff.TIFFSetField(file, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISWHITE) &&
+           libtiff.TIFFSetField(file, TIFFTAG_ROWSPERSTRIP, strip_rows) &&
+           libtiff.TIFFSetField(file, TIFFTAG_COMPRESSION, COMPRESSION_CCITTFAX4);
+}
+
 static bool set_metadata(TIFF *file, const struct writer *writer)
 {
     const struct metadata *metadata = writer->metadata;
@@ -88,11 +102,16 @@ static bool set_metadata(TIFF *file, const struct writer *writer)
 static enum imgpre_status tiff_start(struct writer *writer)
 {
     struct shape strip = writer->shape;
+
+    if (writer->is_one_bit)
+        strip.width = divide_up(strip.width, 8);
+
     size_t row_size = shape_row_size(strip);
+    size_t strip_size = writer->is_one_bit ? FAX_STRIP_SIZE : STRIP_SIZE;
     struct ifd_style style = writer->metadata->tag_style;
 
     style.is_wide |= size_mul(row_size, (size_t)strip.height) > LARGEST_CLASSIC_IMAGE;
-    strip.height = clamp_int((int)(STRIP_SIZE / row_size), 1, strip.height);
+    strip.height = clamp_int((int)(strip_size / row_size), 1, strip.height);
 
     struct tiff_writer *tiff = arena_zalloc(writer->arena, 1, sizeof *tiff);
     void *pixels = arena_alloc(writer->arena, (size_t)strip.height, row_size);
@@ -104,7 +123,9 @@ static enum imgpre_status tiff_start(struct writer *writer)
     TRY(tiff_handle_create(&tiff->handle, style, writer->error));
 
     TIFF *file = tiff->handle.tiff;
-    bool succeeded = set_pixels(file, writer) && set_compression(file, writer, strip.height) &&
+    bool succeeded = set_pixels(file, writer) &&
+                     (writer->is_one_bit ? set_fax(file, strip.height)
+                                         : set_compression(file, writer, strip.height)) &&
                      set_metadata(file, writer);
 
     return tiff_handle_check(&tiff->handle, succeeded, writer->error);
@@ -116,7 +137,11 @@ static enum imgpre_status tiff_write(struct writer *writer, const struct view *r
     struct view *strip = &tiff->strip;
 
     for (int y = rows->rect.y; y < rect_bottom(rows->rect); y++) {
-        memcpy(view_row(strip, y), view_row(rows, y), (size_t)strip->stride);
+        if (writer->is_one_bit)
+            pack_bits(view_row(strip, y), view_row(rows, y), (size_t)writer->shape.width,
+                      ONE_IS_BLACK);
+        else
+            memcpy(view_row(strip, y), view_row(rows, y), (size_t)strip->stride);
         if (y + 1 < min_int(rect_bottom(strip->rect), writer->shape.height))
             continue;
 

@@ -21,6 +21,7 @@ const struct image_format format_webp = {
     .title = "WebP",
     .extensions = (const char *const[]){ "webp", NULL },
     .recognise = webp_recognise,
+    .has_resolution = true,
     .metadata_room = INT32_MAX,
     .is_lossy = true,
     .lossless_quality = WEBP_LOSSLESS_QUALITY,

@@ -1,5 +1,6 @@
 #include "jobs/write/file_job.h"
 
+#include "base/number.h"
 #include "batch/companion_pieces.h"
 #include "chain/losses.h"
 #include "jobs/write/folder.h"
@@ -72,6 +73,8 @@ void file_format_recipe(struct buffer *out, const struct batch *batch,
         buffer_printf(out, " --subsampling %s", subsampling_names[options->subsampling]);
     if (options->is_progressive)
         buffer_add_text(out, " --progressive");
+    if (options->dpi > 0)
+        buffer_printf(out, " --dpi %s", number_format(options->dpi).text);
     if (batch->options->keep_metadata)
         buffer_add_text(out, " --keep-metadata");
 }

@@ -1,19 +1,20 @@
 /* Changes depth and channel count. */
+#include <string.h>
+
 #include "engine/stages/pixels.h"
 #include "engine/stages/watch.h"
 #include "steps/step.h"
 
+enum { DEPTH_ONE_BIT = SAMPLE_F32 + 1 };
+
 struct convert {
-    int depth; /* an enum sample_type */
+    int depth; /* an enum sample_type, or DEPTH_ONE_BIT */
     bool has_depth;
     int channels; /* 0 keeps them */
 };
 
 static const char *const depths[] = {
-    [SAMPLE_U8] = "8",
-    [SAMPLE_U16] = "16",
-    [SAMPLE_F32] = "f32",
-    NULL,
+    [SAMPLE_U8] = "8", [SAMPLE_U16] = "16", [SAMPLE_F32] = "f32", [DEPTH_ONE_BIT] = "1", NULL,
 };
 
 static void note_depth(void *args)
@@ -40,9 +41,37 @@ static const struct param params[] = {
     { 0 },
 };
 
+static enum imgpre_status setup(void *args, const struct step_setup *setup)
+{
+    const struct convert *convert = args;
+
+    if (convert->depth == DEPTH_ONE_BIT && convert->channels > 1)
+        return fail(setup->error, IMGPRE_ERR_ARGUMENT,
+                    "--depth 1 is black and white, with one channel; drop --channels");
+    return IMGPRE_OK;
+}
+
+static void plan_one_bit(struct plan *plan)
+{
+    struct byte_tables halves = { 0 };
+
+    memset(halves.channel[0] + 128, UINT8_MAX, 128);
+    plan_channels(plan, 1);
+    plan_clamped_depth(plan, SAMPLE_U8);
+    plan_byte_tables(plan, &halves);
+    plan->traits.is_binary = plan->traits.is_one_bit = true;
+}
+
 static void plan_convert(struct plan *plan, const void *args)
 {
     const struct convert *convert = args;
+
+    if (convert->depth == DEPTH_ONE_BIT) {
+        plan_one_bit(plan);
+        return;
+    }
+    plan->traits.is_one_bit &= !convert->has_depth;
+
     enum sample_type type =
         convert->has_depth ? (enum sample_type)convert->depth : plan->shape.type;
 
@@ -58,6 +87,7 @@ static const char *const examples[] = {
     "imgpre convert photo.jpg -o photo.png",
     "imgpre convert --channels 3 --depth 8 scans/ -f jpeg -o rgb/",
     "imgpre convert --depth f32 photo.jpg -o photo.npy",
+    "imgpre convert --depth 1 --dpi 300 page.png -o page.tif",
     NULL,
 };
 
@@ -72,10 +102,15 @@ const struct step_type step_convert = {
             "to even and clamped, and NaN becomes 0; the result of --signed is refused.\n\n"
             "Colour becomes gray as in the gray step, and gray becomes colour by repetition. Added "
             "alpha is opaque; where alpha goes, --alpha decides. With both options, the channels "
-            "change at the finer of the two depths.",
+            "change at the finer of the two depths.\n\n"
+            "--depth 1 makes black of the grays below 128, and white of the rest, with no dither; "
+            "put threshold before it to choose better. PNG then has one bit a pixel, and TIFF is "
+            "Group 4, which parts at 128 again any grays that later steps make. Other formats and "
+            "tensors get bytes of 0 and 255.",
         .examples = examples,
     },
     .params = params,
     .args_size = sizeof(struct convert),
+    .setup = setup,
     .plan = plan_convert,
 };
