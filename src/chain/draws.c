@@ -8,6 +8,8 @@
 #include "engine/options/scanner.h"
 #include "steps/random/draw.h"
 
+enum { MAX_RANGES = 64 }; /* in one step */
+
 struct planner {
     struct draw draw;
     const struct imgpre_chain *chain;
@@ -168,7 +170,7 @@ static enum imgpre_status try_ends(const struct step *step, struct end_picker *e
 
 enum imgpre_status try_ranges(const struct step *step, const struct step_setup *setup)
 {
-    /* These meet every pair of ranges in all four ways, as canny's --low and --high need. */
+    /* These meet every pair of ranges in all four ways, for options that bound each other. */
     for (int odd_one = -1, count = 0; odd_one < count; odd_one++) {
         struct end_picker lows = { { pick_end }, false, odd_one };
         struct end_picker highs = { { pick_end }, true, odd_one };
@@ -176,6 +178,9 @@ enum imgpre_status try_ranges(const struct step *step, const struct step_setup *
         TRY(try_ends(step, &lows, *setup));
         TRY(try_ends(step, &highs, *setup));
         count = lows.count;
+        if (count > MAX_RANGES)
+            return fail(setup->error, IMGPRE_ERR_ARGUMENT, "a step takes at most %d ranges",
+                        MAX_RANGES);
     }
     return IMGPRE_OK;
 }

@@ -324,7 +324,7 @@ enum imgpre_status chain_settle(struct imgpre_chain *chain, struct imgpre_error 
 enum imgpre_status chain_note_seed(struct imgpre_chain *chain, uint64_t seed, uint64_t epoch,
                                    struct imgpre_error *error)
 {
-    if (chain->is_random)
+    if (chain->is_random && seed)
         buffer_printf(&chain->recipe, " --seed %" PRIu64, seed);
     if (chain->is_random && epoch)
         buffer_printf(&chain->recipe, " --epoch %" PRIu64, epoch);

@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from draw_models import rank
 from support import assert_same, read_json_lines, run
 from trees import load, make_classes, save, visible
 
@@ -89,20 +90,6 @@ def test_standard_input_and_a_pipe_by_name(tmp_path):
     for args in [[], ["-"], ["/dev/stdin"]]:
         assert_same(load(run("convert", *args, stdin=data).stdout), pixels)
     assert "stdin: the file is empty" in run("convert", status=1).stderr
-
-
-def rank(seed, name):
-    """The documented hash: FNV-1a between two rounds of SplitMix64's mixer."""
-
-    def mix(value):
-        for shift, factor in [(30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)]:
-            value = (value ^ value >> shift) * factor % 2**64
-        return value ^ value >> 31
-
-    value = 0xCBF29CE484222325 ^ mix(seed)
-    for byte in name.encode():
-        value = (value ^ byte) * 0x100000001B3 % 2**64
-    return mix(value)
 
 
 @pytest.mark.parametrize("seed", [0, 7])

@@ -162,6 +162,9 @@ def chain():
         "flatfield --auto 31 + marr-hildreth -s 2 + resize-bicubic --scale 2,3 --align-corners",
         "convert --depth 16 --channels 4 --alpha drop --max-pixels 1M --no-orient",
         "pad --multiple 32 --fill 1,2,3 + flip --vertical --mask --mask-fill 0 --",
+        "random-crop --size 8..9x7 --scale 8%..1 --ratio .5,2 + flip --vertical --chance 50%",
+        "affine --rotate -9..9 --translate 0..1,2 --rotate 5 --fill 0..50% + median -k3..5",
+        "resize --max-area 99..1K + crop --random 9 + tile --size 6 + gauss -s .1..2 --copies 2",
     ]
     return [text.encode() for text in texts]
 

@@ -39,7 +39,7 @@ static struct extent size_of_image(const struct tensor_shape *shape, enum layout
 
 static const char *remedy_for_sizes(const struct imgpre_chain *chain)
 {
-    if (chain->cut_count)
+    if (chain_has_tiles(chain))
         return "'pad --size' after the tiling, for images smaller than a tile";
     if (chain_tensorize(chain)->side_array_count)
         return "--pad-to WxH, or write a file for each image to a folder";
@@ -137,7 +137,7 @@ static enum imgpre_status fill_stack(struct stack_job *job, struct imgpre_error 
 
     if (job->sidecar.has_record && job->sidecar.part.count)
         job->sidecar.contents = stamps_hash_contents(&job->stamps, batch);
-    job->stack.expected_results = (int64_t)batch->selection.count;
+    job->stack.expected_results = (int64_t)batch->selection.count * batch->chain->options.copies;
     TRY(stack_open(&job->stack, runner_output_flags(runner), error));
     runner->own_manifest = &job->stack.outputs[STACK_MANIFEST];
     TRY(runner_run(runner, &steps, error));

@@ -12,6 +12,8 @@ enum {
     EXP_TERMS = 18,
 };
 
+#define LARGEST_EXACT_SCALE 1e22
+
 double draw_uniform(struct draw *draw, double low, double high)
 {
     double share = (double)(hash_next(draw->key, draw->count++) >> 11) * 0x1p-53;
@@ -56,8 +58,10 @@ double draw_decimal(struct draw *draw, double low, double high)
     double value = draw_uniform(draw, low, high);
     double scale = 1;
 
-    while ((high - low) * scale < FEWEST_OUTCOMES && scale < 1e22)
-        scale *= 10;
+    for (; (high - low) * scale < FEWEST_OUTCOMES; scale *= 10) {
+        if (scale == LARGEST_EXACT_SCALE)
+            return value;
+    }
     return fmin(fmax(rint(value * scale) / scale, low), high);
 }
 
