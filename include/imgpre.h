@@ -138,6 +138,14 @@ IMGPRE_API enum imgpre_status imgpre_worker_new(int threads, struct imgpre_worke
 IMGPRE_API void imgpre_worker_free(struct imgpre_worker *worker);
 
 /*
+ * Has random steps draw, for each image opened from now on, what the command draws for the item
+ * `name` under that --seed and --epoch. A new worker has 0, 0 and "".
+ */
+IMGPRE_API enum imgpre_status imgpre_worker_seed(struct imgpre_worker *worker, uint64_t seed,
+                                                 uint64_t epoch, const char *name,
+                                                 struct imgpre_error *error);
+
+/*
  * Each of these reads an image's header, plans the chain for it and describes the result.
  * The chain, bytes and pixels must stay valid until imgpre_run returns, another image is opened,
  * or the worker is freed.
@@ -168,6 +176,10 @@ IMGPRE_API enum imgpre_status imgpre_run(struct imgpre_worker *worker, void *out
 
 /* Closes the image without running it, and so lets go of its input. NULL is allowed. */
 IMGPRE_API void imgpre_close(struct imgpre_worker *worker);
+
+/* The open image's chain, with each draw as plain steps. *text lives until this is called again. */
+IMGPRE_API enum imgpre_status imgpre_describe_draws(struct imgpre_worker *worker, const char **text,
+                                                    struct imgpre_error *error);
 
 /* Describes all *count arrays of the open image, the pixels first. Their `data` is NULL. */
 IMGPRE_API enum imgpre_status imgpre_describe_arrays(struct imgpre_worker *worker,

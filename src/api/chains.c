@@ -4,6 +4,7 @@
 
 #include "api/public.h"
 #include "base/dtype.h"
+#include "base/hash.h"
 #include "base/parallel.h"
 #include "chain/parse.h"
 #include "chain/worker.h"
@@ -12,7 +13,7 @@ struct imgpre_worker {
     struct worker inner;
     struct source source;
     struct imgpre_error error; /* its own, since the caller may pass another to each call */
-    struct buffer warnings;
+    struct buffer warnings, drawn;
 };
 
 const char *imgpre_version(void)
@@ -33,7 +34,8 @@ enum imgpre_status imgpre_chain_parse(const char *text, struct imgpre_chain **ch
     chain_free(*chain);
     *chain = NULL;
     return fail(error, IMGPRE_ERR_ARGUMENT,
-                "tile gives many results for an image, and imgpre_run only one; use crop --box");
+                "tile and --copies give many results for an image, and a run only one; "
+                "use crop --box, or run it again with another seed");
 }
 
 void imgpre_chain_free(struct imgpre_chain *chain)
@@ -53,6 +55,7 @@ enum imgpre_status imgpre_chain_describe(const struct imgpre_chain *chain,
         .recipe = buffer_text(&chain->recipe),
         .warning = chain->warning,
         .model_class = tensorize ? tensorize->processor.class_name : NULL,
+        .is_random = chain->is_random,
         .is_mask = chain->options.plan.mask,
         .ends_in_tensorize = tensorize != NULL,
     };
@@ -70,6 +73,16 @@ enum imgpre_status imgpre_worker_new(int threads, struct imgpre_worker **worker,
     if (!*worker)
         return fail_memory(error);
     (*worker)->inner.threads = threads;
+    (*worker)->inner.notes_draws = true;
+    return imgpre_worker_seed(*worker, 0, 0, "", error);
+}
+
+enum imgpre_status imgpre_worker_seed(struct imgpre_worker *worker, uint64_t seed, uint64_t epoch,
+                                      const char *name, struct imgpre_error *error)
+{
+    TRY(require(worker, "worker", error));
+    TRY(require(name, "name", error));
+    worker->inner.key = hash_item_key(seed, epoch, name);
     return IMGPRE_OK;
 }
 
@@ -80,6 +93,7 @@ void imgpre_worker_free(struct imgpre_worker *worker)
     worker_free(&worker->inner);
     source_free(&worker->source);
     buffer_free(&worker->warnings);
+    buffer_free(&worker->drawn);
     free(worker);
 }
 
@@ -221,6 +235,17 @@ static enum imgpre_status require_image(const struct imgpre_worker *worker,
     if (!worker_is_open(&worker->inner))
         return fail(error, IMGPRE_ERR_ARGUMENT, "the worker has no open image");
     return IMGPRE_OK;
+}
+
+enum imgpre_status imgpre_describe_draws(struct imgpre_worker *worker, const char **text,
+                                         struct imgpre_error *error)
+{
+    TRY(require_image(worker, error));
+    TRY(require(text, "text", error));
+    buffer_clear(&worker->drawn);
+    worker_format_drawn(&worker->inner, &worker->drawn);
+    *text = buffer_text(&worker->drawn);
+    return buffer_status(&worker->drawn, error);
 }
 
 enum imgpre_status imgpre_describe_arrays(struct imgpre_worker *worker,

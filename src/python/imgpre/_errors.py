@@ -20,6 +20,10 @@ class FileError(Error, OSError):
     """Reading failed. If the file does not exist, this is a FileNotFoundError too."""
 
 
+class ImgpreWarning(UserWarning):
+    """What the command would print as a warning."""
+
+
 class _MissingFileError(FileError, FileNotFoundError):
     pass
 
