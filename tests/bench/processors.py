@@ -1,15 +1,13 @@
 """Image processors of transformers, from the file to memory."""
 
-import ctypes
 import os
 
 os.environ["HF_HUB_OFFLINE"] = "1"
 
-import libimgpre
-import numpy as np
 import transformers
 from PIL import Image
 
+import imgpre
 from timing import WORK, race
 
 # The class, its settings, and the speed to reach. Qwen's areas are those of Qwen2.5-VL.
@@ -19,21 +17,12 @@ PROCESSORS = [
 ]
 
 
-def our_processor(model, files, has_mask):
-    """Each image gets a new array, as it does from transformers."""
-    chain, worker, result = ctypes.c_void_p(), ctypes.c_void_p(), libimgpre.Result()
-    text = f"tensorize --hf-config '{model}' --hf-backend torchvision"
-    libimgpre.call("imgpre_chain_parse", text.encode(), ctypes.byref(chain))
-    libimgpre.call("imgpre_worker_new", 1, ctypes.byref(worker))
+def our_processor(model, files):
+    processor = imgpre.Processor(model, backend="torchvision")
 
     def process():
         for path in files:
-            libimgpre.call("imgpre_open_file", worker, chain, bytes(path), result)
-            out = np.empty(result.size, np.uint8)
-            address, size = ctypes.c_void_p(out.ctypes.data), ctypes.c_size_t(result.size)
-            libimgpre.call("imgpre_run", worker, address, size)
-            if has_mask:  # imgpre_run gives only the pixels, and one image has no padding.
-                np.ones((result.height, result.width), np.int64)
+            processor(path, return_tensors="pt")
 
     return process
 
@@ -64,13 +53,12 @@ def processors(table, inputs):
             continue
         processor = getattr(transformers, f"{name}ImageProcessor")(**settings)
         processor.save_pretrained(WORK / name)
-        has_mask = "pixel_mask" in processor.model_input_names
         for what, files in [
             (f"{len(inputs.files)} photos", inputs.files),
             ("a 12-megapixel photo", [inputs.large_jpeg(4000, 3000)]),
         ]:
             ours, pillow, paths = race(
-                our_processor(WORK / name, files, has_mask),
+                our_processor(WORK / name, files),
                 through_pillow(processor, files),
                 through_paths(processor, files),
                 rounds=5,

@@ -1,6 +1,8 @@
 """The Python package against transformers, and in PyTorch and JAX."""
 
-import jax
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import torch
@@ -16,6 +18,7 @@ from parity.hf_harness import (
     FLOAT_TOLERANCE,
     assert_same_tensors,
     backends_of,
+    expected_tensors,
     make_processor,
     their_tensors,
     to_numpy,
@@ -41,19 +44,25 @@ def both(name, backend, settings, folder):
 
 @pytest.mark.parametrize(("name", "backend"), PAIRS)
 def test_a_processor_batches_as_transformers_does(name, backend, tmp_path):
+    paths = [tmp_path / f"{stem}.bmp" for stem in "abc"]
+    for path, image in zip(paths, [A, B, C], strict=True):
+        image.save(path)
     case = CASES[name]
     tolerance = FLOAT_TOLERANCE if case.resizes_floats else 0
     for change in [{}, *case.changes]:
         ours, theirs = both(name, backend, {**case.small, **change}, tmp_path)
-        expected = their_tensors(theirs, A)
-        assert_same_tensors(our_tensors(ours, A), expected, tolerance, change)
+        # Some classes fail on some shapes.
+        singles = expected_tensors(theirs, paths)
+        taken = [path for path in paths if path.stem in singles]
+        assert len(taken) >= 2
+        assert_same_tensors(our_tensors(ours, taken[0]), singles[taken[0].stem], tolerance, change)
         try:
-            expected = their_tensors(theirs, [A, B, C])
+            expected = their_tensors(theirs, [Image.open(path) for path in taken])
         except (ValueError, RuntimeError):  # they differ in size, and the class does not pad
             with pytest.raises(imgpre.DataError, match="does not pad"):
-                ours([A, B, C])
+                ours(taken)
         else:
-            assert_same_tensors(our_tensors(ours, [A, B, C]), expected, tolerance, change)
+            assert_same_tensors(our_tensors(ours, taken), expected, tolerance, change)
 
 
 @pytest.mark.parametrize("backend", ["pillow", "torchvision"])
@@ -75,12 +84,19 @@ def test_a_config_that_pads_without_a_mask(tmp_path):
     assert_same_tensors(our_tensors(ours, [A, C]), their_tensors(theirs, [A, C]), 0, "ViT")
 
 
-@pytest.mark.parametrize("size", [8, 512])
-def test_torch_and_jax_share_the_memory(size):
-    x = imgpre.Chain(f"resize --size {size} + tensorize")(A)
+SHARING = """
+import imgpre, jax, sys, torch
+for size in [8, 512]:
+    x = imgpre.Chain(f"resize --size {size} + tensorize")(sys.argv[1])
     assert torch.from_numpy(x).data_ptr() == torch.from_dlpack(x).data_ptr() == x.ctypes.data
     assert jax.dlpack.from_dlpack(x, copy=False).unsafe_buffer_pointer() == x.ctypes.data
     assert jax.device_put(x).unsafe_buffer_pointer() == x.ctypes.data
+"""
+
+
+def test_torch_and_jax_share_the_memory():
+    """In a process of its own, since JAX's threads would make later forks unsafe."""
+    subprocess.run([sys.executable, "-c", SHARING, PHOTOS / "day/1.jpg"], check=True)
 
 
 def test_tensors_come_in_and_go_out():
