@@ -3,6 +3,7 @@
 # make demo       runs the main job on the samples, or on IMAGES=dir
 # make test       and: lint, sanitize, parity, bench, fuzz (see tests/README.md)
 # make install    honours PREFIX and DESTDIR; and: uninstall, dist, deb
+# make wheel      packs the Python package, with the library inside
 
 BUILD ?= build
 

@@ -149,6 +149,12 @@ list_for_maintaining() {
         need shellcheck ShellCheck shellcheck program shellcheck
         need mandoc mandoc mandoc program mandoc
     fi
+    if for_goal wheel; then
+        need python3 python3 python program python3
+    fi
+    if for_goal test-install; then
+        need python3-pip python3-pip python python_modules pip
+    fi
     if for_goal deb test-install; then
         need dpkg-dev dpkg-dev dpkg program dpkg-shlibdeps
     fi
