@@ -63,6 +63,7 @@ SIMD_FOLDER_x86_64 := kernels/x86
 SIMD_FOLDER_aarch64 := kernels/arm
 SIMD_FOLDER_arm64 := kernels/arm
 AVX2_FLAGS := -mavx2 -mf16c
+AVX512_FLAGS := -mavx512bw -mavx512vl -mavx512vbmi -mavx512vnni
 
 objects_in = $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard $(patsubst %,src/%/*.c,$(1)))))
 KERNEL_OBJECTS := $(call objects_in,base kernels $(SIMD_FOLDER_$(MACHINE)))
@@ -104,6 +105,7 @@ $(BUILD)/libimgpre.a: $(LIBRARY_OBJECTS)
 VECTORISE := $(if $(filter -O0 -Og -fsanitize=%,$(CFLAGS)),,-O3)
 $(BUILD)/src/kernels/%.o: FOLDER_FLAGS := $(VECTORISE)
 $(BUILD)/src/kernels/x86/%.o: FOLDER_FLAGS := $(VECTORISE) $(AVX2_FLAGS)
+$(BUILD)/src/kernels/x86/%_avx512.o: FOLDER_FLAGS := $(VECTORISE) $(AVX2_FLAGS) $(AVX512_FLAGS)
 
 $(BUILD)/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)

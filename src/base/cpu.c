@@ -7,6 +7,9 @@ enum cpu cpu_detect(void)
 {
 #if defined(__x86_64__)
     /* This also checks that the OS saves the registers. Every CPU with AVX2 has F16C. */
+    if (__builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512vnni") &&
+        __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl"))
+        return CPU_AVX512;
     return __builtin_cpu_supports("avx2") ? CPU_AVX2 : CPU_C;
 #elif defined(__aarch64__)
     return CPU_NEON;
@@ -21,6 +24,7 @@ const char *cpu_name(enum cpu cpu)
         [CPU_C] = "c",
 #if defined(__x86_64__)
         [CPU_AVX2] = "avx2",
+        [CPU_AVX512] = "avx512",
 #elif defined(__aarch64__)
         [CPU_NEON] = "neon",
 #endif

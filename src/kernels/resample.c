@@ -84,6 +84,8 @@ void resample_kernels_init(struct resample_kernels *kernels, enum cpu cpu)
 #if defined(__x86_64__)
     if (cpu >= CPU_AVX2)
         resample_kernels_avx2(kernels);
+    if (cpu >= CPU_AVX512)
+        resample_kernels_avx512(kernels);
 #elif defined(__aarch64__)
     if (cpu >= CPU_NEON)
         resample_kernels_neon(kernels);

@@ -32,7 +32,10 @@ struct filter_bank {
 };
 
 struct resample_kernels {
-    /* With int32 weights. Each sum is rounded and clamped to a byte. */
+    /*
+     * With int32 weights, which stand for at most 1.99. Each sum is rounded and clamped to a byte.
+     * `scratch` is aligned, starts zeroed, and serves one bank.
+     */
     void (*across_u8)(struct rows dst, struct rows src, int height, int channels,
                       const struct filter_bank *bank, void *scratch);
     void (*down_u8)(uint8_t *dst, struct rows src, size_t count, const int32_t *weights, int taps);
@@ -67,10 +70,14 @@ static inline size_t resample_input_size(const struct filter_bank *bank, int cha
     return resample_batch_size((size_t)bank->inputs + (size_t)bank->taps, channels);
 }
 
+/* Or it holds the weights, at three bytes each and in fours, with a vector's room at each end. */
 static inline size_t resample_scratch_size(const struct filter_bank *bank, int channels)
 {
-    return size_add(resample_input_size(bank, channels),
-                    resample_batch_size((size_t)bank->outputs, channels));
+    size_t weights = size_mul((size_t)bank->outputs, size_round_up((size_t)bank->taps, 4));
+
+    return max_size(size_add(resample_input_size(bank, channels),
+                             resample_batch_size((size_t)bank->outputs, channels)),
+                    size_add(size_mul(weights, 3), 2 * 64));
 }
 
 void resample_kernels_init(struct resample_kernels *kernels, enum cpu cpu);

@@ -6,6 +6,7 @@
 
 void resample_kernels_avx2(struct resample_kernels *kernels);
 void resample_s16_kernels_avx2(struct resample_kernels *kernels);
+void resample_kernels_avx512(struct resample_kernels *kernels);
 void resample_kernels_neon(struct resample_kernels *kernels);
 
 static inline uint8_t weighted_byte(const uint8_t *src, ptrdiff_t step, const int32_t *weights,

@@ -1,9 +1,11 @@
+#include <string.h>
+
 #include "outputs.h"
 
 /* The weights lean positive and sum to about 1, so that some sums need clamping and most do not. */
 static int random_weight(int bits, int taps)
 {
-    return random_int(-(1 << bits) / 3, 2 << bits) / taps;
+    return random_int(-(1 << bits) / 3, (int)(1.99 * (1 << bits))) / taps;
 }
 
 /* Spans of `taps` inputs, cut short at both ends of the row. The caller adds the weights. */
@@ -44,7 +46,8 @@ static void check_across_u8(const struct dsp *c, const struct dsp *simd)
     struct rows src = random_rows((size_t)bank.inputs * channels, height);
     ptrdiff_t stride = bank.outputs * channels + random_int(0, 1);
     struct outputs out = make_outputs((size_t)stride * height);
-    void *scratch = random_bytes(resample_scratch_size(&bank, channels));
+    size_t scratch_size = size_round_up(resample_scratch_size(&bank, channels), 64);
+    void *scratch = memset(random_bytes(scratch_size), 0, scratch_size);
 
     for (int i = 0; i < bank.outputs * bank.taps; i++)
         weights[i] = is_in_span(&bank, i) ? random_weight(RESAMPLE_BITS, bank.taps) : 0;
