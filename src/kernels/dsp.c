@@ -4,6 +4,8 @@ void dsp_init(struct dsp *dsp, enum cpu cpu)
 {
     pixel_kernels_init(&dsp->pixel, cpu);
     tone_kernels_init(&dsp->tone, cpu);
+    enhance_kernels_init(&dsp->enhance, cpu);
+    extreme_kernels_init(&dsp->extreme, cpu);
     resample_kernels_init(&dsp->resample, cpu);
     warp_kernels_init(&dsp->warp, cpu);
     smooth_kernels_init(&dsp->smooth, cpu);

@@ -7,6 +7,8 @@
 #define KERNELS_DSP_H
 
 #include "kernels/edge.h"
+#include "kernels/enhance.h"
+#include "kernels/extreme.h"
 #include "kernels/median.h"
 #include "kernels/pixel.h"
 #include "kernels/planar.h"
@@ -22,6 +24,8 @@
 struct dsp {
     struct pixel_kernels pixel;
     struct tone_kernels tone;
+    struct enhance_kernels enhance;
+    struct extreme_kernels extreme;
     struct resample_kernels resample;
     struct warp_kernels warp;
     struct smooth_kernels smooth;

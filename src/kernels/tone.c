@@ -29,24 +29,6 @@ static void correct_f32(float *restrict dst, const float *src, const float *flat
         dst[i] = flat[i] > (dark ? dark[i] : 0) ? dst[i] : 0;
 }
 
-static void min_f32(void *dst, const void *a, const void *b, size_t count)
-{
-    const float *first = a;
-    const float *second = b;
-
-    for (size_t i = 0; i < count; i++)
-        ((float *)dst)[i] = first[i] < second[i] ? first[i] : second[i];
-}
-
-static void max_f32(void *dst, const void *a, const void *b, size_t count)
-{
-    const float *first = a;
-    const float *second = b;
-
-    for (size_t i = 0; i < count; i++)
-        ((float *)dst)[i] = first[i] > second[i] ? first[i] : second[i];
-}
-
 void tone_kernels_init(struct tone_kernels *kernels, enum cpu cpu)
 {
     *kernels = (struct tone_kernels){
@@ -55,8 +37,6 @@ void tone_kernels_init(struct tone_kernels *kernels, enum cpu cpu)
         .blend_corners = blend_corners_c,
         .correct_u8 = correct_u8_c,
         .correct_f32 = correct_f32,
-        .extreme_u8 = { [EXTREME_MIN] = min_u8_c, [EXTREME_MAX] = max_u8_c },
-        .extreme_f32 = { [EXTREME_MIN] = min_f32, [EXTREME_MAX] = max_f32 },
         .rgb_to_hsv = rgb_to_hsv_c,
         .hsv_to_rgb = hsv_to_rgb_c,
         .rgb_to_ycbcr = rgb_to_ycbcr_c,

@@ -5,11 +5,6 @@
 #include "base/cpu.h"
 #include "base/image.h"
 
-enum extreme { EXTREME_MIN, EXTREME_MAX };
-
-/* The lesser or greater of each pair. `dst` may be `a`. Floats must not be NaN. */
-typedef void extreme_kernel(void *dst, const void *a, const void *b, size_t count);
-
 /* From three bytes a pixel to three others. */
 typedef void color_kernel(uint8_t *dst, const uint8_t *src, size_t pixels);
 
@@ -42,10 +37,6 @@ struct tone_kernels {
     /* The same for any references, neither rounded nor clamped. */
     void (*correct_f32)(float *dst, const float *src, const float *flat, const float *dark,
                         const float *reference, size_t count);
-
-    /* By enum extreme. */
-    extreme_kernel *extreme_u8[2];
-    extreme_kernel *extreme_f32[2];
 
     /* In OpenCV's 8-bit ranges. */
     color_kernel *rgb_to_hsv, *hsv_to_rgb, *rgb_to_ycbcr, *ycbcr_to_rgb;

@@ -49,22 +49,4 @@ static inline void correct_u8_c(uint8_t *restrict dst, const uint8_t *src, const
     }
 }
 
-static inline void min_u8_c(void *dst, const void *a, const void *b, size_t count)
-{
-    const uint8_t *first = a;
-    const uint8_t *second = b;
-
-    for (size_t i = 0; i < count; i++)
-        ((uint8_t *)dst)[i] = first[i] < second[i] ? first[i] : second[i];
-}
-
-static inline void max_u8_c(void *dst, const void *a, const void *b, size_t count)
-{
-    const uint8_t *first = a;
-    const uint8_t *second = b;
-
-    for (size_t i = 0; i < count; i++)
-        ((uint8_t *)dst)[i] = first[i] > second[i] ? first[i] : second[i];
-}
-
 #endif

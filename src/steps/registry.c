@@ -6,6 +6,7 @@ extern const struct step_type step_convert;
 extern const struct step_type step_gray;
 extern const struct step_type step_threshold;
 extern const struct step_type step_lut;
+extern const struct step_type step_adjust;
 extern const struct step_type step_equalize;
 extern const struct step_type step_flatfield;
 extern const struct step_type step_color;
@@ -20,11 +21,18 @@ extern const struct step_type step_pad;
 extern const struct step_type step_flip;
 extern const struct step_type step_turn;
 extern const struct step_type step_affine;
+extern const struct step_type step_jitter;
+extern const struct step_type step_erase;
+extern const struct step_type step_rand_augment;
+extern const struct step_type step_trivial_augment;
 extern const struct step_type step_tile;
 extern const struct step_type step_grid;
 extern const struct step_type step_mean;
 extern const struct step_type step_median;
 extern const struct step_type step_gauss;
+extern const struct step_type step_sharpen;
+extern const struct step_type step_convolve;
+extern const struct step_type step_morph;
 extern const struct step_type step_sobel;
 extern const struct step_type step_prewitt;
 extern const struct step_type step_roberts;
@@ -34,16 +42,44 @@ extern const struct step_type step_deconvolve;
 extern const struct step_type step_tensorize;
 
 const struct step_type *const step_registry[] = {
-    &step_convert,     &step_gray,       &step_threshold,
-    &step_lut,         &step_equalize,   &step_flatfield,
-    &step_color,       &step_resize,     &step_resize_bicubic,
-    &step_bucket,      &step_select,     &step_crop,
-    &step_random_crop, &step_trim,       &step_pad,
-    &step_flip,        &step_turn,       &step_affine,
-    &step_tile,        &step_grid,       &step_mean,
-    &step_median,      &step_gauss,      &step_sobel,
-    &step_prewitt,     &step_roberts,    &step_marr_hildreth,
-    &step_canny,       &step_deconvolve, NULL,
+    &step_convert,
+    &step_gray,
+    &step_threshold,
+    &step_lut,
+    &step_adjust,
+    &step_equalize,
+    &step_flatfield,
+    &step_color,
+    &step_resize,
+    &step_resize_bicubic,
+    &step_bucket,
+    &step_select,
+    &step_crop,
+    &step_random_crop,
+    &step_trim,
+    &step_pad,
+    &step_flip,
+    &step_turn,
+    &step_affine,
+    &step_jitter,
+    &step_erase,
+    &step_rand_augment,
+    &step_trivial_augment,
+    &step_tile,
+    &step_grid,
+    &step_mean,
+    &step_median,
+    &step_gauss,
+    &step_sharpen,
+    &step_convolve,
+    &step_morph,
+    &step_sobel,
+    &step_prewitt,
+    &step_roberts,
+    &step_marr_hildreth,
+    &step_canny,
+    &step_deconvolve,
+    NULL,
 };
 
 const struct step_type *step_find(const char *name)

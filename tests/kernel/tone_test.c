@@ -43,20 +43,6 @@ static void check_correct(const struct dsp *c, const struct dsp *simd)
     expect_same(expected, actual, count);
 }
 
-static void check_extremes(const struct dsp *c, const struct dsp *simd)
-{
-    size_t count = random_length(0);
-    int extreme = random_int(EXTREME_MIN, EXTREME_MAX);
-    uint8_t *a = random_bytes(count);
-    uint8_t *b = random_bytes(count);
-    uint8_t *expected = random_bytes(count);
-    uint8_t *actual = random_int(0, 1) ? random_bytes(count) : a;
-
-    c->tone.extreme_u8[extreme](expected, a, b, count);
-    simd->tone.extreme_u8[extreme](actual, a, b, count);
-    expect_same(expected, actual, count);
-}
-
 static void check_color_kernel(color_kernel *c, color_kernel *simd)
 {
     size_t pixels = random_length(0);
@@ -99,7 +85,6 @@ const struct kernel_check kernel_checks[] = {
     { "add_change", check_add_change },
     { "blend_corners", check_blend_corners },
     { "correct_u8", check_correct },
-    { "extreme_u8", check_extremes },
     { "hsv", check_hsv },
     { "ycbcr", check_ycbcr },
     { "lab_to_linear", check_lab_to_linear },

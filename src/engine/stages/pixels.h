@@ -47,4 +47,8 @@ struct byte_tables {
 /* Looks each channel of a u8 image up in its table. Neighbouring look-ups fold into one. */
 void plan_byte_tables(struct plan *plan, const struct byte_tables *tables);
 
+/* The row function of that stage, whose state is the tables. */
+struct point_row;
+void byte_tables_row(const struct point_row *row);
+
 #endif

@@ -24,7 +24,7 @@ static inline void look_up_pixels(uint8_t *restrict dst, const uint8_t *restrict
     }
 }
 
-static void byte_tables_row(const struct point_row *row)
+void byte_tables_row(const struct point_row *row)
 {
     const struct byte_tables *tables = row->state;
 

@@ -9,23 +9,30 @@ struct point_state {
     alignas(max_align_t) uint8_t copy[];
 };
 
-static void run_points(const struct stage *stage, const struct view *dst, const struct view *src,
-                       void *scratch)
+void points_map(const struct stage *stage, void (*map)(const struct point_row *row),
+                const void *state, const struct view *dst, const struct view *src)
 {
-    const struct point_state *point = stage->state;
     struct point_row row = {
         .pixels = (size_t)dst->rect.width,
         .in = stage->in,
         .dsp = stage->dsp,
-        .state = point->state,
+        .state = state,
     };
 
-    (void)scratch;
     for (int y = dst->rect.y; y < rect_bottom(dst->rect); y++) {
         row.dst = view_row(dst, y);
         row.src = view_at(src, dst->rect.x, y);
-        point->map(&row);
+        map(&row);
     }
+}
+
+static void run_points(const struct stage *stage, const struct view *dst, const struct view *src,
+                       void *scratch)
+{
+    const struct point_state *point = stage->state;
+
+    (void)scratch;
+    points_map(stage, point->map, point->state, dst, src);
 }
 
 static void reduce(struct stage *stage, int factor, struct area *picture)

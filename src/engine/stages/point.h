@@ -23,6 +23,10 @@ struct point_stage {
 
 void plan_points(struct plan *plan, const struct point_stage *point);
 
+/* For a stage of another kind: fills `dst` as a point stage with this `map` and `state` would. */
+void points_map(const struct stage *stage, void (*map)(const struct point_row *row),
+                const void *state, const struct view *dst, const struct view *src);
+
 /* The plan's own copy of the state, if its last stage runs `map`; else NULL. */
 void *plan_last_point_state(const struct plan *plan, void (*map)(const struct point_row *row));
 

@@ -4,6 +4,7 @@
 
 #include "engine/stages/fill.h"
 #include "engine/stages/pixels.h"
+#include "engine/stages/warp_pillow.h"
 #include "kernels/dsp.h"
 
 enum {
@@ -15,7 +16,11 @@ enum {
     LONGEST_SIDE = WARP_FARTHEST / PHASES / 2,
 };
 
+const char *const warp_filter_names[] = { "bilinear", "nearest", "bicubic", NULL };
+
 struct warp {
+    enum warp_peer like;
+    struct pillow_warp pillow;
     struct matrix inverse;
     int taps;
     enum warp_border border;
@@ -108,7 +113,9 @@ static void prepare(struct stage *stage, struct plan *plan)
     struct warp *warp = stage->state;
     struct rect region = stage->region;
 
-    if (!warp->has_terms)
+    if (warp->like == WARP_LIKE_PILLOW)
+        pillow_warp_prepare(&warp->pillow, &warp->inverse, warp->taps, stage, plan);
+    if (warp->like == WARP_LIKE_PILLOW || !warp->has_terms)
         return;
     warp->x_terms = plan_alloc(plan, (size_t)region.width, sizeof *warp->x_terms);
     warp->y_terms = plan_alloc(plan, (size_t)region.width, sizeof *warp->y_terms);
@@ -128,6 +135,10 @@ static void sample_run(const struct stage *stage, const struct warp_source *sour
     struct warp_positions positions = { .xs = xs, .ys = ys, .count = count };
     struct warp_projection projection = { .scale = warp->taps > 1 ? PHASES : 1 };
 
+    if (warp->like == WARP_LIKE_PILLOW) {
+        pillow_warp_sample(&warp->pillow, stage, source, dst, (struct rect){ x, y, count, 1 });
+        return;
+    }
     for (int i = 0; i < 3; i++) {
         projection.at[i] = m[i][0];
         projection.start[i] = m[i][1] * y + m[i][2];
@@ -232,7 +243,7 @@ static void plan_stages(struct plan *plan, struct warp *warp, struct extent size
 void plan_warp(struct plan *plan, struct matrix map, struct extent size,
                const struct warp_style *style)
 {
-    struct warp warp = { .taps = 1, .border = style->border };
+    struct warp warp = { .like = style->like, .taps = 1, .border = style->border };
 
     if (max_int(plan->shape.width, plan->shape.height) > LONGEST_SIDE) {
         plan_fail(plan, IMGPRE_ERR_LIMIT, "%dx%d is past the limit of %d pixels a side",

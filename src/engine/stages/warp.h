@@ -1,4 +1,4 @@
-/* Resampling an image through a matrix, with OpenCV's arithmetic. */
+/* Resampling an image through a matrix, with OpenCV's or Pillow's arithmetic. */
 #ifndef ENGINE_STAGES_WARP_H
 #define ENGINE_STAGES_WARP_H
 
@@ -7,8 +7,12 @@
 
 enum warp_filter { WARP_BILINEAR, WARP_NEAREST, WARP_BICUBIC };
 enum warp_border { WARP_CONSTANT, WARP_REPLICATE, WARP_REFLECT };
+enum warp_peer { WARP_LIKE_OPENCV, WARP_LIKE_PILLOW };
+
+extern const char *const warp_filter_names[];
 
 struct warp_style {
+    enum warp_peer like; /* Pillow has no perspective, and only the constant border */
     enum warp_filter filter;
     enum warp_border border;
     struct numbers fill;

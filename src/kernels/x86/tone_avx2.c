@@ -94,45 +94,9 @@ static void correct_u8(uint8_t *dst, const uint8_t *src, const uint8_t *flat, co
     }
 }
 
-static inline __m256i extreme_block(const uint8_t *a, const uint8_t *b, enum extreme extreme)
-{
-    if (extreme == EXTREME_MIN)
-        return _mm256_min_epu8(load_block(a), load_block(b));
-    return _mm256_max_epu8(load_block(a), load_block(b));
-}
-
-static inline void extreme_u8(uint8_t *dst, const uint8_t *a, const uint8_t *b, size_t count,
-                              enum extreme extreme)
-{
-    if (count < BLOCK) {
-        (extreme == EXTREME_MIN ? min_u8_c : max_u8_c)(dst, a, b, count);
-        return;
-    }
-
-    size_t last = count - BLOCK;
-    __m256i last_block = extreme_block(a + last, b + last, extreme);
-
-#pragma GCC unroll 4
-    for (size_t i = 0; i < last; i += BLOCK)
-        store_block(dst + i, extreme_block(a + i, b + i, extreme));
-    store_block(dst + last, last_block);
-}
-
-static void min_u8(void *dst, const void *a, const void *b, size_t count)
-{
-    extreme_u8(dst, a, b, count, EXTREME_MIN);
-}
-
-static void max_u8(void *dst, const void *a, const void *b, size_t count)
-{
-    extreme_u8(dst, a, b, count, EXTREME_MAX);
-}
-
 void tone_kernels_avx2(struct tone_kernels *kernels)
 {
     kernels->add_change = add_change;
     kernels->blend_corners = blend_corners;
     kernels->correct_u8 = correct_u8;
-    kernels->extreme_u8[EXTREME_MIN] = min_u8;
-    kernels->extreme_u8[EXTREME_MAX] = max_u8;
 }

@@ -59,7 +59,7 @@ static void add_shear(void *args)
     add_move(affine, matrix_affine(1, affine->shear.values[0], 0, affine->shear.values[1], 1, 0));
 }
 
-static const char *const filter_names[] = { "bilinear", "nearest", "bicubic", NULL };
+static const char *const peer_names[] = { "opencv", "pillow", NULL };
 static const char *const border_names[] = { "constant", "replicate", "reflect", NULL };
 
 static const struct param params[] = {
@@ -101,9 +101,15 @@ static const struct param params[] = {
     { .name = "filter",
       .type = PARAM_CHOICE,
       .offset = offsetof(struct affine, style.filter),
-      .choices = filter_names,
+      .choices = warp_filter_names,
       .default_text = "bilinear",
       .help = "how to sample between pixels" },
+    { .name = "like",
+      .type = PARAM_CHOICE,
+      .offset = offsetof(struct affine, style.like),
+      .choices = peer_names,
+      .default_text = "opencv",
+      .help = "whose pixels to reproduce" },
     { .name = "border",
       .type = PARAM_CHOICE,
       .offset = offsetof(struct affine, style.border),
@@ -167,6 +173,10 @@ static enum imgpre_status setup(void *args, const struct step_setup *setup)
                     count);
     if (count)
         affine->map = typed_matrix(affine->matrix);
+    if (affine->style.like == WARP_LIKE_PILLOW &&
+        (affine->style.border != WARP_CONSTANT || matrix_has_perspective(&affine->map)))
+        return fail(setup->error, IMGPRE_ERR_ARGUMENT,
+                    "--like pillow takes no perspective, and no --border but constant");
     if (!warp_invert(&affine->map, &inverse))
         return fail(setup->error, IMGPRE_ERR_ARGUMENT,
                     "%s is singular (it flattens the image to a line) or too extreme to invert",
@@ -209,7 +219,7 @@ static bool find_orientation(const struct matrix *map, enum orientation *orienta
 }
 
 /* Finds the size that holds the image's corners, and shifts the map to centre them in it. */
-static bool expand(struct plan *plan, struct matrix *map, struct extent *size)
+static bool expand(struct plan *plan, enum warp_peer like, struct matrix *map, struct extent *size)
 {
     double low[3] = { INFINITY, INFINITY, INFINITY };
     double high[3] = { -INFINITY, -INFINITY, -INFINITY };
@@ -235,6 +245,11 @@ static bool expand(struct plan *plan, struct matrix *map, struct extent *size)
     double width = fmax(ceil(high[0] - low[0] - 1e-6), 1);
     double height = fmax(ceil(high[1] - low[1] - 1e-6), 1);
 
+    /* Pillow keeps every pixel of the input's grid that the corners reach into. */
+    if (like == WARP_LIKE_PILLOW) {
+        width = fmax(ceil(high[0] + 0.5 - 1e-6) - floor(low[0] + 0.5 + 1e-6), 1);
+        height = fmax(ceil(high[1] + 0.5 - 1e-6) - floor(low[1] + 0.5 + 1e-6), 1);
+    }
     if (!plan_check_size(plan, width, height))
         return false;
     *size = (struct extent){ (int)width, (int)height };
@@ -253,7 +268,7 @@ static void plan_affine(struct plan *plan, const void *args)
 
     if (affine->expand && find_orientation(&map, &orientation))
         plan_orient(plan, orientation);
-    else if (!affine->expand || expand(plan, &map, &size))
+    else if (!affine->expand || expand(plan, affine->style.like, &map, &size))
         plan_warp(plan, map, size, &affine->style);
 }
 
@@ -289,9 +304,12 @@ const struct step_type step_affine = {
             "has a = -0.75. Colour is weighted by alpha. Nothing prevents aliasing, so shrink with "
             "resize first. --expand centres the result, which undoes any translation; with it, "
             "quarter turns and mirrors are exact.\n\n"
-            "Each tap outside the image reads --fill (constant), the edge (replicate: aa|abc) or "
+            "--like pillow samples as Pillow, and so torchvision on Pillow images, does: at exact "
+            "positions, with a = -1, and rounding down. What lies outside is --fill, with no blend "
+            "at the edge. Its bilinear and bicubic are slower.\n\n"
+            "Otherwise each tap outside the image reads --fill (constant), the edge (replicate: aa|abc) or "
             "its mirror image (reflect: cb|abc). " FILL_MANUAL,
-        .matches = "OpenCV 4.13 warpAffine; bicubic within 1",
+        .matches = "OpenCV 4.13 warpAffine; bicubic within 1. With --like pillow, Pillow's rotate and affine transform: nearest exactly, up to 8192 pixels a side, and the others within 1",
         .examples = examples,
     },
     .params = params,

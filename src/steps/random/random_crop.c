@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "steps/random/draw.h"
+#include "steps/random/options.h"
 #include "steps/resize/resampling.h"
 #include "steps/step.h"
 
@@ -64,10 +65,8 @@ static enum imgpre_status setup(void *args, const struct step_setup *setup)
         return fail(setup->error, IMGPRE_ERR_ARGUMENT, "say how large the result is, with --size");
     if (!crop->ratio.count)
         crop->ratio = (struct numbers){ usual_ratio, COUNT_OF(usual_ratio) };
-    if (crop->scale.values[0] > crop->scale.values[1])
-        return fail(setup->error, IMGPRE_ERR_ARGUMENT, "--scale takes the smaller number first");
-    if (crop->ratio.values[0] > crop->ratio.values[1])
-        return fail(setup->error, IMGPRE_ERR_ARGUMENT, "--ratio takes the smaller number first");
+    TRY(check_interval(crop->scale, "scale", setup->error));
+    TRY(check_interval(crop->ratio, "ratio", setup->error));
     return resampling_check(&crop->how, setup->error);
 }
 

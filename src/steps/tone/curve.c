@@ -65,10 +65,23 @@ static double tabled_value(const struct curve *curve, double value, double max, 
     return output_after(curve, below - 1, channel, value - from, to - from);
 }
 
+/* An integer loses its low bits. Floats have as many even steps, of which white is in the last. */
+static double posterized(double value, double max, int bits)
+{
+    double steps = 1 << bits;
+    double step = (max == 1 ? max : max + 1) / steps;
+
+    return sample_clamp(floor(value / step), steps - 1) * step;
+}
+
 static double curve_value(const struct curve *curve, double value, double max, int channel)
 {
     if (curve->kind == CURVE_INVERT)
         return max - value;
+    if (curve->kind == CURVE_SOLARIZE)
+        return value < curve->inputs[0] ? value : max - value;
+    if (curve->kind == CURVE_POSTERIZE)
+        return posterized(value, max, curve->bits);
     if (curve->kind == CURVE_GAMMA)
         return max * pow(sample_clamp(value, INFINITY) / max, curve->gamma);
     if (curve->kind == CURVE_LOG)

@@ -8,14 +8,17 @@ enum curve_kind {
     CURVE_INVERT,
     CURVE_GAMMA,
     CURVE_LOG,
-    CURVE_STEPS,   /* `count` inputs cut the range into count + 1 outputs */
-    CURVE_POINTS,  /* straight lines between `count` pairs of input and output */
-    CURVE_ENTRIES, /* straight lines between `count` outputs, spread evenly over the range */
+    CURVE_POSTERIZE,
+    CURVE_SOLARIZE, /* inverts from the one input up */
+    CURVE_STEPS,    /* `count` inputs cut the range into count + 1 outputs */
+    CURVE_POINTS,   /* straight lines between `count` pairs of input and output */
+    CURVE_ENTRIES,  /* straight lines between `count` outputs, spread evenly over the range */
 };
 
 struct curve {
     enum curve_kind kind;
     double gamma;
+    int bits; /* that posterising keeps */
     size_t count;
     const double *inputs, *outputs; /* inputs rise */
     size_t stride;                  /* from one input, or output, to the next */

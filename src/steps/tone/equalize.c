@@ -13,8 +13,13 @@
 
 enum { ROWS_PER_TASK = 32 };
 
+enum equalize_peer { EQUALIZE_OPENCV, EQUALIZE_PILLOW };
+
+static const char *const peer_names[] = { "opencv", "pillow", NULL };
+
 struct equalize {
     bool clahe, per_channel;
+    enum equalize_peer like;
     double clip;
     struct extent tiles;
 };
@@ -44,6 +49,12 @@ static const struct param params[] = {
       .type = PARAM_FLAG,
       .offset = offsetof(struct equalize, per_channel),
       .help = "equalise red, green and blue each on its own, which shifts hues" },
+    { .name = "like",
+      .type = PARAM_CHOICE,
+      .offset = offsetof(struct equalize, like),
+      .choices = peer_names,
+      .default_text = "opencv",
+      .help = "whose pixels to reproduce; pillow implies --per-channel" },
     { 0 },
 };
 
@@ -55,6 +66,7 @@ struct plane {
 
 struct equalizer {
     struct shape shape; /* of a plane */
+    enum equalize_peer like;
     int plane_count;
     struct plane planes[3];
     struct histogram histogram;
@@ -153,9 +165,36 @@ static void make_global_table(void *table, const struct histogram *histogram, ui
     }
 }
 
+/* It counts the pixels below a level, and the brightest level present becomes white. */
+static void make_pillow_table(void *table, const struct histogram *histogram, uint64_t pixels)
+{
+    enum sample_type type = histogram->type;
+    int brightest = histogram->bins - 1;
+
+    while (histogram->counts[brightest] == 0)
+        brightest--;
+
+    uint64_t darker = pixels - histogram->counts[brightest];
+    uint64_t step = darker / UINT8_MAX;
+    uint64_t sum = 0;
+
+    for (int level = 0; level < histogram->bins; level++) {
+        uint64_t equalised = (uint64_t)level;
+
+        /* A whole number of pixels a level would leave few u16 images changed at all. */
+        if (type == SAMPLE_U8 && step)
+            equalised = (sum + step / 2) / step;
+        else if (type != SAMPLE_U8 && darker)
+            equalised = (sum * UINT16_MAX + darker / 2) / darker;
+        sample_store(table, level, type, (double)equalised);
+        sum += histogram->counts[level];
+    }
+}
+
 static void analyse(const struct stage *stage, const struct view *src, int threads)
 {
     const struct equalizer *equalizer = stage->state;
+    uint64_t pixels = (uint64_t)stage->in.width * stage->in.height;
 
     if (!is_own_plane(stage->in))
         parallel_for(threads, (size_t)divide_up(stage->in.height, ROWS_PER_TASK), extract_band,
@@ -168,8 +207,10 @@ static void analyse(const struct stage *stage, const struct view *src, int threa
             continue;
         }
         histogram_count(&equalizer->histogram, plane_levels(stage, src, i), 0, threads);
-        make_global_table(plane->table, &equalizer->histogram,
-                          (uint64_t)stage->in.width * stage->in.height);
+        if (equalizer->like == EQUALIZE_PILLOW)
+            make_pillow_table(plane->table, &equalizer->histogram, pixels);
+        else
+            make_global_table(plane->table, &equalizer->histogram, pixels);
     }
 }
 
@@ -279,9 +320,12 @@ static void run(const struct stage *stage, const struct view *dst, const struct 
 
 static enum imgpre_status setup_equalize(void *args, const struct step_setup *setup)
 {
-    const struct equalize *equalize = args;
+    struct equalize *equalize = args;
     bool has_clip = param_given(setup->options, "clip");
 
+    if (equalize->clahe && equalize->like == EQUALIZE_PILLOW)
+        return fail(setup->error, IMGPRE_ERR_ARGUMENT, "Pillow has no --clahe; leave out --like");
+    equalize->per_channel |= equalize->like == EQUALIZE_PILLOW;
     if (!equalize->clahe && (has_clip || param_given(setup->options, "tiles")))
         return fail(setup->error, IMGPRE_ERR_ARGUMENT, "--%s needs --clahe",
                     has_clip ? "clip" : "tiles");
@@ -295,6 +339,7 @@ static void plan_equalize(struct plan *plan, const void *args)
     enum sample_type type = image.type == SAMPLE_U8 ? SAMPLE_U8 : SAMPLE_U16;
     struct equalizer equalizer = {
         .shape = { image.width, image.height, 1, type },
+        .like = equalize->like,
         .plane_count = equalize->per_channel ? shape_colors(image) : 1,
     };
 
@@ -341,7 +386,7 @@ const struct step_type step_equalize = {
         .summary = "spread the levels evenly, over the image or tile by tile",
         .description =
             "With n pixels, d of them at the darkest level and c of them at or below v, the level "
-            "v becomes max * (c - d) / (n - d). A constant image stays as it is.\n\n"
+            "v becomes max * (c - d) / (n - d). A constant image stays as it is. With --like pillow, c counts the pixels below v and d those at the brightest level, and v becomes max * c / (n - d).\n\n"
             "--clahe makes such a table for each tile, after cutting its bins down to L times "
             "their mean (at least 1) and sharing out the excess; a pixel blends the tables of the "
             "four nearest tiles. Where the tiles do not divide the image, it is reflected "
@@ -349,7 +394,7 @@ const struct step_type step_equalize = {
             "In colour, the change in gray is added to each channel, which keeps hues. Alpha "
             "stays. u16 has 65,536 bins, and so has f32, which is clamped to 0..1; data that "
             "fills few of them needs a larger --clip, and each tile takes time for all of them.",
-        .matches = "OpenCV's equalizeHist and CLAHE, exactly, on gray images",
+        .matches = "OpenCV's equalizeHist and CLAHE, exactly, on gray images; with --like pillow, ImageOps.equalize, exactly",
         .examples = examples,
     },
     .params = params,

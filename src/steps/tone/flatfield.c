@@ -2,10 +2,10 @@
  */
 #include "base/samples.h"
 #include "engine/stages/histogram.h"
+#include "engine/stages/morphology.h"
 #include "engine/stages/pixels.h"
 #include "kernels/dsp.h"
 #include "steps/step.h"
-#include "steps/tone/closing.h"
 
 enum { SOURCE_GROUP = 1 };
 
@@ -125,6 +125,7 @@ static enum imgpre_status setup_flatfield(void *args, const struct step_setup *s
 
 /* The stage works in u8 if the image and every file are u8, and otherwise in f32 from 0 to 1. */
 struct correction {
+    struct morphology closing; /* for --auto */
     const struct flatfield *flatfield;
     const float *uniform; /* a row of the reference, if there is no file for it */
     size_t buffer_size;   /* of a row of f32 */
@@ -180,6 +181,16 @@ static const void *file_row(const struct stage *stage, enum role role, struct re
     return floats;
 }
 
+/* The flat of --auto, in the first buffer of the scratch. */
+static const void *closing_row(const struct stage *stage, const struct view *src, int y,
+                               uint8_t *scratch)
+{
+    const struct correction *correction = stage->state;
+
+    morphology_row(stage, &correction->closing, scratch, src, y, scratch + correction->buffer_size);
+    return scratch;
+}
+
 static void run(const struct stage *stage, const struct view *dst, const struct view *src,
                 void *scratch)
 {
@@ -224,8 +235,10 @@ static void prepare(struct stage *stage, struct plan *plan)
     size_t count = size_mul(stage->region.width, channels);
 
     correction->buffer_size = size_round_up(size_mul(count, sizeof(float)), ARENA_ALIGNMENT);
-    stage->scratch_size = flatfield->auto_side ? closing_scratch_size(stage)
-                                               : size_mul(correction->buffer_size * 2, ROLES);
+    stage->scratch_size = size_mul(correction->buffer_size * 2, ROLES);
+    if (flatfield->auto_side)
+        stage->scratch_size =
+            size_add(correction->buffer_size, morphology_scratch_size(stage, &correction->closing));
     if (flatfield->paths[REFERENCE])
         return;
 
@@ -256,10 +269,9 @@ static void plan_flatfield(struct plan *plan, const void *args)
     bool all_u8 = shape.type == SAMPLE_U8;
 
     if (flatfield->auto_side) {
-        stage.access = ACCESS_WINDOW;
-        stage.radius = closing_reach(shape, flatfield->auto_side);
-        /* One thread carries the closing from strip to strip; several start it afresh for each. */
-        stage.min_strip_rows = plan->threads > 1 ? 4 * stage.radius.height : 0;
+        struct extent square = { flatfield->auto_side, flatfield->auto_side };
+
+        correction.closing = morphology_plan(plan, &stage, MORPH_CLOSE, MORPH_SQUARE, square);
     } else if (!same_size(shape, flat)) {
         plan_fail(plan, IMGPRE_ERR_SHAPE, "the image is %dx%d, but --flat %s is %dx%d", shape.width,
                   shape.height, flatfield->paths[FLAT], flat.width, flat.height);

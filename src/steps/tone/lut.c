@@ -20,8 +20,9 @@ struct output {
 
 struct lut {
     const char *table, *colormap;
-    struct numbers cuts, levels;
+    struct numbers cuts, levels, solarize;
     double gamma;
+    int posterize;
     bool log, invert;
 
     struct curve curve;
@@ -66,6 +67,22 @@ static const struct param params[] = {
       .offset = offsetof(struct lut, invert),
       .group = CURVE_GROUP,
       .help = "the negative" },
+    { .name = "posterize",
+      .type = PARAM_INT,
+      .offset = offsetof(struct lut, posterize),
+      .value_name = "BITS",
+      .min = 1,
+      .max = 16,
+      .group = CURVE_GROUP,
+      .help = "keep only the highest BITS bits" },
+    { .name = "solarize",
+      .type = PARAM_NUMBERS,
+      .offset = offsetof(struct lut, solarize),
+      .value_name = "V",
+      .max_count = 1,
+      .group = CURVE_GROUP,
+      .percent = PERCENT_OF_WHITE,
+      .help = "invert the levels from V up" },
     { .name = "colormap",
       .type = PARAM_PATH,
       .offset = offsetof(struct lut, colormap),
@@ -257,11 +274,18 @@ static enum imgpre_status setup_lut(void *args, const struct step_setup *setup)
         return setup_colormap(lut, setup);
     if (lut->gamma > 0)
         lut->curve = (struct curve){ .kind = CURVE_GAMMA, .gamma = lut->gamma };
+    else if (lut->posterize)
+        lut->curve = (struct curve){ .kind = CURVE_POSTERIZE, .bits = lut->posterize };
+    else if (lut->solarize.count)
+        lut->curve = (struct curve){
+            .kind = CURVE_SOLARIZE, .count = 1, .inputs = lut->solarize.values, .stride = 1
+        };
     else if (lut->log || lut->invert)
         lut->curve.kind = lut->log ? CURVE_LOG : CURVE_INVERT;
     else
         return fail(setup->error, IMGPRE_ERR_ARGUMENT,
-                    "needs one of --table, --cuts, --gamma, --log, --invert and --colormap");
+                    "needs one of --table, --cuts, --gamma, --log, --invert, --posterize, "
+                    "--solarize and --colormap");
     return IMGPRE_OK;
 }
 
@@ -278,11 +302,18 @@ static bool is_color_cube(const struct lut *lut)
            curve->outputs[3 * side] < curve->outputs[3 * (side - 1)]; /* red starts again */
 }
 
+/* The inputs that were typed as an option, if any. */
+static struct numbers typed_inputs(const struct lut *lut)
+{
+    return lut->solarize.count ? lut->solarize : lut->cuts;
+}
+
 /* Whether the curve was written for floats, whose white is 1. */
 static bool is_for_floats(const struct lut *lut)
 {
     const struct curve *curve = &lut->curve;
-    bool has_inputs = curve->kind == CURVE_POINTS || (lut->cuts.count && !lut->cuts.are_percent);
+    struct numbers typed = typed_inputs(lut);
+    bool has_inputs = curve->kind == CURVE_POINTS || (typed.count && !typed.are_percent);
     double last_input = has_inputs ? curve->inputs[(curve->count - 1) * curve->stride] : 0;
 
     if (last_input > 0 &&
@@ -302,21 +333,23 @@ static void warn_of_range(struct plan *plan, const struct lut *lut)
                         "255 or 65535; scale it, or put 'convert --depth f32 +' before lut");
 }
 
-/* Cuts that are shares of white differ with the image's depth. */
+/* Inputs that are shares of white differ with the image's depth. */
 static const struct curve *curve_for(struct plan *plan, const struct lut *lut)
 {
-    if (!lut->cuts.are_percent)
+    struct numbers typed = typed_inputs(lut);
+
+    if (!typed.are_percent)
         return &lut->curve;
 
     struct curve *curve = plan_alloc(plan, 1, sizeof *curve);
-    double *cuts = plan_alloc(plan, lut->curve.count, sizeof *cuts);
+    double *inputs = plan_alloc(plan, lut->curve.count, sizeof *inputs);
 
-    if (!curve || !cuts)
+    if (!curve || !inputs)
         return &lut->curve;
-    for (int i = 0; i < lut->cuts.count; i++)
-        cuts[i] = numbers_level(lut->cuts, i, sample_max(plan->shape.type));
+    for (int i = 0; i < typed.count; i++)
+        inputs[i] = numbers_level(typed, i, sample_max(plan->shape.type));
     *curve = lut->curve;
-    curve->inputs = cuts;
+    curve->inputs = inputs;
     return curve;
 }
 
@@ -332,7 +365,7 @@ static void plan_lut(struct plan *plan, const void *args)
         plan_fail(plan, IMGPRE_ERR_SHAPE, "%s", error.message);
     warn_of_range(plan, lut);
     plan_curve(plan, curve_for(plan, lut));
-    if (!lut->invert)
+    if (!lut->invert && !lut->solarize.count)
         plan->traits.is_signed = lut->lowest.value < 0;
     if (lut->cuts.count == 1)
         plan->traits.is_binary = true;
@@ -356,16 +389,17 @@ const struct step_type step_lut = {
             "  --gamma G   max * (v / max)^G\n"
             "  --log       max * ln(1 + 255 * v / max) / ln 256\n"
             "  --invert    max - v\n"
+            "  --solarize  max - v, where v is at least V\n"
             "  --cuts      the first level up to and including the first cut, and so on\n\n"
             "A --table has at least two rows, joined by straight lines. One column, or three for "
             "red, green and blue, holds entries spread evenly from black to white; three turn gray "
             "into colour. Two columns hold in,out points with rising inputs, and the curve is flat "
             "beyond them. Values are in the image's own range: one that an integer image cannot "
             "hold is an error, and a curve from 0 to 1 on such an image draws a warning, as does a "
-            "3D .cube file. --cuts and --levels also take shares of white, as in 50%. Integer results are rounded half to even.\n\n"
+            "3D .cube file. --cuts, --levels and --solarize also take shares of white, as in 50%. Integer results are rounded half to even.\n\n"
             "--colormap runs gray first. Its file has three columns, spread like a table's, and "
             "suits any depth: its white is 1, 255 or 65535, the least that holds all its values.",
-        .matches = "OpenCV's LUT and applyColorMap, exactly",
+        .matches = "OpenCV's LUT and applyColorMap, and Pillow's posterize and solarize, exactly",
         .examples = examples,
     },
     .params = params,
