@@ -3,9 +3,10 @@
 #include <stdio.h>
 
 #include "base/hash.h"
-#include "batch/fetch.h"
+#include "batch/frame_feed.h"
 #include "batch/loop.h"
 #include "items/archives/list.h"
+#include "items/frames.h"
 
 enum { MOST_NOTICES = 16 };
 
@@ -93,6 +94,7 @@ enum imgpre_status batch_find(struct batch *batch, struct imgpre_error *error)
                     archive_path_length(options->root)
                         ? "; to take one folder of an archive, give that path as the input"
                         : "");
+    TRY(frame_range_parse(&batch->list.range, options->frames, options->max_frames, error));
     if (options->labels)
         TRY(as_usage_error(labels_open(&batch->labels, options, error)));
     return item_list_find(&batch->list, options, batch->observer, error);
@@ -101,6 +103,7 @@ enum imgpre_status batch_find(struct batch *batch, struct imgpre_error *error)
 enum imgpre_status batch_select(struct batch *batch, struct imgpre_error *error)
 {
     TRY(check_list(batch, error));
+    TRY(item_list_add_frames(&batch->list, batch->options->jobs, error));
     TRY(as_usage_error(settle_labels(batch, error)));
     TRY(as_usage_error(annotator_open(&batch->annotator, &batch->options->annotations, &batch->list,
                                       batch->chain, batch->observer, error)));
@@ -127,11 +130,38 @@ void batch_close(struct batch *batch)
     item_list_free(&batch->list);
 }
 
+/* Only a file's bytes tell its frames. */
+static enum imgpre_status visit_frames_of_stream(struct batch *batch, item_visitor *visit,
+                                                 void *context, struct imgpre_error *error)
+{
+    struct task *task = task_new(0);
+    struct frame_feed feed = { 0 };
+    struct buffer bytes = { 0 };
+    enum imgpre_status status;
+
+    if (!task)
+        return fail_memory(error);
+    do {
+        task_reset(task, 0);
+        status = frame_feed_from_stream(&feed, &batch->list, task, &bytes);
+        if (status == IMGPRE_OK && task->item.name)
+            status = visit(context, &task->item, &task->error);
+    } while (status == IMGPRE_OK && task->item.name);
+    if (status != IMGPRE_OK)
+        *error = task->error;
+    frame_feed_close(&feed);
+    buffer_free(&bytes);
+    task_free(task);
+    return status;
+}
+
 enum imgpre_status batch_visit(struct batch *batch, item_visitor *visit, void *context,
                                struct imgpre_error *error)
 {
     struct piped_input *piped = &batch->list.piped;
 
+    if (piped->is_stream && batch->list.range.is_set)
+        return visit_frames_of_stream(batch, visit, context, error);
     for (size_t i = 0; i < batch->selection.count; i++)
         TRY(visit(context, batch_item(batch, batch->selection.first + i), error));
     while (piped->is_stream) {
@@ -172,6 +202,9 @@ uint64_t batch_hash_item(const struct batch *batch, uint64_t hash, const struct 
     arena_reset(scratch);
     if (batch->labels && find_label(batch, item, scratch, &label, NULL) != IMGPRE_OK)
         label.id = -2; /* as stored hashes have it */
+    /* Pages that go into one file are made together, or not at all. */
+    if (item->frame && batch->options->joins_pages)
+        return hash_text(hash_text(hash, batch->options->frames), item->frame->file_name);
     return hash_text(hash + label_hash(&label), item->name);
 }
 
@@ -192,6 +225,7 @@ struct pass {
     const struct job *job;
     const char *notices[MOST_NOTICES]; /* those already shown */
     struct member_cursor cursor;
+    struct frame_feed feed;
     struct arena scratch;
 };
 
@@ -204,10 +238,10 @@ static enum imgpre_status fetch(void *context, size_t index, struct task *task,
     task->position = batch->selection.first + index;
     if (!batch_is_stream(batch)) {
         task->item = *batch_item(batch, task->position);
-        fetch_from_cursor(&pass->cursor, task, bytes);
+        frame_feed_from_cursor(&pass->feed, &pass->cursor, task, bytes);
         return IMGPRE_OK;
     }
-    TRY(fetch_from_stream(&batch->list.piped, task, bytes));
+    TRY(frame_feed_from_stream(&pass->feed, &batch->list, task, bytes));
     if (task->item.name)
         batch->stream_hash =
             batch_hash_item(batch, batch->stream_hash, &task->item, &pass->scratch);
@@ -218,10 +252,13 @@ static void note_blemish(struct task *task)
 {
     /* Of bands, the reader's own warning gives the number. */
     bool lacks_images = task->dropped.pages || task->dropped.frames;
-    const char *text = lacks_images ? dropped_text(task->dropped) : worker_blemish(task->worker);
+    const char *blemish = worker_blemish(task->worker);
 
-    if (text[0])
-        snprintf(task->warning, sizeof task->warning, "%s", text);
+    if (lacks_images)
+        snprintf(task->warning, sizeof task->warning, "%s%s", dropped_text(task->dropped),
+                 advice_on_dropped(task->dropped, worker_format(task->worker)));
+    else if (blemish[0])
+        snprintf(task->warning, sizeof task->warning, "%s", blemish);
 }
 
 enum imgpre_status batch_process(const struct batch *batch, const struct job *job,
@@ -329,6 +366,7 @@ enum imgpre_status batch_run(struct batch *batch, const struct job *job, struct 
     enum imgpre_status status = loop_run(&loop, error);
 
     member_cursor_close(&pass.cursor);
+    frame_feed_close(&pass.feed);
     arena_free(&pass.scratch);
     TRY(status);
     piped_input_warn(&batch->list.piped, batch->observer);

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "batch/result_names.h"
 #include "chain/encode.h"
+#include "items/frames.h"
 
 static enum imgpre_status blame_companion(struct task *task, enum imgpre_status status)
 {
@@ -32,7 +33,9 @@ static enum imgpre_status open_partner(struct task *task, const struct mask_set 
     TRY(blame_companion(task, mask_set_find(masks, &task->item, &file, &task->error)));
     error_set(&mask->name, "%.400s", file->path ? file->path : file->name);
     *found = (struct mask_file){ path_extension(file->name) + 1, file->path };
-    return blame_mask(task, item_open(&masks->partners.files, file, &mask->source, &task->error));
+    mask->worker.frame = item_frame_choice(file, &mask->worker.playback);
+    return blame_mask(task, item_open_frame(&masks->partners.files, file, &mask->worker.playback,
+                                            &mask->source, &task->error));
 }
 
 enum imgpre_status task_open_mask_bytes(struct task *task, const struct batch *batch,
@@ -42,6 +45,7 @@ enum imgpre_status task_open_mask_bytes(struct task *task, const struct batch *b
     const char *base = path_base(task->item.name);
 
     *found = (struct mask_file){ 0 };
+    task->mask->worker.frame = (struct frame_choice){ 0 };
     if (batch->options->companions.mask_use < MASKS_OPENED)
         return IMGPRE_OK;
     if (packed)

@@ -66,12 +66,13 @@ static void borrow_ending(struct mask_worker *mask, const struct imgpre_chain *c
     mask->ending.options.args = &mask->tensorize;
 }
 
-static void borrow_chain(struct mask_worker *mask, const struct worker *image, bool needs_turn)
+static void borrow_chain(struct mask_worker *mask, struct worker *image, bool needs_turn)
 {
     mask->chain = *image->chain;
     mask->chain.options.plan.mask = true;
     borrow_ending(mask, image->chain);
     mask->worker.key = image->key;
+    mask->worker.leader = image;
     mask->worker.threads = image->threads;
     if (!needs_turn)
         return;
@@ -82,7 +83,7 @@ static void borrow_chain(struct mask_worker *mask, const struct worker *image, b
 }
 
 /* A map sees every pixel, and no fill. */
-static enum imgpre_status open_mapped(struct mask_worker *mask, const struct worker *image,
+static enum imgpre_status open_mapped(struct mask_worker *mask, struct worker *image,
                                       const struct mask_map *map, struct reader *reader)
 {
     struct image stored;
@@ -132,6 +133,7 @@ static struct reader start_reading(struct mask_worker *mask, const struct worker
                             .options = { .max_pixels = options->plan.max_pixels,
                                          .mask = as_labels,
                                          .everything = options->read_everything },
+                            .frame = mask->worker.frame,
                             .arena = &mask->arena,
                             .dsp = &image->chain->dsp,
                             .error = error };

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "batch/annotation_pieces.h"
 #include "batch/companion_pieces.h"
+#include "items/frames.h"
 
 uint64_t task_key(const struct task *task, const struct batch *batch)
 {
@@ -12,8 +13,11 @@ uint64_t task_key(const struct task *task, const struct batch *batch)
 
 enum imgpre_status task_open_bytes(struct task *task, const struct batch *batch)
 {
+    struct playback *playback = &task->worker->playback;
+
+    task->worker->frame = item_frame_choice(&task->item, playback);
     if (!task->fetched)
-        return item_open(&batch->list, &task->item, task->source, &task->error);
+        return item_open_frame(&batch->list, &task->item, playback, task->source, &task->error);
     source_open_memory(task->source, task->fetched->data, task->fetched->size);
     return IMGPRE_OK;
 }
@@ -49,6 +53,9 @@ enum imgpre_status task_plan_image(struct task *task, const struct batch *batch)
     TRY(worker_open(task->worker, batch->chain, task->source, &task->error));
     task->source_size = worker_upright(task->worker);
     task->dropped = worker_info(task->worker)->dropped;
+    if (!task->item.frame)
+        TRY(frames_check_whole(batch->list.range, task->source,
+                               task->dropped.pages || task->dropped.frames, &task->error));
     return begin_result(task);
 }
 
@@ -66,7 +73,8 @@ enum imgpre_status task_make_results(struct task *task, const struct batch *batc
     if (make == make_copy)
         task->dropped = (struct dropped){ 0 };
     if (batch->options->strict && dropped_text(task->dropped))
-        return fail(&task->error, IMGPRE_ERR_UNSUPPORTED, "%s", dropped_text(task->dropped));
+        return fail(&task->error, IMGPRE_ERR_UNSUPPORTED, "%s%s", dropped_text(task->dropped),
+                    advice_on_dropped(task->dropped, worker_format(task->worker)));
     TRY(task_read_annotations(task, batch));
     for (;;) {
         bool has_more;
@@ -136,8 +144,20 @@ enum imgpre_status make_encoded(void *context, struct task *task)
                            start, &task->error);
 }
 
+/* A frame has no bytes of its own, so it is encoded without loss. */
+static enum imgpre_status encode_frame(struct task *task)
+{
+    bool is_page = strcmp(worker_format(task->worker)->name, "tiff") == 0;
+    struct encoding encoding = { 0 };
+
+    encoding.format = image_format_by_extension(is_page ? "tiff" : "png", &encoding.extension);
+    return make_encoded(&encoding, task);
+}
+
 enum imgpre_status make_copy(void *context, struct task *task)
 {
     (void)context;
+    if (task->item.frame)
+        return encode_frame(task);
     return sample_copy_file(&task->sample, usual_extension(task), task->source, &task->error);
 }

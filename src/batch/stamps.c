@@ -231,8 +231,14 @@ uint64_t stamp_of_task(const struct stamps *stamps, const struct batch *batch,
 
     struct arena scratch = { 0 };
     struct stamper stamper = { .list = &batch->list };
-    uint64_t files = add_companions(&stamper, bytes ? hash_span(bytes->data, bytes->size) : 0,
-                                    batch, &task->item);
+    uint64_t contents = 0;
+
+    if (task->held)
+        contents = task->held->hash;
+    else if (bytes)
+        contents = hash_span(bytes->data, bytes->size);
+
+    uint64_t files = add_companions(&stamper, contents, batch, &task->item);
     uint64_t stamp = batch_hash_item(batch, files, &task->item, &scratch);
 
     arena_free(&scratch);

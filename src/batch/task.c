@@ -3,6 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+void held_file_release(struct held_file *file)
+{
+    if (!file || --file->users > 0)
+        return;
+    buffer_free(&file->bytes);
+    arena_free(&file->texts);
+    free(file);
+}
+
 struct task *task_new(size_t state_size)
 {
     struct task *task = calloc(1, sizeof *task);
@@ -18,6 +27,7 @@ struct task *task_new(size_t state_size)
 
 void task_free(struct task *task)
 {
+    held_file_release(task->held);
     sample_free(&task->sample);
     buffer_free(&task->data);
     arena_free(&task->texts);
@@ -42,6 +52,7 @@ void task_undo(struct task *task, size_t state_size)
 void task_reset(struct task *task, size_t state_size)
 {
     task_undo(task, state_size);
+    held_file_release(task->held);
     /* Companions may be large, and a spare task should not be. */
     if (task->member.companions)
         arena_free(&task->texts);

@@ -18,6 +18,21 @@ struct workspace {
     struct buffer fetched; /* the bytes of an item that had to be read in its turn */
 };
 
+/* A file that was read in its turn, for the tasks of all its frames. */
+struct held_file {
+    _Atomic size_t users;
+    const char *name;
+    struct member member;
+    struct buffer bytes;
+    struct arena texts;
+    /* Of a stream's. */
+    const struct frame_list *frames;
+    uint64_t hash;
+};
+
+/* The last user frees it. */
+void held_file_release(struct held_file *file);
+
 struct task {
     /* Set before `process`. */
     size_t position;  /* in the whole job, across its parts */
@@ -48,6 +63,7 @@ struct task {
 
     /* The batch's own. */
     const struct buffer *fetched; /* the item's bytes, during `process`; or NULL */
+    struct held_file *held;       /* what holds those, for a frame; or NULL */
     struct member member;         /* of an item that was fetched */
     struct arena texts;           /* that item's, and any label's vector */
 

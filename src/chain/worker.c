@@ -6,7 +6,7 @@
 #include "engine/stages/orient.h"
 
 /* Plans from `step` up to the next that cuts, or to the end. */
-static enum imgpre_status plan_level(const struct worker *worker, struct level *level,
+static enum imgpre_status plan_level(struct worker *worker, struct level *level,
                                      const struct step *step)
 {
     const struct imgpre_chain *chain = worker->chain;
@@ -15,6 +15,7 @@ static enum imgpre_status plan_level(const struct worker *worker, struct level *
 
     buffer_clear(&level->drawn);
     for (; step && !step->type->cut && plan->status == IMGPRE_OK; step = step->next) {
+        plan->sighting = &(worker->leader ? worker->leader : worker)->sightings[step->place];
         plan_step(chain, step, level->key, plan, drawn);
         if (plan->status != IMGPRE_OK)
             error_prefix(plan->error, "%s", step->type->name);
@@ -122,6 +123,7 @@ static void begin(struct worker *worker, const struct imgpre_chain *chain, struc
                      .mask = options->plan.mask,
                      .everything = options->read_everything,
                      .metadata = worker->keeps_metadata },
+        .frame = worker->frame,
         .arena = &worker->levels[0].arena,
         .dsp = &chain->dsp,
         .error = error,
@@ -141,6 +143,7 @@ static enum imgpre_status plan_image(struct worker *worker, struct supply supply
         .traits = { .is_palette = info->is_palette, .labels = info->labels },
         .may_reduce = chain->options.fast_decode && !chain->options.plan.mask,
         .supply = supply,
+        .follows_image = worker->leader != NULL,
         .options = &chain->options.plan,
         .dsp = &chain->dsp,
         .threads = worker->threads,
@@ -262,6 +265,7 @@ void worker_close(struct worker *worker)
 void worker_free(struct worker *worker)
 {
     worker_close(worker);
+    playback_free(&worker->playback);
     for (size_t i = 0; i < COUNT_OF(worker->levels); i++) {
         arena_free(&worker->levels[i].arena);
         buffer_free(&worker->levels[i].drawn);

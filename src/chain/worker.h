@@ -36,10 +36,14 @@ struct worker {
     uint64_t key;        /* the item's, from hash_item_key */
     bool notes_draws;    /* for worker_format_drawn */
     bool keeps_metadata; /* EXIF, XMP and all else that an image file can take back */
+    struct frame_choice frame;
+    struct worker *leader; /* for a mask: its image's, which has just planned the same result */
 
     /* The worker's own. */
     const struct imgpre_chain *chain; /* NULL unless an image is open */
     struct reader reader;
+    struct playback playback;
+    struct sighting sightings[MAX_STEPS + 1]; /* by the step's place */
     struct level levels[MAX_DEPTH + 1];
     int depth;    /* the level of the current result */
     size_t index; /* of that result */

@@ -170,6 +170,15 @@ const struct image_format *image_format_by_extension(const char *extension, cons
 enum imgpre_status image_format_check(const struct image_format *format,
                                       struct imgpre_error *error);
 
+/* What follows dropped_text, for a file of this format. */
+static inline const char *advice_on_dropped(struct dropped dropped,
+                                            const struct image_format *format)
+{
+    bool lacks_images = dropped.pages || dropped.frames;
+
+    return lacks_images && format->reading->list_frames ? "; --frames all reads them" : "";
+}
+
 void reader_close(struct reader *reader);
 
 /* Copies bytes of the source into the reader's arena, with a NUL after them. */

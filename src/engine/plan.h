@@ -104,6 +104,12 @@ struct traits {
     struct label_range labels;
 };
 
+/* What a step has seen in an image's pixels, and must know again to move the mask alike. */
+struct sighting {
+    struct rect content;
+    double skew; /* in degrees, anticlockwise */
+};
+
 /* Where a plan's pixels come from: a decoder, the rows of another plan, or else memory. */
 struct supply {
     struct reader *reader;
@@ -129,6 +135,8 @@ struct plan {
     const struct tiling *tiling; /* from a grid step, for tensorize */
 
     struct supply supply;
+    struct sighting *sighting; /* of the step being planned: see look.h */
+    bool follows_image;        /* it is a mask's plan, and the sighting is its image's */
     const struct plan_options *options;
     const struct dsp *dsp;
     int threads;

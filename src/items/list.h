@@ -6,11 +6,40 @@
 #include "base/name_set.h"
 #include "items/piped_input.h"
 
+struct frame_list;
+
+/* What makes an item of a page or frame. Its name is the file's, with a number after the stem. */
+struct item_frame {
+    const struct frame_list *list;
+    size_t index;
+    const char *file_name;
+    bool is_first, is_last; /* of those that are taken from the file */
+};
+
+/* What --frames takes of each file, with both ends. */
+struct frame_range {
+    bool is_set;
+    size_t first, last;
+    size_t limit; /* on the frames that a file has */
+};
+
 struct item {
     const char *name;
-    const char *path;            /* NULL unless it is a file of its own */
-    const struct member *member; /* NULL unless it is in an archive */
+    const char *path;               /* NULL unless it is a file of its own */
+    const struct member *member;    /* NULL unless it is in an archive */
+    const struct item_frame *frame; /* NULL unless it is one of its file's several */
 };
+
+static inline const char *item_file_name(const struct item *item)
+{
+    return item->frame ? item->frame->file_name : item->name;
+}
+
+/* Whether the item before it in the list is of the same file. */
+static inline bool item_is_later_frame(const struct item *item)
+{
+    return item->frame && !item->frame->is_first;
+}
 
 /* With a stream for input there are no items here: they come from `piped`, one by one. */
 struct item_list {
@@ -23,6 +52,7 @@ struct item_list {
     bool holds_output;           /* a walk met the output folder, and passed over it */
     struct piped_input piped;
     struct companion_rules rules;
+    struct frame_range range;
     struct buffer top_folders; /* of struct item: what could be a class, even if it gave no item */
 
     struct buffer archives; /* their paths */

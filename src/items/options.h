@@ -14,6 +14,8 @@ struct batch_options {
     const char *files_from;
     bool nul_separated;
     const char *root;
+    const char *frames;
+    uint64_t max_frames;
     const char *labels, *classes, *label_column;
     enum label_type label_type;
     bool keeps_packed_labels; /* even without --labels */
@@ -30,6 +32,7 @@ struct batch_options {
     const char *manifest;
     bool in_place, resume, sync, dry_run;
     bool keep_metadata;
+    bool joins_pages; /* the frames of a file go into one file again */
 
     int jobs;
     bool strict;

@@ -62,6 +62,17 @@ static enum imgpre_status check_possible(const struct item_list *list,
     return IMGPRE_OK;
 }
 
+/* Pages that are joined again must be in one part. */
+static size_t start_of_part(const struct item_list *list, const struct batch_options *options,
+                            int index, size_t count)
+{
+    size_t start = part_start(options->part, index, count);
+
+    while (options->joins_pages && start < count && item_is_later_frame(item_list_at(list, start)))
+        start++;
+    return start;
+}
+
 enum imgpre_status selection_make(struct selection *selection, const struct item_list *list,
                                   const struct batch_options *options, struct imgpre_error *error)
 {
@@ -86,9 +97,9 @@ enum imgpre_status selection_make(struct selection *selection, const struct item
         qsort(order, count, sizeof *order, compare_sizes);
 
     if (options->part.count) {
-        selection->first = part_start(options->part, options->part.index, count);
+        selection->first = start_of_part(list, options, options->part.index, count);
         selection->count =
-            part_start(options->part, options->part.index + 1, count) - selection->first;
+            start_of_part(list, options, options->part.index + 1, count) - selection->first;
     }
     return IMGPRE_OK;
 }

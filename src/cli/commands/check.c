@@ -41,6 +41,9 @@ static enum imgpre_status open_batches(struct invocation *invocation, struct run
         error_set_errno(error, errno, args->against);
         return blame_references(IMGPRE_ERR_ARGUMENT, error);
     }
+    if (invocation_has(invocation, "frames") && param_given(&invocation->own, "print"))
+        return fail(error, IMGPRE_ERR_ARGUMENT,
+                    "a frame has no path of its own to --print; use --json");
     TRY(batch_open(&invocation->batch, error));
     if (batch_is_stream(&invocation->batch) && param_given(&invocation->own, "print"))
         return fail(error, IMGPRE_ERR_ARGUMENT,
@@ -81,6 +84,8 @@ static enum imgpre_status run(struct invocation *invocation)
     bool finds_near = param_given(&invocation->own, "near");
     const struct batch_options other_set = { .inputs = &args->against,
                                              .input_count = 1,
+                                             .frames = invocation->options.batch.frames,
+                                             .max_frames = invocation->options.batch.max_frames,
                                              .jobs = invocation->options.batch.jobs };
     struct batch other_batch = { &other_set, invocation->chain, &invocation->report.observer };
     struct runner references = { .batch = &other_batch };

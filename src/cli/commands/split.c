@@ -180,6 +180,12 @@ static enum imgpre_status run(struct invocation *invocation)
     const struct split_args *args = invocation->args;
     struct survey survey = { .finds_near = param_given(&invocation->own, "near"),
                              .near_bits = args->near_bits };
+
+    if (invocation_has(invocation, "frames"))
+        return fail(
+            &invocation->error, IMGPRE_ERR_ARGUMENT,
+            "split deals out whole files, which keeps a file's frames in one set; drop --frames");
+
     enum imgpre_status status = run_split(invocation, &survey);
 
     survey_free(&survey);

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "cli/destination.h"
 #include "jobs/write/one_file.h"
+#include "jobs/write/paged_file.h"
 #include "jobs/write/tar_job.h"
 
 /* Under --tar, -o names the tar, and says nothing of the images in it. */
@@ -41,6 +42,33 @@ static enum imgpre_status settle_tar(struct invocation *invocation)
     return check_tar_name(invocation);
 }
 
+/* From here on, joins_pages holds only for a folder. One TIFF simply takes every item. */
+static enum imgpre_status settle_pages(struct invocation *invocation,
+                                       const struct file_format *format)
+{
+    static const char *const not_joined[] = { "sample", "shuffle",     "with",
+                                              "masks",  "annotations", NULL };
+    struct options *options = &invocation->options;
+    struct batch_options *batch = &options->batch;
+    const char *option = batch->joins_pages ? "multipage" : "frames";
+    bool has_folder = destination_of(options) == TO_FOLDER;
+
+    if (batch->joins_pages &&
+        (options->tar || invocation->chain->cut_count ||
+         ((format->image.format || !has_folder) && !format_has_pages(format->image.format))))
+        return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
+                    "--multipage writes one image of each page, into -o FILE.tif or the TIFF files "
+                    "of a folder");
+    if (batch->joins_pages && !batch->frames)
+        batch->frames = "all";
+    if (batch->in_place && batch->frames && strcmp(batch->frames, "all") != 0)
+        return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
+                    "--in-place would lose the pages that --frames leaves out; give --frames all");
+    batch->joins_pages = batch->frames && has_folder && (batch->joins_pages || batch->in_place);
+    return batch->joins_pages ? invocation_refuse_beside(invocation, option, not_joined)
+                              : IMGPRE_OK;
+}
+
 static enum imgpre_status check_room_for_cutouts(struct invocation *invocation)
 {
     const struct options *options = &invocation->options;
@@ -64,10 +92,9 @@ static enum imgpre_status check_room_for_annotations(struct invocation *invocati
                 "the moved annotations need a place; add --annotations-out");
 }
 
-static enum imgpre_status write_one_image(struct invocation *invocation,
-                                          const struct file_format *format)
+static enum imgpre_status check_one_item(struct invocation *invocation)
 {
-    struct batch *batch = &invocation->batch;
+    const struct batch *batch = &invocation->batch;
     size_t count = batch->selection.whole_count;
 
     if (batch_is_stream(batch))
@@ -75,25 +102,41 @@ static enum imgpre_status write_one_image(struct invocation *invocation,
                     "a stream of images cannot go into one image; add -o FOLDER/, or --tar");
     if (count > 1 && destination_of(&invocation->options) == TO_FILE)
         return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
-                    "%zu images cannot go into the one file %s; end -o in / for a folder", count,
-                    batch->options->output);
+                    "%zu images cannot go into the one file %s; end -o in / for a folder%s", count,
+                    batch->options->output, batch->options->frames ? ", or in .tif for pages" : "");
     if (count > 1)
         return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
                     "%zu images cannot share one stream; add -o FOLDER/, or --tar", count);
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status write_one_image(struct invocation *invocation,
+                                          const struct file_format *format)
+{
+    struct batch *batch = &invocation->batch;
+    bool has_pages = batch->options->frames && format_has_pages(format->image.format) &&
+                     batch->selection.whole_count != 1;
+
+    if (!has_pages)
+        TRY(check_one_item(invocation));
+    else if (batch->options->part.count)
+        return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
+                    "the parts of a job cannot share one TIFF; end -o in / for a folder");
     if (batch->list.rules.count > 0 ||
         (batch->masks.has_any && !batch->options->companions.masks_out))
         return fail(
             &invocation->error, IMGPRE_ERR_ARGUMENT,
             "one file has no room for companions or a mask; add -o FOLDER/, --tar or --masks-out");
     invocation->report.omits_tally = !batch->list.has_collection;
-    return write_one_file(&invocation->runner, format, &invocation->error);
+    return write_one_file(&invocation->runner, format, has_pages, &invocation->error);
 }
 
 static bool is_one_piped_image(const struct item_list *list)
 {
-    const struct item *item = list->count == 1 ? item_list_at(list, 0) : NULL;
+    const struct item *last = list->count > 0 ? item_list_at(list, list->count - 1) : NULL;
 
-    return item && !item->path && !item->member && !*path_extension(item->name);
+    return last && (list->count == 1 || (last->frame && !item_list_at(list, 0)->path)) &&
+           !last->path && !last->member && !*path_extension(last->name);
 }
 
 static enum imgpre_status run(struct invocation *invocation)
@@ -108,6 +151,7 @@ static enum imgpre_status run(struct invocation *invocation)
     TRY(check_destination(invocation));
     /* A mask's own format may be lossy. */
     TRY(choose_format(invocation, &format, invocation->chain->options.plan.mask));
+    TRY(settle_pages(invocation, &format));
     if (print_dry_run(invocation))
         return IMGPRE_OK;
 
@@ -115,6 +159,9 @@ static enum imgpre_status run(struct invocation *invocation)
     TRY(check_room_for_annotations(invocation));
     TRY(open_for_images(&invocation->runner, &format, &invocation->error));
     /* A piped image has no extension to keep. */
+    if (is_one_piped_image(&invocation->batch.list) && invocation->options.batch.joins_pages)
+        invocation->options.format =
+            invocation->options.format ? invocation->options.format : "tiff";
     if (is_one_piped_image(&invocation->batch.list))
         TRY(choose_format(invocation, &format, true));
     if (invocation->options.tar)

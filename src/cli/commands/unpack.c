@@ -51,6 +51,9 @@ static enum imgpre_status run(struct invocation *invocation)
     if (options->format)
         return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
                     "unpack restores the original bytes; for another format, use 'convert -f'");
+    if (options->batch.frames)
+        return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
+                    "unpack restores whole files; for their frames, use 'convert --frames'");
     if (options->batch.companions.mask_map)
         return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
                     "unpack restores the original bytes; to map masks, use 'convert'");

@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "io/file_id.h"
 #include "items/archives/list.h"
+#include "items/frames.h"
 #include "items/items.h"
 
 static bool is_mask_name(const char *name)
@@ -28,6 +29,7 @@ static enum imgpre_status list_packed(struct partners *partners, const char *pat
     if (partners->files.compressed)
         return fail(error, IMGPRE_ERR_ARGUMENT,
                     "%s can be read only in order; decompress it to a plain .tar", path);
+    TRY(item_list_add_frames(&partners->files, 1, error));
     return partners_index(partners, error);
 }
 
@@ -80,6 +82,9 @@ enum imgpre_status mask_set_open(struct mask_set *masks, const struct companion_
                             options->masks_out ? options->masks_out : "");
     if (!options->masks)
         return IMGPRE_OK;
+
+    /* The pages of a stack of masks then have the names of the images' pages. */
+    masks->partners.files.range = list->range;
 
     enum imgpre_status status = list_files(&masks->partners, options->masks, observer, error);
 

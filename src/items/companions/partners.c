@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "io/text/unicode.h"
+#include "items/frames.h"
 #include "items/walk.h"
 
 struct match {
@@ -63,6 +64,7 @@ enum imgpre_status partners_open(struct partners *partners, const char *folder,
 
     partners->folder = folder;
     TRY(walk_folder(&walk, folder));
+    TRY(item_list_add_frames(&partners->files, 1, error));
     return partners_index(partners, error);
 }
 

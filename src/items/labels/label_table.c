@@ -288,6 +288,15 @@ enum imgpre_status label_table_find(const struct label_table *table, const char 
     return IMGPRE_OK;
 }
 
+bool label_table_has(const struct label_table *table, const char *name)
+{
+    struct buffer spare = { 0 };
+    bool has_row = match_name(table, unicode_spell(name, UNICODE_COMPOSED, &spare)).row != NULL;
+
+    buffer_free(&spare);
+    return has_row;
+}
+
 void label_table_free(struct label_table *table)
 {
     name_set_free(&table->labels);

@@ -56,6 +56,9 @@ static inline bool label_row_counts(const struct label_row *row)
 enum imgpre_status label_table_find(const struct label_table *table, const char *name,
                                     const struct label_row **row, struct imgpre_error *error);
 
+/* Whether any row could mean this name. */
+bool label_table_has(const struct label_table *table, const char *name);
+
 void label_table_free(struct label_table *table);
 
 #endif

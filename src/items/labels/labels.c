@@ -124,12 +124,20 @@ void labels_warn_of_unused_rows(const struct labels *labels, const struct observ
     observer->warn(observer->context, table->path, warning.message);
 }
 
+/* A frame with no row of its own has its file's. */
+static const char *name_in_table(const struct labels *labels, const struct item *item)
+{
+    return item->frame && label_table_has(&labels->table, item->name) ? item->name
+                                                                      : item_file_name(item);
+}
+
 static enum imgpre_status settle_table(struct labels *labels, const struct item_list *items,
                                        const struct observer *observer, struct imgpre_error *error)
 {
     for (size_t i = 0; i < items->count; i++) {
         if (!is_damage(item_list_at(items, i)))
-            TRY(label_table_note(&labels->table, item_list_at(items, i)->name, error));
+            TRY(label_table_note(&labels->table, name_in_table(labels, item_list_at(items, i)),
+                                 error));
     }
     TRY(label_survey(&labels->scheme, observer, error));
     if (!items->piped.is_stream)
@@ -224,7 +232,7 @@ static enum imgpre_status find(const struct labels *labels, const struct item *i
                                struct arena *arena, struct label *label, struct imgpre_error *error)
 {
     if (labels->table.path)
-        return find_in_table(labels, item->name, arena, label, error);
+        return find_in_table(labels, name_in_table(labels, item), arena, label, error);
     if (is_packed(item->member))
         return packed_labels_read(&labels->packed, &labels->classes, &item->member->label, arena,
                                   label, error);

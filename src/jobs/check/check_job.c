@@ -51,9 +51,40 @@ static enum imgpre_status decode(const struct check *check, const struct batch *
     return engine_run(worker_plan(worker), &discarding_target);
 }
 
-/* After any decoding, because a reader holds on to the source's buffer. */
-static enum imgpre_status take_digest(const struct check *check, struct task *task)
+static enum imgpre_status digest_rows(void *context, const struct view *rows,
+                                      struct imgpre_error *error)
 {
+    struct digest *digest = context;
+
+    (void)error;
+    for (int y = rows->rect.y; y < rect_bottom(rows->rect); y++) {
+        const struct digest_key key = { { digest->words[0], digest->words[1] } };
+
+        *digest = digest_finish(digest_start(key), view_row(rows, y),
+                                (size_t)rows->rect.width * rows->pixel_size);
+    }
+    return IMGPRE_OK;
+}
+
+/* A frame has no bytes of its own, so its pixels stand for them. */
+static enum imgpre_status digest_frame(const struct check *check, const struct batch *batch,
+                                       struct task *task)
+{
+    struct fingerprint *print = &((struct examination *)task->state)->print;
+
+    TRY(worker_open(task->worker, batch->chain, task->source, &task->error));
+    print->digest = (struct digest){ { check->key.words[0], check->key.words[1] } };
+    return engine_run(worker_plan(task->worker),
+                      &(struct target){ .put = digest_rows, .context = &print->digest });
+}
+
+/* After any decoding, because a reader holds on to the source's buffer. */
+static enum imgpre_status take_digest(const struct check *check, const struct batch *batch,
+                                      struct task *task)
+{
+    if (task->item.frame)
+        return digest_frame(check, batch, task);
+
     struct fingerprint *print = &((struct examination *)task->state)->print;
     struct source *source = task->source;
     struct digester digester = digest_start(check->key);
@@ -89,7 +120,7 @@ static enum imgpre_status examine_companions(const struct check *check, struct t
     const struct batch *batch = check->runner->batch;
     struct worker *image = task->worker;
     struct imgpre_chain turning = *batch->chain;
-    struct worker header = { .threads = 1 };
+    struct worker header = { .threads = 1, .frame = image->frame };
 
     if (!batch->masks.has_any)
         return task_read_companions(task, batch);
@@ -114,7 +145,7 @@ static enum imgpre_status examine_item(void *context, struct task *task)
     TRY(decode(check, check->runner->batch, task));
     TRY(read_annotations(check, task));
     TRY(examine_companions(check, task));
-    return seeks_copies(check) ? take_digest(check, task) : IMGPRE_OK;
+    return seeks_copies(check) ? take_digest(check, check->runner->batch, task) : IMGPRE_OK;
 }
 
 static enum imgpre_status examine_reference(void *context, struct task *task)
@@ -123,7 +154,7 @@ static enum imgpre_status examine_reference(void *context, struct task *task)
     const struct batch *batch = check->references->batch;
 
     TRY(check->rules.finds_near ? decode(check, batch, task) : task_open_bytes(task, batch));
-    return take_digest(check, task);
+    return take_digest(check, batch, task);
 }
 
 static enum imgpre_status keep_record(struct check *check, const struct batch *batch,

@@ -146,7 +146,8 @@ bool copy_is_its_original(const struct copy_record *copy)
     char real[PATH_MAX];
     char other_real[PATH_MAX];
 
-    if (!path || !other || !same_file(file_id_at(path), file_id_at(other)))
+    if (!path || !other || copy->item.frame != copy->original->item.frame ||
+        !same_file(file_id_at(path), file_id_at(other)))
         return false;
     if (copy->print.is_link)
         return are_one_link(path, other);

@@ -59,6 +59,10 @@ static void format_line(struct buffer *out, const struct task *task, const struc
 
     json_begin_object(&json, NULL, JSON_INLINE);
     json_add_name(&json, "name", task->item.name);
+    if (task->item.frame) {
+        json_add_name(&json, "file", task->item.frame->file_name);
+        json_add_count(&json, "frame", task->item.frame->index);
+    }
     add_status(&json, task);
     if (result)
         add_place(&json, result);

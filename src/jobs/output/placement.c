@@ -60,7 +60,10 @@ enum imgpre_status placement_path(const struct placement *placement, const struc
         return add_own_path(item, path, error);
     if (item->member && item->member->is_damage)
         return fail(error, IMGPRE_ERR_DATA, "%s", item->member->problem);
-    if (!name_inside_folder(path, item->name) && !path->failed) {
+
+    const char *name = placement->batch->options->joins_pages ? item_file_name(item) : item->name;
+
+    if (!name_inside_folder(path, name) && !path->failed) {
         buffer_clear(path);
         return fail(error, IMGPRE_ERR_DATA, "its name would lead out of the output folder%s",
                     item->member ? "" : "; give a --root above it");
@@ -78,6 +81,11 @@ enum imgpre_status placement_piece_path(const struct placement *placement, const
     if (*suffix || ending)
         rename_stem(path, suffix, ending);
     return check_length(placement, path, error);
+}
+
+static bool shares_earlier_file(const struct placement *placement, const struct item *item)
+{
+    return placement->batch->options->joins_pages && item_is_later_frame(item);
 }
 
 struct claim {
@@ -142,6 +150,8 @@ static enum imgpre_status find_collision(const struct placement *placement, stru
     size_t count = 0;
 
     for (size_t i = 0; i < list->count; i++) {
+        if (shares_earlier_file(placement, item_list_at(list, i)))
+            continue;
         /* An item with no place fails later, in its turn. */
         if (placement_path(placement, item_list_at(list, i), &paths[0], error) == IMGPRE_OK)
             claims[count++] = (struct claim){ hash_text(0, buffer_text(&paths[0])), i };
@@ -174,7 +184,7 @@ enum imgpre_status placement_claim(struct placement *placement, struct task *tas
     size_t number;
 
     if (!batch_is_stream(placement->batch) || task->status != IMGPRE_OK ||
-        task->sample.result_count == 0)
+        task->sample.result_count == 0 || shares_earlier_file(placement, &task->item))
         return IMGPRE_OK;
 
     /* Two items that share any name share their first. */

@@ -58,6 +58,8 @@ static enum imgpre_status make_note(struct pack_job *job, struct task *task,
     buffer_add_text(&job->name, task->item.name);
     if (job->format.extension)
         replace_extension(&job->name, job->format.extension);
+    else if (task->item.frame && job->format.copies && result->piece_count > 0)
+        replace_extension(&job->name, sample_piece(&task->sample, result, 0)->ending);
     rename_stem(&job->name, result->suffix, NULL);
     *note = (struct shard_note){ buffer_text(&job->name), task->label, job->set.recipe };
     return buffer_status(&job->name, &task->error);

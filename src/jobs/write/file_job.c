@@ -4,6 +4,7 @@
 #include "batch/companion_pieces.h"
 #include "chain/losses.h"
 #include "jobs/write/folder.h"
+#include "jobs/write/paged_file.h"
 
 struct file_job {
     const struct batch *batch;
@@ -31,8 +32,14 @@ static enum imgpre_status replace_original(const struct file_format *format, str
 static enum imgpre_status make_image(void *context, struct task *task)
 {
     struct file_job *job = context;
+    const struct batch_options *options = job->batch->options;
+    const struct image_format *typed = job->format.image.format;
 
-    if (job->batch->options->in_place)
+    if (options->joins_pages && task->item.frame &&
+        !format_has_pages(typed ? typed : worker_format(task->worker)))
+        return fail(&task->error, IMGPRE_ERR_UNSUPPORTED, "only a TIFF is written with pages; %s",
+                    options->in_place ? "write to a folder" : "add -f tiff");
+    if (options->in_place)
         return replace_original(&job->format, task);
     return make_encoded(&job->format.image, task);
 }

@@ -11,6 +11,7 @@
 #include "jobs/write/folder_record.h"
 #include "jobs/write/in_place.h"
 #include "jobs/write/output_tree.h"
+#include "jobs/write/paged_file.h"
 #include "jobs/write/piece_files.h"
 
 struct folder_job {
@@ -21,6 +22,8 @@ struct folder_job {
     struct buffer output; /* the folder, with its slash */
     struct folder_record record;
     struct stamps stamps;
+    struct paged_file paged; /* the one whose pages are being committed */
+    bool lacks_pages;
     pthread_mutex_t lock; /* guards `swept` */
     struct name_set swept;
 };
@@ -186,10 +189,8 @@ static enum imgpre_status process(void *context, struct task *task)
 }
 
 /* Only the plain names of listed items were known, and checked, before the run. */
-static enum imgpre_status check_names(void *context, struct task *task)
+static enum imgpre_status check_names(struct folder_job *job, struct task *task)
 {
-    struct folder_job *job = context;
-
     for (size_t i = 0; task->status == IMGPRE_OK && i < piece_file_count(task); i++) {
         const struct piece_file *file = piece_file_at(task, i);
         bool was_checked =
@@ -204,21 +205,92 @@ static enum imgpre_status check_names(void *context, struct task *task)
     return placement_claim(&job->placement, task);
 }
 
+static unsigned output_flags(const struct folder_job *job)
+{
+    return runner_output_flags(job->folder.runner) | OUTPUT_ITEM;
+}
+
+static enum imgpre_status publish(const struct folder_job *job, struct output *output,
+                                  struct imgpre_error *error)
+{
+    if (job->batch->options->in_place)
+        TRY(in_place_note(&job->record.record, output, error));
+    return output_publish(output, error);
+}
+
+static bool is_page(const struct folder_job *job, const struct task *task)
+{
+    return job->batch->options->joins_pages && task->item.frame;
+}
+
+/* The last page's task answers for the file. One that lacks a page is not recorded as done. */
+static enum imgpre_status publish_pages(struct folder_job *job, struct task *task)
+{
+    struct output *output = &job->paged.output;
+    const uint64_t *stamp = task->state;
+
+    TRY(paged_file_finish(&job->paged, &task->error));
+
+    const struct piece_file file = { .path = sample_keep_text(&task->sample, output->path.data),
+                                     .size = output->sink.size };
+
+    buffer_clear(&task->data);
+    buffer_add(&task->data, &file, sizeof file);
+    TRY(file.path ? buffer_status(&task->data, &task->error) : fail_memory(&task->error));
+    if (keeps_record(job))
+        TRY(folder_record_note(&job->record, task, 0));
+    TRY(publish(job, output, &task->error));
+    if (!keeps_record(job) || job->lacks_pages)
+        return IMGPRE_OK;
+    return folder_record_note(&job->record, task, *stamp);
+}
+
+static enum imgpre_status join_page(struct folder_job *job, struct task *task)
+{
+    const struct batch_options *options = job->batch->options;
+    const struct observer *observer = job->batch->observer;
+    const struct item_frame *frame = task->item.frame;
+    struct paged_file *paged = &job->paged;
+    bool is_made = task->status == IMGPRE_OK && !task->skipped;
+    bool is_lost = task->status != IMGPRE_OK && (!task->is_passed_over || options->in_place);
+
+    job->lacks_pages = is_lost || (job->lacks_pages && !frame->is_first);
+    if (is_made && !paged->output.is_open)
+        TRY(paged_file_open(paged, piece_file_at(task, 0)->path, output_flags(job),
+                            frame->list->count, &task->error));
+    if (is_made)
+        TRY(paged_file_add(paged, task));
+    if (!frame->is_last || !paged->output.is_open)
+        return IMGPRE_OK;
+    if (!job->lacks_pages || !(options->in_place || options->strict))
+        return publish_pages(job, task);
+    if (options->in_place)
+        observer->warn(observer->context, frame->file_name,
+                       "it is left as it was, since --in-place would lose a page");
+    output_discard(&paged->output);
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status commit(void *context, struct task *task)
+{
+    struct folder_job *job = context;
+
+    TRY(check_names(job, task));
+    return is_page(job, task) ? join_page(job, task) : IMGPRE_OK;
+}
+
 static enum imgpre_status write_file(const struct folder_job *job, struct task *task,
                                      struct piece_file *file)
 {
-    unsigned flags = runner_output_flags(job->folder.runner) | OUTPUT_ITEM;
     struct output output;
 
-    TRY(output_open(&output, file->path, flags, &task->error));
+    TRY(output_open(&output, file->path, output_flags(job), &task->error));
 
     enum imgpre_status status = piece_file_write(task, file, job->folder.tensor, &output);
 
     file->size = output.sink.size;
-    if (status == IMGPRE_OK && job->batch->options->in_place)
-        status = in_place_note(&job->record.record, &output, &task->error);
     if (status == IMGPRE_OK)
-        status = output_publish(&output, &task->error);
+        status = publish(job, &output, &task->error);
     output_discard(&output);
     return status;
 }
@@ -229,7 +301,7 @@ static enum imgpre_status write_files(void *context, struct task *task)
     const struct folder_job *job = context;
     const uint64_t *stamp = task->state;
 
-    if (task->skipped || piece_file_count(task) == 0)
+    if (task->skipped || piece_file_count(task) == 0 || is_page(job, task))
         return IMGPRE_OK;
     if (keeps_record(job))
         TRY(folder_record_note(&job->record, task, 0));
@@ -259,7 +331,7 @@ enum imgpre_status folder_write(const struct folder *folder, struct imgpre_error
     const struct job steps = { .context = &job,
                                .state_size = sizeof(uint64_t),
                                .process = process,
-                               .commit = check_names,
+                               .commit = commit,
                                .store = write_files };
     struct buffer path = { 0 };
     enum imgpre_status status = prepare(&job, &path, error);
@@ -267,6 +339,7 @@ enum imgpre_status folder_write(const struct folder *folder, struct imgpre_error
     buffer_free(&path);
     if (status == IMGPRE_OK && !batch->options->dry_run)
         status = run(&job, &steps, error);
+    output_discard(&job.paged.output);
     pthread_mutex_destroy(&job.lock);
     record_close(&job.record.record);
     stamps_free(&job.stamps);
