@@ -28,7 +28,7 @@ from support import ROOT, noise
 
 PAIRS = [(name, backend) for name in CASES for backend in backends_of(name)]
 PHOTOS = ROOT / "samples/images/photos"
-A, B, C = (Image.fromarray(noise(*size)) for size in [(60, 41), (131, 150), (37, 90)])
+A, B, C, D = (Image.fromarray(noise(*size)) for size in [(60, 41), (131, 150), (37, 90), (99, 45)])
 
 
 def our_tensors(processor, images):
@@ -44,8 +44,8 @@ def both(name, backend, settings, folder):
 
 @pytest.mark.parametrize(("name", "backend"), PAIRS)
 def test_a_processor_batches_as_transformers_does(name, backend, tmp_path):
-    paths = [tmp_path / f"{stem}.bmp" for stem in "abc"]
-    for path, image in zip(paths, [A, B, C], strict=True):
+    paths = [tmp_path / f"{stem}.bmp" for stem in "abcd"]
+    for path, image in zip(paths, [A, B, C, D], strict=True):
         image.save(path)
     case = CASES[name]
     tolerance = FLOAT_TOLERANCE if case.resizes_floats else 0
