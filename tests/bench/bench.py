@@ -13,6 +13,7 @@ import torchvision
 
 from annotation_jobs import annotation_jobs
 from dataset_commands import datasets
+from filters import filters
 from inputs import Inputs
 from jobs import main_job, other_jobs
 from operators import operators
@@ -39,7 +40,16 @@ def main():
     cv2.setNumThreads(1)
     describe_machine()
     table, inputs = Table(arguments.only), Inputs(arguments.photos)
-    for section in [main_job, other_jobs, datasets, annotation_jobs, processors, steps, operators]:
+    for section in [
+        main_job,
+        other_jobs,
+        datasets,
+        annotation_jobs,
+        processors,
+        steps,
+        filters,
+        operators,
+    ]:
         section(table, inputs)
     empty_output()
     print(f"\nTargets missed: {'; '.join(table.missed) or 'none'}")

@@ -50,7 +50,9 @@ def assert_distributed_as(rows, texts, results):
     chances = Counter()
     for image, chance in results:
         chances[image.tobytes()] += chance
-    assert {text for row, text in zip(rows, texts) if row.tobytes() not in chances} == set()
+    assert {
+        text for row, text in zip(rows, texts, strict=True) if row.tobytes() not in chances
+    } == set()
     seen = Counter(row.tobytes() for row in rows)
     expected = [chance * len(rows) for chance in chances.values()]
     assert chisquare([seen[pixels] for pixels in chances], expected).pvalue > UNLIKELY
@@ -103,7 +105,7 @@ def jitter_params(text):
 def test_jitter_has_the_pixels_of_color_jitter(mode, tmp_path):
     image = photo(150, 100, mode)
     chain = "jitter --brightness 0.8 --contrast 0.8 --saturation 2 --hue 0.5"
-    for row, text in zip(*draws(chain, image, 100, tmp_path)):
+    for row, text in zip(*draws(chain, image, 100, tmp_path), strict=True):
         assert_same(row, np.array(v2.ColorJitter().transform(image, jitter_params(text))))
 
 
@@ -144,5 +146,5 @@ def test_erase(size, options, tmp_path):
 
     ours = np.array([features(row) for row in draws(f"erase{typed}", image, 3000, tmp_path)[0]])
     theirs = np.array([features(np.array(transform(image))) for _ in range(3000)])
-    for own, other in zip(ours.T, theirs.T):
+    for own, other in zip(ours.T, theirs.T, strict=True):
         assert ks_2samp(own, other, method="asymp").pvalue > UNLIKELY
