@@ -14,10 +14,31 @@ enum { LONGEST_NUMBER = 400 };
 /* Doubles hold every integer up to this. */
 #define EXACT_LIMIT 0x1p53
 
-bool number_scan(const char **text, double *value)
+/* Up to 15 digits and their power of ten are both exact, so one division rounds as strtod does. */
+static bool parse_short_decimal(const char *text, size_t length, double *value)
+{
+    double digits = 0;
+    double scale = 0; /* until the point */
+
+    if (length == 0 || length > DBL_DIG || text[0] == '.')
+        return false;
+    for (size_t i = 0; i < length; i++) {
+        if (text[i] >= '0' && text[i] <= '9') {
+            digits = digits * 10 + (text[i] - '0');
+            scale *= 10;
+        } else if (text[i] == '.' && scale == 0) {
+            scale = 1;
+        } else {
+            return false;
+        }
+    }
+    *value = scale ? digits / scale : digits;
+    return true;
+}
+
+static bool scan_with_strtod(const char **text, size_t length, double *value)
 {
     const char *radix = nl_langinfo(RADIXCHAR);
-    size_t length = strspn(*text, "+-.0123456789eE");
     size_t point = min_size(strcspn(*text, "."), length);
     char local[LONGEST_NUMBER + 8];
     char *end;
@@ -37,6 +58,18 @@ bool number_scan(const char **text, double *value)
 
     *text += used > point ? used + 1 - strlen(radix) : used;
     return used > 0 && isfinite(*value);
+}
+
+bool number_scan(const char **text, double *value)
+{
+    size_t length = strspn(*text, "+-.0123456789eE");
+    bool is_negative = **text == '-';
+
+    if (!parse_short_decimal(*text + is_negative, length - is_negative, value))
+        return scan_with_strtod(text, length, value);
+    *value = is_negative ? -*value : *value;
+    *text += length;
+    return true;
 }
 
 bool number_scan_unsigned(const char **text, uint64_t *value)
@@ -59,28 +92,6 @@ bool number_parse(const char *text, double *value)
 bool number_parse_unsigned(const char *text, uint64_t *value)
 {
     return number_scan_unsigned(&text, value) && *text == '\0';
-}
-
-/* Up to 15 digits and their power of ten are both exact, so one division rounds as strtod does. */
-static bool parse_short_decimal(const char *text, size_t length, double *value)
-{
-    double digits = 0;
-    double scale = 0; /* until the point */
-
-    if (length == 0 || length > DBL_DIG || text[0] == '.')
-        return false;
-    for (size_t i = 0; i < length; i++) {
-        if (text[i] >= '0' && text[i] <= '9') {
-            digits = digits * 10 + (text[i] - '0');
-            scale *= 10;
-        } else if (text[i] == '.' && scale == 0) {
-            scale = 1;
-        } else {
-            return false;
-        }
-    }
-    *value = scale ? digits / scale : digits;
-    return true;
 }
 
 bool number_parse_span(const char *text, size_t length, double *value)
@@ -145,8 +156,18 @@ struct number_text number_format_rounded(double value, int decimals)
     return result;
 }
 
+/* True if it has at most 6 digits on each side of the point, and %g would write no exponent. */
+static bool is_short_decimal(double value)
+{
+    return (value == 0 || (fabs(value) >= 1e-4 && fabs(value) < 1e6)) &&
+           rint(value * 1e6) / 1e6 == value;
+}
+
 struct number_text number_format(double value)
 {
+    if (is_short_decimal(value))
+        return number_format_rounded(value, 6);
+
     const char *radix = nl_langinfo(RADIXCHAR);
     struct number_text result;
 

@@ -39,8 +39,10 @@ static enum imgpre_status read_step(const char *text, struct step *step, struct 
 
 static void plan_plain(const struct step *step, struct plan *plan, struct buffer *drawn)
 {
-    if (drawn)
-        buffer_printf(drawn, " + %s", step->text);
+    if (drawn) {
+        buffer_add_text(drawn, " + ");
+        buffer_add_text(drawn, step->text);
+    }
     if (step->type->geometric || !plan->options->mask)
         step->type->plan(plan, step->options.args);
 }
@@ -101,7 +103,7 @@ static void draw_from_ranges(struct draw *draw, const struct step *step)
     if (text.failed)
         draw->plan->status = fail_memory(draw->plan->error);
     else
-        draw_step(draw, "%s", buffer_text(&text));
+        take_step(draw, buffer_text(&text));
     buffer_free(&text);
 }
 

@@ -129,16 +129,16 @@ def test_real_ranges_are_uniform_and_independent(chain, ranges):
     values = np.array([numbers_in(text) for text in drawn_for(chain, 1000)])
     low, high = np.array(ranges).T
     fractions = (values - low) / (high - low)
-    assert 0 <= fractions.min() and fractions.max() <= 1
+    assert fractions.min() >= 0 and fractions.max() <= 1
     assert np.abs(np.sort(fractions, axis=0).T - np.linspace(0, 1, 1000)).max() < 0.06
     correlations = np.atleast_2d(np.corrcoef(fractions.T))
     assert np.abs(correlations - np.eye(len(ranges))).max() < 0.12
 
 
 def test_chance_leaves_the_steps_other_numbers_alone():
-    pairs = list(zip(drawn_for("gauss -s 1..2", 400), drawn_for("gauss -s 1..2 --chance .2", 400)))
-    assert all(sometimes in ("", always) for always, sometimes in pairs)
-    assert 50 < sum(sometimes != "" for _, sometimes in pairs) < 110
+    always, sometimes = (drawn_for(f"gauss -s 1..2 {more}", 400) for more in ["", "--chance .2"])
+    assert all(text in ("", whole) for text, whole in zip(sometimes, always, strict=True))
+    assert 290 < sometimes.count("") < 350
 
 
 STEPS = [
@@ -183,10 +183,7 @@ def test_typing_what_was_drawn_gives_the_same_bytes(case):
     pick.shuffle(steps)
     common = pick.sample(["--copies 3", "--fast-decode", "--alpha black", "--no-orient"], 2)
     line = f"{' + '.join(steps)} + {ENDINGS[case % len(ENDINGS)]} {' '.join(common)}"
-    result = imgpre(f"{line} in --seed {case} -f npy -o out/ --manifest m.jsonl", status=None)
-    if "built without" in result.stderr:
-        pytest.skip(result.stderr)
-    assert result.returncode == 0, result.stderr
+    imgpre(f"{line} in --seed {case} -f npy -o out/ --manifest m.jsonl")
 
     entries = read_json_lines("m.jsonl")
     for entry in pick.sample(entries, min(len(entries), 5)):

@@ -31,7 +31,7 @@ def assert_alike(ours, theirs):
         x, y, w, h = np.array(boxes).T
         return [x, y, w, h, x + w, y + h, w * h, w / h, x - y]
 
-    for own, other in zip(features(ours), features(theirs)):
+    for own, other in zip(features(ours), features(theirs), strict=True):
         assert ks_2samp(own, other, method="asymp").pvalue > 1e-4
 
 

@@ -125,11 +125,11 @@ static enum imgpre_status parse_choice(const struct param *param, const char *te
     for (*value = 0; param->choices[*value]; ++*value) {
         if (strcmp(param->choices[*value], text) == 0)
             return IMGPRE_OK;
-        suggestion_offer(&nearest, param->choices[*value]);
     }
     for (*value = 0; param->choices[*value]; ++*value) {
         if (is_other_word_for(text, param->choices[*value]))
             return IMGPRE_OK;
+        suggestion_offer(&nearest, param->choices[*value]);
     }
     param_format_placeholder(&choices, param);
     if (param->advice && (!nearest.best || may_be_another_name(text, nearest.best)))

@@ -6,6 +6,7 @@
 #include "base/hash.h"
 
 enum {
+    LONGEST_DRAWN_STEP = 8191, /* room for a number for each band */
     FEWEST_OUTCOMES = 100000,
     /* Enough that the next term of each series is below a double's precision. */
     LOG_TERMS = 20,
@@ -77,18 +78,14 @@ bool draw_chance(struct draw *draw, double chance)
 
 void draw_step(struct draw *draw, const char *format, ...)
 {
+    char text[LONGEST_DRAWN_STEP + 1];
     va_list arguments;
 
     va_start(arguments, format);
-
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
-    char *text = plan_alloc(draw->plan, size, 1);
-
+    if (vsnprintf(text, sizeof text, format, arguments) > LONGEST_DRAWN_STEP)
+        plan_fail(draw->plan, IMGPRE_ERR_LIMIT, "it drew a step of more than %d characters",
+                  LONGEST_DRAWN_STEP);
     va_end(arguments);
-    if (!text)
-        return;
-    va_start(arguments, format);
-    vsnprintf(text, size, format, arguments);
-    va_end(arguments);
-    draw->take_step(draw, text);
+    if (draw->plan->status == IMGPRE_OK)
+        draw->take_step(draw, text);
 }
