@@ -14,6 +14,16 @@ static struct shape stored_shape(const struct encoding *encoding, struct shape s
     return encoding->format->writing->stored_shape(shape, encoding->extension);
 }
 
+static enum imgpre_status check_writer(const struct image_format *format,
+                                       struct imgpre_error *error)
+{
+    if (format->is_read_only)
+        return fail(error, IMGPRE_ERR_ARGUMENT,
+                    "imgpre reads %s but does not write it; choose png, jpg or avif",
+                    format->title);
+    return image_format_check(format, error);
+}
+
 static bool smears(const struct encoding *encoding)
 {
     const struct image_format *format = encoding->format;
@@ -34,7 +44,7 @@ static enum imgpre_status check_sign(const struct plan *plan, const struct encod
 enum imgpre_status encode_check(const struct imgpre_chain *chain, const struct encoding *encoding,
                                 struct imgpre_error *error)
 {
-    TRY(image_format_check(encoding->format, error));
+    TRY(check_writer(encoding->format, error));
     if (chain->options.plan.mask && encoding->format->is_lossy)
         return fail(error, IMGPRE_ERR_ARGUMENT, "%s would mix the labels of a --mask; write png",
                     encoding->format->title);
@@ -96,7 +106,7 @@ enum imgpre_status encode_plan(struct worker *worker, const struct encoding *enc
 {
     struct plan *plan = worker_plan(worker);
 
-    TRY(image_format_check(encoding->format, plan->error));
+    TRY(check_writer(encoding->format, plan->error));
     TRY(check_sign(plan, encoding, plan->error));
     if (plan->options->mask)
         return plan_stored_labels(plan, encoding);

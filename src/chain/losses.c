@@ -20,6 +20,9 @@ static bool moves_pixels(struct worker *worker)
 
 const char *find_loss(struct worker *worker, const struct encoding *encoding)
 {
+    if (encoding->format->is_read_only)
+        return "its format, which imgpre only reads";
+
     const struct image_info *info = worker_info(worker);
     struct shape read = info->shape;
     struct shape made = worker_plan(worker)->shape;

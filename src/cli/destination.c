@@ -91,6 +91,8 @@ static enum imgpre_status refuse_image_format(struct invocation *invocation, con
         const char *extension = (*format)->extensions[0];
         size_t length = strlen(known);
 
+        if ((*format)->is_read_only)
+            continue;
         snprintf(known + length, sizeof known - length, "%s%s", length ? ", " : "", extension);
         suggestion_offer(&nearest, extension);
     }

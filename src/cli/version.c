@@ -23,6 +23,21 @@
 #ifdef HAVE_WEBP
 #include "codecs/webp/library.h"
 #endif
+#ifdef HAVE_GIF
+#include "codecs/gif/library.h"
+#endif
+#ifdef HAVE_AVIF
+#include "codecs/avif/library.h"
+#endif
+#ifdef HAVE_HEIF
+#include "codecs/heic/library.h"
+#endif
+#ifdef HAVE_JXL
+#include "codecs/jxl/library.h"
+#endif
+#ifdef HAVE_LCMS
+#include "codecs/profile/library.h"
+#endif
 #ifdef HAVE_KISSFFT
 #include "steps/restore/kissfft.h"
 #endif
@@ -37,19 +52,8 @@ __attribute__((unused)) static bool print_name(struct library *library)
     return is_present;
 }
 
-static void print_libraries(void)
+static void print_codec_libraries(void)
 {
-    fputs("libraries: ", stdout);
-#ifdef LIBJPEG_TURBO_VERSION_NUMBER
-    printf("libjpeg-turbo %d.%d.%d", LIBJPEG_TURBO_VERSION_NUMBER / 1000000,
-           LIBJPEG_TURBO_VERSION_NUMBER / 1000 % 1000, LIBJPEG_TURBO_VERSION_NUMBER % 1000);
-#endif
-    printf(", libpng %s, zlib %s, cJSON %s", png_get_libpng_ver(NULL), zlibVersion(),
-           cJSON_Version());
-#ifdef HAVE_ISAL
-    if (print_name(&libisal.library))
-        printf(" %d.%d", ISAL_MAJOR_VERSION, ISAL_MINOR_VERSION);
-#endif
 #ifdef HAVE_WEBP
     if (print_name(&libwebp.library)) {
         int version = libwebp.WebPGetDecoderVersion();
@@ -65,6 +69,48 @@ static void print_libraries(void)
             printf(" %.*s", (int)strcspn(version, "\n"), version);
     }
 #endif
+#ifdef HAVE_GIF
+    if (print_name(&giflib.library))
+        printf(" %d.%d", GIFLIB_MAJOR, GIFLIB_MINOR);
+#endif
+#ifdef HAVE_AVIF
+    if (print_name(&libavif.library))
+        printf(" %s", libavif.avifVersion());
+#endif
+#ifdef HAVE_HEIF
+    if (print_name(&libheif.library))
+        printf(" %s", libheif.heif_get_version());
+#endif
+#ifdef HAVE_JXL
+    if (print_name(&libjxl.library)) {
+        unsigned version = libjxl.JxlDecoderVersion();
+
+        printf(" %u.%u.%u", version / 1000000, version / 1000 % 1000, version % 1000);
+    }
+#endif
+#ifdef HAVE_LCMS
+    if (print_name(&lcms2.library)) {
+        int version = lcms2.cmsGetEncodedCMMversion();
+
+        printf(" %d.%d", version / 1000, version / 10 % 100);
+    }
+#endif
+}
+
+static void print_libraries(void)
+{
+    fputs("libraries: ", stdout);
+#ifdef LIBJPEG_TURBO_VERSION_NUMBER
+    printf("libjpeg-turbo %d.%d.%d", LIBJPEG_TURBO_VERSION_NUMBER / 1000000,
+           LIBJPEG_TURBO_VERSION_NUMBER / 1000 % 1000, LIBJPEG_TURBO_VERSION_NUMBER % 1000);
+#endif
+    printf(", libpng %s, zlib %s, cJSON %s", png_get_libpng_ver(NULL), zlibVersion(),
+           cJSON_Version());
+#ifdef HAVE_ISAL
+    if (print_name(&libisal.library))
+        printf(" %d.%d", ISAL_MAJOR_VERSION, ISAL_MINOR_VERSION);
+#endif
+    print_codec_libraries();
 #ifdef HAVE_ARCHIVE
     if (library_is_present(&libarchive.library))
         printf(", %s", libarchive.archive_version_string());

@@ -179,6 +179,57 @@ size_t exif_follow(uint8_t *tiff_data, size_t size, struct image_change change)
     return editor.size;
 }
 
+/* Writes the directory at `out`, with one entry for the orientation, and gives its end. */
+static uint8_t *copy_directory(uint8_t *out, struct span tiff_data, struct ifd ifd, int orientation)
+{
+    uint8_t *end = out + COUNT_SIZE;
+    uint8_t *place = end;
+
+    for (struct ifd_entry entry; ifd_next(&ifd, &entry);) {
+        if (entry.tag == TAG_ORIENTATION)
+            continue;
+        memcpy(end, tiff_data.data + entry.position, ENTRY_SIZE);
+        end += ENTRY_SIZE;
+        place = entry.tag < TAG_ORIENTATION ? end : place;
+    }
+    memmove(place + ENTRY_SIZE, place, (size_t)(end - place));
+    end += ENTRY_SIZE;
+    ifd_store(ifd.style, place + ENTRY_TAG, 2, TAG_ORIENTATION);
+    ifd_store(ifd.style, place + ENTRY_TYPE, 2, IFD_SHORT);
+    ifd_store(ifd.style, place + ENTRY_COUNT, 4, 1);
+    ifd_store(ifd.style, place + ENTRY_VALUE, 4, 0);
+    ifd_store(ifd.style, place + ENTRY_VALUE, 2, (uint64_t)orientation);
+    ifd_store(ifd.style, out, COUNT_SIZE, (size_t)(end - out) / ENTRY_SIZE);
+    ifd_store(ifd.style, end, LINK_SIZE, ifd_load(&ifd, ifd.position, LINK_SIZE));
+    return end + LINK_SIZE;
+}
+
+/* A directory cannot grow where it lies, so a new one goes at the end. */
+enum imgpre_status exif_copy_oriented(struct span *copy, struct span tiff_data, int orientation,
+                                      struct arena *arena, struct imgpre_error *error)
+{
+    size_t start = size_round_up(tiff_data.size, 2);
+    struct source source = { 0 };
+    struct ifd ifd;
+
+    *copy = (struct span){ 0 };
+    source_open_memory(&source, tiff_data.data, tiff_data.size);
+    if (!ifd_open(&ifd, &source) || ifd.style.is_wide)
+        return IMGPRE_OK;
+
+    size_t room = COUNT_SIZE + ((size_t)ifd.entries_left + 1) * ENTRY_SIZE + LINK_SIZE;
+    uint8_t *bytes = arena_zalloc(arena, size_add(start, room), 1);
+
+    if (!bytes)
+        return fail_memory(error);
+    *copy = (struct span){ memcpy(bytes, tiff_data.data, tiff_data.size), tiff_data.size };
+    if (exif_orientation(tiff_data) != orientation) {
+        copy->size = (size_t)(copy_directory(bytes + start, tiff_data, ifd, orientation) - bytes);
+        ifd_store(ifd.style, bytes + HEADER_SIZE - LINK_SIZE, LINK_SIZE, start);
+    }
+    return IMGPRE_OK;
+}
+
 /* A short value stands in the entry itself; for a fraction, `value` is its offset. */
 static void add_entry(struct exif_block *block, uint16_t tag, uint16_t type, uint16_t value)
 {

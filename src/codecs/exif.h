@@ -28,6 +28,10 @@ int exif_orientation(struct span tiff_data);
  */
 size_t exif_follow(uint8_t *tiff_data, size_t size, struct image_change change);
 
+/* A copy in the arena that states this orientation, even if the data state none. */
+enum imgpre_status exif_copy_oriented(struct span *copy, struct span tiff_data, int orientation,
+                                      struct arena *arena, struct imgpre_error *error);
+
 /* Room for a header, a count, four entries, a link and two fractions. */
 struct exif_block {
     uint8_t bytes[8 + 2 + 4 * 12 + 4 + 2 * 8];

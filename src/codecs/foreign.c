@@ -27,10 +27,6 @@ struct signature {
 
 /* The first that matches counts. */
 static const struct signature signatures[] = {
-    { 0, BYTES("GIF87a"), { "a GIF image", ADVISE_CONVERTING } },
-    { 0, BYTES("GIF89a"), { "a GIF image", ADVISE_CONVERTING } },
-    { 0, BYTES("\xff\x0a"), { "a JPEG XL image", ADVISE_CONVERTING } },
-    { 4, BYTES("JXL \r\n"), { "a JPEG XL image", ADVISE_CONVERTING } },
     { 4, BYTES("jP  \r\n"), { "a JPEG 2000 image", ADVISE_CONVERTING } },
     { 0, BYTES("\xff\x4f\xff\x51"), { "a JPEG 2000 image", ADVISE_CONVERTING } },
     { 0, BYTES("II\xbc"), { "a JPEG XR image", ADVISE_CONVERTING } },
@@ -90,15 +86,11 @@ static bool contains(struct span head, const char *text)
     return false;
 }
 
-/* HEIC, AVIF and MP4 share a container, whose first box lists the brands that apply. */
+/* The first box of MP4's container lists the brands that apply. */
 static struct kind kind_of_media_file(struct span head)
 {
     struct span brands = { head.data, min_size(head.data[3], head.size) };
 
-    if (contains(brands, "avif") || contains(brands, "avis"))
-        return (struct kind){ "an AVIF image", ADVISE_CONVERTING };
-    if (contains(brands, "hei") || contains(brands, "mif1") || contains(brands, "msf1"))
-        return (struct kind){ "a HEIC (HEIF) image", ADVISE_CONVERTING };
     if (contains(brands, "crx "))
         return (struct kind){ "a camera raw image", ADVISE_CONVERTING };
     return (struct kind){ "an MP4 or QuickTime video", ADVISE_NOTHING };

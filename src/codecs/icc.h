@@ -1,4 +1,4 @@
-/* ICC colour profiles, which imgpre carries along but never applies. */
+/* ICC colour profiles as bytes to carry along. profile/ applies them. */
 #ifndef CODECS_ICC_H
 #define CODECS_ICC_H
 

@@ -8,6 +8,10 @@ extern const struct image_format format_jpeg;
 extern const struct image_format format_png;
 extern const struct image_format format_webp;
 extern const struct image_format format_tiff;
+extern const struct image_format format_gif;
+extern const struct image_format format_avif;
+extern const struct image_format format_heic;
+extern const struct image_format format_jxl;
 extern const struct image_format format_bmp;
 extern const struct image_format format_pnm;
 extern const struct image_format format_pam;
@@ -15,8 +19,8 @@ extern const struct image_format format_pfm;
 extern const struct image_format format_npy;
 
 const struct image_format *const image_formats[] = {
-    &format_jpeg, &format_png, &format_webp, &format_tiff, &format_bmp,
-    &format_pnm,  &format_pam, &format_pfm,  &format_npy,  NULL,
+    &format_jpeg, &format_png, &format_webp, &format_tiff, &format_gif, &format_avif, &format_heic,
+    &format_jxl,  &format_bmp, &format_pnm,  &format_pam,  &format_pfm, &format_npy,  NULL,
 };
 
 const char *const subsampling_names[] = { "420", "422", "444", NULL };

@@ -92,7 +92,7 @@ enum imgpre_status metadata_follow(struct metadata *metadata, struct image_chang
             return fail_memory(error);
         xmp_remove_thumbnails(xmp);
         if (was_turned)
-            xmp_set_upright(xmp);
+            xmp_set_orientation(xmp, 1);
         metadata->xmp.data = (const uint8_t *)xmp;
     }
     return follow_extras(metadata, change, arena, error);

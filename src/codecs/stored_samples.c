@@ -109,6 +109,20 @@ void levels_apply(const struct levels *levels, void *samples, size_t count)
     }
 }
 
+void divide_by_alpha(void *row, size_t pixels, int samples, enum sample_type type)
+{
+    for (size_t first = 0; first < pixels * samples; first += samples) {
+        size_t last = first + samples - 1;
+        double alpha = sample_load(row, last, type);
+
+        for (size_t i = first; i < last; i++) {
+            double value = alpha > 0 ? sample_load(row, i, type) * sample_max(type) / alpha : 0;
+
+            sample_store(row, i, type, type == SAMPLE_F32 ? value : floor(value));
+        }
+    }
+}
+
 void palette_expand(uint8_t *dst, int channels, const uint8_t *indices, size_t step, size_t count,
                     const struct palette *palette)
 {

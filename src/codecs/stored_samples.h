@@ -30,6 +30,9 @@ enum imgpre_status levels_make(struct levels *levels, struct reader *reader, uns
 /* No sample may be above the maximum. */
 void levels_apply(const struct levels *levels, void *samples, size_t count);
 
+/* Undoes premultiplying by the last sample of each pixel. Integers round down, as in Pillow. */
+void divide_by_alpha(void *row, size_t pixels, int samples, enum sample_type type);
+
 /* Gives each index the first `channels` bytes of its colour. Indices are `step` bytes apart. */
 void palette_expand(uint8_t *dst, int channels, const uint8_t *indices, size_t step, size_t count,
                     const struct palette *palette);

@@ -3,15 +3,15 @@
 #include <string.h>
 
 /* The property may be an attribute or an element. */
-void xmp_set_upright(char *xmp)
+void xmp_set_orientation(char *xmp, int orientation)
 {
     static const char name[] = "tiff:Orientation";
 
     while ((xmp = strstr(xmp, name))) {
         xmp += strlen(name);
         xmp += strspn(xmp, "=>\"' \t\r\n");
-        if (*xmp >= '2' && *xmp <= '8')
-            *xmp = '1';
+        if (*xmp >= '1' && *xmp <= '8')
+            *xmp = (char)('0' + orientation);
     }
 }
 

@@ -2,7 +2,7 @@
 #ifndef CODECS_XMP_H
 #define CODECS_XMP_H
 
-void xmp_set_upright(char *xmp);
+void xmp_set_orientation(char *xmp, int orientation);
 void xmp_remove_thumbnails(char *xmp);
 
 #endif

@@ -12,17 +12,21 @@
 
 bool has_image_extension(const char *name)
 {
-    /* Images that we cannot read are taken too: refused by name, they are not lost unseen. */
-    static const char *const foreign[] = { "gif", "heic", "heif", "avif", "jxl", "jp2" };
     const char *extension = path_extension(name);
 
     if (*extension++ == '\0' || strcasecmp(extension, "npy") == 0)
         return false;
-    for (size_t i = 0; i < COUNT_OF(foreign); i++) {
-        if (strcasecmp(extension, foreign[i]) == 0)
-            return true;
-    }
-    return image_format_by_extension(extension, NULL) != NULL;
+    /* JPEG 2000 is taken too: refused by name, it is not lost unseen. */
+    return image_format_by_extension(extension, NULL) || strcasecmp(extension, "jp2") == 0;
+}
+
+const char *stand_in_extension(const char *name)
+{
+    const char *extension = path_extension(name);
+    const struct image_format *format =
+        *extension ? image_format_by_extension(extension + 1, NULL) : NULL;
+
+    return format && format->is_read_only ? STAND_IN_EXTENSION : NULL;
 }
 
 static bool is_hidden_part(const char *part, size_t length)

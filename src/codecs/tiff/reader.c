@@ -286,21 +286,6 @@ static void invert_gray(void *row, struct shape shape, double white)
         sample_store(row, i, shape.type, white - sample_load(row, i, shape.type));
 }
 
-/* Integers round down, as in Pillow. */
-static void divide_by_alpha(void *row, size_t pixels, int samples, enum sample_type type)
-{
-    for (size_t first = 0; first < pixels * samples; first += samples) {
-        size_t last = first + samples - 1;
-        double alpha = sample_load(row, last, type);
-
-        for (size_t i = first; i < last; i++) {
-            double value = alpha > 0 ? sample_load(row, i, type) * sample_max(type) / alpha : 0;
-
-            sample_store(row, i, type, type == SAMPLE_F32 ? value : floor(value));
-        }
-    }
-}
-
 static void expand_indices(uint8_t *out, const uint8_t *samples, struct shape shape,
                            const struct tiff_layout *layout)
 {

@@ -1,0 +1,53 @@
+#include "codecs/boxed_metadata.h"
+
+#include "base/bytes.h"
+#include "codecs/exif.h"
+#include "codecs/icc.h"
+#include "codecs/xmp.h"
+
+enum imgpre_status reader_take_icc(struct reader *reader, struct span profile)
+{
+    profile = icc_if_it_fits(profile, reader->info.shape);
+    if (profile.size == 0)
+        return IMGPRE_OK;
+    profile.data = arena_copy(reader->arena, profile.data, profile.size);
+    if (!profile.data)
+        return fail_memory(reader->error);
+    reader->info.metadata.icc = profile;
+    return IMGPRE_OK;
+}
+
+enum imgpre_status reader_take_exif(struct reader *reader, struct span tiff_data)
+{
+    struct metadata *metadata = &reader->info.metadata;
+    struct exif exif = exif_parse(tiff_data);
+
+    metadata->x_dpi = exif.x_dpi;
+    metadata->y_dpi = exif.y_dpi;
+    if (!reader->options.metadata || tiff_data.size == 0)
+        return IMGPRE_OK;
+    return exif_copy_oriented(&metadata->exif, exif_without_prefix(tiff_data),
+                              metadata->orientation, reader->arena, reader->error);
+}
+
+enum imgpre_status reader_take_xmp(struct reader *reader, struct span xmp)
+{
+    if (!reader->options.metadata || xmp.size == 0)
+        return IMGPRE_OK;
+
+    char *text = arena_text(reader->arena, (const char *)xmp.data, xmp.size);
+
+    if (!text)
+        return fail_memory(reader->error);
+    xmp_set_orientation(text, reader->info.metadata.orientation);
+    reader->info.metadata.xmp = (struct span){ (const uint8_t *)text, xmp.size };
+    return IMGPRE_OK;
+}
+
+struct span exif_in_box(struct span box)
+{
+    size_t start = box.size >= 4 ? size_add(4, load_be32(box.data)) : SIZE_MAX;
+
+    return start < box.size ? (struct span){ box.data + start, box.size - start }
+                            : (struct span){ 0 };
+}

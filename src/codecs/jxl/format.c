@@ -1,0 +1,30 @@
+#include "codecs/jxl/format.h"
+
+#include "codecs/raster.h"
+
+#ifdef HAVE_JXL
+#include "codecs/jxl/library.h"
+
+DEFINE_LIBRARY(libjxl, JXL_FUNCTIONS, SONAME_libjxl, "libjxl");
+#endif
+
+/* A bare codestream, or one in boxes. */
+static bool jxl_recognise(struct span head)
+{
+    return span_starts_with(head, "\xff\x0a", 2) ||
+           span_starts_with(head, "\0\0\0\x0cJXL \r\n\x87\n", 12);
+}
+
+const struct image_format format_jxl = {
+    .name = "jxl",
+    .title = "JPEG XL",
+    .extensions = (const char *const[]){ "jxl", NULL },
+    .recognise = jxl_recognise,
+    .is_lossy = true,
+    .is_read_only = true,
+#ifdef HAVE_JXL
+    .reading = &jxl_reading,
+    .libraries = (struct library *const[]){ &libjxl.library, NULL },
+#endif
+    .library = "libjxl",
+};
