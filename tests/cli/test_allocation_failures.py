@@ -22,6 +22,8 @@ LINES = [
     "lut --table curve.csv + flatfield --flat in/a/0.png + equalize in/a/0.png -o out/a.png",
     "affine --rotate 9 + median -k 9 + deconvolve --psf gauss:1 + canny in/a/0.png -o out/a.tif",
     "resize --size 600 + gauss -j 3 in/a/1.jpg -o out/a.jpg",
+    "random-crop --size 8..9 + flip --vertical --chance 0.5 + affine --rotate 0..9 --copies 2"
+    " in/a/0.png -o out/ --manifest out/m",
     "gray in/a --preview out/sheet.png",
     "info x.npy gamma.npy in/a",
     "stats --labels dirs --json in/a/0.png in/b/4.bmp --root in",

@@ -158,6 +158,9 @@ STEPS = [
     "resize --short 24",
     "pad --size 90..99 --fill 0..255,7,0..255",
     "equalize",
+    "jitter --brightness 0.4 --hue -0.1..0.2 --chance 0.8",
+    "erase --fill 0..255",
+    "rand-augment --magnitude 5..20",
     "tile --size 30x24",
 ]
 ENDINGS = [
