@@ -20,6 +20,11 @@ struct extent {
     int width, height;
 };
 
+static inline bool extents_equal(struct extent a, struct extent b)
+{
+    return a.width == b.width && a.height == b.height;
+}
+
 /* Channels are interleaved. */
 struct shape {
     int width, height, channels;

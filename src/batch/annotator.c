@@ -79,11 +79,6 @@ enum imgpre_status annotator_only_measure(struct annotator *annotator, struct im
     return annotation_set_number_classes(&annotator->set, error);
 }
 
-static bool is_same_size(struct extent a, struct extent b)
-{
-    return a.width == b.width && a.height == b.height;
-}
-
 static enum imgpre_status fit_to_image(struct annotated *annotated, struct extent size,
                                        enum orientation orientation, struct imgpre_error *error)
 {
@@ -92,9 +87,9 @@ static enum imgpre_status fit_to_image(struct annotated *annotated, struct exten
     annotated->turn = matrix_identity();
     if (stated->width == 0 || stated->height == 0)
         *stated = size;
-    if (is_same_size(*stated, size))
+    if (extents_equal(*stated, size))
         return IMGPRE_OK;
-    if (!is_same_size(oriented_size(*stated, orientation), size))
+    if (!extents_equal(oriented_size(*stated, orientation), size))
         return fail(error, IMGPRE_ERR_SHAPE, "%.400s: it says %dx%d, and the image is %dx%d",
                     annotated->path, stated->width, stated->height, size.width, size.height);
     annotated->turn = orientation_matrix(orientation, *stated);

@@ -236,6 +236,8 @@ static enum imgpre_status fetch(void *context, size_t index, struct task *task,
     struct batch *batch = pass->batch;
 
     task->position = batch->selection.first + index;
+    if (pass->job->fetch)
+        return pass->job->fetch(pass->job->context, task, bytes);
     if (!batch_is_stream(batch)) {
         task->item = *batch_item(batch, task->position);
         frame_feed_from_cursor(&pass->feed, &pass->cursor, task, bytes);
@@ -362,7 +364,8 @@ enum imgpre_status batch_run(struct batch *batch, const struct job *job, struct 
                                .threads = batch->options->jobs,
                                .splits_items = splits_items(batch),
                                .fetch = fetch,
-                               .in_turn = batch_is_stream(batch) || batch->list.compressed };
+                               .in_turn =
+                                   job->fetch || batch_is_stream(batch) || batch->list.compressed };
     enum imgpre_status status = loop_run(&loop, error);
 
     member_cursor_close(&pass.cursor);

@@ -17,11 +17,6 @@ static const struct step_type step_turn_mask = { .name = "turn",
                                                  .geometric = true,
                                                  .plan = plan_turn };
 
-static bool extents_equal(struct extent a, struct extent b)
-{
-    return a.width == b.width && a.height == b.height;
-}
-
 static enum orientation applied_orientation(const struct imgpre_chain *chain,
                                             const struct image_info *info)
 {

@@ -102,16 +102,25 @@ static enum imgpre_status add_label(struct task *task)
     return IMGPRE_OK;
 }
 
-enum imgpre_status make_arrays(void *context, struct task *task)
+enum imgpre_status task_make_arrays(struct task *task, void *pixels)
 {
     struct result_arrays arrays;
     void *data[MAX_ARRAYS];
 
-    (void)context;
     worker_describe(task->worker, &arrays);
+    if (pixels)
+        arrays.set.at[0].shape.sizes[0] = 0;
     TRY(sample_add_arrays(&task->sample, &arrays.set, data, &task->error));
+    if (pixels)
+        data[0] = pixels;
     TRY(worker_run_arrays(task->worker, data));
     return label_exists(&task->label) ? add_label(task) : IMGPRE_OK;
+}
+
+enum imgpre_status make_arrays(void *context, struct task *task)
+{
+    (void)context;
+    return task_make_arrays(task, NULL);
 }
 
 /* Loaders pick by extension, so .JPEG and .jpg must come out alike. */

@@ -30,6 +30,9 @@ enum imgpre_status task_make_results(struct task *task, const struct batch *batc
 /* The arrays of the chain's ending, and the label. It needs no context. */
 image_maker make_arrays;
 
+/* The same. Unless `pixels` is NULL those go there, and their piece has no rows. */
+enum imgpre_status task_make_arrays(struct task *task, void *pixels);
+
 /* The open image's own format, with its own extension if that is one of the format's. */
 struct encoding task_own_encoding(const struct task *task, struct write_options options);
 

@@ -26,24 +26,9 @@ static enum imgpre_status commit(void *context, struct task *task)
     return IMGPRE_OK;
 }
 
-static void ignore_warning(void *context, const char *subject, const char *text)
-{
-    (void)context;
-    (void)subject;
-    (void)text;
-}
-
-static void ignore_item(void *context, const struct task *task, const struct tally *tally)
-{
-    (void)context;
-    (void)task;
-    (void)tally;
-}
-
 enum imgpre_status batch_keep_mended(const struct batch *batch, struct buffer *positions,
                                      image_maker *make, void *context, struct imgpre_error *error)
 {
-    static const struct observer silent = { .warn = ignore_warning, .finished = ignore_item };
     size_t count = positions->size / sizeof(size_t);
     struct batch_options options = *batch->options;
     struct batch few = *batch; /* a shallow copy, which owns only its order */
@@ -54,7 +39,7 @@ enum imgpre_status batch_keep_mended(const struct batch *batch, struct buffer *p
         return IMGPRE_OK;
     options.strict = false;
     few.options = &options;
-    few.observer = &silent;
+    few.observer = &silent_observer;
     few.tally = (struct tally){ .total = count };
     few.selection = (struct selection){ .order = calloc(count, sizeof(size_t)), .count = count };
     if (!few.selection.order)

@@ -88,6 +88,11 @@ struct job {
      */
     enum imgpre_status (*commit)(void *context, struct task *task);
     enum imgpre_status (*store)(void *context, struct task *task);
+    /*
+     * Optional, for items that come from no list: gives the task the item at its position, and
+     * reads that into `bytes`. Calls come in order. No name ends the run.
+     */
+    enum imgpre_status (*fetch)(void *context, struct task *task, struct buffer *bytes);
 };
 
 /* NULL if memory runs out. */

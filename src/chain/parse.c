@@ -163,10 +163,9 @@ static enum imgpre_status refuse_step(const char *name, struct imgpre_error *err
     return fail(error, IMGPRE_ERR_ARGUMENT, "unknown step '%.60s'", name);
 }
 
-static enum imgpre_status add_text(struct imgpre_chain *chain, const char *text,
-                                   struct imgpre_error *error)
+enum imgpre_status chain_add_text(struct imgpre_chain *chain, const char *text,
+                                  struct param_set *const *common, struct imgpre_error *error)
 {
-    struct param_set *const common[] = { &chain->option_set, NULL };
     struct scanner scanner = { .common = common, .arena = &chain->arena, .error = error };
 
     TRY(split_words(text, &chain->arena, &scanner.words, error));
@@ -189,6 +188,12 @@ static enum imgpre_status add_text(struct imgpre_chain *chain, const char *text,
         }
     }
     return IMGPRE_OK;
+}
+
+static enum imgpre_status add_text(struct imgpre_chain *chain, const char *text,
+                                   struct imgpre_error *error)
+{
+    return chain_add_text(chain, text, (struct param_set *[]){ &chain->option_set, NULL }, error);
 }
 
 static enum imgpre_status add_to_recipe(struct imgpre_chain *chain, struct step *step,

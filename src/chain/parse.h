@@ -20,6 +20,10 @@ void chain_free(struct imgpre_chain *chain);
 enum imgpre_status chain_add(struct imgpre_chain *chain, const char *name,
                              struct param_set **options, struct imgpre_error *error);
 
+/* Adds the steps in `text`. The options of `common`, which ends with NULL, may stand in any. */
+enum imgpre_status chain_add_text(struct imgpre_chain *chain, const char *text,
+                                  struct param_set *const *common, struct imgpre_error *error);
+
 /* Expands a preset, checks every step and reads the files that they name. */
 enum imgpre_status chain_settle(struct imgpre_chain *chain, struct imgpre_error *error);
 

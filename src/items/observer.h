@@ -29,4 +29,7 @@ struct observer {
     void (*changing)(void *context, const char *record);
 };
 
+/* For a run that is no dry one, and changes nothing in place. */
+extern const struct observer silent_observer;
+
 #endif

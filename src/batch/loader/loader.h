@@ -1,0 +1,55 @@
+/* What all of a loader's epochs share: its chain, its options and its list of items. */
+#ifndef BATCH_LOADER_LOADER_H
+#define BATCH_LOADER_LOADER_H
+
+#include "batch/batch.h"
+#include "imgpre_loader.h"
+
+struct survey;
+
+struct loader_options {
+    int batch_size;
+    int prefetch;
+    int jobs;
+    bool drop_last;
+    uint64_t given_count; /* the caller has this many items, and gives any on request */
+    bool is_stream;       /* ... or gives them in order, until there are no more */
+};
+
+/* Zero it. It must not move, and only `survey` changes once it is open. */
+struct imgpre_loader {
+    struct imgpre_chain *chain;
+    struct loader_options options;
+    struct batch_options item_options;
+    struct batch items;
+
+    bool groups_sizes;               /* as the chain has buckets */
+    bool sizes_are_drawn;            /* so that a survey holds for only one epoch */
+    uint64_t copies;                 /* the results of each item; 0 if only a survey can tell */
+    _Atomic(struct survey *) survey; /* one allocation, from the first epoch to finish it */
+
+    struct imgpre_loader_info info;
+    struct observer observer;
+    struct buffer warnings;
+};
+
+/* Call loader_close whatever the result. */
+enum imgpre_status loader_open(struct imgpre_loader *loader, const char *chain,
+                               const char *const *words, struct imgpre_error *error);
+void loader_close(struct imgpre_loader *loader);
+
+/* For an epoch in one of so many processes. */
+int loader_threads(const struct imgpre_loader *loader, int workers);
+
+static inline bool loader_is_fed(const struct imgpre_loader *loader)
+{
+    return loader->options.given_count || loader->options.is_stream;
+}
+
+/* Then every part has the same number of batches. */
+static inline bool loader_has_parts(const struct imgpre_loader *loader)
+{
+    return loader->item_options.part_text != NULL;
+}
+
+#endif

@@ -1,0 +1,274 @@
+"""Batches for training."""
+
+import ctypes
+import operator
+import os
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from . import _epoch
+from ._arrays import U8, Array
+from ._batch import Batch, Failure
+from ._epoch import PLACE_KEYS, CBatch, Epoch, LoaderInfo, Place
+from ._errors import ArgumentError, DataError, ImgpreWarning
+from ._given import Given, Reading, Spool, as_labels, peek
+from ._library import Handle, c_text, library
+from ._memory import Recycler
+from ._ranks import EpochNumber, register_dataset, resolve_part, worker_turn
+from ._sources import Path
+from ._worker import check_threads
+
+_ALONE = (0, 1)
+
+
+class Loader:
+    """Makes batches ahead, in threads of its own. Each iteration is an epoch.
+
+    `source` is a folder, an archive or a .txt list of files; several paths; or an iterable of
+    image files' bytes, or of (bytes, label). `options` are the command's, such as masks="DIR",
+    annotations="FILE", copies=2 or strict=True. `allocate` gives so many bytes for an array.
+    """
+
+    def __init__(
+        self,
+        source: Path | Iterable[Any],
+        chain: str,
+        *,
+        batch_size: int = 1,
+        labels: Path | Sequence[Any] | Array | None = None,
+        shuffle: bool = False,
+        seed: int = 0,
+        threads: int | None = None,
+        part: str | None = None,
+        drop_last: bool = False,
+        prefetch: int = 2,
+        allocate: Callable[[int], Any] | None = None,
+        **options: Path | float | None,
+    ) -> None:
+        self._chain, self._allocate = chain, allocate
+        self._options: dict[str, Any] = {
+            "batch_size": batch_size,
+            "shuffle": bool(shuffle),
+            "seed": seed,
+            "jobs": None if threads is None else check_threads(threads),
+            "part": resolve_part(part),
+            "drop_last": bool(drop_last),
+            "prefetch": prefetch,
+            **options,
+        }
+        self._take_source(source, labels)
+        self._epoch = EpochNumber(0)
+        self._state = dict.fromkeys(PLACE_KEYS, 0) | {"workers": 1}
+        self._resumes = False
+        self.failures: list[Failure] = []  # of the latest epoch, so far
+
+        info = self._open()
+        self.classes = _texts(info.classes, info.class_count)  # their names, by id
+        for line in os.fsdecode(info.warnings or b"").splitlines():
+            warnings.warn(line, ImgpreWarning, stacklevel=2)
+        if info.reads_headers:
+            len(self)  # now, for all the workers that may be forked
+
+    def _take_source(self, source: Any, labels: Any) -> None:
+        if isinstance(source, bytes | bytearray | Mapping):
+            raise TypeError(f"a source is a path or an iterable, not {type(source).__name__}")
+        first, source = peek([source] if isinstance(source, str | os.PathLike) else source)
+        has_paths = isinstance(first, str | os.PathLike) or (first is None and source == ())
+        self._paths = [os.fsdecode(path) for path in source] if has_paths else []
+        self._source = None if has_paths else source
+        if len(self._paths) == 1 and self._paths[0].lower().endswith(".txt"):
+            self._options["files_from"] = self._paths.pop()
+
+        self._labels: Array | None = None
+        self._label_rows: dict[str, int] = {}
+        if labels is None or isinstance(labels, str | os.PathLike):
+            self._options["labels"] = labels
+            return
+        self._labels = as_labels(labels)
+        if has_paths:
+            self._match_labels_to_paths(len(self._labels))
+
+    def _match_labels_to_paths(self, count: int) -> None:
+        """Below a root, no two files have one name."""
+        if count != len(self._paths) or any(map(os.path.isdir, self._paths)):
+            raise ArgumentError(f"{count} labels need as many paths, each of one image")
+        paths = [os.path.abspath(path) for path in self._paths]
+        root = self._options.get("root") or os.path.commonpath(map(os.path.dirname, paths))
+        self._options["root"] = root
+        self._label_rows = {os.path.relpath(path, root): row for row, path in enumerate(paths)}
+
+    def _open(self) -> LoaderInfo:
+        self._given = None if self._source is None else Given(self._source)
+        try:
+            self._handle = self._new_handle()
+        except DataError:
+            if self._given is None or self._given.count is not None:
+                raise
+            # The options need any item at any time.
+            self._given = Given(Spool(self._given.source))
+            self._handle = self._new_handle()
+        count = self._given and self._given.count
+        if count and self._labels is not None and len(self._labels) != count:
+            raise ArgumentError(f"there are {len(self._labels)} labels for {count} items")
+
+        register_dataset(Loader)
+        info: LoaderInfo = library.imgpre_loader_describe(self._handle).contents
+        self._fingerprint = f"{info.fingerprint:016x}"
+        self._memory = Recycler()
+        self._counted: tuple[int, int] | None = None  # an epoch, and its batches
+        return info
+
+    def _new_handle(self) -> Handle:
+        options = self._options.copy()
+        if self._given:
+            options |= {"items": self._given.count, "stream": self._given.count is None}
+        words = [c_text(word) for word in [*_option_words(options), "--", *self._paths]]
+        listed = (ctypes.c_char_p * (len(words) + 1))(*words)
+        return Handle("imgpre_loader_new", "imgpre_loader_free", c_text(self._chain), listed)
+
+    def __getstate__(self) -> dict[str, Any]:
+        made_anew = ("_handle", "_given", "_memory")
+        return {name: value for name, value in vars(self).items() if name not in made_anew}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._open()
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {self._chain!r}>"
+
+    def set_epoch(self, epoch: int) -> None:
+        """Picks the shuffle and the draws of the iterations to come."""
+        epoch = _check_number("epoch", epoch)
+        self._epoch.set(epoch)
+        if not (self._resumes and self._state["epoch"] == epoch):
+            self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        self._state = dict.fromkeys(PLACE_KEYS, 0) | {"epoch": self._epoch.get(), "workers": 1}
+        self._resumes = False
+
+    def state_dict(self) -> dict[str, Any]:
+        """The place after the last batch that was given, in plain numbers and texts."""
+        return {**self._state, "fingerprint": self._fingerprint}
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        """Sets the epoch, and has the next iteration go on from that place."""
+        if any(key not in state for key in self.state_dict()):
+            raise ArgumentError("this is no state_dict of a loader")
+        if state["fingerprint"] != self._fingerprint:
+            raise ArgumentError(
+                "the state is of a loader with other items, or another chain, seed, batch size or "
+                "number of parts; to start its epoch again, call set_epoch(state['epoch'])"
+            )
+        self._state = {key: _check_number(key, state[key]) for key in self._state}
+        self._epoch.set(self._state["epoch"])
+        self._resumes = True
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __len__(self) -> int:
+        """The epoch's batches. Unless there are parts, items that fail can make them fewer."""
+        if self._given and self._given.count is None:
+            raise TypeError("the loader has no length, as its source has none")
+        number = self._epoch.get()
+        if not self._counted or self._counted[0] != number:
+            epoch, _ = self._start(Place(number), _ALONE)
+            try:
+                self._counted = number, int(epoch.next().number)
+            finally:
+                epoch.close()
+        return self._counted[1]
+
+    def _start(self, place: Place, turn: tuple[int, int]) -> tuple[Epoch, Reading]:
+        reading = Reading(self._given or Given(()))
+        return Epoch(self._handle, place, turn, self._new_block, reading.find), reading
+
+    def _new_block(self, size: int) -> Array:
+        if not self._allocate:
+            return self._memory.empty([size], U8)
+        memory = self._allocate(size)
+        block = np.frombuffer(memory.numpy() if hasattr(memory, "numpy") else memory, np.uint8)
+        if block.size < size or not block.flags.writeable:
+            raise ArgumentError(f"allocate must give {size} bytes or more that can be written")
+        return block[:size]
+
+    def __iter__(self) -> Iterator[Batch]:
+        turn = worker_turn() or _ALONE
+        if not self._resumes or self._state["epoch"] != self._epoch.get():
+            self._start_afresh()
+        elif self._state["batch"] and self._state["workers"] != turn[1]:
+            raise ArgumentError(
+                f"the state is of one process among {self._state['workers']}, and there are now "
+                f"{turn[1]}; each of a DataLoader's workers has a state of its own"
+            )
+        self._resumes = False
+        self.failures = []
+        place = Place(*(self._state[key] for key in PLACE_KEYS))
+        return self._batches(*self._start(place, turn), place, turn)
+
+    def _batches(
+        self, epoch: Epoch, reading: Reading, place: Place, turn: tuple[int, int]
+    ) -> Iterator[Batch]:
+        try:
+            while True:
+                if epoch.is_inherited:
+                    epoch, reading = self._start(place, turn)
+                event = epoch.next()
+                if event.kind == _epoch.END:
+                    return
+                if event.kind == _epoch.COUNT:
+                    reading.forget_labels()  # of the items whose headers were read
+                    if turn == _ALONE:
+                        self._counted = place.epoch, event.number
+                elif event.kind == _epoch.BATCH:
+                    place = Place.from_buffer_copy(event.place)
+                    self._state = {key: getattr(place, key) for key in PLACE_KEYS}
+                    self._state["workers"] = turn[1]
+                    yield self._make_batch(event.batch.contents, epoch, reading)
+                elif event.kind in (_epoch.FAILURE, _epoch.WARNING):
+                    self._tell(event)
+        finally:
+            epoch.close()
+
+    def _tell(self, event: _epoch.Event) -> None:
+        name, message = os.fsdecode(event.name or b""), os.fsdecode(event.message)
+        if event.kind == _epoch.FAILURE:
+            self.failures.append(Failure(name, message))
+            message = f"left out: {message}"
+        warnings.warn(f"{name}: {message}" if name else message, ImgpreWarning, stacklevel=3)
+
+    def _make_batch(self, made: CBatch, epoch: Epoch, reading: Reading) -> Batch:
+        batch = Batch(epoch.take_arrays(made), is_repeat=made.is_repeat)
+        for key in ("names", "suffixes", "drawn"):
+            batch[key] = _texts(getattr(made, key), made.size)
+        labels = reading.take_labels(batch.names)
+        if self._labels is not None:
+            find_row = self._label_rows.__getitem__ if self._paths else int
+            labels = self._labels[[find_row(name) for name in batch.names]]
+        if labels is not None:
+            batch["labels"] = labels
+        return batch
+
+
+def _option_words(options: Mapping[str, Any]) -> Iterator[str]:
+    for name, value in options.items():
+        word = "--" + name.replace("_", "-")
+        if value is True:
+            yield word
+        elif value is not None and value is not False:
+            yield f"{word}={os.fsdecode(value) if isinstance(value, os.PathLike) else value}"
+
+
+def _texts(pointers: Any, count: int) -> list[str]:
+    return [os.fsdecode(text) for text in pointers[:count]]
+
+
+def _check_number(name: str, number: int) -> int:
+    if not 0 <= operator.index(number) < 2**64:
+        raise ArgumentError(f"{name} must be from 0 to 2**64 - 1")
+    return int(number)
