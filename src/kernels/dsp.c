@@ -9,6 +9,7 @@ void dsp_init(struct dsp *dsp, enum cpu cpu)
     resample_kernels_init(&dsp->resample, cpu);
     warp_kernels_init(&dsp->warp, cpu);
     smooth_kernels_init(&dsp->smooth, cpu);
+    convolve_kernels_init(&dsp->convolve, cpu);
     median_kernels_init(&dsp->median, cpu);
     edge_kernels_init(&dsp->edge, cpu);
     spectral_kernels_init(&dsp->spectral, cpu);

@@ -6,6 +6,7 @@
 #ifndef KERNELS_DSP_H
 #define KERNELS_DSP_H
 
+#include "kernels/convolve.h"
 #include "kernels/edge.h"
 #include "kernels/enhance.h"
 #include "kernels/extreme.h"
@@ -29,6 +30,7 @@ struct dsp {
     struct resample_kernels resample;
     struct warp_kernels warp;
     struct smooth_kernels smooth;
+    struct convolve_kernels convolve;
     struct median_kernels median;
     struct edge_kernels edge;
     struct spectral_kernels spectral;

@@ -7,7 +7,7 @@
 
 enum extreme { EXTREME_MIN, EXTREME_MAX };
 
-enum { EXTREME_MOST_ROWS = 4 };
+enum { EXTREME_MOST_ROWS = 5 };
 
 /*
  * From 1 to EXTREME_MOST_ROWS rows of `count` samples; `dst` may be one of them. NaN loses to any

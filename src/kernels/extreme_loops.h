@@ -32,14 +32,16 @@ static inline float greater_number(float a, float b)
         const type *a = rows[0];                                                        \
         const type *b = rows[min_int(1, used - 1)];                                     \
         const type *c = rows[min_int(2, used - 1)];                                     \
-        const type *d = rows[used - 1];                                                 \
+        const type *d = rows[min_int(3, used - 1)];                                     \
+        const type *e = rows[used - 1];                                                 \
                                                                                         \
         _Pragma("omp simd") for (size_t i = 0; i < count; i++)                          \
         {                                                                               \
             type best = used > 1 ? pick(a[i], b[i]) : a[i];                             \
                                                                                         \
             best = used > 2 ? pick(best, c[i]) : best;                                  \
-            ((type *)dst)[i] = used > 3 ? pick(best, d[i]) : best;                      \
+            best = used > 3 ? pick(best, d[i]) : best;                                  \
+            ((type *)dst)[i] = used > 4 ? pick(best, e[i]) : best;                      \
         }                                                                               \
     }                                                                                   \
                                                                                         \
@@ -51,8 +53,10 @@ static inline float greater_number(float a, float b)
             name##_loop(dst, rows, 2, count);                                           \
         else if (row_count == 3)                                                        \
             name##_loop(dst, rows, 3, count);                                           \
-        else                                                                            \
+        else if (row_count == 4)                                                        \
             name##_loop(dst, rows, 4, count);                                           \
+        else                                                                            \
+            name##_loop(dst, rows, 5, count);                                           \
     }
 
 DEFINE_EXTREME(min_u8, uint8_t, LESSER)

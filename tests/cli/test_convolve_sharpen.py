@@ -15,6 +15,7 @@ KERNELS = {
     "row": RANDOM.random((1, 6)) / 3,
     "column": RANDOM.random((5, 1)) / 3,
     "even": RANDOM.normal(0.1, 0.2, (4, 2)),
+    "sparse": np.eye(7)[::-1] / 7,
     "dense": RANDOM.normal(0.01, 0.05, (9, 11)),
     "separable": np.outer(RANDOM.normal(0.1, 0.1, 8), RANDOM.normal(0.1, 0.1, 13)),
 }
@@ -33,12 +34,13 @@ def saved(folder, kernel):
 
 
 def assert_close(actual, exact, dtype):
-    """Only a sum that is nearly a half may round the other way."""
+    """Only a sum near a half may round the other way: u8 has fixed-point weights."""
     if dtype == np.float32:
         assert_same(actual, np.float32(exact), 2e-6)
     else:
+        slack = 1 / 16 if dtype == np.uint8 else 2e-6 * white(dtype)
         assert (actual.shape, actual.dtype) == (exact.shape, dtype)
-        assert abs(actual - np.clip(exact, 0, white(dtype))).max() <= 0.5 + 2e-6 * white(dtype)
+        assert abs(actual - np.clip(exact, 0, white(dtype))).max() <= 0.5 + slack
 
 
 @pytest.mark.parametrize("name", KERNELS)
@@ -50,9 +52,17 @@ def test_kernels(tmp_path, name, dtype):
         assert_close(actual, correlate(image, KERNELS[name]), dtype)
 
 
+@pytest.mark.parametrize("weight", [0.5, 300.3, 4e4])
+def test_bytes_round_half_to_even_with_weights_of_any_size(tmp_path, weight):
+    image, kernel = noise(99, 9, 1) // 64, np.array([[weight, 1 - weight]])
+    actual = apply("convolve", image, *saved(tmp_path, kernel))
+    assert_same(actual, store(correlate(image, kernel), np.uint8))
+
+
+@pytest.mark.parametrize("name", ["dense", "separable"])
 @pytest.mark.parametrize("dtype", DTYPES)
-def test_normalize_offset_and_alpha(tmp_path, dtype):
-    image, kernel = noise(30, 20, 4, dtype), -7 * KERNELS["separable"]
+def test_normalize_offset_and_alpha(tmp_path, name, dtype):
+    image, kernel = noise(30, 20, 4, dtype), -7 * KERNELS[name]
     chain = "convert --channels 4 + convolve --normalize --offset -25%"
     actual = apply(chain, image, *saved(tmp_path, kernel))
     exact = correlate(image[..., :3], kernel / kernel.sum()) - white(dtype) / 4
@@ -63,7 +73,8 @@ def test_normalize_offset_and_alpha(tmp_path, dtype):
 @pytest.mark.parametrize("name", ["even", "dense", "separable"])
 def test_cutting_a_convolution(tmp_path, name):
     chain = "convolve {} {}".format(*saved(tmp_path, KERNELS[name]))
-    assert_independent_of_cutting(chain, noise(83, 90, 3, np.float32))
+    for dtype in (np.uint8, np.float32):
+        assert_independent_of_cutting(chain, noise(83, 90, 3, dtype))
 
 
 @pytest.mark.parametrize(

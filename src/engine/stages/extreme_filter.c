@@ -1,6 +1,6 @@
 /*
  * Down the image, van Herk's method takes three operations a row for a window of any height.
- * Across, where that method would not vectorise, the window grows fourfold with each operation.
+ * Across, where that method would not vectorise, the window grows fivefold with each operation.
  * A footprint of several layers is worked from the widest: what has been gathered is spread by the
  * difference to the next layer's width, and that layer's new rows join it.
  */
@@ -136,27 +136,26 @@ static void filter_down(struct extreme_filter *filter, void *dst, const struct r
 }
 
 /*
- * Gives each of `pixels` the extreme of `width` pixels of `from`, which is a padded buffer. Returns
- * the result: `dst` if that is not NULL, or else either buffer.
+ * For each of `pixels`, gathers `width` pixels of `from`, which is a padded buffer. The last
+ * operation, whose result is for the other buffer, is left to the caller to add to and finish.
  */
-static uint8_t *filter_across(const struct extreme_filter *filter, uint8_t *dst, uint8_t *from,
-                              int pixels, int width)
+static struct gathering gather_across(const struct extreme_filter *filter, uint8_t *from,
+                                      int pixels, int width)
 {
     size_t pixel_size = shape_pixel_size(filter->shape);
 
-    for (int window = 1; window < width;) {
+    for (int window = 1;; window *= EXTREME_MOST_ROWS) {
         int wider = min_int(width, window * EXTREME_MOST_ROWS);
-        int parts = divide_up(wider, window);
-        uint8_t *to = dst && wider == width ? dst : filter->padded[from == filter->padded[0]];
-        const void *rows[EXTREME_MOST_ROWS];
+        struct gathering all = { filter->of_rows, filter->padded[from == filter->padded[0]],
+                                 (size_t)(pixels + width - wider) * filter->shape.channels };
 
-        for (int i = 0; i < parts; i++)
-            rows[i] = from + min_int(i * window, wider - window) * pixel_size;
-        filter->of_rows(to, rows, parts, (size_t)(pixels + width - wider) * filter->shape.channels);
-        from = to;
-        window = wider;
+        for (int start = 0; start < wider; start += window)
+            all.rows[all.count++] = from + min_int(start, wider - window) * pixel_size;
+        if (wider == width)
+            return all;
+        gather_finish(&all);
+        from = all.dst;
     }
-    return from;
 }
 
 /* The rows of the image that a layer covers around row y. */
@@ -180,25 +179,30 @@ static void start_row(struct extreme_filter *filter, uint8_t *padded, const stru
            (rect_right(columns) - rect_right(filter->in)) * pixel_size);
 }
 
-/* Joins to `padded` the rows that `layer` has and the one before it lacks. */
-static void add_layer(const struct extreme_filter *filter, uint8_t *dst, const uint8_t *padded,
-                      const struct rect *layer, const struct row_ring *rows, int y)
+/* Gathers the rows that `layer` has and the one before it lacks, from column x on. */
+static void gather_layer(struct gathering *gathering, const struct extreme_filter *filter,
+                         const struct rect *layer, const struct row_ring *rows, int x, int y)
 {
-    size_t pixel_size = shape_pixel_size(filter->shape);
-    struct rect columns = layer_columns(filter, *layer);
-    struct rect inside = rect_clamp(columns, filter->shape);
     struct rect had = layer_rows(filter, layer[-1], y);
     struct rect has = layer_rows(filter, *layer, y);
-    size_t before = (inside.x - columns.x) * pixel_size;
-    size_t offset = (inside.x - filter->in.x) * pixel_size;
-    struct gathering all = { filter->of_rows,
-                             dst + before,
-                             (size_t)inside.width * filter->shape.channels,
-                             { padded + before },
-                             1 };
+    size_t offset = (x - filter->in.x) * shape_pixel_size(filter->shape);
 
-    gather_rows(&all, rows, has.y, had.y, offset);
-    gather_rows(&all, rows, rect_bottom(had), rect_bottom(has), offset);
+    gather_rows(gathering, rows, has.y, had.y, offset);
+    gather_rows(gathering, rows, rect_bottom(had), rect_bottom(has), offset);
+}
+
+/* Joins the new rows of `layer` to the part of `padded` that lies inside the image. */
+static void add_layer(const struct extreme_filter *filter, uint8_t *padded,
+                      const struct rect *layer, const struct row_ring *rows, int y)
+{
+    struct rect columns = layer_columns(filter, *layer);
+    struct rect inside = rect_clamp(columns, filter->shape);
+    uint8_t *first = padded + (inside.x - columns.x) * shape_pixel_size(filter->shape);
+    struct gathering all = {
+        filter->of_rows, first, (size_t)inside.width * filter->shape.channels, { first }, 1
+    };
+
+    gather_layer(&all, filter, layer, rows, inside.x, y);
     gather_finish(&all);
 }
 
@@ -207,14 +211,25 @@ void extreme_filter_row(struct extreme_filter *filter, void *dst, const struct r
 {
     const struct rect *layer = filter->footprint.layers;
     const struct rect *last = layer + filter->footprint.count - 1;
-    /* A layer one pixel wide is the last, and needs no spreading: it goes straight to `dst`. */
-    uint8_t *padded = layer->width == 1 ? dst : filter->padded[0];
+    /* A last layer one pixel wide has no margins, so its rows can join the final operation. */
+    bool ends_in_line = last > layer && last->width == 1;
+    uint8_t *padded = filter->padded[0];
 
     start_row(filter, padded, rows, y);
-    for (layer++; layer <= last; layer++) {
-        padded = filter_across(filter, NULL, padded, layer_columns(filter, *layer).width,
-                               layer[-1].width - layer->width + 1);
-        add_layer(filter, layer->width == 1 ? dst : padded, padded, layer, rows, y);
+    for (; layer < last - ends_in_line; layer++) {
+        struct gathering spread =
+            gather_across(filter, padded, layer_columns(filter, layer[1]).width,
+                          layer->width - layer[1].width + 1);
+
+        gather_finish(&spread);
+        padded = spread.dst;
+        add_layer(filter, padded, layer + 1, rows, y);
     }
-    filter_across(filter, dst, padded, filter->out.width, last->width);
+
+    struct gathering all = gather_across(filter, padded, filter->out.width, layer->width);
+
+    all.dst = dst;
+    if (ends_in_line)
+        gather_layer(&all, filter, last, rows, filter->out.x, y);
+    gather_finish(&all);
 }

@@ -1,41 +1,21 @@
 /*
- * Filtering by a kernel from a file. Input rows become f32 once, as they enter a ring of the
- * kernel's height. A kernel that is a column times a row is applied across on the way in.
+ * Filtering by a kernel from a file. Each input row is converted once, as it enters a ring of the
+ * kernel's height: to pairs for the 8-bit form, or else to f32. A kernel that is a column times a
+ * row is applied across on the way in.
  */
-#include <math.h>
 #include <string.h>
 
 #include "base/samples.h"
 #include "engine/stages/window.h"
 #include "kernels/dsp.h"
+#include "steps/filter/weights.h"
 #include "steps/step.h"
-
-enum {
-    LONGEST_SIDE = 255,
-    PASS_COST = 4, /* of a second pass over a row, in taps */
-};
-
-#define HEAVIEST_WEIGHT 1e12
-
-/* A weight that is not zero, at a place counted from the kernel's first row and column. */
-struct weight {
-    int x, y;
-    float value;
-};
-
-struct weights {
-    struct weight *at;
-    size_t count;
-};
 
 struct convolve {
     const char *path;
     bool normalize;
     struct numbers offset;
-
-    struct extent size;
-    struct weights across; /* none, unless the kernel is separable */
-    struct weights rest;
+    struct weights weights;
 };
 
 static const struct param params[] = {
@@ -59,76 +39,6 @@ static const struct param params[] = {
     { 0 },
 };
 
-/* The weights in one rectangle of the table, times `scale`. */
-static enum imgpre_status list_weights(struct weights *weights, const struct number_table *table,
-                                       struct rect part, double scale,
-                                       const struct step_setup *setup)
-{
-    weights->at = arena_alloc(setup->arena, (size_t)part.width * part.height, sizeof *weights->at);
-    if (!weights->at)
-        return fail_memory(setup->error);
-    for (int y = 0; y < part.height; y++) {
-        for (int x = 0; x < part.width; x++) {
-            float value =
-                (float)(table->values[(part.y + y) * table->columns + part.x + x] * scale);
-
-            if (value != 0)
-                weights->at[weights->count++] = (struct weight){ x, y, value };
-        }
-    }
-    return IMGPRE_OK;
-}
-
-/* Whether the row and column through the weight `pivot` give every other, as well as f32 can. */
-static bool is_separable(const struct number_table *table, size_t pivot, double magnitude)
-{
-    const double *row = table->values + pivot - pivot % table->columns;
-    const double *column = table->values + pivot % table->columns;
-    double error = 0;
-
-    for (size_t i = 0; i < table->rows * table->columns; i++) {
-        size_t x = i % table->columns;
-
-        error += fabs(table->values[i] - row[x] * column[i - x] / table->values[pivot]);
-    }
-    return error <= 0x1p-22 * magnitude;
-}
-
-static enum imgpre_status use_table(struct convolve *convolve, const struct number_table *table,
-                                    const struct step_setup *setup)
-{
-    struct extent size = convolve->size;
-    double sum = 0;
-    double magnitude = 0;
-    size_t heaviest = 0;
-    size_t used = 0;
-
-    for (size_t i = 0; i < table->rows * table->columns; i++) {
-        sum += table->values[i];
-        magnitude += fabs(table->values[i]);
-        used += table->values[i] != 0;
-        if (fabs(table->values[i]) > fabs(table->values[heaviest]))
-            heaviest = i;
-    }
-    if (fabs(table->values[heaviest]) > HEAVIEST_WEIGHT)
-        return fail(setup->error, IMGPRE_ERR_ARGUMENT, "%s: line %zu: a weight is beyond %g",
-                    convolve->path, table->lines[heaviest / table->columns], HEAVIEST_WEIGHT);
-    if (convolve->normalize && !(fabs(sum) > 1e-6 * magnitude && isfinite(1 / sum)))
-        return fail(setup->error, IMGPRE_ERR_ARGUMENT,
-                    "%s: the weights sum to 0, so --normalize cannot divide by it", convolve->path);
-
-    double scale = convolve->normalize ? 1 / sum : 1;
-    struct rect row = { 0, (int)(heaviest / table->columns), size.width, 1 };
-    struct rect column = { (int)(heaviest % table->columns), 0, 1, size.height };
-
-    if (used <= table->rows + table->columns + PASS_COST ||
-        !is_separable(table, heaviest, magnitude))
-        return list_weights(&convolve->rest, table, (struct rect){ 0, 0, size.width, size.height },
-                            scale, setup);
-    TRY(list_weights(&convolve->across, table, row, 1 / table->values[heaviest], setup));
-    return list_weights(&convolve->rest, table, column, scale, setup);
-}
-
 static enum imgpre_status setup(void *args, const struct step_setup *setup)
 {
     struct convolve *convolve = args;
@@ -137,60 +47,114 @@ static enum imgpre_status setup(void *args, const struct step_setup *setup)
     if (!convolve->path)
         return fail(setup->error, IMGPRE_ERR_ARGUMENT, "needs --kernel FILE");
     TRY(setup->load_table(setup, convolve->path, &table));
-    if (table.rows > LONGEST_SIDE || table.columns > LONGEST_SIDE)
-        return fail(setup->error, IMGPRE_ERR_ARGUMENT, "%s: is %zux%zu, and a kernel at most %dx%d",
-                    convolve->path, table.columns, table.rows, LONGEST_SIDE, LONGEST_SIDE);
-    convolve->size = (struct extent){ (int)table.columns, (int)table.rows };
-    return use_table(convolve, &table, setup);
+
+    enum imgpre_status status =
+        weights_init(&convolve->weights, &table, convolve->normalize, setup->arena, setup->error);
+
+    if (status != IMGPRE_OK)
+        error_prefix(setup->error, "%s", convolve->path);
+    return status;
 }
 
 struct filter {
-    const struct convolve *convolve;
-    size_t row_length; /* in samples */
+    const struct weights *weights;
+    double offset;
+    bool in_pairs;
+    size_t row_length; /* in floats, or in pairs */
 };
 
-/* A lane's scratch is this, then a spare row and the ring, and then the taps. */
+_Static_assert(sizeof(struct sample_pair) == sizeof(float), "a row holds either");
+
+/* A lane's scratch. After the ring's rows come a spare one, and then room for the taps. */
 struct ring {
     bool has_rows;
     int next_row; /* of the output */
     _Alignas(ARENA_ALIGNMENT) float rows[];
 };
 
-/* Where input row y is kept. It may lie above the image. */
-static float *ring_row(const struct filter *filter, struct ring *ring, int y)
+static float *slot_at(const struct filter *filter, struct ring *ring, int slot)
 {
-    int height = filter->convolve->size.height;
-
-    return ring->rows + (1 + (y + height) % height) * filter->row_length;
+    return ring->rows + slot * filter->row_length;
 }
 
-/* Applies weights whose first row is input row `top`; or the spare row, if `from_spare`. */
-static void apply(const struct stage *stage, float *dst, struct ring *ring, struct weights weights,
-                  int top, bool from_spare)
+/* Input row y may lie above the image. */
+static int slot_of(const struct filter *filter, int y)
+{
+    return (y + filter->weights->size.height) % filter->weights->size.height;
+}
+
+static float *spare_row(const struct filter *filter, struct ring *ring)
+{
+    return slot_at(filter, ring, filter->weights->size.height);
+}
+
+static void *room_for_taps(const struct filter *filter, struct ring *ring)
+{
+    return spare_row(filter, ring) + filter->row_length;
+}
+
+/* Where a weight reads, if the kernel's first row lies on slot `first`. */
+static ptrdiff_t tap_offset(const struct stage *stage, struct weight weight, int first)
 {
     const struct filter *filter = stage->state;
-    struct sparse_tap *taps =
-        (void *)(ring->rows + (1 + filter->convolve->size.height) * filter->row_length);
+    int height = filter->weights->size.height;
+    int slot = first + weight.y;
+
+    if (weight.y > 0 && slot >= height)
+        slot -= height;
+    return (ptrdiff_t)(slot * filter->row_length) + weight.x * stage->in.channels;
+}
+
+static size_t row_samples(const struct stage *stage)
+{
+    return (size_t)stage->region.width * stage->in.channels;
+}
+
+static void take_pairs(const struct stage *stage, struct ring *ring, const struct view *src, int y)
+{
+    const struct filter *filter = stage->state;
+    void *padded = spare_row(filter, ring);
     size_t channels = (size_t)stage->in.channels;
 
-    for (size_t i = 0; i < weights.count; i++) {
-        struct weight weight = weights.at[i];
-        const float *row = from_spare ? ring->rows : ring_row(filter, ring, top + weight.y);
-
-        taps[i] = (struct sparse_tap){ row + weight.x * channels - ring->rows, weight.value };
-    }
-    stage->dsp->spectral.convolve(dst, ring->rows, stage->region.width * channels, taps,
-                                  weights.count);
+    window_pad_row(stage, padded, src, y, BORDER_REFLECT);
+    stage->dsp->convolve.pair_up((void *)slot_at(filter, ring, slot_of(filter, y)), padded,
+                                 channels, window_padded_width(stage) * channels);
 }
 
-static void take_row(const struct stage *stage, struct ring *ring, const struct view *src, int y)
+static void sum_pairs(const struct stage *stage, void *dst, struct ring *ring, int first)
 {
     const struct filter *filter = stage->state;
-    struct weights across = filter->convolve->across;
+    struct weight_list pairs = filter->weights->pairs;
+    int shift = filter->weights->shift;
+    struct pair_tap *taps = room_for_taps(filter, ring);
+
+    for (size_t i = 0; i < pairs.count; i++)
+        taps[i] = (struct pair_tap){ tap_offset(stage, pairs.at[i], first), pairs.at[i].fixed };
+    stage->dsp->convolve.sum_pairs(
+        dst, (const void *)ring->rows, row_samples(stage),
+        &(struct pair_filter){ taps, pairs.count, (int32_t)lrint(filter->offset * (1 << shift)),
+                               shift });
+}
+
+static void apply_reals(const struct stage *stage, float *dst, struct ring *ring,
+                        struct weight_list list, int first)
+{
+    struct sparse_tap *taps = room_for_taps(stage->state, ring);
+
+    for (size_t i = 0; i < list.count; i++)
+        taps[i] = (struct sparse_tap){ tap_offset(stage, list.at[i], first), list.at[i].real };
+    stage->dsp->spectral.convolve(dst, ring->rows, row_samples(stage), taps, list.count);
+}
+
+static void take_reals(const struct stage *stage, struct ring *ring, const struct view *src, int y)
+{
+    const struct filter *filter = stage->state;
+    struct weight_list across = filter->weights->across;
     struct window_span span = window_span(stage);
     size_t channels = (size_t)stage->in.channels;
     const void *row = window_at(stage, src, span.x, y, BORDER_REFLECT);
-    float *padded = across.count ? ring->rows : ring_row(filter, ring, y);
+    float *kept = slot_at(filter, ring, slot_of(filter, y));
+    float *padded = across.count ? spare_row(filter, ring) : kept;
     float *inside = padded + span.margin * channels;
 
     if (stage->in.type == SAMPLE_U8)
@@ -201,15 +165,17 @@ static void take_row(const struct stage *stage, struct ring *ring, const struct 
         memcpy(inside, row, span.width * src->pixel_size);
     window_fill_margins(stage, padded, channels * sizeof(float), BORDER_REFLECT);
     if (across.count)
-        apply(stage, ring_row(filter, ring, y), ring, across, 0, true);
+        apply_reals(stage, kept, ring, across, filter->weights->size.height);
 }
 
-static void store_row(const struct stage *stage, void *dst, float *sums)
+static void sum_reals(const struct stage *stage, void *dst, struct ring *ring, int first)
 {
     const struct filter *filter = stage->state;
-    float offset = (float)numbers_level(filter->convolve->offset, 0, sample_max(stage->in.type));
-    size_t count = (size_t)stage->region.width * stage->in.channels;
+    float *sums = stage->in.type == SAMPLE_F32 ? dst : spare_row(filter, ring);
+    float offset = (float)filter->offset;
+    size_t count = row_samples(stage);
 
+    apply_reals(stage, sums, ring, filter->weights->rest, first);
     if (offset != 0) {
 #pragma omp simd
         for (size_t i = 0; i < count; i++)
@@ -224,21 +190,20 @@ static void store_row(const struct stage *stage, void *dst, float *sums)
 static void run(const struct stage *stage, const struct view *dst, const struct view *src,
                 void *scratch)
 {
-    const struct convolve *convolve = ((const struct filter *)stage->state)->convolve;
+    const struct filter *filter = stage->state;
     struct ring *ring = scratch;
 
     for (int y = dst->rect.y; y < rect_bottom(dst->rect); y++) {
         int top = y - stage->radius.height;
-        int bottom = top + convolve->size.height;
-        float *sums = stage->in.type == SAMPLE_F32 ? view_row(dst, y) : ring->rows;
+        int bottom = top + filter->weights->size.height;
+        bool follows = ring->has_rows && ring->next_row == y;
 
-        for (int row = ring->has_rows && ring->next_row == y ? bottom - 1 : top; row < bottom;
-             row++)
-            take_row(stage, ring, src, row);
+        for (int row = follows ? bottom - 1 : top; row < bottom; row++)
+            (filter->in_pairs ? take_pairs : take_reals)(stage, ring, src, row);
         ring->has_rows = true;
         ring->next_row = y + 1;
-        apply(stage, sums, ring, convolve->rest, top, false);
-        store_row(stage, view_row(dst, y), sums);
+        (filter->in_pairs ? sum_pairs : sum_reals)(stage, view_row(dst, y), ring,
+                                                   slot_of(filter, top));
         samples_copy_alpha(view_row(dst, y), view_at(src, dst->rect.x, y), (size_t)dst->rect.width,
                            stage->in);
     }
@@ -247,29 +212,35 @@ static void run(const struct stage *stage, const struct view *dst, const struct 
 static void prepare(struct stage *stage, struct plan *plan)
 {
     struct filter *filter = stage->state;
-    const struct convolve *convolve = filter->convolve;
+    const struct weights *weights = filter->weights;
     size_t row_size = size_round_up(
         size_mul(window_padded_width(stage), stage->in.channels * sizeof(float)), ARENA_ALIGNMENT);
-    size_t taps = max_size(convolve->across.count, convolve->rest.count);
+    size_t taps_size = max_size(weights->across.count, weights->rest.count) *
+                       max_size(sizeof(struct sparse_tap), sizeof(struct pair_tap));
 
     (void)plan;
     filter->row_length = row_size / sizeof(float);
-    stage->scratch_size = size_add(size_mul(1 + convolve->size.height, row_size),
-                                   sizeof(struct ring) + taps * sizeof(struct sparse_tap));
+    stage->scratch_size =
+        size_add(size_mul(weights->size.height + 1, row_size), sizeof(struct ring) + taps_size);
 }
 
 static void plan_convolve(struct plan *plan, const void *args)
 {
     const struct convolve *convolve = args;
+    struct extent size = convolve->weights.size;
+    struct filter filter = { &convolve->weights,
+                             numbers_level(convolve->offset, 0, sample_max(plan->shape.type)) };
 
+    filter.in_pairs = plan->shape.type == SAMPLE_U8 && convolve->weights.shift &&
+                      fabs(filter.offset) <= WEIGHTS_HEADROOM;
     plan_add(plan, &(struct stage){
                        .access = ACCESS_WINDOW,
-                       .radius = { convolve->size.width / 2, convolve->size.height / 2 },
-                       .state = &(struct filter){ convolve },
-                       .state_size = sizeof(struct filter),
+                       .radius = { size.width / 2, size.height / 2 },
+                       .state = &filter,
+                       .state_size = sizeof filter,
                        .prepare = prepare,
                        .run = run,
-                       .min_strip_rows = plan->threads > 1 ? 2 * convolve->size.height : 0,
+                       .min_strip_rows = plan->threads > 1 ? 2 * size.height : 0,
                    });
     plan->traits.is_binary = false;
 }
@@ -290,7 +261,7 @@ const struct step_type step_convolve = {
             "as it is written, not mirrored, as in OpenCV and in neural networks. Its middle is "
             "at W/2, H/2, rounded down and counted from 0. Beyond its edges the image is mirrored "
             "without repeating the edge (cb|abc). Alpha stays.\n\n"
-            "Sums are in f32. Integer results are rounded and clamped; to keep negative ones, use "
+            "Integer results are rounded and clamped; to keep negative ones, use "
             "--offset, or put 'convert --depth f32 +' first.\n\n"
             "The cost grows with the number of weights that are not 0, except that a kernel which "
             "is a column times a row costs only those two.",

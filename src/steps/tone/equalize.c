@@ -6,6 +6,7 @@
 #include "base/samples.h"
 #include "engine/stages/histogram.h"
 #include "engine/stages/pixels.h"
+#include "engine/stages/point.h"
 #include "engine/stages/watch.h"
 #include "kernels/dsp.h"
 #include "steps/step.h"
@@ -71,6 +72,7 @@ struct equalizer {
     struct plane planes[3];
     struct histogram histogram;
     size_t plane_scratch_size;
+    struct byte_tables tables; /* in place of planes, for each channel of 8-bit RGB */
 };
 
 static bool is_own_plane(struct shape image)
@@ -191,10 +193,39 @@ static void make_pillow_table(void *table, const struct histogram *histogram, ui
     }
 }
 
-static void analyse(const struct stage *stage, const struct view *src, int threads)
+static void make_table(const struct stage *stage, void *table)
 {
     const struct equalizer *equalizer = stage->state;
     uint64_t pixels = (uint64_t)stage->in.width * stage->in.height;
+
+    if (equalizer->like == EQUALIZE_PILLOW)
+        make_pillow_table(table, &equalizer->histogram, pixels);
+    else
+        make_global_table(table, &equalizer->histogram, pixels);
+}
+
+static void analyse_bytes(const struct stage *stage, const struct view *src, int threads)
+{
+    struct equalizer *equalizer = stage->state;
+
+    for (int c = 0; c < stage->in.channels; c++) {
+        histogram_count(&equalizer->histogram, src, c, threads);
+        make_table(stage, equalizer->tables.channel[c]);
+    }
+}
+
+static void run_bytes(const struct stage *stage, const struct view *dst, const struct view *src,
+                      void *scratch)
+{
+    const struct equalizer *equalizer = stage->state;
+
+    (void)scratch;
+    points_map(stage, byte_tables_row, &equalizer->tables, dst, src);
+}
+
+static void analyse(const struct stage *stage, const struct view *src, int threads)
+{
+    const struct equalizer *equalizer = stage->state;
 
     if (!is_own_plane(stage->in))
         parallel_for(threads, (size_t)divide_up(stage->in.height, ROWS_PER_TASK), extract_band,
@@ -207,10 +238,7 @@ static void analyse(const struct stage *stage, const struct view *src, int threa
             continue;
         }
         histogram_count(&equalizer->histogram, plane_levels(stage, src, i), 0, threads);
-        if (equalizer->like == EQUALIZE_PILLOW)
-            make_pillow_table(plane->table, &equalizer->histogram, pixels);
-        else
-            make_global_table(plane->table, &equalizer->histogram, pixels);
+        make_table(stage, plane->table);
     }
 }
 
@@ -343,6 +371,17 @@ static void plan_equalize(struct plan *plan, const void *args)
         .plane_count = equalize->per_channel ? shape_colors(image) : 1,
     };
 
+    if (equalizer.plane_count == 3 && shape_pixel_size(image) == 3 && !equalize->clahe) {
+        histogram_alloc(&equalizer.histogram, plan, equalizer.shape);
+        plan_add(plan, &(struct stage){
+                           .access = ACCESS_WHOLE,
+                           .state = &equalizer,
+                           .state_size = sizeof equalizer,
+                           .analyse = analyse_bytes,
+                           .run = run_bytes,
+                       });
+        return;
+    }
     /* The tables grow with the sides, and are made before the engine would refuse the image. */
     if (!plan_check_pixels(plan, image.width, image.height))
         return;
