@@ -9,6 +9,9 @@ void resample_s16_kernels_avx2(struct resample_kernels *kernels);
 void resample_kernels_avx512(struct resample_kernels *kernels);
 void resample_kernels_neon(struct resample_kernels *kernels);
 
+void across_u8_avx2(struct rows dst, struct rows src, int height, int channels,
+                    const struct filter_bank *bank, void *scratch);
+
 static inline uint8_t weighted_byte(const uint8_t *src, ptrdiff_t step, const int32_t *weights,
                                     int taps)
 {

@@ -75,12 +75,18 @@ static void cubic_pixels(float *dst, const float *src, const struct cubic_taps *
     }
 }
 
+static void cubic_rgb(float *dst, const uint8_t *src, const struct cubic_taps *taps)
+{
+    cubic_rgb_from(dst, src, taps, 0);
+}
+
 void tensor_kernels_init(struct tensor_kernels *kernels, enum cpu cpu)
 {
     use_typed_forms(kernels);
     kernels->careful_sums = careful_sums;
     kernels->cubic_plane = cubic_plane;
     kernels->cubic_pixels = cubic_pixels;
+    kernels->cubic_rgb = cubic_rgb;
     kernels->cubic_blend = cubic_blend_loop;
 #if defined(__x86_64__)
     if (cpu >= CPU_AVX2)

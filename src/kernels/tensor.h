@@ -48,6 +48,8 @@ struct tensor_kernels {
     void (*cubic_plane)(float *dst, const float *src, const struct cubic_taps *taps);
     void (*cubic_pixels)(float *dst, const float *src, const struct cubic_taps *taps,
                          size_t channels);
+    /* The same as cubic_pixels, from RGB bytes. It may read CUBIC_SLACK of them past the row. */
+    void (*cubic_rgb)(float *dst, const uint8_t *src, const struct cubic_taps *taps);
     void (*cubic_blend)(float *dst, const float *const rows[CUBIC_TAPS],
                         const float weights[CUBIC_TAPS], size_t count);
 };

@@ -60,6 +60,18 @@ static inline void cubic_plane_from(float *dst, const float *src, const struct c
     }
 }
 
+static inline void cubic_rgb_from(float *dst, const uint8_t *src, const struct cubic_taps *taps,
+                                  size_t begin)
+{
+    for (size_t i = begin; i < taps->count; i++) {
+        const uint8_t *at = src + 3 * (size_t)taps->first[i];
+
+        for (size_t c = 0; c < 3; c++)
+            dst[3 * i + c] =
+                cubic_sum(at[c], at[3 + c], at[6 + c], at[9 + c], taps->weights + i * CUBIC_TAPS);
+    }
+}
+
 /* The compiler vectorises this one well. */
 static inline void cubic_blend_loop(float *restrict dst, const float *const rows[CUBIC_TAPS],
                                     const float weights[CUBIC_TAPS], size_t count)

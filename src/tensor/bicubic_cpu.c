@@ -116,7 +116,7 @@ static struct imgpre_tensor row_of(const struct picture *picture, int y)
     return row;
 }
 
-static void read_row(const void *source, float *dst, int y)
+static void read_row(const void *source, void *dst, int y)
 {
     const struct picture *x = source;
     const void *packed = x->start + y * x->row_step;

@@ -108,30 +108,36 @@ void cubic_forget(const struct cubic_resizer *resizer, void *scratch)
     memset(padded + pixels * resizer->channels, 0, CUBIC_SLACK * sizeof(float));
 }
 
-/* `padded` has its pixels, and gets its margins here. Taps reach those only at an image's edge. */
-static void filter_row(const struct cubic_resizer *resizer, float *dst, float *padded)
+static size_t source_pixel_size(const struct cubic_resizer *resizer)
 {
-    size_t channels = resizer->channels;
-    size_t last = (size_t)resizer->source_columns.count + MARGIN - 1;
+    return resizer->channels * (resizer->reads_rgb_bytes ? 1 : sizeof(float));
+}
 
-    for (size_t i = 0; i < MARGIN; i++) {
-        for (size_t c = 0; c < channels; c++) {
-            padded[i * channels + c] = padded[MARGIN * channels + c];
-            padded[(last + 1 + i) * channels + c] = padded[last * channels + c];
-        }
+/* `padded` has its pixels, and gets its margins here. Taps reach those only at an image's edge. */
+static void filter_row(const struct cubic_resizer *resizer, float *dst, void *padded)
+{
+    size_t size = source_pixel_size(resizer);
+    char *first = (char *)padded + MARGIN * size;
+    char *last = first + (size_t)(resizer->source_columns.count - 1) * size;
+
+    for (size_t i = 1; i <= MARGIN; i++) {
+        memcpy(first - i * size, first, size);
+        memcpy(last + i * size, last, size);
     }
-    if (channels == 1)
+    if (resizer->reads_rgb_bytes)
+        resizer->kernels->cubic_rgb(dst, padded, &resizer->taps);
+    else if (resizer->channels == 1)
         resizer->kernels->cubic_plane(dst, padded, &resizer->taps);
     else
-        resizer->kernels->cubic_pixels(dst, padded, &resizer->taps, channels);
+        resizer->kernels->cubic_pixels(dst, padded, &resizer->taps, resizer->channels);
 }
 
 void cubic_row(const struct cubic_resizer *resizer, float *dst, int y, cubic_reader *read,
                const void *source, void *scratch)
 {
     struct scratch_head *head = scratch;
-    float *padded = (float *)(head + 1);
-    char *filtered = (char *)padded + row_size(resizer, resizer->source_columns.count + 2 * MARGIN);
+    char *padded = (char *)(head + 1);
+    char *filtered = padded + row_size(resizer, resizer->source_columns.count + 2 * MARGIN);
     size_t filtered_size = row_size(resizer, resizer->columns.count);
     const float *rows[CUBIC_TAPS];
     float weights[CUBIC_TAPS];
@@ -143,7 +149,7 @@ void cubic_row(const struct cubic_resizer *resizer, float *dst, int y, cubic_rea
         float *row = (float *)(filtered + place * filtered_size);
 
         if (head->kept[place] != source_y + 1) {
-            read(source, padded + MARGIN * resizer->channels, source_y);
+            read(source, padded + MARGIN * source_pixel_size(resizer), source_y);
             filter_row(resizer, row, padded);
             head->kept[place] = source_y + 1;
         }

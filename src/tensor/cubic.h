@@ -26,12 +26,13 @@ struct cubic_span {
 /* The inputs that some outputs read. */
 struct cubic_span cubic_needs(const struct cubic_axis *axis, struct cubic_span outputs);
 
-/* Set the first five members. The size functions need no more, and saturate at SIZE_MAX. */
+/* Set the first six members. The size functions need no more, and saturate at SIZE_MAX. */
 struct cubic_resizer {
     const struct tensor_kernels *kernels;
     struct cubic_axis horizontal, vertical;
     struct cubic_span columns; /* of the output: the ones to make */
     size_t channels;           /* interleaved */
+    bool reads_rgb_bytes;      /* in place of floats */
 
     struct cubic_span source_columns;
     struct cubic_taps taps;
@@ -43,8 +44,8 @@ size_t cubic_scratch_size(const struct cubic_resizer *resizer);
 /* Fills the other members. The table must last as long as the resizer. */
 void cubic_prepare(struct cubic_resizer *resizer, void *table);
 
-/* Writes the source columns of row y as floats. */
-typedef void cubic_reader(const void *source, float *dst, int y);
+/* Writes the source columns of row y. */
+typedef void cubic_reader(const void *source, void *dst, int y);
 
 /*
  * Makes output row y. `scratch` is aligned, and remembers the rows that it has read: it starts

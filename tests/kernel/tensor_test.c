@@ -148,6 +148,20 @@ static void check_cubic_pixels(const struct dsp *c, const struct dsp *simd)
     expect_same(expected, actual, count * sizeof(float));
 }
 
+static void check_cubic_rgb(const struct dsp *c, const struct dsp *simd)
+{
+    int pixels = random_length(CUBIC_TAPS);
+    struct cubic_taps taps = random_taps(pixels);
+    size_t count = 3 * taps.count;
+    const uint8_t *src = random_bytes(3 * (size_t)pixels + CUBIC_SLACK);
+    float *expected = random_floats(count, 0, 1);
+    float *actual = random_floats(count + CUBIC_SLACK, 0, 1);
+
+    c->tensor.cubic_rgb(expected, src, &taps);
+    simd->tensor.cubic_rgb(actual, src, &taps);
+    expect_same(expected, actual, count * sizeof(float));
+}
+
 static void check_cubic_blend(const struct dsp *c, const struct dsp *simd)
 {
     size_t count = (size_t)random_length(0);
@@ -164,13 +178,9 @@ static void check_cubic_blend(const struct dsp *c, const struct dsp *simd)
 }
 
 const struct kernel_check kernel_checks[] = {
-    { "tensor widen", check_widen },
-    { "tensor narrow", check_narrow },
-    { "quick_sums", check_quick_sums },
-    { "careful_sums", check_careful_sums },
-    { "normalise", check_normalise },
-    { "cubic_plane", check_cubic_plane },
-    { "cubic_pixels", check_cubic_pixels },
-    { "cubic_blend", check_cubic_blend },
-    { 0 },
+    { "tensor widen", check_widen },        { "tensor narrow", check_narrow },
+    { "quick_sums", check_quick_sums },     { "careful_sums", check_careful_sums },
+    { "normalise", check_normalise },       { "cubic_plane", check_cubic_plane },
+    { "cubic_pixels", check_cubic_pixels }, { "cubic_rgb", check_cubic_rgb },
+    { "cubic_blend", check_cubic_blend },   { 0 },
 };

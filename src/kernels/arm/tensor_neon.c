@@ -116,9 +116,30 @@ static void cubic_pixels(float *dst, const float *src, const struct cubic_taps *
     }
 }
 
+static void cubic_rgb(float *dst, const uint8_t *src, const struct cubic_taps *table)
+{
+    /* An index past the table gives zero, which widens the first tap's three bytes to words. */
+    const uint32x4_t first_tap = { 0x80808000, 0x80808001, 0x80808002, 0x80808080 };
+    struct cubic_taps taps = *table;
+
+    for (size_t i = 0; i < taps.count; i++) {
+        uint8x16_t bytes = vld1q_u8(src + 3 * (size_t)taps.first[i]);
+        float32x4_t weights = vld1q_f32(taps.weights + i * CUBIC_TAPS);
+        float32x4_t tap[CUBIC_TAPS];
+
+        for (unsigned k = 0; k < CUBIC_TAPS; k++) {
+            uint8x16_t words = vqtbl1q_u8(bytes, vreinterpretq_u8_u32(first_tap + 3 * k));
+
+            tap[k] = vmulq_n_f32(vcvtq_f32_u32(vreinterpretq_u32_u8(words)), weights[k]);
+        }
+        vst1q_f32(dst + 3 * i, (tap[0] + tap[1]) + (tap[2] + tap[3]));
+    }
+}
+
 void tensor_kernels_neon(struct tensor_kernels *kernels)
 {
     use_typed_forms(kernels);
     kernels->cubic_plane = cubic_plane;
     kernels->cubic_pixels = cubic_pixels;
+    kernels->cubic_rgb = cubic_rgb;
 }

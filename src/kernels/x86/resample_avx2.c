@@ -99,8 +99,8 @@ static void weigh(uint8_t *dst, const uint8_t *src, int channels, const struct f
         weigh_channels(dst, src, 4, bank);
 }
 
-static void across_u8(struct rows dst, struct rows src, int height, int channels,
-                      const struct filter_bank *bank, void *scratch)
+void across_u8_avx2(struct rows dst, struct rows src, int height, int channels,
+                    const struct filter_bank *bank, void *scratch)
 {
     across_in_batches(dst, src, height, channels, bank, scratch,
                       (struct batch_kernels){ 32, to_columns, to_rows, weigh });
@@ -157,7 +157,7 @@ static void down_u8(uint8_t *dst, struct rows src, size_t count, const int32_t *
 
 void resample_kernels_avx2(struct resample_kernels *kernels)
 {
-    kernels->across_u8 = across_u8;
+    kernels->across_u8 = across_u8_avx2;
     kernels->down_u8 = down_u8;
     kernels->down_f32 = down_f32_loop;
     kernels->premultiply = premultiply_row;

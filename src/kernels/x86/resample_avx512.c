@@ -3,6 +3,7 @@
  * those, so it is split into three signed digits of base 256, whose sums are joined at the end.
  */
 #include <immintrin.h>
+#include <stdbool.h>
 
 #include "kernels/resample_loops.h"
 
@@ -11,6 +12,7 @@ enum {
     WORDS = 16,
     QUAD = 4, /* taps in one dot product */
     DIGITS = 3,
+    FEWEST_WORDS = 6, /* a strong shrink may leave fewer in use, and then transposing is faster */
     /* Adding this and flipping these bits turns the two low bytes of a weight into signed digits.
      */
     DIGIT_BIAS = 0x8080,
@@ -68,7 +70,7 @@ static inline __mmask64 first_bytes(ptrdiff_t count)
 
 /* The scratch of across_u8, filled at its first use. */
 struct digit_table {
-    int group; /* how many outputs a vector makes: their first quads all lie within one load */
+    bool is_filled;
     /* For each quad and digit in turn, a word for each output. */
     _Alignas(VECTOR) int32_t words[];
 };
@@ -84,13 +86,22 @@ static bool fits_one_load(const struct filter_bank *bank, int channels, int grou
     return true;
 }
 
-static void fill_table(struct digit_table *table, const struct filter_bank *bank, int channels)
+/* How many outputs a vector can make: the first quads of all must lie within one load. */
+static int find_group(const struct filter_bank *bank, int channels)
+{
+    int group = WORDS / channels;
+
+    while (group > 1 && !fits_one_load(bank, channels, group))
+        group--;
+    return group;
+}
+
+static void fill_table(struct digit_table *table, const struct filter_bank *bank)
 {
     const int32_t *weights = bank->weights;
     ptrdiff_t plane = bank->outputs;
 
-    for (table->group = WORDS / channels; !fits_one_load(bank, channels, table->group);)
-        table->group--;
+    table->is_filled = true;
     for (int x = 0; x < bank->outputs; x++, weights += bank->taps) {
         int32_t *word = table->words + x;
 
@@ -181,11 +192,16 @@ static void across_u8(struct rows dst, struct rows src, int height, int channels
                       const struct filter_bank *bank, void *scratch)
 {
     struct digit_table *table = scratch;
+    int group = find_group(bank, channels);
     int32_t word_pixels[WORDS];
     int32_t word_taps[WORDS];
 
-    if (table->group == 0)
-        fill_table(table, bank, channels);
+    if (group * channels < FEWEST_WORDS) {
+        across_u8_avx2(dst, src, height, channels, bank, scratch);
+        return;
+    }
+    if (!table->is_filled)
+        fill_table(table, bank);
     for (int word = 0; word < WORDS; word++) {
         word_pixels[word] = word / channels;
         word_taps[word] = word % channels * 0x01010101 + channels * 0x03020100;
@@ -203,8 +219,8 @@ static void across_u8(struct rows dst, struct rows src, int height, int channels
             across.src[row] = src.data + min_int(top + row, height - 1) * src.stride;
             across.dst[row] = dst.data + min_int(top + row, height - 1) * dst.stride;
         }
-        for (int x = 0; x < bank->outputs; x += table->group)
-            weigh_group(&across, x, min_int(table->group, bank->outputs - x));
+        for (int x = 0; x < bank->outputs; x += group)
+            weigh_group(&across, x, min_int(group, bank->outputs - x));
     }
 }
 

@@ -234,7 +234,21 @@ static void cubic_plane(float *dst, const float *src, const struct cubic_taps *t
     cubic_plane_from(dst, src, table, i);
 }
 
-/* Pixels of up to four channels, two at a time. Returns how many it made. */
+/* Makes two pixels of up to four channels, each from the taps in its lane. */
+static ALWAYS_INLINE void weigh_pair(float *dst, const __m256 tap[CUBIC_TAPS],
+                                     const float *pair_weights, size_t channels)
+{
+    __m256 weights = _mm256_loadu_ps(pair_weights);
+    __m256 sum =
+        (tap[0] * _mm256_permute_ps(weights, 0x00) + tap[1] * _mm256_permute_ps(weights, 0x55)) +
+        (tap[2] * _mm256_permute_ps(weights, 0xaa) + tap[3] * _mm256_permute_ps(weights, 0xff));
+
+    /* In this order, so that the second pixel covers the first one's spare lanes. */
+    _mm_storeu_ps(dst, _mm256_castps256_ps128(sum));
+    _mm_storeu_ps(dst + channels, _mm256_extractf128_ps(sum, 1));
+}
+
+/* Returns how many pixels it made. */
 static ALWAYS_INLINE size_t cubic_pixel_pairs(float *dst, const float *src, struct cubic_taps taps,
                                               size_t channels)
 {
@@ -243,22 +257,34 @@ static ALWAYS_INLINE size_t cubic_pixel_pairs(float *dst, const float *src, stru
     for (; i + 2 <= taps.count; i += 2) {
         const float *left = src + taps.first[i] * channels;
         const float *right = src + taps.first[i + 1] * channels;
-        __m256 weights = _mm256_loadu_ps(taps.weights + i * CUBIC_TAPS);
         __m256 tap[CUBIC_TAPS];
 
         for (size_t k = 0; k < CUBIC_TAPS; k++)
             tap[k] = _mm256_loadu2_m128(right + k * channels, left + k * channels);
-
-        __m256 sum =
-            (tap[0] * _mm256_permute_ps(weights, 0x00) +
-             tap[1] * _mm256_permute_ps(weights, 0x55)) +
-            (tap[2] * _mm256_permute_ps(weights, 0xaa) + tap[3] * _mm256_permute_ps(weights, 0xff));
-
-        /* In this order, so that the second pixel covers the first one's spare lanes. */
-        _mm_storeu_ps(dst + i * channels, _mm256_castps256_ps128(sum));
-        _mm_storeu_ps(dst + (i + 1) * channels, _mm256_extractf128_ps(sum, 1));
+        weigh_pair(dst + i * channels, tap, taps.weights + i * CUBIC_TAPS, channels);
     }
     return i;
+}
+
+static void cubic_rgb(float *dst, const uint8_t *src, const struct cubic_taps *table)
+{
+    /* Widens the first tap's three bytes to words. */
+    const __m256i first_tap =
+        _mm256_broadcastsi128_si256(_mm_setr_epi32(~0xff | 0, ~0xff | 1, ~0xff | 2, ~0xff | 0x80));
+    struct cubic_taps taps = *table;
+    size_t i = 0;
+
+    for (; i + 2 <= taps.count; i += 2) {
+        __m256i bytes = _mm256_loadu2_m128i((const void *)(src + 3 * (size_t)taps.first[i + 1]),
+                                            (const void *)(src + 3 * (size_t)taps.first[i]));
+        __m256 tap[CUBIC_TAPS];
+
+        for (int k = 0; k < CUBIC_TAPS; k++)
+            tap[k] = _mm256_cvtepi32_ps(
+                _mm256_shuffle_epi8(bytes, _mm256_add_epi32(first_tap, _mm256_set1_epi32(3 * k))));
+        weigh_pair(dst + 3 * i, tap, taps.weights + i * CUBIC_TAPS, 3);
+    }
+    cubic_rgb_from(dst, src, table, i);
 }
 
 static void cubic_pixels(float *dst, const float *src, const struct cubic_taps *table,
@@ -291,6 +317,7 @@ void tensor_kernels_avx2(struct tensor_kernels *kernels)
     use_typed_forms(kernels);
     kernels->cubic_plane = cubic_plane;
     kernels->cubic_pixels = cubic_pixels;
+    kernels->cubic_rgb = cubic_rgb;
     kernels->cubic_blend = cubic_blend_loop;
     kernels->careful_sums = careful_sums;
 }

@@ -64,7 +64,7 @@ struct strip {
     const struct view *src;
 };
 
-static void read_row(const void *source, float *dst, int y)
+static void read_row(const void *source, void *dst, int y)
 {
     const struct strip *strip = source;
     const struct stage *stage = strip->stage;
@@ -72,10 +72,10 @@ static void read_row(const void *source, float *dst, int y)
     const void *row = view_at(strip->src, resizer->source_columns.first, y);
     size_t count = resizer->source_columns.count * resizer->channels;
 
-    if (stage->in.type == SAMPLE_U8)
+    if (stage->in.type == SAMPLE_U8 && !resizer->reads_rgb_bytes)
         stage->dsp->pixel.u8_to_float(dst, row, count, 1);
     else
-        memcpy(dst, row, count * sizeof *dst);
+        memcpy(dst, row, (size_t)resizer->source_columns.count * strip->src->pixel_size);
 }
 
 /* On f32, or on u8, which is converted a row at a time while that row is in the first cache. */
@@ -140,6 +140,7 @@ static void add_stage(struct plan *plan, const struct imgpre_bicubic *resize)
         .vertical =
             cubic_axis_make(in.height, out.height, resize->scale_height, resize->align_corners),
         .channels = (size_t)in.channels,
+        .reads_rgb_bytes = in.type == SAMPLE_U8 && in.channels == 3,
     };
     struct axis_move x = move_of(&resizer.horizontal);
     struct axis_move y = move_of(&resizer.vertical);
