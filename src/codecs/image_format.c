@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "base/library.h"
+#include "codecs/icc.h"
 
 extern const struct image_format format_jpeg;
 extern const struct image_format format_png;
@@ -57,6 +58,13 @@ const struct image_format *image_format_of(struct span head)
             return image_formats[i];
     }
     return NULL;
+}
+
+void image_info_place_profile(struct image_info *info, struct span icc)
+{
+    info->metadata.icc = info->is_cmyk ? (struct span){ 0 } : icc_if_it_fits(icc, info->shape);
+    if (info->is_cmyk && icc_is_for(icc, "CMYK"))
+        info->ink_profile = icc;
 }
 
 void reader_close(struct reader *reader)

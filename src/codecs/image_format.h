@@ -44,6 +44,9 @@ struct image_info {
     struct label_range labels;
 };
 
+/* Gives an image that has its shape the file's ICC profile, if that is for such pixels. */
+void image_info_place_profile(struct image_info *info, struct span icc);
+
 struct read_options {
     uint64_t max_pixels;
     bool mask;       /* palette indices or unscaled gray values, in one channel: see mask.h */

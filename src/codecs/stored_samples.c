@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/samples.h"
-#include "codecs/cmyk.h"
+#include "codecs/profile/profile.h"
 #include "kernels/half.h"
 
 /* Returns how many samples it did: all the whole bytes. */
@@ -135,6 +135,12 @@ void palette_expand(uint8_t *dst, int channels, const uint8_t *indices, size_t s
         memcpy(dst + i * channels, palette->rgba[indices[i * step]], (size_t)channels);
 }
 
+/* Red from cyan, green from magenta or blue from yellow, by Pillow's formula. */
+static inline uint32_t rgb_from_ink(uint32_t ink, uint32_t black, uint32_t max)
+{
+    return ((max - ink) * (max - black) + max / 2) / max;
+}
+
 /* Called with a constant type, so that each copy divides by a constant. */
 static inline void convert_inks(void *dst, const void *inks, size_t pixels, size_t channels,
                                 enum sample_type type)
@@ -158,9 +164,11 @@ static inline void convert_inks(void *dst, const void *inks, size_t pixels, size
     }
 }
 
-void inks_to_rgb(void *dst, const void *inks, struct shape shape)
+void inks_to_rgb(void *dst, const void *inks, struct shape shape, const struct profile *profile)
 {
-    if (shape.type == SAMPLE_U8)
+    if (profile)
+        profile_convert(profile, dst, inks, (size_t)shape.width);
+    else if (shape.type == SAMPLE_U8)
         convert_inks(dst, inks, (size_t)shape.width, (size_t)shape.channels, SAMPLE_U8);
     else
         convert_inks(dst, inks, (size_t)shape.width, (size_t)shape.channels, SAMPLE_U16);

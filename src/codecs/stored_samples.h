@@ -37,7 +37,10 @@ void divide_by_alpha(void *row, size_t pixels, int samples, enum sample_type typ
 void palette_expand(uint8_t *dst, int channels, const uint8_t *indices, size_t step, size_t count,
                     const struct palette *palette);
 
-/* CMYK to RGB, or CMYKA to RGBA: `shape` is the result's, and gives the row's width. */
-void inks_to_rgb(void *dst, const void *inks, struct shape shape);
+/*
+ * CMYK to RGB, or CMYKA to RGBA: `shape` is the result's, and gives the row's width. Without a
+ * profile, Pillow's formula serves.
+ */
+void inks_to_rgb(void *dst, const void *inks, struct shape shape, const struct profile *profile);
 
 #endif

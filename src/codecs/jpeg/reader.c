@@ -1,8 +1,7 @@
 /* Reads JPEG: only the region asked for, and straight into the caller's rows. */
-#include "codecs/cmyk.h"
-#include "codecs/icc.h"
 #include "codecs/jpeg/decoder.h"
 #include "codecs/jpeg/segments.h"
+#include "codecs/stored_samples.h"
 
 /* Chroma upsampling takes a cropped row's ends for the image's, which spoils these columns. */
 enum { CROP_MARGIN = 2 };
@@ -23,10 +22,8 @@ static enum imgpre_status read_metadata(struct reader *reader)
         metadata->x_dpi = codec->X_density * (is_metric ? 2.54 : 1);
         metadata->y_dpi = codec->Y_density * (is_metric ? 2.54 : 1);
     }
-    if (!reader->info.is_cmyk) {
-        TRY(jpeg_input_join_icc(&decoder->input, reader->arena, &metadata->icc));
-        metadata->icc = icc_if_it_fits(metadata->icc, reader->info.shape);
-    }
+    TRY(jpeg_input_join_icc(&decoder->input, reader->arena, &metadata->icc));
+    image_info_place_profile(&reader->info, metadata->icc);
     return IMGPRE_OK;
 }
 
@@ -132,17 +129,17 @@ static void read_in_place(struct jpeg_decoder *decoder, const struct view *view)
 }
 
 /* Like Pillow, this takes the inks as inverted whether or not an Adobe marker says so. */
-static void read_cmyk(struct jpeg_decoder *decoder, const struct view *view)
+static void read_cmyk(struct jpeg_decoder *decoder, const struct view *view,
+                      const struct profile *profile)
 {
     for (int y = view->rect.y; y < rect_bottom(view->rect); y++) {
-        const uint8_t *cmyk = decoder->spare_row;
-        uint8_t *rgb = view_row(view, y);
+        uint8_t *inks = decoder->spare_row;
 
         jpeg_read_scanlines(&decoder->codec, &decoder->spare_row, 1);
-        for (int x = 0; x < view->rect.width; x++, cmyk += 4, rgb += 3) {
-            for (int channel = 0; channel < 3; channel++)
-                rgb[channel] = (uint8_t)rgb_from_inverted_ink(cmyk[channel], cmyk[3], UINT8_MAX);
-        }
+        for (size_t i = 0; i < 4 * (size_t)view->rect.width; i++)
+            inks[i] ^= UINT8_MAX;
+        inks_to_rgb(view_row(view, y), inks, color_shape(view->rect.width, 1, 3, SAMPLE_U8),
+                    profile);
     }
 }
 
@@ -153,7 +150,10 @@ static enum imgpre_status read_jpeg(struct reader *reader, const struct view *ro
     if (setjmp(decoder->trap.landing))
         return decoder->trap.status;
 
-    (reader->info.is_cmyk ? read_cmyk : read_in_place)(decoder, rows);
+    if (reader->info.is_cmyk)
+        read_cmyk(decoder, rows, reader->ink_profile);
+    else
+        read_in_place(decoder, rows);
     return IMGPRE_OK;
 }
 

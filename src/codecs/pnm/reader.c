@@ -212,7 +212,7 @@ static enum imgpre_status pnm_read(struct reader *reader, const struct view *row
                          : read_binary_row(reader, pnm, y, samples));
         levels_apply(&pnm->levels, samples, pnm->row_samples);
         if (reader->info.is_cmyk)
-            inks_to_rgb(view_row(rows, y), samples, shape);
+            inks_to_rgb(view_row(rows, y), samples, shape, NULL);
         else if (pnm->wide_row)
             reader->dsp->pixel.map_channels(view_row(rows, y), samples, pnm->width, &drop_alpha,
                                             shape.type);

@@ -379,8 +379,8 @@ static void read_metadata(TIFF *tiff, struct image_info *info)
         info->metadata.orientation = (int)orientation;
     info->metadata.x_dpi = read_dpi(tiff, TIFFTAG_XRESOLUTION);
     info->metadata.y_dpi = read_dpi(tiff, TIFFTAG_YRESOLUTION);
-    if (!info->is_cmyk && libtiff.TIFFGetField(tiff, TIFFTAG_ICCPROFILE, &size, &profile))
-        info->metadata.icc = icc_if_it_fits((struct span){ profile, size }, info->shape);
+    if (libtiff.TIFFGetField(tiff, TIFFTAG_ICCPROFILE, &size, &profile))
+        image_info_place_profile(info, (struct span){ profile, size });
 }
 
 enum imgpre_status tiff_layout_read(struct tiff_layout *layout, struct tiff_handle *handle,

@@ -315,7 +315,7 @@ static void convert_row(const struct reader *reader, void *out, void *samples, i
     if (layout->is_inverted)
         invert_gray(samples, shape, sample_max(shape.type));
     if (layout->model == TIFF_MODEL_CMYK)
-        inks_to_rgb(out, samples, shape);
+        inks_to_rgb(out, samples, shape, reader->ink_profile);
     else
         memcpy(out, samples, shape_row_size(shape));
 }
