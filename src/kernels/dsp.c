@@ -13,6 +13,7 @@ void dsp_init(struct dsp *dsp, enum cpu cpu)
     median_kernels_init(&dsp->median, cpu);
     edge_kernels_init(&dsp->edge, cpu);
     spectral_kernels_init(&dsp->spectral, cpu);
+    jpeg_kernels_init(&dsp->jpeg, cpu);
     png_kernels_init(&dsp->png, cpu);
     tensor_kernels_init(&dsp->tensor, cpu);
     planar_kernels_init(&dsp->planar, cpu);

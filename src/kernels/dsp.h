@@ -10,6 +10,7 @@
 #include "kernels/edge.h"
 #include "kernels/enhance.h"
 #include "kernels/extreme.h"
+#include "kernels/jpeg.h"
 #include "kernels/median.h"
 #include "kernels/pixel.h"
 #include "kernels/planar.h"
@@ -34,6 +35,7 @@ struct dsp {
     struct median_kernels median;
     struct edge_kernels edge;
     struct spectral_kernels spectral;
+    struct jpeg_kernels jpeg;
     struct png_kernels png;
     struct tensor_kernels tensor;
     struct planar_kernels planar;
