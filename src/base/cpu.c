@@ -6,11 +6,11 @@
 enum cpu cpu_detect(void)
 {
 #if defined(__x86_64__)
-    /* This also checks that the OS saves the registers. Every CPU with AVX2 has F16C. */
+    /* This also checks that the OS saves the registers. With these come F16C and BMI1. */
     if (__builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512vnni") &&
         __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl"))
         return CPU_AVX512;
-    return __builtin_cpu_supports("avx2") ? CPU_AVX2 : CPU_C;
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") ? CPU_AVX2 : CPU_C;
 #elif defined(__aarch64__)
     return CPU_NEON;
 #else

@@ -11,7 +11,7 @@
 enum cpu {
     CPU_C,
 #if defined(__x86_64__)
-    CPU_AVX2,   /* with F16C */
+    CPU_AVX2,   /* with F16C, BMI1 and BMI2 */
     CPU_AVX512, /* with VBMI and VNNI: from Ice Lake and Zen 4 on */
 #elif defined(__aarch64__)
     CPU_NEON,
