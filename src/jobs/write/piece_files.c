@@ -34,6 +34,7 @@ static enum imgpre_status list_result(struct task *task, struct result *result,
 {
     size_t prefix = placement_start(placement, path);
 
+    TRY(buffer_status(path, &task->error));
     TRY(placement_piece_path(placement, &task->item, result->suffix, NULL, path, &task->error));
     TRY(add_file(task, result, 0, path));
     result->output = placement->batch->options->in_place

@@ -4,13 +4,11 @@
 #include <stdio.h>
 
 #include "base/hash.h"
+#include "base/portable_math.h"
 
 enum {
     LONGEST_DRAWN_STEP = 8191, /* room for a number for each band */
     FEWEST_OUTCOMES = 100000,
-    /* Enough that the next term of each series is below a double's precision. */
-    LOG_TERMS = 20,
-    EXP_TERMS = 18,
 };
 
 #define LARGEST_EXACT_SCALE 1e22
@@ -20,31 +18,6 @@ double draw_uniform(struct draw *draw, double low, double high)
     double share = (double)(hash_next(draw->key, draw->count++) >> 11) * 0x1p-53;
 
     return low + share * (high - low);
-}
-
-/* These two use only operations that IEEE 754 defines to the bit. */
-static double portable_log2(double value)
-{
-    int exponent;
-    double mantissa = frexp(value, &exponent);
-    double ratio = (mantissa - 1) / (mantissa + 1);
-    double sum = 0;
-
-    /* log m = 2 atanh((m - 1) / (m + 1)) */
-    for (int term = LOG_TERMS - 1; term >= 0; term--)
-        sum = sum * ratio * ratio + 1.0 / (2 * term + 1);
-    return exponent + 2 * ratio * sum / M_LN2;
-}
-
-static double portable_exp2(double value)
-{
-    double whole = floor(value);
-    double rest = (value - whole) * M_LN2;
-    double sum = 1;
-
-    for (int term = EXP_TERMS; term > 0; term--)
-        sum = 1 + sum * rest / term;
-    return ldexp(sum, (int)whole);
 }
 
 double draw_log_uniform(struct draw *draw, double low, double high)
