@@ -232,3 +232,20 @@ def test_a_folder_of_tensors_never_mixes_two_class_lists(tmp_path):
     assert "other classes" in run(*line, "--resume", status=2).stderr
     run(*line)
     assert json.loads((tmp_path / "out/.imgpre.json").read_text())["classes"] == ["dog", "cat"]
+
+
+@pytest.mark.parametrize(
+    ("image", "options"),
+    [
+        (np.float32([[1, 65519]]), []),
+        (np.float32([[1, -65520]]), []),
+        (np.uint16([[1, 65519]]), ["--divide", 1]),
+        (np.uint16([[1, 65535]]), ["--divide", 1]),
+        (np.uint8([[0, 255]]), ["--divide", 1]),
+        (np.uint8([[0, 255]]), ["--divide", 1, "--std", 0.001]),
+    ],
+)
+def test_overflow_in_f16_draws_a_warning(image, options):
+    result = run("tensorize", "--dtype", "f16", *options, stdin=npy_bytes(image))
+    has_infinity = np.isinf(np.load(io.BytesIO(result.stdout))).any()
+    assert ("become infinity in f16" in result.stderr) == has_infinity

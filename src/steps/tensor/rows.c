@@ -1,5 +1,7 @@
 #include "steps/tensor/rows.h"
 
+#include <float.h>
+
 #include "base/dtype.h"
 #include "engine/engine.h"
 #include "engine/stages/frame.h"
@@ -8,6 +10,7 @@
 #include "engine/stages/point.h"
 #include "engine/stages/watch.h"
 #include "kernels/dsp.h"
+#include "kernels/half.h"
 #include "steps/resize/bicubic.h"
 #include "steps/resize/grid.h"
 #include "steps/tensor/levels.h"
@@ -217,6 +220,39 @@ static void quantise_all(int8_t *out, const float *values, size_t count,
         out[i] = quantise(values[i], quantising);
 }
 
+static bool overflows_f16(const float *values, size_t count)
+{
+    const float rounds_to_infinity = 65520;
+    int overflows = 0;
+
+#pragma omp simd reduction(| : overflows)
+    for (size_t i = 0; i < count; i++)
+        overflows |= (fabsf(values[i]) >= rounds_to_infinity) & (fabsf(values[i]) <= FLT_MAX);
+    return overflows;
+}
+
+/* The ends of a table are its extremes. */
+static bool levels_overflow_f16(const struct tensorize *tensorize)
+{
+    for (int c = 0; c < tensorize->channels; c++) {
+        const uint32_t *table = tensorize->levels.channel[c];
+
+        if (isinf(f16_to_float((uint16_t)table[0])) ||
+            isinf(f16_to_float((uint16_t)table[UINT8_MAX])))
+            return true;
+    }
+    return false;
+}
+
+/* `stored` holds `count` floats that are yet to be narrowed, unless its pixels were looked up. */
+static void watch_f16(const struct store *stored, size_t count, struct plan *plan)
+{
+    if (stored->dtype == IMGPRE_F32 ? overflows_f16((const float *)stored->data, count)
+                                    : levels_overflow_f16(stored->tensorize))
+        plan_warn(plan, "values past 65504 become infinity in f16, and would spoil training; "
+                        "scale them down, or take --dtype bf16 or f32");
+}
+
 /* Runs the plan into the pieces of `result`: a picture, or all of its patches. */
 static enum imgpre_status run_pieces(const struct arrangement *arrangement, int64_t pieces,
                                      struct plan *plan, const struct store *result)
@@ -237,6 +273,8 @@ static enum imgpre_status run_pieces(const struct arrangement *arrangement, int6
             : store_picture(&store, arrangement->piece, arrangement->content, plan));
     if (tensorize->groups)
         TRY(normalise_groups(&store, plan));
+    if (result->dtype == IMGPRE_F16)
+        watch_f16(&store, count, plan);
 
     if (store.dtype == result->dtype)
         return IMGPRE_OK;
@@ -295,6 +333,8 @@ static enum imgpre_status run_tiles(const struct arrangement *arrangement, struc
         struct plan tile = plan_for_slot(arrangement, plan, &canvas, slot);
 
         TRY(run_pieces(arrangement, 1, &tile, &store));
+        for (int i = 0; i < MAX_WARNINGS; i++)
+            plan_warn(plan, tile.warnings.texts[i]);
     }
     return IMGPRE_OK;
 }
