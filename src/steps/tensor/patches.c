@@ -38,6 +38,19 @@ static void store_patch(const struct patcher *patcher, int column, int row)
     }
 }
 
+/* A line of a patch is a few dozen bytes, for which calling memcpy takes longer than copying. */
+static inline void copy_line(uint8_t *dst, const uint8_t *src, size_t size)
+{
+    enum { CHUNK = 32 };
+
+    if (size < CHUNK || size > 2 * (size_t)CHUNK) {
+        memcpy(dst, src, size);
+        return;
+    }
+    memcpy(dst, src, CHUNK);
+    memcpy(dst + size - CHUNK, src + size - CHUNK, CHUNK);
+}
+
 static enum imgpre_status gather_rows(void *context, const struct view *rows,
                                       struct imgpre_error *error)
 {
@@ -52,7 +65,7 @@ static enum imgpre_status gather_rows(void *context, const struct view *rows,
         size_t line = (size_t)y % side;
 
         for (size_t column = 0; column < (size_t)columns; column++)
-            memcpy(patcher->gathered + (column * side + line) * run, row + column * run, run);
+            copy_line(patcher->gathered + (column * side + line) * run, row + column * run, run);
         for (int column = 0; column < columns && line == side - 1; column++)
             store_patch(patcher, column, y / (int)side);
     }
