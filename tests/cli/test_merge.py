@@ -226,3 +226,11 @@ def test_resume_keeps_a_complete_output_and_refuses_another_recipe():
     assert Path("x.npy").read_bytes() == whole
     run("tensorize", "--dtype", "u8", "in", "-o", "x.npy", status=3)
     assert "another recipe" in run(*line, status=2).stderr
+
+
+def test_tiles_are_not_counted_as_items():
+    for part in ["0/2", "1/2"]:
+        options = ["--part", part, "-o", "parts/x.npy"]
+        run("tile", "--size", 2, "+", "tensorize", "in", *options, status=None)
+    message = run("merge", *sorted(Path("parts").iterdir()), "-o", "x.npy").stderr
+    assert f"2 parts: {len(np.load('x.npy'))} results; 3 items had failed" in message

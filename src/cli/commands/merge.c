@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/dtype.h"
 #include "base/path.h"
@@ -71,6 +72,21 @@ static enum imgpre_status print_result(struct invocation *invocation, const stru
     return status;
 }
 
+static void tell_counts(const struct merge *merge)
+{
+    const struct sidecar *whole = &merge->whole;
+    const char *verb = merge->was_complete ? "already merged" : "merged";
+    const char *plural = merge->count == 1 ? "" : "s";
+
+    /* The sidecar's `items` are the manifest's lines, of which such an item has several. */
+    if (strstr(whole->recipe, "tile ") || strstr(whole->recipe, "--copies "))
+        say("%s %d part%s: %" PRId64 " results; %zu item%s had failed", verb, merge->count, plural,
+            whole->results, whole->failed, whole->failed == 1 ? "" : "s");
+    else
+        say("%s %d part%s: %" PRId64 " of %zu items have rows, %zu had failed", verb, merge->count,
+            plural, whole->results, whole->items, whole->failed);
+}
+
 static enum imgpre_status join(struct invocation *invocation, struct merge *merge)
 {
     const struct batch_options *options = &invocation->options.batch;
@@ -92,9 +108,7 @@ static enum imgpre_status join(struct invocation *invocation, struct merge *merg
     TRY(merge_write(merge, options, format, observer, &invocation->error));
 
     if (!options->dry_run && (!invocation->options.quiet || whole->failed))
-        say("%s %d part%s: %" PRId64 " of %zu items have rows, %zu had failed",
-            merge->was_complete ? "already merged" : "merged", merge->count,
-            merge->count == 1 ? "" : "s", whole->results, whole->items, whole->failed);
+        tell_counts(merge);
     if (options->dry_run || destination_of(&invocation->options) == TO_STREAM)
         return IMGPRE_OK;
     return print_result(invocation, merge);
