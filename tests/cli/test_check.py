@@ -268,3 +268,12 @@ def test_the_manifest_cannot_replace_an_image_of_the_other_set():
     before = Path("train/b.png").read_bytes()
     run("check", "val", "--against", "train", "--manifest", "train/b.png", status=2)
     assert Path("train/b.png").read_bytes() == before
+
+
+def test_the_last_line_counts_bad_annotations_as_failed():
+    Path("labels").mkdir()
+    for name, line in [("a", "0 0.5 0.5 0.2 0.2"), ("b", "0 0.5 oops")]:
+        save(Path(f"in/{name}.png"), noise(40, 40))
+        Path(f"labels/{name}.txt").write_text(line)
+    result = run("check", "in", "--annotations", "labels", status=3)
+    assert "1 done, 0 skipped, 1 failed" in result.stderr

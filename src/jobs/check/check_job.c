@@ -306,8 +306,10 @@ static enum imgpre_status report_item(struct check *check, struct task *task)
     verdict.may_be_sound = verdict.is_bad && (task->blames_companion || may_be_sound(task));
     TRY(verdict.is_bad ? report_task(check, task, failure, "%s", task->error.message)
                        : report_oddities(check, task));
-    if (!verdict.is_bad)
+    if (!verdict.is_bad) {
         TRY(report_annotations(check, task, &verdict.is_bad));
+        check->badly_annotated += verdict.is_bad;
+    }
     if (!verdict.is_bad && seeks_copies(check))
         return keep_record(check, check->runner->batch, task);
     return judge(check, verdict, &task->error);
@@ -382,12 +384,14 @@ enum imgpre_status check_items(struct check *check, struct imgpre_error *error)
 {
     const struct job job = { check, sizeof(struct examination), examine_item, commit_item };
     enum imgpre_status status = runner_run(check->runner, &job, error);
+    struct tally *tally = &check->runner->batch->tally;
     bool ran_to_the_end = !check->has_stopped && !check->runner->batch->options->strict;
 
     /* That no input could be used fails other commands, but here it is an answer. */
-    if (status == IMGPRE_ERR_DATA && ran_to_the_end && check->runner->batch->tally.done == 0 &&
-        check->bad)
+    if (status == IMGPRE_ERR_DATA && ran_to_the_end && tally->done == 0 && check->bad)
         status = IMGPRE_OK;
+    tally->done -= check->badly_annotated;
+    tally->failed += check->badly_annotated;
     return status == IMGPRE_OK ? report_orphans(check, error) : status;
 }
 

@@ -73,6 +73,7 @@ struct check {
 
     /* What came of it. */
     size_t good, bad;
+    size_t badly_annotated; /* of the bad; the loop counts them as done, since they decode */
     size_t findings[FINDING_KINDS];
     size_t flat; /* too featureless to be compared by their pictures */
 
