@@ -256,3 +256,12 @@ def test_written_bytes_depend_on_the_pixels_alone(compress):
     data = files.pop()
     opened(data).verify()
     assert_same(np.asarray(opened(data)), image)
+
+
+def test_a_second_image_in_the_file_draws_a_warning(tmp_path):
+    Image.fromarray(noise(9, 9)).save(tmp_path / "a.png")
+    one = (tmp_path / "a.png").read_bytes()
+    for trailer, warns in [(one, True), (b"a trailer", False)]:
+        (tmp_path / "a.png").write_bytes(one + trailer)
+        messages = run("gray", tmp_path / "a.png", "-f", "npy").stderr
+        assert ("another image follows" in messages) == warns

@@ -9,6 +9,7 @@
 #include "base/bytes.h"
 #include "codecs/exif.h"
 #include "codecs/icc.h"
+#include "codecs/next_image.h"
 #include "codecs/png/chunks.h"
 #include "codecs/raster.h"
 #include "codecs/resolution.h"
@@ -286,6 +287,8 @@ enum imgpre_status png_survey_take(struct png_survey *survey, struct reader *rea
         if (reader->options.metadata)
             TRY(keep_chunk(&walk));
     }
+    if (survey->has_end)
+        note_next_image(reader, chunk_end(&walk.chunk));
     return reader->options.metadata && survey->has_end ? keep_trailer(&walk) : IMGPRE_OK;
 }
 
