@@ -132,6 +132,22 @@ enum imgpre_status choose_member_format(struct invocation *invocation, struct en
                             : refuse_image_format(invocation, typed);
 }
 
+bool asks_for_no_change(struct invocation *invocation)
+{
+    static const char *const changing[] = { "quality", "compress", "subsampling", "progressive",
+                                            "dpi" };
+
+    for (const struct step *step = invocation->chain->steps; step; step = step->next) {
+        if (step->type != step_find("select"))
+            return false;
+    }
+    for (size_t i = 0; i < COUNT_OF(changing); i++) {
+        if (invocation_has(invocation, changing[i]))
+            return false;
+    }
+    return !invocation->options.format;
+}
+
 enum imgpre_status check_tar_name(struct invocation *invocation)
 {
     const char *output = invocation->options.batch.output;

@@ -23,6 +23,9 @@ enum imgpre_status choose_image_format(struct invocation *invocation, struct enc
 /* The same for images inside a tar, where only -f counts. */
 enum imgpre_status choose_member_format(struct invocation *invocation, struct encoding *encoding);
 
+/* True if the chain at most selects, and no option says how to encode. */
+bool asks_for_no_change(struct invocation *invocation);
+
 /* Fails unless this build can write a tar, and an output file is named like one. */
 enum imgpre_status check_tar_name(struct invocation *invocation);
 

@@ -1,6 +1,7 @@
 """select passes over images by their size, and bucket brings them to a few sizes."""
 
 import math
+import tarfile
 
 import numpy as np
 import pytest
@@ -118,3 +119,24 @@ def test_any_cutting():
 @pytest.mark.parametrize("step", ["select", "select --min-side 9 --max-side 8", "bucket --size 32"])
 def test_wrong_uses(step, images):
     run(*step.split(), "in", "-o", "out/", status=2)
+
+
+def test_select_alone_keeps_the_bytes(images, tmp_path):
+    Image.fromarray(noise(50, 40)).save("in/e.JPEG", quality=50)
+    originals = {name: (tmp_path / "in" / name).read_bytes() for name in ["c.png", "e.JPEG"]}
+    select = ["select", "--min-side", 30, "in"]
+
+    def written(folder):
+        return {
+            name: (tmp_path / folder / name).read_bytes() for name in visible(tmp_path / folder)
+        }
+
+    run(*select, "-o", "out/")
+    assert written("out") == originals
+    run(*select, "-o", "out.tar")
+    with tarfile.open("out.tar") as archive:
+        assert {member.name: archive.extractfile(member).read() for member in archive} == originals
+    run(*select, "--in-place")
+    assert written("in").items() >= originals.items()
+    run(*select, "--quality", 95, "-o", "again/")
+    assert written("again")["e.JPEG"] != originals["e.JPEG"]

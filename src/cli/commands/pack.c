@@ -35,24 +35,11 @@ static const struct param params[] = {
     { 0 },
 };
 
-static bool changes_pixels(const struct imgpre_chain *chain)
-{
-    for (const struct step *step = chain->steps; step; step = step->next) {
-        if (step->type != step_find("select"))
-            return true;
-    }
-    return false;
-}
-
 static enum imgpre_status choose_format(struct invocation *invocation, struct file_format *format)
 {
     struct options *options = &invocation->options;
 
-    format->copies = !changes_pixels(invocation->chain) && !options->format &&
-                     !invocation_has(invocation, "quality") &&
-                     !invocation_has(invocation, "compress") &&
-                     !invocation_has(invocation, "subsampling") &&
-                     !options->encoding.is_progressive && !invocation_has(invocation, "dpi");
+    format->copies = asks_for_no_change(invocation);
     /* A mask's own format may be lossy. */
     if (!format->copies && !options->format && invocation->chain->options.plan.mask)
         options->format = "png";

@@ -9,12 +9,17 @@
 
 /* Under --tar, -o names the tar, and says nothing of the images in it. */
 static enum imgpre_status choose_format(struct invocation *invocation, struct file_format *format,
-                                        bool needs_png)
+                                        bool is_piped)
 {
     struct options *options = &invocation->options;
     bool keeps_names = options->tar || destination_of(options) == TO_FOLDER;
+    /* A mask's own format may be lossy, and a piped image has no extension to keep. */
+    bool needs_png = invocation->chain->options.plan.mask || is_piped;
 
-    if (needs_png && keeps_names && !options->format && !options->batch.in_place)
+    format->keeps_bytes = keeps_names && !options->batch.frames && !options->batch.joins_pages &&
+                          !is_piped && asks_for_no_change(invocation);
+    if (needs_png && !format->keeps_bytes && keeps_names && !options->format &&
+        !options->batch.in_place)
         options->format = "png";
     TRY(options->tar ? choose_member_format(invocation, &format->image)
                      : choose_image_format(invocation, &format->image));
@@ -149,8 +154,7 @@ static enum imgpre_status run(struct invocation *invocation)
     TRY(invocation_refuse_beside(invocation, "in-place", not_in_place));
     TRY(settle_tar(invocation));
     TRY(check_destination(invocation));
-    /* A mask's own format may be lossy. */
-    TRY(choose_format(invocation, &format, invocation->chain->options.plan.mask));
+    TRY(choose_format(invocation, &format, false));
     TRY(settle_pages(invocation, &format));
     if (print_dry_run(invocation))
         return IMGPRE_OK;
@@ -158,7 +162,6 @@ static enum imgpre_status run(struct invocation *invocation)
     TRY(check_room_for_cutouts(invocation));
     TRY(check_room_for_annotations(invocation));
     TRY(open_for_images(&invocation->runner, &format, &invocation->error));
-    /* A piped image has no extension to keep. */
     if (is_one_piped_image(&invocation->batch.list) && invocation->options.batch.joins_pages)
         invocation->options.format =
             invocation->options.format ? invocation->options.format : "tiff";

@@ -62,6 +62,8 @@ static enum imgpre_status make(void *context, struct task *task)
 
     if (job->format.copies)
         return restore_member(batch, task);
+    if (job->format.keeps_bytes)
+        return task_make_results(task, batch, make_copy, NULL);
     return task_make_results(task, batch, batch->chain->ending ? make_arrays : make_image, job);
 }
 
@@ -73,7 +75,7 @@ void file_format_recipe(struct buffer *out, const struct batch *batch,
     buffer_add_text(out, buffer_text(&batch->chain->recipe));
     if (format->extension)
         buffer_printf(out, " --format %s", format->extension);
-    if (!batch->chain->ending)
+    if (!batch->chain->ending && !format->keeps_bytes)
         buffer_printf(out, " --quality %d --compress %s", options->quality,
                       options->compression == COMPRESS_FAST ? "fast" : "small");
     if (options->subsampling != SUBSAMPLE_420)

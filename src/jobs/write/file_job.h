@@ -11,6 +11,7 @@ struct file_format {
     enum tensor_format tensor; /* if the chain ends in tensorize */
     const char *extension;     /* for names in a folder; NULL keeps them */
     bool copies;               /* the item's own bytes, with no decoding */
+    bool keeps_bytes;          /* the same, for images whose header the chain still judges */
     bool has_typed_quality;
 };
 

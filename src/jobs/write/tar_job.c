@@ -5,6 +5,7 @@
 
 struct tar_job {
     struct runner *runner;
+    image_maker *make;
     struct encoding encoding;
     struct placement placement;
     struct buffer path;
@@ -15,7 +16,7 @@ static enum imgpre_status process(void *context, struct task *task)
 {
     struct tar_job *job = context;
 
-    TRY(task_make_results(task, job->runner->batch, make_encoded, &job->encoding));
+    TRY(task_make_results(task, job->runner->batch, job->make, &job->encoding));
     return piece_files_list(task, &job->placement, TENSOR_NPY);
 }
 
@@ -58,6 +59,7 @@ enum imgpre_status write_tar(struct runner *runner, const struct file_format *fo
                              struct imgpre_error *error)
 {
     struct tar_job job = { .runner = runner,
+                           .make = format->keeps_bytes ? make_copy : make_encoded,
                            .encoding = format->image,
                            .placement = { .batch = runner->batch,
                                           .extension = format->extension } };

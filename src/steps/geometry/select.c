@@ -84,7 +84,8 @@ const struct step_type step_select = {
             "alone. One that is passed over is never decoded, and is no failure: it is counted "
             "apart, leaves the exit status 0 even under --strict, and has the status "
             "\"passed-over\" and a reason in the manifest.\n\n"
-            "When pack follows nothing but select, it stores the images' own bytes.",
+            "A chain of nothing but select puts the images' own bytes into a folder, a tar or "
+            "pack's shards, undecoded, unless an option such as -f says how to encode them.",
         .examples = examples,
     },
     .params = params,
