@@ -65,7 +65,7 @@ enum imgpre_format {
     IMGPRE_NHWC = 2,
 };
 
-/* Interleaved gray, gray + alpha, RGB or RGBA pixels in u8, u16 or f32. */
+/* Interleaved gray, gray + alpha, RGB or RGBA pixels, or 5 to 256 bands, in u8, u16 or f32. */
 struct imgpre_pixels {
     const void *data; /* the top row, aligned for its dtype */
     ptrdiff_t stride; /* bytes from a row to the next; 0 if there is no gap */

@@ -54,7 +54,12 @@ def npy_bytes(array):
 
 
 def apply(chain, image, *more, env=None):
-    """The result of a chain such as "gauss -s 2 + flip --vertical". Gray comes back as HxW."""
+    """The result of a chain such as "gauss -s 2 + flip --vertical". Gray comes back as HxW.
+
+    The last of two or four channels is alpha, which an array does not say of itself.
+    """
+    if image.ndim == 3 and image.shape[2] in (2, 4):
+        chain = f"convert --channels {image.shape[2]} + {chain}"
     result = run(*chain.split(), *more, "-f", "npy", stdin=npy_bytes(image), env=env)
     return np.load(io.BytesIO(result.stdout))
 

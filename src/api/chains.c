@@ -201,7 +201,7 @@ static enum imgpre_status describe_pixels(const struct imgpre_pixels *pixels, st
         return fail(error, IMGPRE_ERR_ARGUMENT, "pixels->dtype must be u8, u16 or f32");
     if (shape.width < 1 || shape.height < 1 || shape.channels < 1 || shape.channels > MAX_CHANNELS)
         return fail(error, IMGPRE_ERR_ARGUMENT,
-                    "pixels must be at least 1x1, with 1 to 4 channels");
+                    "pixels must be at least 1x1, with 1 to %d channels", MAX_CHANNELS);
 
     *image = (struct image){ shape, view_packed((void *)pixels->data, shape) };
     if (pixels->stride && pixels->stride < image->view.stride &&

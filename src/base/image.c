@@ -80,3 +80,22 @@ enum imgpre_status check_image_size(int64_t width, int64_t height, uint64_t max_
                     width, height, max_pixels);
     return IMGPRE_OK;
 }
+
+enum imgpre_status check_shape_size(struct shape shape, uint64_t max_pixels,
+                                    struct imgpre_error *error)
+{
+    TRY(check_image_size(shape.width, shape.height, max_pixels, error));
+
+    uint64_t row_samples = (uint64_t)shape.width * (uint64_t)shape.channels;
+
+    if (row_samples > MAX_ROW_SAMPLES)
+        return fail(error, IMGPRE_ERR_LIMIT,
+                    "%d pixels of %d bands are past the limit of %d samples a row", shape.width,
+                    shape.channels, MAX_ROW_SAMPLES);
+    if (row_samples * (uint64_t)shape.height / MAX_COLOR_CHANNELS > max_pixels)
+        return fail(error, IMGPRE_ERR_LIMIT,
+                    "%dx%d with %d bands is past the limit of %" PRIu64
+                    " pixels of four; raise it with --max-pixels",
+                    shape.width, shape.height, shape.channels, max_pixels);
+    return IMGPRE_OK;
+}

@@ -9,9 +9,11 @@
 #include "imgpre.h"
 
 enum {
-    MAX_CHANNELS = 4,
-    /* With this bound a row's sample count, and a coordinate plus a side, fit an int. */
+    MAX_CHANNELS = 256,
+    MAX_COLOR_CHANNELS = 4, /* of gray or RGB, with alpha */
+    /* With these bounds a coordinate plus a side, and a row's sample count, fit an int. */
     MAX_SIDE = 1 << 28,
+    MAX_ROW_SAMPLES = MAX_COLOR_CHANNELS * MAX_SIDE,
 };
 
 enum sample_type { SAMPLE_U8, SAMPLE_U16, SAMPLE_F32 };
@@ -25,11 +27,13 @@ static inline bool extents_equal(struct extent a, struct extent b)
     return a.width == b.width && a.height == b.height;
 }
 
-/* Channels are interleaved. */
+/* Channels are interleaved. Apart from alpha, one is gray, three are RGB, and others are bands. */
 struct shape {
     int width, height, channels;
     enum sample_type type;
     bool has_alpha; /* the last channel is alpha, which is not premultiplied */
+    /* Of bands: how many of the first serve where colours are needed, as for color_shape; or 0. */
+    uint8_t picture_channels;
 };
 
 struct rect {
@@ -98,6 +102,20 @@ static inline struct shape shape_with_type(struct shape shape, enum sample_type 
 static inline int shape_colors(struct shape shape)
 {
     return shape.channels - shape.has_alpha;
+}
+
+static inline bool shape_has_bands(struct shape shape)
+{
+    return shape_colors(shape) != 1 && shape_colors(shape) != 3;
+}
+
+/* The shape of a bare array. It does not say that it has alpha, but may be shown as if it had. */
+static inline struct shape array_shape(int width, int height, int channels, enum sample_type type)
+{
+    bool may_have_alpha = channels == 2 || channels == 4;
+
+    return (struct shape){ width, height, channels, type,
+                           .picture_channels = may_have_alpha ? (uint8_t)channels : 0 };
 }
 
 static inline size_t shape_pixel_size(struct shape shape)
@@ -183,6 +201,10 @@ void view_copy(const struct view *dst, const struct view *src);
 
 /* Refuses an empty image, a side past MAX_SIDE, and more pixels than --max-pixels. */
 enum imgpre_status check_image_size(int64_t width, int64_t height, uint64_t max_pixels,
+                                    struct imgpre_error *error);
+
+/* The same for any number of channels: each counts as a quarter of a pixel, past the first four. */
+enum imgpre_status check_shape_size(struct shape shape, uint64_t max_pixels,
                                     struct imgpre_error *error);
 
 #endif

@@ -22,6 +22,7 @@ struct step {
 
 struct chain_options {
     struct plan_options plan;
+    struct numbers bands; /* the channels to keep of each image; none keeps all */
     bool no_orient;
     bool fast_decode;
     int copies;

@@ -44,7 +44,7 @@ static void plan_plain(const struct step *step, struct plan *plan, struct buffer
         buffer_add_text(drawn, step->text);
     }
     if (step->type->geometric || !plan->options->mask)
-        step->type->plan(plan, step->options.args);
+        step_plan(step->type, plan, step->options.args);
 }
 
 static void plan_or_draw(struct planner *planner, const struct step *step)

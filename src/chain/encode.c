@@ -5,6 +5,7 @@
 
 #include "codecs/metadata_follow.h"
 #include "engine/stages/labels.h"
+#include "engine/stages/no_data.h"
 #include "engine/stages/orient.h"
 #include "engine/stages/pixels.h"
 #include "engine/stages/watch.h"
@@ -51,8 +52,12 @@ enum imgpre_status encode_check(const struct imgpre_chain *chain, const struct e
 
     /* Planning touches no pixel, so any small image shows whether results are signed. */
     const struct image probe = { .shape = { 16, 16, 1, SAMPLE_U8 } };
+    struct imgpre_chain of_gray = *chain;
+
+    of_gray.options.bands.count = 0;
+
     struct worker worker = { .threads = 1 };
-    enum imgpre_status status = worker_open_image(&worker, chain, &probe, error);
+    enum imgpre_status status = worker_open_image(&worker, &of_gray, &probe, error);
 
     if (status == IMGPRE_OK)
         status = check_sign(worker_plan(&worker), encoding, error);
@@ -102,14 +107,37 @@ static void warn_of_metadata(struct plan *plan, const struct metadata *metadata,
                         : "the output format has no place for EXIF or XMP; png, jpg and tiff do");
 }
 
+static void warn_of_geography(struct worker *worker, const struct encoding *encoding)
+{
+    const struct georeference *geo = &worker_info(worker)->metadata.georeference;
+    struct plan *plan = worker_plan(worker);
+
+    if (!encoding->format->writing->takes_geography) {
+        if (georeference_exists(geo))
+            plan_warn(plan, "the output format has no place for GeoTIFF tags; tiff does");
+        return;
+    }
+    if (!georeference_can_follow(geo, worker_whole_move(worker)))
+        plan_warn(plan, "GeoTIFF tags cannot follow a perspective, nor RPCs a turn or a shear, and "
+                        "are left out");
+    plan_warn_of_lost_no_data(plan);
+}
+
 enum imgpre_status encode_plan(struct worker *worker, const struct encoding *encoding)
 {
     struct plan *plan = worker_plan(worker);
 
     TRY(check_writer(encoding->format, plan->error));
     TRY(check_sign(plan, encoding, plan->error));
+    warn_of_geography(worker, encoding);
     if (plan->options->mask)
         return plan_stored_labels(plan, encoding);
+    if (!encoding->format->writing->takes_bands)
+        plan_colors(plan);
+    if (plan->status != IMGPRE_OK) {
+        error_prefix(plan->error, "%s", encoding->format->title);
+        return plan->status;
+    }
 
     struct shape stored = stored_shape(encoding, plan->shape);
 
@@ -122,7 +150,8 @@ enum imgpre_status encode_plan(struct worker *worker, const struct encoding *enc
     else if (plan->traits.is_binary && smears(encoding))
         plan_warn(plan, "a lossy format smears a black-and-white result; -f png keeps it clean");
 
-    plan_channels(plan, stored.channels);
+    if (stored.channels != plan->shape.channels)
+        plan_channels(plan, stored.channels);
     plan_clamped_depth(plan, stored.type);
     return plan->status;
 }
@@ -154,8 +183,10 @@ static enum imgpre_status find_metadata(struct metadata *metadata, struct worker
     bool was_transposed = is_upright && metadata->orientation >= ORIENT_TRANSPOSE;
     struct image_change change = {
         .size = { plan->shape.width, plan->shape.height },
+        .move = worker_whole_move(worker),
         .is_upright = is_upright,
         .swaps_axes = was_transposed != swaps_axes(&plan->transform),
+        .reshapes = worker_reshapes(worker),
         .recolors = plan->traits.color_changed,
         .dpi = encoding->options.dpi,
         .is_in_place = encoding->is_in_place,
@@ -164,6 +195,7 @@ static enum imgpre_status find_metadata(struct metadata *metadata, struct worker
 
     if (plan->traits.is_filled && metadata->palette.count)
         extend_palette(&metadata->palette, plan->options->mask_fill);
+    metadata->no_data = plan->traits.no_data;
     TRY(metadata_follow(metadata, change, plan->arena, plan->error));
     if (metadata->exif.size > encoding->format->metadata_room)
         metadata->exif = (struct span){ 0 };

@@ -1,23 +1,5 @@
 #include "chain/losses.h"
 
-#include "engine/stages/orient.h"
-
-static bool moves_pixels(struct worker *worker)
-{
-    const struct image_info *info = worker_info(worker);
-    const struct plan *plan = worker_plan(worker);
-    struct matrix identity = matrix_identity();
-
-    for (int row = 0; row < 3; row++) {
-        for (int column = 0; column < 3; column++) {
-            if (plan->transform.at[row][column] != identity.at[row][column])
-                return true;
-        }
-    }
-    return plan->shape.width != info->shape.width || plan->shape.height != info->shape.height ||
-           (info->metadata.orientation != ORIENT_UPRIGHT && !worker->chain->options.no_orient);
-}
-
 const char *find_loss(struct worker *worker, const struct encoding *encoding)
 {
     if (encoding->format->is_read_only)
@@ -27,10 +9,14 @@ const char *find_loss(struct worker *worker, const struct encoding *encoding)
     struct shape read = info->shape;
     struct shape made = worker_plan(worker)->shape;
     struct shape stored = encoding->format->writing->stored_shape(made, encoding->extension);
+    bool leaves_bands = shape_has_bands(read) && made.channels < read.channels &&
+                        read.picture_channels != read.channels &&
+                        !worker->chain->options.bands.count;
 
     if (info->has_more_frames)
         return "all its frames but the first";
-    if (info->dropped.bands || stored.channels < min_int(read.channels, made.channels))
+    if (info->dropped.bands || leaves_bands ||
+        stored.channels < min_int(read.channels, made.channels))
         return "some of its bands";
     if (info->is_cmyk)
         return "its CMYK inks";
@@ -39,7 +25,11 @@ const char *find_loss(struct worker *worker, const struct encoding *encoding)
     if ((size_t)info->stored_bits > 8 * sample_size(read.type) ||
         (stored.type < read.type && stored.type < made.type))
         return "some of its depth";
-    if (metadata_has_geometry(&info->metadata) && moves_pixels(worker))
-        return "what its tags say of where its pixels lie (GeoTIFF, OME)";
+    if (metadata_has_geometry(&info->metadata) && worker_reshapes(worker))
+        return "what its tags say of where its pixels lie (OME)";
+    if (!georeference_can_follow(&info->metadata.georeference, worker_whole_move(worker)))
+        return "what its tags say of where its pixels lie (GeoTIFF)";
+    if (worker_plan(worker)->traits.no_data.is_lost)
+        return "its no-data value";
     return info->unkept;
 }

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "chain/loaded_files.h"
 #include "chain/worker.h"
+#include "engine/stages/pixels.h"
 #include "io/text/text_tables.h"
 #include "tensor/files/tensor_file.h"
 
@@ -36,7 +37,12 @@ static enum imgpre_status decode_image(struct imgpre_chain *chain, struct worker
     struct imgpre_chain plain = { .dsp = chain->dsp, .options = chain->options };
 
     plain.options.plan.mask = false;
+    plain.options.bands.count = 0;
     TRY(worker_open(worker, &plain, source, error));
+    /* One gray serves whichever bands are picked. */
+    if (shape_colors(worker_plan(worker)->shape) > 1)
+        plan_bands(worker_plan(worker), chain->options.bands);
+    plan_colors(worker_plan(worker));
     image->shape = worker_plan(worker)->shape;
     TRY(view_alloc(&image->view, &chain->arena, shape_rect(image->shape),
                    shape_pixel_size(image->shape), error));

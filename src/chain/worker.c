@@ -4,6 +4,7 @@
 #include "chain/draws.h"
 #include "codecs/open.h"
 #include "engine/stages/orient.h"
+#include "engine/stages/pixels.h"
 
 /* Plans from `step` up to the next that cuts, or to the end. */
 static enum imgpre_status plan_level(struct worker *worker, struct level *level,
@@ -140,7 +141,9 @@ static enum imgpre_status plan_image(struct worker *worker, struct supply supply
     level->key = worker->key;
     *plan = (struct plan){
         .shape = info->shape,
-        .traits = { .is_palette = info->is_palette, .labels = info->labels },
+        .traits = { .is_palette = info->is_palette,
+                    .labels = info->labels,
+                    .no_data = info->metadata.no_data },
         .may_reduce = chain->options.fast_decode && !chain->options.plan.mask,
         .supply = supply,
         .follows_image = worker->leader != NULL,
@@ -151,6 +154,8 @@ static enum imgpre_status plan_image(struct worker *worker, struct supply supply
         .arena = &level->arena,
         .error = worker->reader.error,
     };
+    if (!chain->options.plan.mask)
+        plan_bands(plan, chain->options.bands);
     if (!chain->options.no_orient)
         plan_orient(plan, (enum orientation)info->metadata.orientation);
     /* Coordinates that users hold refer to the image as viewers show it. */
@@ -180,11 +185,32 @@ enum imgpre_status worker_open_image(struct worker *worker, const struct imgpre_
     struct shape shape = image->shape;
 
     begin(worker, chain, NULL, error);
-    TRY(check_image_size(shape.width, shape.height, chain->options.plan.max_pixels, error));
+    TRY(check_shape_size(shape, chain->options.plan.max_pixels, error));
     if (chain->options.plan.mask && (shape.channels != 1 || shape.type == SAMPLE_F32))
         return fail(error, IMGPRE_ERR_SHAPE, "a --mask has one channel of u8 or u16");
     worker->reader.info = (struct image_info){ .shape = shape, .metadata.orientation = 1 };
     return plan_image(worker, (struct supply){ .pixels = image->view });
+}
+
+struct matrix worker_whole_move(struct worker *worker)
+{
+    const struct image_info *info = worker_info(worker);
+    int orientation =
+        worker->chain->options.no_orient ? ORIENT_UPRIGHT : info->metadata.orientation;
+    struct extent size = { info->shape.width, info->shape.height };
+
+    return matrix_then(orientation_matrix((enum orientation)orientation, size),
+                       worker_plan(worker)->transform);
+}
+
+bool worker_reshapes(struct worker *worker)
+{
+    struct shape read = worker_info(worker)->shape;
+    struct shape made = worker_plan(worker)->shape;
+
+    return !matrix_is_identity(worker_whole_move(worker)) || made.width != read.width ||
+           made.height != read.height || made.channels != read.channels ||
+           worker->chain->options.bands.count > 0;
 }
 
 void worker_get_suffix(const struct worker *worker, char suffix[LONGEST_SUFFIX + 1])

@@ -108,6 +108,12 @@ static inline struct plan *worker_plan(struct worker *worker)
     return &worker->levels[worker->depth].plan;
 }
 
+/* From the pixels as the file stores them, before any orientation, to the result. */
+struct matrix worker_whole_move(struct worker *worker);
+
+/* Whether the pixels have moved, or the image has another size or other channels. */
+bool worker_reshapes(struct worker *worker);
+
 /* What tells its name from those of the image's other results. */
 void worker_get_suffix(const struct worker *worker, char suffix[LONGEST_SUFFIX + 1]);
 

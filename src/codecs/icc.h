@@ -19,6 +19,8 @@ static inline bool icc_is_for(struct span profile, const char *space)
 /* The profile, or an empty one if its header says that it is for other pixels than these. */
 static inline struct span icc_if_it_fits(struct span profile, struct shape shape)
 {
+    if (shape_has_bands(shape) && !shape.picture_channels)
+        return (struct span){ 0 };
     return icc_is_for(profile, shape_colors(shape) == 1 ? "GRAY" : "RGB ") ? profile
                                                                            : (struct span){ 0 };
 }

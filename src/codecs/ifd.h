@@ -15,6 +15,8 @@ enum ifd_type {
     IFD_RATIONAL = 5,
     IFD_SIGNED_SHORT = 8,
     IFD_SIGNED_LONG = 9,
+    IFD_FLOAT = 11,
+    IFD_DOUBLE = 12,
     IFD_POINTER = 13,
     IFD_LONG8 = 16,
     IFD_POINTER8 = 18,

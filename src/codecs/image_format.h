@@ -130,6 +130,8 @@ struct image_reading {
 };
 
 struct image_writing {
+    bool takes_geography; /* a georeference, and a no-data value */
+    bool takes_bands;     /* otherwise it only ever sees gray or RGB, with any alpha */
     /* The nearest channels and type that a file with this extension can hold. */
     struct shape (*stored_shape)(struct shape shape, const char *extension);
     enum imgpre_status (*start)(struct writer *writer);

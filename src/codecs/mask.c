@@ -73,6 +73,9 @@ enum imgpre_status mask_open(struct reader *reader)
     struct image_info *info = &reader->info;
     struct image image;
 
+    if (shape_has_bands(info->shape))
+        return fail(reader->error, IMGPRE_ERR_SHAPE, "a mask has one channel, but this has %d",
+                    info->shape.channels);
     if (info->shape.channels == 2 || info->is_cmyk)
         return refuse_color(reader);
     if (info->shape.channels > 1 || info->shape.type == SAMPLE_F32) {

@@ -3,6 +3,7 @@
 #define CODECS_METADATA_H
 
 #include "base/image.h"
+#include "codecs/georeference.h"
 #include "codecs/ifd.h"
 
 struct palette {
@@ -15,6 +16,13 @@ struct label_range {
     int lowest, highest; /* of the whole numbers, and 0 */
     bool has_others;     /* fractions, NaN, or numbers too large for a float to count in */
     bool were_integers;  /* signed or wide ones */
+};
+
+/* The sample that stands for a missing one, in any band but alpha. It may be NaN. */
+struct no_data {
+    bool is_declared;
+    bool is_lost; /* it was, until something changed the samples */
+    double value;
 };
 
 enum extra_kind {
@@ -42,6 +50,8 @@ struct metadata {
     double x_dpi, y_dpi;    /* 0 if unknown */
     struct span icc;        /* empty unless it describes the decoded pixels (a CMYK one does not) */
     struct palette palette; /* only for a mask, whose one u8 channel then holds indices */
+    struct no_data no_data;
+    struct georeference georeference;
 
     /* These are read only on request. */
     struct span exif; /* TIFF data, without a prefix; a TIFF's own are among its extras */
@@ -53,8 +63,10 @@ struct metadata {
 /* What has happened to an image since it was read. */
 struct image_change {
     struct extent size;
-    bool is_upright; /* its orientation was applied */
-    bool swaps_axes; /* by that, or by the steps */
+    struct matrix move; /* of the pixels as they were stored */
+    bool is_upright;    /* its orientation was applied */
+    bool swaps_axes;    /* by that, or by the steps */
+    bool reshapes;      /* it has moved, or has another size or other channels */
     bool recolors;
     double dpi; /* a new resolution, or 0 */
     bool is_same_format;

@@ -47,6 +47,8 @@ static enum imgpre_status follow_extras(struct metadata *metadata, struct image_
 
         if ((extra.kind == EXTRA_COLOR && change.recolors) || !(change.is_in_place || is_tag))
             continue;
+        if (extra.kind == EXTRA_GEOMETRY && change.reshapes)
+            continue;
         if (extra.kind == EXTRA_PHOTOSHOP) {
             uint8_t *copy = arena_copy(arena, extra.data.data, extra.data.size);
 
@@ -95,5 +97,6 @@ enum imgpre_status metadata_follow(struct metadata *metadata, struct image_chang
             xmp_set_orientation(xmp, 1);
         metadata->xmp.data = (const uint8_t *)xmp;
     }
+    TRY(georeference_follow(&metadata->georeference, change.move, arena, error));
     return follow_extras(metadata, change, arena, error);
 }

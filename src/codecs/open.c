@@ -57,7 +57,6 @@ enum imgpre_status reader_open(struct reader *reader)
         TRY(find_format(reader));
     reader->info.metadata.orientation = 1;
     TRY(reader->frame.list ? open_frame(reader) : reader->format->reading->open(reader));
-    TRY(check_image_size(reader->info.shape.width, reader->info.shape.height,
-                         reader->options.max_pixels, reader->error));
+    TRY(check_shape_size(reader->info.shape, reader->options.max_pixels, reader->error));
     return reader->options.mask ? mask_open(reader) : IMGPRE_OK;
 }

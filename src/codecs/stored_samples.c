@@ -1,6 +1,7 @@
 #include "codecs/stored_samples.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/samples.h"
@@ -40,11 +41,12 @@ void unpack_samples(void *dst, const uint8_t *src, size_t count, int bits)
     }
 }
 
-/* Called with a constant size. */
-static inline void convert_numbers(float *dst, const uint8_t *src, size_t count,
+/* Called with a constant size. False if an integer was rounded. */
+static inline bool convert_numbers(float *dst, const uint8_t *src, size_t count,
                                    enum number_kind kind, size_t size)
 {
     uint64_t sign = UINT64_C(1) << (8 * size - 1);
+    bool is_exact = true;
 
     /* From the end, so that narrower numbers can grow where they lie. */
     for (size_t i = count; i-- > 0;) {
@@ -54,25 +56,36 @@ static inline void convert_numbers(float *dst, const uint8_t *src, size_t count,
         } number = { 0 };
 
         memcpy(&number, src + i * size, size);
-        if (kind == NUMBER_FLOAT)
+        if (kind == NUMBER_FLOAT) {
             dst[i] = size == 2 ? f16_to_float((uint16_t)number.bits) : (float)number.real;
-        else if (kind == NUMBER_SIGNED)
-            dst[i] = (float)(int64_t)((number.bits ^ sign) - sign);
-        else
-            dst[i] = (float)number.bits;
+            continue;
+        }
+
+        double value = kind == NUMBER_SIGNED ? (double)(int64_t)((number.bits ^ sign) - sign)
+                                             : (double)number.bits;
+
+        dst[i] = (float)value;
+        is_exact &= size <= 2 || dst[i] == value;
     }
+    return is_exact;
 }
 
-void numbers_to_floats(float *dst, const void *src, size_t count, enum number_kind kind, int bits)
+void numbers_to_floats(struct reader *reader, float *dst, const void *src, size_t count,
+                       enum number_kind kind, int bits)
 {
+    bool is_exact;
+
     if (bits == 8)
-        convert_numbers(dst, src, count, kind, 1);
+        is_exact = convert_numbers(dst, src, count, kind, 1);
     else if (bits == 16)
-        convert_numbers(dst, src, count, kind, 2);
+        is_exact = convert_numbers(dst, src, count, kind, 2);
     else if (bits == 32)
-        convert_numbers(dst, src, count, kind, 4);
+        is_exact = convert_numbers(dst, src, count, kind, 4);
     else
-        convert_numbers(dst, src, count, kind, 8);
+        is_exact = convert_numbers(dst, src, count, kind, 8);
+    if (!is_exact && !reader->warning[0])
+        snprintf(reader->warning, sizeof reader->warning,
+                 "integers past 16777216 (2^24) were rounded to the nearest f32");
 }
 
 enum imgpre_status levels_make(struct levels *levels, struct reader *reader, unsigned max,
@@ -172,4 +185,45 @@ void inks_to_rgb(void *dst, const void *inks, struct shape shape, const struct p
         convert_inks(dst, inks, (size_t)shape.width, (size_t)shape.channels, SAMPLE_U8);
     else
         convert_inks(dst, inks, (size_t)shape.width, (size_t)shape.channels, SAMPLE_U16);
+}
+
+static double lab_curve_undone(double curved)
+{
+    const double knee = 6.0 / 29;
+
+    return curved > knee ? curved * curved * curved : 3 * knee * knee * (curved - 4.0 / 29);
+}
+
+static double srgb_from_linear(double linear)
+{
+    return linear > 0.0031308 ? 1.055 * pow(linear, 1 / 2.4) - 0.055 : 12.92 * linear;
+}
+
+void lab_to_rgb(void *row, struct shape shape, bool is_signed)
+{
+    /* From shares of D50's X, Y and Z, adapted by Bradford's method. Each row sums to one. */
+    static const double to_linear[3][3] = {
+        { 3.0217, -1.6169, -0.4048 },
+        { -0.9437, 1.9161, 0.0276 },
+        { 0.0694, -0.2290, 1.1596 },
+    };
+    double white = sample_max(shape.type);
+    unsigned middle = ((unsigned)white + 1) / 2;
+    unsigned flip = is_signed ? middle : 0;
+    size_t count = (size_t)shape.width * (size_t)shape.channels;
+
+    for (size_t i = 0; i < count; i += (size_t)shape.channels) {
+        double y = (100 * sample_load(row, i, shape.type) / white + 16) / 116;
+        double a = 128.0 * ((unsigned)sample_load(row, i + 1, shape.type) ^ flip) / middle - 128;
+        double b = 128.0 * ((unsigned)sample_load(row, i + 2, shape.type) ^ flip) / middle - 128;
+        const double xyz[] = { lab_curve_undone(y + a / 500), lab_curve_undone(y),
+                               lab_curve_undone(y - b / 200) };
+
+        for (size_t c = 0; c < 3; c++) {
+            const double *weights = to_linear[c];
+            double linear = weights[0] * xyz[0] + weights[1] * xyz[1] + weights[2] * xyz[2];
+
+            sample_store(row, i + c, shape.type, white * srgb_from_linear(linear));
+        }
+    }
 }

@@ -14,8 +14,12 @@ void unpack_samples(void *dst, const uint8_t *src, size_t count, int bits);
 
 enum number_kind { NUMBER_FLOAT, NUMBER_SIGNED, NUMBER_UNSIGNED };
 
-/* By value: floats of 16 or 64 bits, and integers of 8 to 64. `src` may be `dst`, up to 32 bits. */
-void numbers_to_floats(float *dst, const void *src, size_t count, enum number_kind kind, int bits);
+/*
+ * By value: floats of 16 or 64 bits, and integers of 8 to 64. `src` may be `dst`, up to 32 bits.
+ * The reader gets a warning if an integer had to be rounded.
+ */
+void numbers_to_floats(struct reader *reader, float *dst, const void *src, size_t count,
+                       enum number_kind kind, int bits);
 
 /* What each stored value from 0 to some maximum becomes. */
 struct levels {
@@ -42,5 +46,8 @@ void palette_expand(uint8_t *dst, int channels, const uint8_t *indices, size_t s
  * profile, Pillow's formula serves.
  */
 void inks_to_rgb(void *dst, const void *inks, struct shape shape, const struct profile *profile);
+
+/* CIELAB under D50 to sRGB, in place. Its a and b are signed, or else offset by half the range. */
+void lab_to_rgb(void *row, struct shape shape, bool is_signed);
 
 #endif

@@ -41,7 +41,8 @@ void *plan_alloc(struct plan *plan, size_t count, size_t size)
 bool plan_check_pixels(struct plan *plan, int width, int height)
 {
     if (plan->status == IMGPRE_OK)
-        plan->status = check_image_size(width, height, plan->options->max_pixels, plan->error);
+        plan->status = check_shape_size(shape_with_size(plan->shape, width, height),
+                                        plan->options->max_pixels, plan->error);
     return plan->status == IMGPRE_OK;
 }
 
@@ -87,6 +88,8 @@ void plan_add(struct plan *plan, const struct stage *stage)
     plan->last = added;
     plan->shape = added->out;
     plan->may_reduce &= added->reduce != NULL;
+    if (plan->shape.channels > MAX_COLOR_CHANNELS)
+        plan->status = check_shape_size(plan->shape, UINT64_MAX, plan->error);
 }
 
 void plan_blend(struct plan *plan)

@@ -101,7 +101,9 @@ struct traits {
     bool color_changed; /* another colour space than the source's, so its ICC profile is wrong */
     bool is_palette;    /* the colours were a palette's, so they may have been labels */
     bool is_blended;    /* resampled, by more than the nearest pixel */
+    bool assumes_alpha; /* the last channel of an array was taken for it */
     struct label_range labels;
+    struct no_data no_data;
 };
 
 /* What a step has seen in an image's pixels, and must know again to move the mask alike. */

@@ -139,7 +139,8 @@ static inline struct byte_shuffle byte_shuffle_for(const struct channel_map *map
     size_t next = 0;
 
     shuffle.pixels = 16 / max_size(shuffle.in_size, shuffle.out_size);
-    shuffle.reach = 16 / min_size(shuffle.in_size, shuffle.out_size) + 1;
+    shuffle.reach =
+        shuffle.pixels ? 16 / min_size(shuffle.in_size, shuffle.out_size) + 1 : SIZE_MAX;
     for (size_t pixel = 0; pixel < shuffle.pixels; pixel++) {
         for (int c = 0; c < map->out; c++) {
             bool is_opaque = map->source[c] == CHANNEL_OPAQUE;

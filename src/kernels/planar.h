@@ -5,20 +5,21 @@
 #include <stdbool.h>
 
 #include "base/cpu.h"
+#include "base/image.h"
 
 /* Where each channel of a row goes. */
 struct planes {
-    void *channel[4];
+    void *channel[MAX_CHANNELS];
     size_t step; /* elements from a pixel to the next: 1 for NCHW, the channel count for NHWC */
     int channels;
 };
 
 /* What each level of each channel becomes. */
 struct level_tables {
-    uint32_t channel[4][256]; /* in the low bits */
+    uint32_t channel[MAX_COLOR_CHANNELS][256]; /* in the low bits */
     /* If set, entry v of channel c is (v / divide - mean[c]) / std[c], with each step in f32. */
     bool has_formula;
-    float divide, mean[4], std[4];
+    float divide, mean[MAX_COLOR_CHANNELS], std[MAX_COLOR_CHANNELS];
 };
 
 /* The entry for a value, as f32, f16 or bf16. */

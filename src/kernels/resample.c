@@ -45,8 +45,10 @@ static void across_f32(float *dst, const float *src, int channels, const struct 
         across_f32_loop(dst, src, 2, bank);
     else if (channels == 3)
         across_f32_loop(dst, src, 3, bank);
-    else
+    else if (channels == 4)
         across_f32_loop(dst, src, 4, bank);
+    else
+        across_f32_loop(dst, src, channels, bank);
 }
 
 static void across_s16(int16_t *dst, const uint8_t *src, int channels,

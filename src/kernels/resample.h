@@ -51,10 +51,10 @@ struct resample_kernels {
                         const int16_t weights[2]);
     void (*down_cubic)(uint8_t *dst, const int16_t *const rows[4], size_t count,
                        const int16_t weights[4]);
-    /* The mean of each 2x2 pixels. As in OpenCV, halves round up; but to even with 2 channels. */
+    /* The mean of 2x2 pixels of 1 to 4 channels. As in OpenCV, halves round up; with 2, to even. */
     void (*halve)(uint8_t *dst, struct rows src, size_t pixels, int channels);
 
-    /* Pillow's 8-bit weighting of colour by alpha, for 2 or 4 channels. */
+    /* Pillow's 8-bit weighting of colour by alpha, which is the last channel. */
     void (*premultiply)(uint8_t *dst, const uint8_t *src, size_t pixels, int channels);
     void (*unpremultiply)(uint8_t *dst, const uint8_t *src, size_t pixels, int channels);
 };

@@ -135,16 +135,20 @@ static inline void premultiply_row(uint8_t *dst, const uint8_t *src, size_t pixe
 {
     if (channels == 2)
         premultiply_loop(dst, src, pixels, 2);
-    else
+    else if (channels == 4)
         premultiply_loop(dst, src, pixels, 4);
+    else
+        premultiply_loop(dst, src, pixels, channels);
 }
 
 static inline void unpremultiply_row(uint8_t *dst, const uint8_t *src, size_t pixels, int channels)
 {
     if (channels == 2)
         unpremultiply_loop(dst, src, pixels, 2);
-    else
+    else if (channels == 4)
         unpremultiply_loop(dst, src, pixels, 4);
+    else
+        unpremultiply_loop(dst, src, pixels, channels);
 }
 
 #endif

@@ -58,7 +58,7 @@ struct warp_kernels {
     /* Rounds half to even. What has no finite position goes far outside. */
     void (*project)(int32_t *xs, int32_t *ys, int first, int count,
                     const struct warp_projection *projection);
-    /* Interpolating u8 weights colour by alpha; f32 is taken to be weighted already. */
+    /* Interpolating u8 weights gray or RGB by alpha; f32 is taken to be weighted already. */
     void (*sample)(uint8_t *dst, const struct warp_source *source,
                    const struct warp_positions *positions);
 };

@@ -72,19 +72,19 @@ static inline uint8_t to_byte(float value)
     return (uint8_t)max_int((int)(value < 255 ? value : 255), 0);
 }
 
-/* Exact integers across, and floats down. */
+/* Exact integers across, and floats down. Makes gray or RGB, with any alpha, from `first` on. */
 static ALWAYS_INLINE void blend_u8(uint8_t *dst, tap_pixels pixels, const struct phase *across,
-                                   const struct phase *down, int channels, int taps)
+                                   const struct phase *down, int first, int channels, int taps)
 {
     bool has_alpha = channels % 2 == 0;
     int last = channels - 1;
-    float sums[MAX_CHANNELS] = { 0 };
+    float sums[MAX_COLOR_CHANNELS] = { 0 };
 
     for (int row = 0; row < taps; row++) {
-        int32_t row_sums[MAX_CHANNELS] = { 0 };
+        int32_t row_sums[MAX_COLOR_CHANNELS] = { 0 };
 
         for (int column = 0; column < taps; column++) {
-            const uint8_t *pixel = pixels[row][column];
+            const uint8_t *pixel = (const uint8_t *)pixels[row][column] + first;
 
             for (int c = 0; c < channels; c++)
                 row_sums[c] +=
@@ -118,9 +118,10 @@ static ALWAYS_INLINE void blend_f32(float *dst, tap_pixels pixels, const struct 
     }
 }
 
+/* A pixel of bytes is blended `group` channels at a time. */
 static ALWAYS_INLINE void sample_loop(uint8_t *restrict dst, const struct warp_source *source,
                                       const struct warp_positions *positions, int channels,
-                                      int taps)
+                                      int group, int taps)
 {
     bool is_u8 = source->shape.type == SAMPLE_U8;
 
@@ -131,9 +132,9 @@ static ALWAYS_INLINE void sample_loop(uint8_t *restrict dst, const struct warp_s
         tap_pixels pixels;
 
         find_taps(pixels, source, at, taps);
-        if (is_u8)
-            blend_u8(dst, pixels, across, down, channels, taps);
-        else
+        for (int first = 0; is_u8 && first < channels; first += group)
+            blend_u8(dst + first, pixels, across, down, first, group, taps);
+        if (!is_u8)
             blend_f32((float *)dst, pixels, across, down, channels, taps);
     }
 }
@@ -141,14 +142,16 @@ static ALWAYS_INLINE void sample_loop(uint8_t *restrict dst, const struct warp_s
 static ALWAYS_INLINE void interpolate(uint8_t *dst, const struct warp_source *source,
                                       const struct warp_positions *positions, int taps)
 {
-    if (source->shape.channels == 1)
-        sample_loop(dst, source, positions, 1, taps);
+    if (shape_has_bands(source->shape))
+        sample_loop(dst, source, positions, source->shape.channels, 1, taps);
+    else if (source->shape.channels == 1)
+        sample_loop(dst, source, positions, 1, 1, taps);
     else if (source->shape.channels == 2)
-        sample_loop(dst, source, positions, 2, taps);
+        sample_loop(dst, source, positions, 2, 2, taps);
     else if (source->shape.channels == 3)
-        sample_loop(dst, source, positions, 3, taps);
+        sample_loop(dst, source, positions, 3, 3, taps);
     else
-        sample_loop(dst, source, positions, 4, taps);
+        sample_loop(dst, source, positions, 4, 4, taps);
 }
 
 static ALWAYS_INLINE void copy_nearest(uint8_t *restrict dst, const struct warp_source *source,

@@ -56,6 +56,9 @@ struct step_type {
     const struct param *params;
     size_t args_size;
     bool geometric; /* it only moves pixels, and so may run on a --mask */
+    /* It takes any number of channels. Other steps only ever see gray or RGB, with any alpha. */
+    bool takes_bands;
+    bool minds_no_data; /* it mixes no samples, or sees to the missing ones itself */
     /* For a geometric step that may take --chance, as all the others may: if it keeps the size. */
     bool (*keeps_size)(const void *args);
     /*
@@ -91,6 +94,9 @@ static inline bool step_type_draws(const struct step_type *type, const void *arg
 {
     return type->draw && (!type->is_random || type->is_random(args));
 }
+
+/* Calls the type's `plan`, on channels and samples that it can take. */
+void step_plan(const struct step_type *type, struct plan *plan, const void *args);
 
 /* Every step that gives images, in the manual's order; ends with NULL. */
 extern const struct step_type *const step_registry[];

@@ -34,6 +34,8 @@ static const char *color_name(const struct image_info *image)
 
     if (image->is_cmyk || image->is_palette)
         return image->is_cmyk ? "cmyk" : "palette";
+    if (shape_has_bands(image->shape) && image->shape.picture_channels != image->shape.channels)
+        return image->shape.has_alpha ? "bands+alpha" : "bands";
     return by_channels[image->shape.channels - 1];
 }
 
@@ -44,6 +46,8 @@ static int depth_of(const struct image_info *image)
 
 static const char *stored_dtype(const struct tensor_file *file)
 {
+    if (file->foreign_integer)
+        return file->foreign_integer->name;
     if (file->is_f64 || file->is_bool)
         return file->is_f64 ? "f64" : "bool";
     return dtype_name(file->shape.dtype);
@@ -60,8 +64,8 @@ static void add_image_row(struct buffer *out, const struct table *table, const c
     const char *const cells[] = { description->format, size, channels, depth, orientation, title };
 
     snprintf(size, sizeof size, "%dx%d", description->size.width, description->size.height);
-    snprintf(channels, sizeof channels, "%d %.7s", image->shape.channels,
-             image->shape.channels == 2 ? "gray+a" : color_name(image));
+    snprintf(channels, sizeof channels, "%d %.*s", image->shape.channels,
+             image->shape.channels == 2 ? 6 : 7, color_name(image));
     snprintf(depth, sizeof depth, image->stored_bits == depth_of(image) ? "%s%d" : "%s%d/%d",
              image->shape.type == SAMPLE_F32 ? "f" : "", depth_of(image), image->stored_bits);
     snprintf(orientation, sizeof orientation, "%d", image->metadata.orientation);
@@ -339,7 +343,8 @@ const struct command command_info = {
             "           status: ok, with format and bytes, or failed, with error\n"
             "  images   width, height, channels, depth (8, 16, or 32 for f32),\n"
             "           stored_depth, orientation, more_frames, and color:\n"
-            "           gray, gray+alpha, rgb, rgba, palette or cmyk\n"
+            "           gray, gray+alpha, rgb, rgba, palette, cmyk,\n"
+            "           bands or bands+alpha\n"
             "  tensors  shape, dtype, recipe (or null); with a recipe, layout,\n"
             "           order and classes, and where they apply, items, failed,\n"
             "           part and parts\n\n"

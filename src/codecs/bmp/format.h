@@ -43,10 +43,10 @@ enum { BMP_SRGB = 0x73524742, BMP_EMBEDDED_PROFILE = 0x4d424544 };
 struct bmp_header {
     int bits; /* of a pixel */
     bool is_run_length;
-    struct stored_rows rows;      /* of runs, only the offset and the direction count */
-    uint32_t masks[MAX_CHANNELS]; /* above 8 bits: red, green, blue, alpha */
-    struct palette palette;       /* up to 8 bits; black past its count */
-    bool keeps_indices;           /* they are the gray values, or a mask is wanted */
+    struct stored_rows rows;            /* of runs, only the offset and the direction count */
+    uint32_t masks[MAX_COLOR_CHANNELS]; /* above 8 bits: red, green, blue, alpha */
+    struct palette palette;             /* up to 8 bits; black past its count */
+    bool keeps_indices;                 /* they are the gray values, or a mask is wanted */
 };
 
 /* Rows are padded to four bytes. */

@@ -78,8 +78,8 @@ static enum imgpre_status check_compression(const struct info *info, int bits,
 static enum imgpre_status read_masks(struct bmp_header *header, struct info *info,
                                      struct reader *reader)
 {
-    static const uint32_t five_bits[MAX_CHANNELS] = { 0x7c00, 0x03e0, 0x001f };
-    static const uint32_t eight_bits[MAX_CHANNELS] = { 0xff0000, 0x00ff00, 0x0000ff };
+    static const uint32_t five_bits[MAX_COLOR_CHANNELS] = { 0x7c00, 0x03e0, 0x001f };
+    static const uint32_t eight_bits[MAX_COLOR_CHANNELS] = { 0xff0000, 0x00ff00, 0x0000ff };
     uint32_t compression = field(info, BMP_COMPRESSION);
     size_t size = compression == BMP_ALPHA_BIT_FIELDS ? 16 : 12;
 
@@ -92,7 +92,7 @@ static enum imgpre_status read_masks(struct bmp_header *header, struct info *inf
     /* Some writers leave an alpha mask in the header of pixels that have no room for it. */
     if ((uint64_t)header->masks[3] >> header->bits != 0)
         header->masks[3] = 0;
-    for (int c = 0; c < MAX_CHANNELS; c++) {
+    for (int c = 0; c < MAX_COLOR_CHANNELS; c++) {
         uint64_t mask = header->masks[c];
         bool has_gap = ((mask + (mask & -mask)) & mask) != 0;
 

@@ -8,20 +8,33 @@
 struct npy_reader {
     struct tensor_file file;
     struct view gathered; /* the wanted rows, if they are read in one pass */
+    void *integers;       /* room for the rows of one read, if they become floats */
 };
+
+/* As in 3 x 224 x 200 or 13 x 64 x 64, which also fit an image of many bands and few rows. */
+static bool has_channels_first(const struct tensor_shape *shape)
+{
+    const int64_t *sizes = shape->sizes;
+
+    return shape->rank == 3 && sizes[2] > MAX_COLOR_CHANNELS && sizes[0] < sizes[1] &&
+           sizes[0] < sizes[2] &&
+           (sizes[0] <= MAX_COLOR_CHANNELS || sizes[1] == sizes[2] || sizes[2] > MAX_CHANNELS);
+}
 
 static enum imgpre_status refuse_shape(const struct tensor_shape *shape, struct imgpre_error *error)
 {
     struct buffer text = { 0 };
-    bool has_channels_first = shape->rank == 3 && shape->sizes[0] <= MAX_CHANNELS;
 
     tensor_shape_format(&text, shape);
     if (shape->rank == 4)
         error_set(error, "a tensor of %s, not an image; 'imgpre untensorize' writes its images",
                   buffer_text(&text));
+    else if (has_channels_first(shape))
+        error_set(error, "an array of %s seems to be CxHxW; move the channels last, or save a TIFF",
+                  buffer_text(&text));
     else
-        error_set(error, "an array of %s is not an image of HxW, or of HxWxC with C from 1 to 4%s",
-                  buffer_text(&text), has_channels_first ? "; move the channels last" : "");
+        error_set(error, "an array of %s is not an image of HxW, or of HxWxC with C from 1 to %d",
+                  buffer_text(&text), MAX_CHANNELS);
     buffer_free(&text);
     return IMGPRE_ERR_UNSUPPORTED;
 }
@@ -29,6 +42,7 @@ static enum imgpre_status refuse_shape(const struct tensor_shape *shape, struct 
 static enum imgpre_status npy_open(struct reader *reader)
 {
     struct npy_reader *npy = arena_zalloc(reader->arena, 1, sizeof *npy);
+    struct image_info *info = &reader->info;
     enum sample_type type = SAMPLE_F32;
 
     if (!npy)
@@ -39,22 +53,16 @@ static enum imgpre_status npy_open(struct reader *reader)
     const struct tensor_shape *shape = &npy->file.shape;
     int64_t channels = shape->rank == 3 ? shape->sizes[2] : 1;
 
-    if (shape->rank < 2 || shape->rank > 3 || channels < 1 || channels > MAX_CHANNELS)
+    if (shape->rank < 2 || shape->rank > 3 || channels < 1 || channels > MAX_CHANNELS ||
+        has_channels_first(shape))
         return refuse_shape(shape, reader->error);
-
-    bool has_sample_type = shape->dtype == IMGPRE_F16 || sample_from_dtype(shape->dtype, &type);
-
-    reader->info.labels.were_integers = !has_sample_type && reader->options.mask;
-    if (!has_sample_type && !reader->options.mask)
-        return fail(reader->error, IMGPRE_ERR_UNSUPPORTED,
-                    "an image cannot have dtype %s; save the array as uint8, uint16 or float32, or "
-                    "read labels with --mask",
-                    dtype_name(shape->dtype));
-
-    reader->info.stored_bits = npy->file.is_f64 ? 64 : 8 * (int)dtype_size(shape->dtype);
-    if (npy->file.is_bool)
-        reader->info.stored_bits = 1;
-    return raster_set_shape(reader, shape->sizes[1], shape->sizes[0], (int)channels, type);
+    info->labels.were_integers =
+        shape->dtype != IMGPRE_F16 && !sample_from_dtype(shape->dtype, &type);
+    info->stored_bits = npy->file.is_bool ? 1 : 8 * (int)stored_size(&npy->file);
+    TRY(raster_set_shape(reader, shape->sizes[1], shape->sizes[0], (int)channels, type));
+    if (!reader->options.mask)
+        info->shape = array_shape(info->shape.width, info->shape.height, (int)channels, type);
+    return IMGPRE_OK;
 }
 
 /* Rows that lie in memory without a gap. */
@@ -62,28 +70,17 @@ static enum imgpre_status read_packed(struct reader *reader, int top, int count,
 {
     const struct npy_reader *npy = reader->state;
     size_t size = shape_row_size(reader->info.shape) * count;
+    void *stored = npy->integers ? npy->integers : out;
+    int bits = 8 * (int)dtype_size(npy->file.shape.dtype);
 
-    TRY(tensor_file_read(&npy->file, top, count, out, reader->error));
-    if (npy->file.shape.dtype == IMGPRE_F16)
-        numbers_to_floats((float *)out, out, size / sizeof(float), NUMBER_FLOAT, 16);
+    TRY(tensor_file_read(&npy->file, top, count, stored, reader->error));
+    if (npy->integers || npy->file.shape.dtype == IMGPRE_F16)
+        numbers_to_floats(reader, (float *)out, stored, size / sizeof(float),
+                          npy->integers ? NUMBER_SIGNED : NUMBER_FLOAT, bits);
     if (npy->file.is_bool && !reader->options.mask) {
         for (size_t i = 0; i < size; i++)
             out[i] *= UINT8_MAX;
     }
-    return IMGPRE_OK;
-}
-
-/* Signed integers, which become floats. */
-static enum imgpre_status read_labels(struct reader *reader, int top, int count, float *out)
-{
-    const struct npy_reader *npy = reader->state;
-    size_t labels = size_mul(tensor_shape_count(&npy->file.shape, 1), (size_t)count);
-    void *stored = arena_alloc(reader->arena, labels, stored_size(&npy->file));
-
-    if (!stored)
-        return fail_memory(reader->error);
-    TRY(tensor_file_read(&npy->file, top, count, stored, reader->error));
-    numbers_to_floats(out, stored, labels, NUMBER_SIGNED, reader->info.stored_bits);
     return IMGPRE_OK;
 }
 
@@ -93,7 +90,14 @@ static enum imgpre_status npy_start(struct reader *reader, struct rect *region)
     struct shape shape = reader->info.shape;
 
     TRY(raster_start_at_any_row(reader, region));
-    if (!npy->file.is_fortran_order && !reader->info.labels.were_integers)
+    if (reader->info.labels.were_integers) {
+        npy->integers =
+            arena_alloc(reader->arena, npy->file.is_fortran_order ? (size_t)region->height : 1,
+                        tensor_shape_bytes(&npy->file.shape, 1));
+        if (!npy->integers)
+            return fail_memory(reader->error);
+    }
+    if (!npy->file.is_fortran_order)
         return IMGPRE_OK;
 
     uint8_t *pixels = arena_alloc(reader->arena, (size_t)region->height, shape_row_size(shape));
@@ -102,8 +106,6 @@ static enum imgpre_status npy_start(struct reader *reader, struct rect *region)
         return fail_memory(reader->error);
     npy->gathered = view_packed(pixels, shape);
     npy->gathered.rect = *region;
-    if (reader->info.labels.were_integers)
-        return read_labels(reader, region->y, region->height, (float *)pixels);
     return read_packed(reader, region->y, region->height, pixels);
 }
 
@@ -115,7 +117,7 @@ static enum imgpre_status npy_read(struct reader *reader, const struct view *row
         view_copy(rows, &npy->gathered);
         return IMGPRE_OK;
     }
-    if (rows->stride == (ptrdiff_t)shape_row_size(reader->info.shape))
+    if (!npy->integers && rows->stride == (ptrdiff_t)shape_row_size(reader->info.shape))
         return read_packed(reader, rows->rect.y, rows->rect.height, rows->data);
     for (int y = rows->rect.y; y < rect_bottom(rows->rect); y++)
         TRY(read_packed(reader, y, 1, view_row(rows, y)));
@@ -146,6 +148,7 @@ const struct image_format format_npy = {
         &(const struct image_reading){ .open = npy_open, .start = npy_start, .read = npy_read },
     .writing =
         &(const struct image_writing){
+            .takes_bands = true,
             .stored_shape = raster_keep_shape,
             .start = npy_start_writing,
             .write = raster_write_rows,

@@ -69,7 +69,7 @@ static enum imgpre_status describe_image(struct reader *reader, const struct pnm
     if (pnm->max < 1 || pnm->max > UINT16_MAX)
         return fail(reader->error, IMGPRE_ERR_DATA,
                     "the header is damaged: its maximum value is not from 1 to 65535");
-    if (channels < (is_cmyk ? 3 : 1) || channels > MAX_CHANNELS)
+    if (channels < (is_cmyk ? 3 : 1) || channels > MAX_COLOR_CHANNELS)
         return fail(reader->error, IMGPRE_ERR_UNSUPPORTED, "a PAM depth of %u is not supported",
                     pnm->depth);
     if (reader->options.mask && channels == 2) {

@@ -5,14 +5,11 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
-#include "base/number.h"
 #include "codecs/icc.h"
-#include "codecs/ifd.h"
 #include "codecs/raster.h"
 #include "codecs/stored_samples.h"
-#include "codecs/tiff/pages.h"
+#include "codecs/tiff/geo_tags.h"
 #include "codecs/tiff/tags.h"
 
 enum {
@@ -100,6 +97,12 @@ static enum tiff_model find_model(TIFF *tiff, struct tiff_layout *layout)
         return TIFF_MODEL_PALETTE;
     case PHOTOMETRIC_SEPARATED:
         return tag16(tiff, TIFFTAG_INKSET) == INKSET_CMYK ? TIFF_MODEL_CMYK : TIFF_MODEL_OTHER;
+    case PHOTOMETRIC_CIELAB:
+    case PHOTOMETRIC_ICCLAB:
+        layout->has_signed_lab = photometric == PHOTOMETRIC_CIELAB;
+        if (layout->samples >= 3 && (layout->bits == 8 || layout->bits == 16))
+            return TIFF_MODEL_LAB;
+        return TIFF_MODEL_OTHER;
     case PHOTOMETRIC_YCBCR:
         if (layout->samples == 1)
             return TIFF_MODEL_GRAY;
@@ -127,10 +130,13 @@ static enum imgpre_status find_type(TIFF *tiff, struct tiff_layout *layout, stru
         return IMGPRE_OK;
     if (is_unsigned && bits >= 1 && bits <= (layout->model == TIFF_MODEL_PALETTE ? 8 : 16))
         return IMGPRE_OK;
-    if (reader->options.mask && is_light && (is_unsigned || format == SAMPLEFORMAT_INT) &&
+    if (layout->model == TIFF_MODEL_LAB && format == SAMPLEFORMAT_INT)
+        return IMGPRE_OK;
+    if (is_light && (is_unsigned || format == SAMPLEFORMAT_INT) &&
         (bits == 8 || bits == 16 || bits == 32 || bits == 64)) {
         *type = SAMPLE_F32;
         layout->number_kind = is_unsigned ? NUMBER_UNSIGNED : NUMBER_SIGNED;
+        layout->is_inverted = false;
         reader->info.labels.were_integers = true;
         return IMGPRE_OK;
     }
@@ -139,49 +145,94 @@ static enum imgpre_status find_type(TIFF *tiff, struct tiff_layout *layout, stru
         kind = is_float ? "float" : "integer";
     return fail(reader->error, IMGPRE_ERR_UNSUPPORTED,
                 "a TIFF of %d-bit %s %s is not supported; save it with 8 or 16 unsigned bits, or "
-                "as float gray or RGB",
+                "as gray, RGB or bands of 32",
                 bits, kind, layout->model == TIFF_MODEL_PALETTE ? "indices" : "samples");
+}
+
+/* The samples beside those of the colours. */
+struct extra_samples {
+    int colors;
+    unsigned first, last; /* what the file says of these two */
+    bool may_be_alpha;    /* there is one, of which the file says nothing at all */
+};
+
+/* Keeps the colours, and any alpha that follows them. */
+static void choose_colors(struct shape *shape, struct extra_samples extras,
+                          struct tiff_layout *layout, struct reader *reader)
+{
+    bool has_alpha = extras.first != EXTRASAMPLE_UNSPECIFIED || extras.may_be_alpha;
+    bool is_single = layout->model == TIFF_MODEL_GRAY ||
+                     (layout->model == TIFF_MODEL_PALETTE && reader->options.mask);
+
+    reader->info.dropped.bands = layout->samples > extras.colors + has_alpha;
+    if (reader->info.dropped.bands)
+        snprintf(reader->warning, sizeof reader->warning, "reading only %d of its %d channels",
+                 extras.colors + has_alpha, layout->samples);
+    if (has_alpha && is_single && reader->options.mask) {
+        has_alpha = false;
+        reader->info.unkept = "its alpha";
+    }
+    layout->alpha_sample = has_alpha ? extras.colors : 0;
+    layout->is_premultiplied = has_alpha && extras.first == EXTRASAMPLE_ASSOCALPHA;
+    layout->kept_samples = extras.colors + has_alpha;
+    *shape = shape_with_channels(*shape, (is_single ? 1 : 3) + has_alpha);
+}
+
+/* Keeps every sample in its place, so an alpha that is not the last is a band like any other. */
+static void choose_bands(struct shape *shape, struct extra_samples extras,
+                         struct tiff_layout *layout)
+{
+    bool alpha_is_first = extras.first != EXTRASAMPLE_UNSPECIFIED;
+    unsigned alpha = alpha_is_first ? extras.first : extras.last;
+
+    /* Integers that are read by value have no number for opaque. */
+    if (alpha != EXTRASAMPLE_UNSPECIFIED && layout->number_kind == NUMBER_FLOAT)
+        layout->alpha_sample = alpha_is_first ? extras.colors : layout->samples - 1;
+    layout->is_premultiplied = layout->alpha_sample && alpha == EXTRASAMPLE_ASSOCALPHA;
+    layout->kept_samples = shape->channels = layout->samples;
+    shape->has_alpha = layout->alpha_sample > 0 && layout->alpha_sample == layout->samples - 1;
+
+    int picture = extras.colors + (layout->alpha_sample == extras.colors || extras.may_be_alpha);
+
+    if (shape_has_bands(*shape) && picture > 1)
+        shape->picture_channels = (uint8_t)picture;
 }
 
 /* Gives the decoded image's channels. */
 static enum imgpre_status choose_samples(const struct tiff_handle *handle,
                                          struct tiff_layout *layout, struct reader *reader,
-                                         int *channels)
+                                         struct shape *shape)
 {
     static const int model_samples[] = {
-        [TIFF_MODEL_GRAY] = 1,
-        [TIFF_MODEL_RGB] = 3,
-        [TIFF_MODEL_PALETTE] = 1,
-        [TIFF_MODEL_CMYK] = 4,
+        [TIFF_MODEL_GRAY] = 1, [TIFF_MODEL_RGB] = 3, [TIFF_MODEL_PALETTE] = 1,
+        [TIFF_MODEL_CMYK] = 4, [TIFF_MODEL_LAB] = 3,
     };
-    int colors = model_samples[layout->model];
-    uint16_t extra_count = 0;
-    uint16_t *extras = NULL;
+    struct extra_samples extras = { model_samples[layout->model] };
+    uint16_t count = 0;
+    uint16_t *kinds = NULL;
 
-    if (layout->samples < colors)
+    if (layout->samples < extras.colors)
         return fail(reader->error, IMGPRE_ERR_DATA,
                     "the TIFF is damaged: its colours need %d samples a pixel, but it has %d",
-                    colors, layout->samples);
-    libtiff.TIFFGetField(handle->tiff, TIFFTAG_EXTRASAMPLES, &extra_count, &extras);
-
-    unsigned extra = extra_count > 0 && layout->samples > colors ? extras[0] : 0;
-    /* Some writers store alpha and do not say so. */
-    bool has_alpha = extra != EXTRASAMPLE_UNSPECIFIED ||
-                     (handle->has_unnamed_samples && layout->samples == colors + 1);
-    bool is_single = layout->model == TIFF_MODEL_GRAY ||
-                     (layout->model == TIFF_MODEL_PALETTE && reader->options.mask);
-
-    reader->info.dropped.bands = layout->samples > colors + has_alpha;
-    if (reader->info.dropped.bands)
-        snprintf(reader->warning, sizeof reader->warning, "reading only %d of its %d channels",
-                 colors + has_alpha, layout->samples);
-    if (has_alpha && is_single && reader->options.mask) {
-        has_alpha = false;
-        reader->info.unkept = "its alpha";
+                    extras.colors, layout->samples);
+    libtiff.TIFFGetField(handle->tiff, TIFFTAG_EXTRASAMPLES, &count, &kinds);
+    if (count > 0 && layout->samples > extras.colors) {
+        extras.first = kinds[0];
+        extras.last = kinds[count - 1];
     }
-    layout->is_premultiplied = has_alpha && extra == EXTRASAMPLE_ASSOCALPHA;
-    layout->kept_samples = colors + has_alpha;
-    *channels = (is_single ? 1 : 3) + has_alpha;
+    extras.may_be_alpha = handle->has_unnamed_samples && layout->samples == extras.colors + 1;
+
+    /* Gray, alpha and one band would pass for RGB. */
+    bool takes_bands = layout->model == TIFF_MODEL_RGB || (layout->model == TIFF_MODEL_GRAY &&
+                                                           !(layout->samples == 3 && extras.first));
+
+    if (!takes_bands || reader->options.mask)
+        choose_colors(shape, extras, layout, reader);
+    else if (layout->samples <= MAX_CHANNELS)
+        choose_bands(shape, extras, layout);
+    else
+        return fail(reader->error, IMGPRE_ERR_LIMIT, "its %d bands are past the limit of %d",
+                    layout->samples, MAX_CHANNELS);
     return IMGPRE_OK;
 }
 
@@ -213,13 +264,12 @@ static enum imgpre_status describe_pixels(struct tiff_handle *handle, struct tif
                                           struct reader *reader)
 {
     TIFF *tiff = handle->tiff;
-    enum sample_type type = SAMPLE_U8;
-    int channels = 3;
+    struct shape shape = color_shape(0, 0, 3, SAMPLE_U8);
     char cause[1024];
 
     if (layout->model != TIFF_MODEL_OTHER) {
-        TRY(find_type(tiff, layout, reader, &type));
-        TRY(choose_samples(handle, layout, reader, &channels));
+        TRY(find_type(tiff, layout, reader, &shape.type));
+        TRY(choose_samples(handle, layout, reader, &shape));
     } else if (!libtiff.TIFFRGBAImageOK(tiff, cause)) {
         return fail(reader->error, IMGPRE_ERR_UNSUPPORTED,
                     "this TIFF's colour space is not supported (%s)", cause);
@@ -230,7 +280,7 @@ static enum imgpre_status describe_pixels(struct tiff_handle *handle, struct tif
         reader->info.metadata.palette = layout->palette;
         layout->is_inverted = false;
     }
-    if (layout->model == TIFF_MODEL_OTHER && tag16(tiff, TIFFTAG_PHOTOMETRIC) != PHOTOMETRIC_YCBCR)
+    if (layout->model >= TIFF_MODEL_LAB && tag16(tiff, TIFFTAG_PHOTOMETRIC) != PHOTOMETRIC_YCBCR)
         reader->info.unkept = "its colour space";
     reader->info.is_lossy = tag16(tiff, TIFFTAG_COMPRESSION) == COMPRESSION_JPEG;
     reader->info.stored_bits = layout->bits;
@@ -238,8 +288,11 @@ static enum imgpre_status describe_pixels(struct tiff_handle *handle, struct tif
     if (reader->info.is_palette && reader->options.mask)
         reader->info.unkept = "its palette";
     reader->info.is_cmyk = layout->model == TIFF_MODEL_CMYK;
-    return raster_set_shape(reader, tag32(tiff, TIFFTAG_IMAGEWIDTH),
-                            tag32(tiff, TIFFTAG_IMAGELENGTH), channels, type);
+    TRY(raster_set_shape(reader, tag32(tiff, TIFFTAG_IMAGEWIDTH), tag32(tiff, TIFFTAG_IMAGELENGTH),
+                         shape.channels, shape.type));
+    reader->info.shape =
+        shape_with_size(shape, reader->info.shape.width, reader->info.shape.height);
+    return check_shape_size(reader->info.shape, reader->options.max_pixels, reader->error);
 }
 
 static enum imgpre_status measure_blocks(TIFF *tiff, struct tiff_layout *layout,
@@ -305,22 +358,23 @@ bool tiff_block_is_omitted(TIFF *tiff, uint32_t block)
            libtiff.TIFFGetStrileByteCount(tiff, block) == 0;
 }
 
-/* 0 if none is declared. How libtiff gives this tag depends on what the host has registered. */
-static double read_no_data_value(const struct reader *reader)
+/* The stored no-data value as a decoded sample; none, if no sample can have it. */
+static struct no_data decoded_no_data(struct no_data stored, const struct tiff_layout *layout,
+                                      const struct reader *reader)
 {
-    enum { TAG_NO_DATA = 42113 };
-    struct ifd ifd;
-    struct ifd_entry entry;
-    char text[64] = "";
-    double value;
+    enum sample_type type = reader->info.shape.type;
+    double max = ldexp(1, layout->bits) - 1;
+    double value = stored.value;
 
-    if (!tiff_page_directory(reader, &ifd) || !ifd_find(ifd, TAG_NO_DATA, &entry) ||
-        entry.size >= sizeof text ||
-        source_read(reader->source, entry.offset, text, entry.size, NULL) != IMGPRE_OK)
-        return 0;
-    if (strcasecmp(text, "nan") == 0)
-        return NAN;
-    return number_parse(text, &value) ? value : 0;
+    if (reader->options.mask)
+        return stored;
+    if (layout->model != TIFF_MODEL_GRAY && layout->model != TIFF_MODEL_RGB)
+        return (struct no_data){ 0 };
+    if (type != SAMPLE_F32 && !(value >= 0 && value <= max && value == floor(value)))
+        return (struct no_data){ 0 };
+    value = type == SAMPLE_F32 ? (float)value : rint(value / max * sample_max(type));
+    stored.value = layout->is_inverted ? (float)(sample_max(type) - value) : value;
+    return stored;
 }
 
 /* Finds a cut file even under a crop, and a false size before memory is spent on it. */
@@ -398,8 +452,12 @@ enum imgpre_status tiff_layout_read(struct tiff_layout *layout, struct tiff_hand
     TRY(describe_pixels(handle, layout, reader));
     TRY(measure_blocks(tiff, layout, reader));
     TRY(check_blocks(handle, layout, reader));
-    if (layout->is_sparse)
-        layout->blank = read_no_data_value(reader);
+
+    struct no_data no_data = tiff_read_no_data(reader);
+
+    layout->blank = no_data.value;
+    reader->info.metadata.no_data = decoded_no_data(no_data, layout, reader);
+    TRY(tiff_read_georeference(reader));
     read_metadata(tiff, &reader->info);
     tiff_handle_forgive(handle);
     return reader->options.metadata ? tiff_gather_tags(reader) : IMGPRE_OK;

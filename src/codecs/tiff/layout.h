@@ -10,7 +10,8 @@ enum tiff_model {
     TIFF_MODEL_RGB,
     TIFF_MODEL_PALETTE,
     TIFF_MODEL_CMYK,
-    TIFF_MODEL_OTHER, /* such as YCbCr and Lab: libtiff turns these into 8-bit RGBA */
+    TIFF_MODEL_LAB,
+    TIFF_MODEL_OTHER, /* such as YCbCr: libtiff turns these into 8-bit RGBA */
 };
 
 struct tiff_layout {
@@ -18,11 +19,13 @@ struct tiff_layout {
     int bits;
     enum number_kind number_kind; /* of samples that are decoded as f32 */
     int samples;                  /* of a pixel in the file */
-    int kept_samples;             /* the first ones: the model's own, and then any alpha */
+    int kept_samples;             /* the first ones: the model's own, and then bands or alpha */
+    int alpha_sample;             /* 0 if there is none */
     bool is_planar, is_tiled;
     bool is_inverted;      /* 0 is white */
     bool is_premultiplied; /* "associated" alpha */
-    struct extent block;   /* a tile or a strip */
+    bool has_signed_lab;
+    struct extent block; /* a tile or a strip */
     struct palette palette;
     bool is_sparse; /* some blocks are not stored ... */
     double blank;   /* ... and all their samples are this */

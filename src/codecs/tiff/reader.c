@@ -174,15 +174,16 @@ static enum imgpre_status decode_block(struct reader *reader, struct rect block,
 }
 
 /* A block's row, in the image's sample type. */
-static const uint8_t *unpack_row(const struct tiff_reader *tiff, int row, enum sample_type type)
+static const uint8_t *unpack_row(struct reader *reader, int row)
 {
+    const struct tiff_reader *tiff = reader->state;
     const void *stored = tiff->decoded + row * tiff->block_stride;
     size_t count = (size_t)tiff->block.width * tiff->block_samples;
 
     if (!tiff->unpacked)
         return stored;
-    if (type == SAMPLE_F32)
-        numbers_to_floats(tiff->unpacked, stored, count, tiff->layout.number_kind,
+    if (reader->info.shape.type == SAMPLE_F32)
+        numbers_to_floats(reader, tiff->unpacked, stored, count, tiff->layout.number_kind,
                           tiff->layout.bits);
     else
         unpack_samples(tiff->unpacked, stored, count, tiff->layout.bits);
@@ -197,16 +198,16 @@ static inline void copy_spaced(uint8_t *dst, size_t dst_step, const uint8_t *src
         memcpy(dst + x * dst_step, src + x * src_step, size);
 }
 
-static void place_block(const struct tiff_reader *tiff, struct rect block, int plane,
-                        enum sample_type type)
+static void place_block(struct reader *reader, struct rect block, int plane)
 {
-    size_t size = sample_size(type);
+    const struct tiff_reader *tiff = reader->state;
+    size_t size = sample_size(reader->info.shape.type);
     size_t dst_step = tiff->band.pixel_size;
     size_t src_step = size * tiff->block_samples;
     size_t width = (size_t)block.width;
 
     for (int row = 0; row < block.height; row++) {
-        const uint8_t *src = unpack_row(tiff, row, type);
+        const uint8_t *src = unpack_row(reader, row);
         uint8_t *dst = (uint8_t *)view_at(&tiff->band, block.x, block.y + row) + plane * size;
 
         if (src_step == dst_step)
@@ -215,6 +216,8 @@ static void place_block(const struct tiff_reader *tiff, struct rect block, int p
             copy_spaced(dst, dst_step, src, 1, width, 1);
         else if (src_step == 2 && src_step < dst_step)
             copy_spaced(dst, dst_step, src, 2, width, 2);
+        else if (src_step == 4 && src_step < dst_step)
+            copy_spaced(dst, dst_step, src, 4, width, 4);
         else
             copy_spaced(dst, dst_step, src, src_step, width, min_size(src_step, dst_step));
     }
@@ -266,7 +269,7 @@ static enum imgpre_status decode_next_band(struct reader *reader, struct tiff_re
             }
             TRY(decode_block(reader, block, plane));
             if (!tiff->band_is_decoded)
-                place_block(tiff, block, plane, reader->info.shape.type);
+                place_block(reader, block, plane);
         }
     }
     return IMGPRE_OK;
@@ -284,6 +287,15 @@ static void invert_gray(void *row, struct shape shape, double white)
     }
     for (size_t i = 0; i < count; i += shape.channels)
         sample_store(row, i, shape.type, white - sample_load(row, i, shape.type));
+}
+
+/* The bands that follow an alpha are not weighted by it. */
+static void undo_weighting(uint8_t *row, struct shape shape, const struct tiff_layout *layout)
+{
+    size_t step = (size_t)layout->kept_samples * sample_size(shape.type);
+
+    for (size_t x = 0; x < (size_t)shape.width; x++)
+        divide_by_alpha(row + x * step, 1, layout->alpha_sample + 1, shape.type);
 }
 
 static void expand_indices(uint8_t *out, const uint8_t *samples, struct shape shape,
@@ -311,9 +323,11 @@ static void convert_row(const struct reader *reader, void *out, void *samples, i
     }
     levels_apply(&tiff->levels, samples, (size_t)width * layout->kept_samples);
     if (layout->is_premultiplied)
-        divide_by_alpha(samples, (size_t)width, layout->kept_samples, shape.type);
+        undo_weighting(samples, shape, layout);
     if (layout->is_inverted)
         invert_gray(samples, shape, sample_max(shape.type));
+    if (layout->model == TIFF_MODEL_LAB)
+        lab_to_rgb(samples, shape, layout->has_signed_lab);
     if (layout->model == TIFF_MODEL_CMYK)
         inks_to_rgb(out, samples, shape, reader->ink_profile);
     else

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "codecs/raster.h"
+#include "codecs/tiff/geo_tags.h"
 #include "codecs/tiff/pages.h"
 
 enum { TAG_DESCRIPTION = 270, TAG_XMP = 700, TAG_PHOTOSHOP = 34377 };
@@ -21,10 +22,8 @@ static const struct tag_range storage_tags[] = {
     { 32995, 32998 }, { 34675, 34675 }, { 40962, 40963 }, { 50674, 50674 },
 };
 
-/* GeoTIFF's, and a satellite's polynomials. */
-static const struct tag_range geometry_tags[] = {
-    { 33550, 33550 }, { 33920, 33922 }, { 34264, 34264 }, { 34735, 34737 }, { 50844, 50844 },
-};
+/* Intergraph's placement, which came before GeoTIFF's. */
+static const struct tag_range geometry_tags[] = { { 33920, 33921 } };
 
 /* Microscopes' records, which point to other places in the file, and Photoshop's layers. */
 static const struct tag_range immovable_tags[] = {
@@ -113,7 +112,7 @@ static enum imgpre_status gather_directory(struct gathering *gathering, struct i
         struct ifd child = ifd;
 
         gathering->room -= gathering->room > 0;
-        if (is_among(entry.tag, storage_tags, COUNT_OF(storage_tags)))
+        if (is_among(entry.tag, storage_tags, COUNT_OF(storage_tags)) || tiff_is_geo_tag(entry.tag))
             continue;
         if (!can_carry(gathering, &entry)) {
             reader->info.unkept =

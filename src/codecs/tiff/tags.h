@@ -1,6 +1,6 @@
 /*
- * The tags that do not describe how the pixels are stored: text, XMP, IPTC, EXIF, GeoTIFF and any
- * other. libtiff writes only the tags that it knows, so these go past it.
+ * The tags that do not describe how the pixels are stored: text, XMP, IPTC, EXIF and any other.
+ * libtiff writes only the tags that it knows, so these go past it.
  */
 #ifndef CODECS_TIFF_TAGS_H
 #define CODECS_TIFF_TAGS_H

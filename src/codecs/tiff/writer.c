@@ -10,6 +10,7 @@
 
 #include "codecs/icc.h"
 #include "codecs/raster.h"
+#include "codecs/tiff/geo_tags.h"
 #include "codecs/tiff/handle.h"
 #include "codecs/tiff/tags.h"
 
@@ -43,12 +44,26 @@ static bool set_palette(TIFF *file, const struct palette *palette)
            libtiff.TIFFSetField(file, TIFFTAG_COLORMAP, tables[0], tables[1], tables[2]);
 }
 
+/* Bands follow gray, or the RGB of their picture. */
+static bool set_meanings(TIFF *file, struct shape shape)
+{
+    int colors = shape_colors(shape) == 3 || shape.picture_channels >= 3 ? 3 : 1;
+    int extra_count = shape.channels - colors;
+    uint16_t extras[MAX_CHANNELS] = { EXTRASAMPLE_UNSPECIFIED };
+
+    if (shape.has_alpha)
+        extras[extra_count - 1] = EXTRASAMPLE_UNASSALPHA;
+    else if (shape.picture_channels == colors + 1 && extra_count > 1)
+        extras[0] = EXTRASAMPLE_UNASSALPHA;
+    return libtiff.TIFFSetField(file, TIFFTAG_PHOTOMETRIC,
+                                colors == 3 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK) &&
+           (!extra_count || libtiff.TIFFSetField(file, TIFFTAG_EXTRASAMPLES, extra_count, extras));
+}
+
 static bool set_pixels(TIFF *file, const struct writer *writer)
 {
     struct shape shape = writer->shape;
     int format = shape.type == SAMPLE_F32 ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_UINT;
-    int photometric = shape_colors(shape) == 1 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB;
-    uint16_t alpha = EXTRASAMPLE_UNASSALPHA;
 
     return libtiff.TIFFSetField(file, TIFFTAG_IMAGEWIDTH, shape.width) &&
            libtiff.TIFFSetField(file, TIFFTAG_IMAGELENGTH, shape.height) &&
@@ -56,8 +71,7 @@ static bool set_pixels(TIFF *file, const struct writer *writer)
            libtiff.TIFFSetField(file, TIFFTAG_BITSPERSAMPLE, 8 * (int)sample_size(shape.type)) &&
            libtiff.TIFFSetField(file, TIFFTAG_SAMPLEFORMAT, format) &&
            libtiff.TIFFSetField(file, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG) &&
-           libtiff.TIFFSetField(file, TIFFTAG_PHOTOMETRIC, photometric) &&
-           (!shape.has_alpha || libtiff.TIFFSetField(file, TIFFTAG_EXTRASAMPLES, 1, &alpha)) &&
+           set_meanings(file, shape) &&
            (!has_palette(writer) || set_palette(file, &writer->metadata->palette));
 }
 
@@ -159,9 +173,11 @@ static enum imgpre_status tiff_write(struct writer *writer, const struct view *r
 static enum imgpre_status tiff_finish(struct writer *writer)
 {
     struct tiff_handle *handle = &((struct tiff_writer *)writer->state)->handle;
+    struct metadata metadata = *writer->metadata;
 
     TRY(tiff_handle_check(handle, libtiff.TIFFFlush(handle->tiff), writer->error));
-    TRY(tiff_add_tags(&handle->written, writer->metadata, writer->error));
+    TRY(tiff_add_geo_extras(&metadata, writer->arena, writer->error));
+    TRY(tiff_add_tags(&handle->written, &metadata, writer->error));
     return sink_write(writer->sink, handle->written.data, handle->written.size, writer->error);
 }
 
@@ -174,6 +190,8 @@ static void tiff_close(struct writer *writer)
 }
 
 const struct image_writing tiff_writing = {
+    .takes_bands = true,
+    .takes_geography = true,
     .stored_shape = raster_keep_shape,
     .start = tiff_start,
     .write = tiff_write,

@@ -7,9 +7,35 @@
 #include "engine/stages/pixels.h"
 #include "kernels/pixel.h"
 
-static double channel_value(struct numbers fill, struct shape shape, int channel)
+/* Equal values, such as those of a gray's name, serve any number of bands. */
+static bool is_uniform(struct numbers fill)
 {
-    double values[MAX_CHANNELS] = { 0 };
+    for (int i = 1; i < fill.count; i++) {
+        if (fill.values[i] != fill.values[0])
+            return false;
+    }
+    return true;
+}
+
+static bool suits(struct numbers fill, struct shape shape)
+{
+    if (!shape_has_bands(shape))
+        return fill.count <= MAX_COLOR_CHANNELS;
+    return is_uniform(fill) || fill.count == shape.channels || fill.count == shape_colors(shape);
+}
+
+static double band_value(struct numbers fill, struct shape shape, int band)
+{
+    double white = sample_max(shape.type);
+
+    if (fill.count != shape.channels && band == shape_colors(shape))
+        return fill.count == 1 && fill.values[0] == 0 ? 0 : white;
+    return numbers_level(fill, band < fill.count ? band : 0, white);
+}
+
+static double color_value(struct numbers fill, struct shape shape, int channel)
+{
+    double values[MAX_COLOR_CHANNELS] = { 0 };
 
     for (int i = 0; i < fill.count; i++)
         values[i] = numbers_level(fill, i, sample_max(shape.type));
@@ -41,8 +67,17 @@ union pixel plan_fill(struct plan *plan, struct numbers fill)
         fill = (struct numbers){ &label, 1 };
         plan->traits.is_filled = true;
     }
+    /* A colour says that the channels of an array are colours. */
+    if (!suits(fill, shape) && shape.picture_channels == shape.channels)
+        shape = shape_with_channels(shape, shape.channels);
+    if (!suits(fill, shape)) {
+        plan_fail(plan, IMGPRE_ERR_SHAPE,
+                  "--fill has %d values for %d channels; type one value, or one for each",
+                  fill.count, shape.channels);
+        return pixel;
+    }
     for (int channel = 0; fill.count > 0 && channel < shape.channels; channel++) {
-        double value = channel_value(fill, shape, channel);
+        double value = (shape_has_bands(shape) ? band_value : color_value)(fill, shape, channel);
 
         if (!(value >= lowest && value <= highest))
             plan_fail(plan, IMGPRE_ERR_SHAPE, "%s %g is outside the range of %s samples, %g to %g",

@@ -13,7 +13,8 @@
     "--fill takes gray, gray and alpha, RGB or RGBA, in the image's own range, and suits any "  \
     "image: a colour becomes its gray, and an alpha that the image lacks is ignored. A colour " \
     "without an alpha is opaque, except that a lone 0 is transparent; opaque black is 0,0,0. "  \
-    "Shares of white, as in 50%, suit any depth, and so do the names " COLOR_NAMES "."
+    "Shares of white, as in 50%, suit any depth, and so do the names " COLOR_NAMES ". "         \
+    "Bands take one value, or one for each."
 
 /* One pixel of any type. */
 union pixel {

@@ -2,16 +2,27 @@
 #ifndef ENGINE_STAGES_PIXELS_H
 #define ENGINE_STAGES_PIXELS_H
 
+#include "engine/options/param.h"
 #include "engine/plan.h"
 #include "kernels/pixel.h"
 
 /* Changes the depth, so that white stays white: u16 narrows as round(v / 257). Signed f32 fails. */
 void plan_depth(struct plan *plan, enum sample_type type);
 
-/* Changes the channel count. Alpha goes by --alpha, and colour by Pillow's gray weights. */
+/*
+ * Leaves gray or RGB, with any alpha. Of bands that is their picture, and without one the plan
+ * fails; its shape is one of those even then, so that the caller need not check.
+ */
+void plan_colors(struct plan *plan);
+
+/* Keeps these channels, in this order. Alpha stays alpha if it comes last, after others. */
+void plan_bands(struct plan *plan, struct numbers bands);
+
+/* Gives 1 to 4 channels; as many bands stay as they are. Alpha goes by --alpha, and colour by
+ * Pillow's gray weights. */
 void plan_channels(struct plan *plan, int channels);
 
-/* Picks, repeats and reorders channels; map->in must be the image's count. */
+/* Picks, repeats and reorders channels into a color_shape; map->in must be the image's count. */
 void plan_channel_map(struct plan *plan, const struct channel_map *map);
 
 /* A weighted mean of red, green and blue. */
@@ -41,7 +52,7 @@ void plan_to_weighted_float(struct plan *plan);
 void plan_from_weighted_float(struct plan *plan, enum sample_type type);
 
 struct byte_tables {
-    uint8_t channel[MAX_CHANNELS][256];
+    uint8_t channel[MAX_COLOR_CHANNELS][256];
 };
 
 /* Looks each channel of a u8 image up in its table. Neighbouring look-ups fold into one. */

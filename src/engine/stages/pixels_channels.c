@@ -1,4 +1,4 @@
-/* Changes of channel count: colour to gray and back, alpha added and removed. */
+/* Changes of channel count: bands picked, colour to gray and back, alpha added and removed. */
 #include "base/samples.h"
 #include "engine/stages/pixels.h"
 #include "engine/stages/point.h"
@@ -15,16 +15,73 @@ static void map_channels_row(const struct point_row *row)
     row->dsp->pixel.map_channels(row->dst, row->src, row->pixels, row->state, row->in.type);
 }
 
+static void add_channel_map(struct plan *plan, const struct channel_map *map, struct shape out)
+{
+    plan_points(plan, &(struct point_stage){
+                          .map = map_channels_row,
+                          .out = out,
+                          .state = map,
+                          .state_size = sizeof *map,
+                      });
+}
+
 void plan_channel_map(struct plan *plan, const struct channel_map *map)
 {
     if ((map->in < 3) != (map->out < 3))
         plan->traits.color_changed = true;
-    plan_points(plan, &(struct point_stage){
-                          .map = map_channels_row,
-                          .out = shape_with_channels(plan->shape, map->out),
-                          .state = map,
-                          .state_size = sizeof *map,
-                      });
+    add_channel_map(plan, map, shape_with_channels(plan->shape, map->out));
+}
+
+void plan_bands(struct plan *plan, struct numbers bands)
+{
+    struct shape in = plan->shape;
+    struct shape out = { in.width, in.height, bands.count, in.type };
+    struct channel_map map = { .in = in.channels, .out = bands.count };
+    bool is_in_order = true;
+
+    for (int i = 0; i < bands.count; i++) {
+        map.source[i] = (int)bands.values[i];
+        is_in_order &= map.source[i] == i;
+        if (map.source[i] >= in.channels) {
+            plan_fail(plan, IMGPRE_ERR_SHAPE,
+                      "--bands names band %d, but it has only %d, and they count from 0",
+                      map.source[i], in.channels);
+            return;
+        }
+    }
+    if (bands.count == 0)
+        return;
+    out.has_alpha = in.has_alpha && map.out > 1 && map.source[map.out - 1] == in.channels - 1;
+    plan->traits.color_changed |= !is_in_order || shape_colors(out) != shape_colors(in);
+    if (is_in_order && out.channels == in.channels)
+        plan->shape = out;
+    else
+        add_channel_map(plan, &map, out);
+}
+
+void plan_colors(struct plan *plan)
+{
+    struct shape in = plan->shape;
+    struct channel_map map = { in.channels, in.picture_channels, { 0, 1, 2, 3 } };
+
+    if (!shape_has_bands(in))
+        return;
+    if (map.out == 0) {
+        plan_fail(plan, IMGPRE_ERR_SHAPE,
+                  "it has %d bands, where gray or RGB is needed; pick one or three with --bands, "
+                  "or keep them all in tiff, npy or tensorize --channels all",
+                  in.channels);
+        plan->shape = shape_with_channels(in, 1);
+    } else if (map.out == map.in) {
+        plan->traits.assumes_alpha = true;
+        plan->shape = shape_with_channels(in, map.out);
+    } else {
+        plan_warn(plan, "the bands beside the colours are left out; --bands picks others, and "
+                        "tiff, npy and tensorize --channels all keep them");
+        if (in.has_alpha && map.out == 3)
+            map.source[map.out++] = map.in - 1;
+        plan_channel_map(plan, &map);
+    }
 }
 
 double gray_of(const void *samples, size_t first, enum sample_type type,
@@ -122,6 +179,9 @@ static void plan_flatten(struct plan *plan)
     enum sample_type type = plan->shape.type;
     double background = plan->options->alpha == ALPHA_WHITE ? sample_max(type) : 0;
 
+    if (plan->traits.assumes_alpha)
+        plan_warn(plan, "the last channel of an array was taken for alpha, and mixed into the "
+                        "others; if it is a band, add --bands or tensorize --channels all");
     plan->traits.is_binary = false;
     plan_points(plan, &(struct point_stage){
                           .map = type == SAMPLE_U8 ? flatten_u8_row : flatten_general_row,
@@ -135,6 +195,10 @@ void plan_channels(struct plan *plan, int channels)
 {
     struct shape wanted = shape_with_channels(plan->shape, channels);
 
+    if (shape_has_bands(plan->shape) && plan->shape.channels == channels &&
+        plan->shape.picture_channels != channels)
+        return;
+    plan_colors(plan);
     /* Gray comes first, so that a step which needs it equals `gray` followed by that step. */
     if (shape_colors(wanted) == 1)
         plan_gray(plan, &pillow_gray_weights);

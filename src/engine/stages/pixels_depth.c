@@ -1,4 +1,5 @@
 /* Changes of sample type. */
+#include "engine/stages/no_data.h"
 #include "engine/stages/pixels.h"
 #include "engine/stages/point.h"
 #include "kernels/dsp.h"
@@ -42,6 +43,17 @@ static void plan_retype(struct plan *plan, enum sample_type type, double scale)
                       });
 }
 
+/* Narrowing gives other samples the same value. */
+static void retype_no_data(struct plan *plan, enum sample_type type)
+{
+    double *value = &plan->traits.no_data.value;
+
+    if (type < plan->shape.type)
+        plan_lose_no_data(plan);
+    else if (type > plan->shape.type)
+        *value = (float)(*value * sample_max(type) / sample_max(plan->shape.type));
+}
+
 void plan_depth(struct plan *plan, enum sample_type type)
 {
     if (plan->traits.is_signed && type != SAMPLE_F32) {
@@ -51,6 +63,7 @@ void plan_depth(struct plan *plan, enum sample_type type)
                   sample_name(type));
         return;
     }
+    retype_no_data(plan, type);
     plan_retype(plan, type, sample_max(type == SAMPLE_F32 ? plan->shape.type : type));
 }
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/samples.h"
 #include "engine/stages/fill.h"
 #include "engine/stages/pixels.h"
 #include "engine/stages/warp_pillow.h"
@@ -208,8 +209,8 @@ static union pixel weighted_float(union pixel pixel, struct shape shape)
     union pixel result = pixel;
     int colors = shape_colors(shape);
 
-    for (int c = 0; shape.type == SAMPLE_U16 && c < shape.channels; c++)
-        result.f32[c] = pixel.u16[c];
+    for (int c = 0; c < shape.channels; c++)
+        result.f32[c] = (float)sample_load(&pixel, (size_t)c, shape.type);
     for (int c = 0; shape.has_alpha && c < colors; c++)
         result.f32[c] *= result.f32[colors] / (float)sample_max(shape.type);
     return result;
@@ -218,7 +219,8 @@ static union pixel weighted_float(union pixel pixel, struct shape shape)
 static void plan_stages(struct plan *plan, struct warp *warp, struct extent size)
 {
     struct shape in = plan->shape;
-    bool in_floats = warp->taps > 1 && in.type != SAMPLE_U8;
+    bool in_floats =
+        warp->taps > 1 && (in.type != SAMPLE_U8 || (in.has_alpha && shape_has_bands(in)));
     struct stage stage = {
         .access = ACCESS_WHOLE,
         .out = shape_with_size(in_floats ? shape_with_type(in, SAMPLE_F32) : in, size.width,

@@ -40,7 +40,7 @@ static uint32_t pixel_value(const struct mask_map *map, const uint8_t *pixel, st
         return float_id(*(const float *)pixel);
     if (!map->has_colors)
         return shape.type == SAMPLE_U8 ? *pixel : *(const uint16_t *)pixel;
-    if (shape_colors(shape) == 1)
+    if (shape_colors(shape) < 3)
         return pixel[0] * 0x010101U;
     return (uint32_t)pixel[0] << 16 | (uint32_t)pixel[1] << 8 | pixel[2];
 }
@@ -102,6 +102,9 @@ enum imgpre_status mask_map_apply(const struct mask_map *map, const struct image
     struct shape in = mask->shape;
     bool keeps_wide_ids = in.type != SAMPLE_U8 && !map->has_rest;
 
+    if (shape_has_bands(in) && !in.picture_channels)
+        return fail(error, IMGPRE_ERR_SHAPE, "it has %d bands, but --mask-map has colours",
+                    in.channels);
     if (map->has_colors && in.type != SAMPLE_U8)
         return fail(error, IMGPRE_ERR_SHAPE, "it has %s samples, but --mask-map has 8-bit colours",
                     sample_name(in.type));

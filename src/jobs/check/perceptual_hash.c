@@ -191,6 +191,9 @@ static struct perceptual_hash hash_of(const struct grid *grid, enum orientation 
 enum imgpre_status perceptual_hash_measure(struct perceptual_hash *hash, struct plan *plan,
                                            enum orientation orientation)
 {
+    if (shape_has_bands(plan->shape) && !plan->shape.picture_channels)
+        plan_bands(plan, (struct numbers){ (const double[]){ 0 }, 1 });
+    plan_colors(plan);
     plan_channels(plan, shape_colors(plan->shape));
     plan_depth(plan, SAMPLE_U8);
     TRY(plan->status);

@@ -238,7 +238,7 @@ static void name_moves(struct causes *causes, const struct match *match)
 
 static void list_numbers(char *text, size_t size, const struct match *match, bool slopes)
 {
-    int count = min_int(match->a->channels, MAX_CHANNELS);
+    int count = min_int(match->a->channels, MAX_COLOR_CHANNELS);
 
     for (int channel = 0, length = 0; channel < count; channel++) {
         const struct fit *fit = &match->fits[channel];

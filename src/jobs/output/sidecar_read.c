@@ -154,6 +154,12 @@ static void read_tensor(struct fields *fields, struct sidecar *sidecar)
     sidecar->channels = read_numbers(fields, "mean", scaling->mean, MAX_CHANNELS);
     expect(fields, "std",
            read_numbers(fields, "std", scaling->std, MAX_CHANNELS) == sidecar->channels);
+    if (has(fields, "any_channels") && read_flag(fields, "any_channels"))
+        sidecar->channels = 0;
+    for (int c = 1; sidecar->channels == 0 && c < MAX_CHANNELS; c++) {
+        scaling->mean[c] = scaling->mean[0];
+        scaling->std[c] = scaling->std[0];
+    }
     sidecar->groups = (int)read_count(fields, "group_norm", MAX_CHANNELS);
     sidecar->is_mask = read_flag(fields, "mask");
     sidecar->has_labels = read_flag(fields, "labels");

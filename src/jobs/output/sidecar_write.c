@@ -61,9 +61,20 @@ void sidecar_add_arrays(struct json_writer *json, const struct array_set *arrays
     json_end(json);
 }
 
+/* 0 if each image has its own. */
+static int count_channels(const struct sidecar *sidecar)
+{
+    const struct tensor_shape *shape = &sidecar->shape;
+
+    if (sidecar->channels || shape->rank < 4 || sidecar->form == FORM_PATCHES)
+        return sidecar->channels;
+    return (int)shape->sizes[shape->rank - (sidecar->layout == LAYOUT_NCHW ? 3 : 1)];
+}
+
 static void add_tensor(struct json_writer *json, const struct sidecar *sidecar)
 {
     const struct scaling *scaling = &sidecar->scaling;
+    int channels = clamp_int(count_channels(sidecar), 0, MAX_CHANNELS);
 
     add_shape(json, &sidecar->shape);
     if (sidecar->form != FORM_PICTURE)
@@ -74,8 +85,10 @@ static void add_tensor(struct json_writer *json, const struct sidecar *sidecar)
         json_add_number(json, "divide", scaling->divide);
     else
         json_add_null(json, "divide");
-    json_add_numbers(json, "mean", scaling->mean, sidecar->channels);
-    json_add_numbers(json, "std", scaling->std, sidecar->channels);
+    json_add_numbers(json, "mean", scaling->mean, max_int(channels, 1));
+    json_add_numbers(json, "std", scaling->std, max_int(channels, 1));
+    if (channels == 0)
+        json_add_flag(json, "any_channels", true);
     json_add_flag(json, "scaling_applied", dtype_is_scaled(sidecar->shape.dtype));
     if (sidecar->shape.dtype == IMGPRE_I8) {
         json_add_number(json, "quant_scale", sidecar->quantising.scale);

@@ -67,7 +67,7 @@ static void make_viewable(const struct view *dst, const struct image *src, struc
             uint8_t *rgba = view_at(dst, x, y);
 
             for (size_t c = 0; c < 3; c++) {
-                double value = sample_load(pixel, shape.channels >= 3 ? c : 0, shape.type);
+                double value = sample_load(pixel, shape_colors(shape) >= 3 ? c : 0, shape.type);
 
                 sample_store(rgba, c, SAMPLE_U8, value * scale + (is_signed ? 127.5 : 0));
             }

@@ -10,10 +10,10 @@ enum layout layout_of(const struct tensor_input *input)
 
     if (input->sidecar.has_tensor)
         return input->sidecar.layout;
-    if (shape->rank < 3 || shape->sizes[shape->rank - 1] > MAX_CHANNELS)
+    if (shape->rank < 3 || shape->sizes[shape->rank - 1] > MAX_COLOR_CHANNELS)
         return LAYOUT_NCHW;
     /* Three axes that fit either way are an image, as they are for every other command. */
-    return shape->rank == 3 || shape->sizes[1] > MAX_CHANNELS ? LAYOUT_NHWC : LAYOUT_NCHW;
+    return shape->rank == 3 || shape->sizes[1] > MAX_COLOR_CHANNELS ? LAYOUT_NHWC : LAYOUT_NCHW;
 }
 
 static void insert_axis(struct tensor_shape *shape, int axis)
@@ -39,7 +39,7 @@ bool shape_as_pictures(struct tensor_shape *shape, enum layout layout)
     if (shape->rank == 2)
         insert_axis(shape, is_planar ? 0 : 2);
     if (shape->rank == 3) {
-        bool is_one_picture = shape->sizes[is_planar ? 0 : 2] <= MAX_CHANNELS;
+        bool is_one_picture = shape->sizes[is_planar ? 0 : 2] <= MAX_COLOR_CHANNELS;
         int channel_axis = is_planar ? 1 : 3;
 
         insert_axis(shape, is_one_picture ? 0 : channel_axis);

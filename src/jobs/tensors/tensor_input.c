@@ -96,7 +96,7 @@ static bool has_channels(const struct sidecar *sidecar, const struct tensor_shap
     if (sidecar->form == FORM_PATCHES)
         return shape->rank >= 2;
     return (sidecar->form == FORM_TILES ? shape->rank >= 4 : shape->rank == 4) &&
-           shape->sizes[axis] == sidecar->channels;
+           (shape->sizes[axis] == sidecar->channels || sidecar->channels == 0);
 }
 
 /* True if the sidecar, a stack's or a folder's, could have been written for this tensor. */

@@ -26,7 +26,8 @@ static enum imgpre_status override(double *values, const char *option, struct nu
     return IMGPRE_OK;
 }
 
-static enum imgpre_status settle_scaling(struct restoring *how, const struct sidecar *sidecar,
+static enum imgpre_status settle_scaling(struct scaling *scaling, struct restoring *how,
+                                         const struct sidecar *sidecar,
                                          const struct untensorize_options *typed,
                                          struct imgpre_error *error)
 {
@@ -41,32 +42,52 @@ static enum imgpre_status settle_scaling(struct restoring *how, const struct sid
         return fail(error, IMGPRE_ERR_ARGUMENT, "--preset is for 3 channels, not %d", channels);
 
     how->stretches = typed->stretch || (sidecar->groups && !is_typed);
-    how->scaling =
-        sidecar->has_tensor ? sidecar->scaling : (struct scaling){ .std = { 1, 1, 1, 1 } };
+    *scaling = sidecar->has_tensor ? sidecar->scaling : (struct scaling){ 0 };
+    for (int c = 0; c < MAX_CHANNELS && !sidecar->has_tensor; c++)
+        scaling->std[c] = 1;
     for (int c = 0; c < channels && typed->preset; c++) {
-        how->scaling.divide = typed->preset->divide;
-        how->scaling.mean[c] = typed->preset->mean[reorder_channel(c, channels, how->order)];
-        how->scaling.std[c] = typed->preset->std[reorder_channel(c, channels, how->order)];
+        scaling->divide = typed->preset->divide;
+        scaling->mean[c] = typed->preset->mean[reorder_channel(c, channels, how->order)];
+        scaling->std[c] = typed->preset->std[reorder_channel(c, channels, how->order)];
     }
     if (typed->divide)
-        how->scaling.divide = typed->divide;
-    TRY(override(how->scaling.mean, "mean", typed->mean, channels, error));
-    TRY(override(how->scaling.std, "std", typed->std, channels, error));
+        scaling->divide = typed->divide;
+    TRY(override(scaling->mean, "mean", typed->mean, channels, error));
+    TRY(override(scaling->std, "std", typed->std, channels, error));
 
     /* Dequantising is one more shift and factor. */
     for (int c = 0; c < channels && sidecar->quantising.scale > 0; c++) {
-        how->scaling.std[c] *= sidecar->quantising.scale;
-        how->scaling.mean[c] -= sidecar->quantising.zero_point * how->scaling.std[c];
+        scaling->std[c] *= sidecar->quantising.scale;
+        scaling->mean[c] -= sidecar->quantising.zero_point * scaling->std[c];
     }
     return IMGPRE_OK;
 }
 
-static enum imgpre_status describe(const struct tensor_list *list, const struct tensor_input *input,
+static bool scalings_equal(const struct scaling *a, const struct scaling *b)
+{
+    for (int c = 0; c < MAX_CHANNELS; c++) {
+        if (a->mean[c] != b->mean[c] || a->std[c] != b->std[c])
+            return false;
+    }
+    return a->divide == b->divide;
+}
+
+/* A scaling is large, and the tensors of a folder all have the same. */
+static enum imgpre_status keep_scaling(struct tensor_list *list, const struct scaling *scaling,
+                                       struct imgpre_error *error)
+{
+    if (!list->last_scaling || !scalings_equal(list->last_scaling, scaling))
+        list->last_scaling = arena_copy(&list->arena, scaling, sizeof *scaling);
+    return list->last_scaling ? IMGPRE_OK : fail_memory(error);
+}
+
+static enum imgpre_status describe(struct tensor_list *list, const struct tensor_input *input,
                                    struct listed_tensor *tensor, struct imgpre_error *error)
 {
     const struct untensorize_options *typed = list->options;
     enum layout layout = typed->has_layout ? typed->layout : layout_of(input);
     struct restoring *how = &tensor->how;
+    struct scaling scaling;
 
     tensor->file = input->file;
     tensor->is_mask = input->sidecar.is_mask || dtype_holds_labels(input->file.shape.dtype);
@@ -86,17 +107,33 @@ static enum imgpre_status describe(const struct tensor_list *list, const struct 
     if (tensor->file.shape.sizes[0] == 0)
         return IMGPRE_OK;
     if (how->picture.channels < 1 || how->picture.channels > MAX_CHANNELS)
-        return tensor_input_refuse_shape(input, "holds no images of 1 to 4 channels", error);
+        return tensor_input_refuse_shape(input, "holds no images of 1 to 256 channels", error);
 
     enum imgpre_status status =
         check_image_size((int64_t)how->picture.width, (int64_t)how->picture.height,
                          list->runner->batch->chain->options.plan.max_pixels, error);
 
     if (status == IMGPRE_OK)
-        status = settle_scaling(how, &input->sidecar, typed, error);
+        status = settle_scaling(&scaling, how, &input->sidecar, typed, error);
+    if (status == IMGPRE_OK)
+        status = keep_scaling(list, &scaling, error);
+    how->scaling = list->last_scaling;
     if (status != IMGPRE_OK)
         error_prefix(error, "%s", input->name);
     return status;
+}
+
+/* Of at least four channels, as in the folders that release 1.0 wrote. */
+static uint64_t hash_scaling(uint64_t hash, const struct restoring *how)
+{
+    size_t count = how->scaling ? max_size(how->picture.channels, 4) : 4;
+    double numbers[1 + 2 * MAX_CHANNELS] = { how->scaling ? how->scaling->divide : 0 };
+
+    for (size_t c = 0; how->scaling && c < count; c++) {
+        numbers[1 + c] = how->scaling->mean[c];
+        numbers[1 + count + c] = how->scaling->std[c];
+    }
+    return hash_bytes(hash, numbers, (1 + 2 * count) * sizeof *numbers);
 }
 
 /* Tensors that are alike count once, so that a folder of them may grow between two runs. */
@@ -110,7 +147,7 @@ static void add_to_fingerprint(struct tensor_list *list, const struct restoring 
 
     for (size_t i = 0; i < COUNT_OF(facts); i++)
         hash = hash_mix(hash + facts[i]);
-    hash = hash_bytes(hash, &how->scaling, sizeof how->scaling);
+    hash = hash_scaling(hash, how);
     hash = hash_mix(hash + (list->options->numbered ? sidecar->inputs : 0));
     if (hash != list->last_fingerprint)
         list->fingerprint = hash_mix(list->fingerprint) ^ hash;

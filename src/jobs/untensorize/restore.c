@@ -45,14 +45,14 @@ static enum sample_type source_type(const struct restoring *how, struct range ra
         return SAMPLE_U8;
     if (dtype_holds_labels(how->dtype))
         return range.high > UINT8_MAX ? SAMPLE_U16 : SAMPLE_U8;
-    return how->dtype == IMGPRE_U16 || how->scaling.divide > LARGEST_8_BIT_DIVISOR ? SAMPLE_U16
-                                                                                   : SAMPLE_U8;
+    return how->dtype == IMGPRE_U16 || how->scaling->divide > LARGEST_8_BIT_DIVISOR ? SAMPLE_U16
+                                                                                    : SAMPLE_U8;
 }
 
 static struct line channel_line(const struct restoring *how, int channel, struct range range,
                                 enum sample_type type)
 {
-    const struct scaling *scaling = &how->scaling;
+    const struct scaling *scaling = how->scaling;
     double white = sample_max(type);
     double to_depth = white / sample_max(source_type(how, range));
 
@@ -118,7 +118,7 @@ enum imgpre_status restore_sample(const struct restoring *how, const void *sampl
         range = find_range(how, sample, row);
 
     struct shape shape =
-        color_shape((int)picture->width, (int)picture->height, (int)picture->channels,
+        array_shape((int)picture->width, (int)picture->height, (int)picture->channels,
                     how->has_type ? how->type : source_type(how, range));
 
     if (has_labels && shape.type != SAMPLE_F32 &&

@@ -7,11 +7,11 @@
 /* How the samples were made, and what they are to become. */
 struct restoring {
     enum imgpre_dtype dtype;
-    struct picture picture; /* of 1 to 4 channels, and a size that an image may have */
+    struct picture picture; /* of a size and channels that an image may have */
     enum channel_order order;
-    struct scaling scaling; /* undone for floats */
-    bool stretches;         /* instead, each sample's own range becomes black to white */
-    bool has_type;          /* otherwise the pixels get the depth that they had */
+    const struct scaling *scaling; /* undone for floats */
+    bool stretches;                /* instead, each sample's own range becomes black to white */
+    bool has_type;                 /* otherwise the pixels get the depth that they had */
     enum sample_type type;
 };
 

@@ -40,6 +40,7 @@ struct tensor_list {
     struct name_set stems; /* the manifests' names, less their extensions */
     struct buffer name;
     struct arena arena;
+    const struct scaling *last_scaling;
     /* For --resume: how the tensors were made and are undone; and the same of the last alone. */
     uint64_t fingerprint, last_fingerprint;
 };

@@ -81,26 +81,34 @@ static ALWAYS_INLINE void to_rows(const batch_rows rows, const uint8_t *columns,
         vst1q_u8(rows[i] + offset, vectors[i]);
 }
 
-static ALWAYS_INLINE void weigh_loop(uint8_t *dst, const uint8_t *src, int channels,
+static ALWAYS_INLINE void weigh_loop(uint8_t *dst, const uint8_t *src, int channels, int group,
                                      struct filter_bank bank)
 {
     const int32_t *weights = bank.weights;
     ptrdiff_t step = RESAMPLE_BATCH * channels;
 
-    for (int x = 0; x < bank.outputs; x++, dst += step, weights += bank.taps)
-        weigh_groups(dst, src + bank.spans[x].first * step, step, channels, weights, bank.taps);
+    for (int x = 0; x < bank.outputs; x++, dst += step, weights += bank.taps) {
+        const uint8_t *pixel = src + bank.spans[x].first * step;
+
+        /* The last group of channels may overlap the one before. */
+        for (int next = 0; next < channels; next += group) {
+            int offset = RESAMPLE_BATCH * min_int(next, channels - group);
+
+            weigh_groups(dst + offset, pixel + offset, step, group, weights, bank.taps);
+        }
+    }
 }
 
 static void weigh(uint8_t *dst, const uint8_t *src, int channels, const struct filter_bank *bank)
 {
     if (channels == 1)
-        weigh_loop(dst, src, 1, *bank);
+        weigh_loop(dst, src, 1, 1, *bank);
     else if (channels == 2)
-        weigh_loop(dst, src, 2, *bank);
+        weigh_loop(dst, src, 2, 2, *bank);
     else if (channels == 3)
-        weigh_loop(dst, src, 3, *bank);
+        weigh_loop(dst, src, 3, 3, *bank);
     else
-        weigh_loop(dst, src, 4, *bank);
+        weigh_loop(dst, src, channels, 4, *bank);
 }
 
 static void across_u8(struct rows dst, struct rows src, int height, int channels,

@@ -49,13 +49,13 @@ static ALWAYS_INLINE void to_rows(const batch_rows rows, const uint8_t *columns,
         _mm256_storeu_si256((void *)(rows[i] + offset), vectors[i]);
 }
 
-static ALWAYS_INLINE void weigh_loop(uint8_t *dst, const uint8_t *src, int channels, int taps,
-                                     const struct filter_bank *bank)
+/* Makes up to four channels of each pixel, whose samples lie `step` bytes apart. */
+static ALWAYS_INLINE void weigh_loop(uint8_t *dst, const uint8_t *src, int channels, ptrdiff_t step,
+                                     int taps, const struct filter_bank *bank)
 {
     const __m256i join_lanes = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
     const struct tap_span *end = bank->spans + bank->outputs;
     const int32_t *weights = bank->weights;
-    ptrdiff_t step = RESAMPLE_BATCH * channels;
 
     for (const struct tap_span *span = bank->spans; span < end; span++, dst += step) {
         const uint8_t *pixel = src + span->first * step;
@@ -77,14 +77,27 @@ static ALWAYS_INLINE void weigh_loop(uint8_t *dst, const uint8_t *src, int chann
 static ALWAYS_INLINE void weigh_channels(uint8_t *dst, const uint8_t *src, int channels,
                                          const struct filter_bank *bank)
 {
+    ptrdiff_t step = RESAMPLE_BATCH * channels;
+
     if (bank->taps == 2)
-        weigh_loop(dst, src, channels, 2, bank);
+        weigh_loop(dst, src, channels, step, 2, bank);
     else if (bank->taps == 3)
-        weigh_loop(dst, src, channels, 3, bank);
+        weigh_loop(dst, src, channels, step, 3, bank);
     else if (bank->taps == 4)
-        weigh_loop(dst, src, channels, 4, bank);
+        weigh_loop(dst, src, channels, step, 4, bank);
     else
-        weigh_loop(dst, src, channels, bank->taps, bank);
+        weigh_loop(dst, src, channels, step, bank->taps, bank);
+}
+
+/* Four channels at a time. The last four may overlap those before. */
+static void weigh_bands(uint8_t *dst, const uint8_t *src, int channels,
+                        const struct filter_bank *bank)
+{
+    for (int next = 0; next < channels; next += 4) {
+        int offset = RESAMPLE_BATCH * min_int(next, channels - 4);
+
+        weigh_loop(dst + offset, src + offset, 4, RESAMPLE_BATCH * channels, bank->taps, bank);
+    }
 }
 
 static void weigh(uint8_t *dst, const uint8_t *src, int channels, const struct filter_bank *bank)
@@ -95,8 +108,10 @@ static void weigh(uint8_t *dst, const uint8_t *src, int channels, const struct f
         weigh_channels(dst, src, 2, bank);
     else if (channels == 3)
         weigh_channels(dst, src, 3, bank);
-    else
+    else if (channels == 4)
         weigh_channels(dst, src, 4, bank);
+    else
+        weigh_bands(dst, src, channels, bank);
 }
 
 void across_u8_avx2(struct rows dst, struct rows src, int height, int channels,

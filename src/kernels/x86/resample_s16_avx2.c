@@ -114,9 +114,11 @@ static ALWAYS_INLINE int across_taps(int16_t *dst, const uint8_t *src, int chann
 static void across_s16(int16_t *dst, const uint8_t *src, int channels,
                        const struct filter_bank *bank)
 {
-    int done = bank->taps == 2 ? across_taps(dst, src, channels, 2, bank)
-                               : across_taps(dst, src, channels, 4, bank);
+    int done = 0;
 
+    if (channels <= 4)
+        done = bank->taps == 2 ? across_taps(dst, src, channels, 2, bank)
+                               : across_taps(dst, src, channels, 4, bank);
     across_s16_from(done, dst, src, channels, bank);
 }
 

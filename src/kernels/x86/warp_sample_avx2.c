@@ -93,7 +93,7 @@ static ALWAYS_INLINE __m256i border_indices(const struct warp_source *source, __
 }
 
 /* The taps of a group on an edge, side by side. */
-typedef uint8_t tap_patch[WARP_MOST_TAPS][GROUP][WARP_MOST_TAPS * MAX_CHANNELS];
+typedef uint8_t tap_patch[WARP_MOST_TAPS][GROUP][WARP_MOST_TAPS * MAX_COLOR_CHANNELS];
 
 /* Copies one tap of each pixel, from these rows and columns, to `dst` in a patch. */
 static ALWAYS_INLINE void copy_tap(uint8_t *restrict dst, const struct warp_source *source,
@@ -104,7 +104,7 @@ static ALWAYS_INLINE void copy_tap(uint8_t *restrict dst, const struct warp_sour
     int32_t offsets[GROUP];
 
     _mm256_storeu_si256((void *)offsets, view_offsets(view, x, y, channels));
-    for (int i = 0; i < GROUP; i++, dst += WARP_MOST_TAPS * MAX_CHANNELS) {
+    for (int i = 0; i < GROUP; i++, dst += WARP_MOST_TAPS * MAX_COLOR_CHANNELS) {
         /* The first test lets the compiler make a loop without the second. */
         if (filled && (filled >> i & 1))
             memcpy(dst, source->fill, (size_t)channels);
@@ -197,7 +197,7 @@ static void sample(uint8_t *dst, const struct warp_source *source,
     const struct view *view = &source->view;
     bool offsets_fit = view->stride > 0 && view->stride * view->rect.height <= INT32_MAX;
 
-    if (source->shape.type != SAMPLE_U8 || !offsets_fit)
+    if (source->shape.type != SAMPLE_U8 || shape_has_bands(source->shape) || !offsets_fit)
         warp_sample_c(dst, source, positions);
     else if (source->taps == 1)
         sample_taps(dst, source, positions, 1);

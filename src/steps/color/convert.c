@@ -36,7 +36,7 @@ static const struct param params[] = {
       .offset = offsetof(struct convert, channels),
       .value_name = "N",
       .min = 1,
-      .max = MAX_CHANNELS,
+      .max = MAX_COLOR_CHANNELS,
       .help = "1 for gray, 2 for gray and alpha, 3 for RGB, 4 for RGBA" },
     { 0 },
 };
@@ -78,8 +78,10 @@ static void plan_convert(struct plan *plan, const void *args)
     /* Channels mix at the finer of the two depths. */
     if (type > plan->shape.type)
         plan_depth(plan, type);
-    if (convert->channels)
+    if (convert->channels) {
         plan_channels(plan, convert->channels);
+        plan->traits.assumes_alpha = false;
+    }
     plan_clamped_depth(plan, type);
 }
 
@@ -111,6 +113,8 @@ const struct step_type step_convert = {
     },
     .params = params,
     .args_size = sizeof(struct convert),
+    .takes_bands = true,
+    .minds_no_data = true,
     .setup = setup,
     .plan = plan_convert,
 };

@@ -153,5 +153,6 @@ const struct step_type step_gauss = {
     },
     .params = params,
     .args_size = sizeof(struct gaussian),
+    .takes_bands = true,
     .plan = plan_gauss,
 };

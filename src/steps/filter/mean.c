@@ -76,5 +76,6 @@ const struct step_type step_mean = {
     },
     .params = params,
     .args_size = sizeof(struct mean),
+    .takes_bands = true,
     .plan = plan_mean,
 };

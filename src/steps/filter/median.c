@@ -75,7 +75,7 @@ static void run_bands(const struct stage *stage, const struct view *dst, const s
     int inner_left = clamp_int(stage->radius.width, left, right);
     int inner_right = clamp_int(stage->in.width - stage->radius.width, inner_left, right);
     size_t inner = (inner_right - inner_left) * dst->pixel_size;
-    size_t edge = inner >= MEDIAN_VECTOR ? MEDIAN_VECTOR : dst->pixel_size;
+    size_t edge = max_size(inner >= MEDIAN_VECTOR ? MEDIAN_VECTOR : 0, dst->pixel_size);
 
     for (int x = left; x < inner_left; x++)
         run_band(stage, dst, src, x, 0, edge);
@@ -209,5 +209,6 @@ const struct step_type step_median = {
     },
     .params = params,
     .args_size = sizeof(struct median),
+    .takes_bands = true,
     .plan = plan_median,
 };

@@ -315,6 +315,7 @@ const struct step_type step_affine = {
     .params = params,
     .args_size = sizeof(struct affine),
     .geometric = true,
+    .takes_bands = true,
     .keeps_size = keeps_size,
     .setup = setup,
     .plan = plan_affine,

@@ -144,6 +144,8 @@ const struct step_type step_pad = {
     .params = params,
     .args_size = sizeof(struct pad),
     .geometric = true,
+    .takes_bands = true,
+    .minds_no_data = true,
     .setup = setup,
     .plan = plan_pad,
 };

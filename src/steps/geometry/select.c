@@ -91,6 +91,8 @@ const struct step_type step_select = {
     .params = params,
     .args_size = sizeof(struct select),
     .geometric = true,
+    .takes_bands = true,
+    .minds_no_data = true,
     .setup = setup,
     .plan = plan_select,
 };

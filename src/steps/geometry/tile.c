@@ -94,6 +94,7 @@ const struct step_type step_tile = {
     .params = params,
     .args_size = sizeof(struct tile),
     .geometric = true,
+    .takes_bands = true,
     .setup = setup,
     .cut = cut_tile,
 };

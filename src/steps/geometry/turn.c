@@ -50,5 +50,7 @@ const struct step_type step_turn = {
     .params = params,
     .args_size = sizeof(struct turn),
     .geometric = true,
+    .takes_bands = true,
+    .minds_no_data = true,
     .plan = plan_turn,
 };

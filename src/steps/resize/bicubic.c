@@ -260,6 +260,7 @@ const struct step_type step_resize_bicubic = {
     .params = params,
     .args_size = sizeof(struct resize_bicubic_args),
     .geometric = true,
+    .takes_bands = true,
     .setup = setup,
     .plan = plan_step,
 };

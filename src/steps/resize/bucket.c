@@ -123,6 +123,7 @@ const struct step_type step_bucket = {
     .params = params,
     .args_size = sizeof(struct bucket),
     .geometric = true,
+    .takes_bands = true,
     .setup = setup,
     .plan = plan_bucket,
 };

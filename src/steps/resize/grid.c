@@ -246,6 +246,8 @@ const struct step_type step_grid = {
     .params = params,
     .args_size = sizeof(struct grid),
     .geometric = true,
+    .takes_bands = true,
+    .minds_no_data = true,
     .setup = setup,
     .plan = plan_grid,
 };

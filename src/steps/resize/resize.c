@@ -263,6 +263,7 @@ const struct step_type step_resize = {
     .params = params,
     .args_size = sizeof(struct resize),
     .geometric = true,
+    .takes_bands = true,
     .setup = setup,
     .plan = plan_resize,
 };

@@ -146,7 +146,7 @@ void plan_resize_short_taps(struct plan *plan, const struct axes *axes)
         .run = is_cubic ? run_cubic : run_linear,
     };
 
-    if (is_halved(&axes->x) && is_halved(&axes->y)) {
+    if (is_halved(&axes->x) && is_halved(&axes->y) && !shape_has_bands(plan->shape)) {
         stage.needs = halving_needs;
         stage.prepare = NULL;
         stage.run = run_halving;

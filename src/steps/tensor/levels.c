@@ -41,12 +41,13 @@ void levels_fill(struct tensorize *tensorize)
     double divisor = scaling->divide ? scaling->divide : 255;
     bool is_fused = tensorize->arithmetic == ARITHMETIC_FUSED;
     float unit = is_fused ? (float)divisor : 1;
+    int channels = scaled_channels(tensorize);
 
     levels->has_formula = (is_fused || tensorize->arithmetic == ARITHMETIC_DIVIDE) &&
                           tensorize->offset == 0 && !tensorize->std_twice;
     levels->divide = (float)divisor / unit;
-    for (int channel = 0; channel < tensorize->channels; channel++) {
-        int c = reorder_channel(channel, tensorize->channels, tensorize->order);
+    for (int channel = 0; channel < min_int(channels, MAX_COLOR_CHANNELS); channel++) {
+        int c = reorder_channel(channel, channels, tensorize->order);
         float mean = (float)scaling->mean[c];
         float std = (float)scaling->std[c];
 

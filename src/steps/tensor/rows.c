@@ -56,17 +56,33 @@ static void plan_mask(const struct tensorize *tensorize, struct plan *plan)
         plan_reduce_labels(plan);
 }
 
+static void check_kept_channels(const struct tensorize *tensorize, struct plan *plan)
+{
+    int channels = plan->shape.channels;
+
+    if (tensorize->channels && channels != tensorize->channels)
+        plan_fail(plan, IMGPRE_ERR_SHAPE, "it has %d channels, but --mean or --std has %d values",
+                  channels, tensorize->channels);
+    if (tensorize->groups && channels % tensorize->groups != 0)
+        plan_fail(plan, IMGPRE_ERR_SHAPE, "--group-norm %d must divide its %d channels",
+                  tensorize->groups, channels);
+}
+
 static void plan_pixels(const struct tensorize *tensorize, struct plan *plan)
 {
     enum sample_type type;
 
-    plan_channels(plan, tensorize->channels);
+    if (tensorize->keeps_channels)
+        check_kept_channels(tensorize, plan);
+    else
+        plan_channels(plan, tensorize->channels);
     if (!dtype_is_scaled(tensorize->dtype) && sample_from_dtype(tensorize->dtype, &type)) {
         plan_depth(plan, type);
         return;
     }
     /* For plain u8 pixels, one look-up does all of the arithmetic. */
-    if (plan->shape.type == SAMPLE_U8 && tensorize->size.width == 0 && tensorize->groups == 0)
+    if (plan->shape.type == SAMPLE_U8 && plan->shape.channels <= MAX_COLOR_CHANNELS &&
+        tensorize->size.width == 0 && tensorize->groups == 0)
         return;
 
     double typed = tensorize->scaling.divide;
@@ -82,7 +98,7 @@ static void plan_pixels(const struct tensorize *tensorize, struct plan *plan)
 /* As in mean 123.7 and std 58.4, which are meant for levels from 0 to 255. */
 static bool scales_levels(const struct tensorize *tensorize)
 {
-    for (int c = 0; c < tensorize->channels; c++) {
+    for (int c = 0; c < scaled_channels(tensorize); c++) {
         if (tensorize->scaling.mean[c] > 1.5 || tensorize->scaling.std[c] > 10)
             return true;
     }
@@ -141,8 +157,9 @@ static struct tensor_shape shape_of_piece(const struct arrangement *arrangement,
                                           const struct plan *plan)
 {
     const struct tensorize *tensorize = arrangement->tensorize;
+    bool are_kept = plan->options->mask || tensorize->keeps_channels;
 
-    return piece_shape(arrangement, plan->options->mask ? 1 : tensorize->channels,
+    return piece_shape(arrangement, are_kept ? plan->shape.channels : tensorize->channels,
                        dtype_of(tensorize, plan));
 }
 

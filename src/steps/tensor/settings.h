@@ -80,15 +80,22 @@ struct tensorize {
 
     /* Worked out from that. */
     enum tensor_form form;
-    int channels;
+    bool keeps_channels;     /* --channels all */
+    int channels;            /* then 0, unless --mean or --std tell how many there must be */
     enum imgpre_dtype dtype; /* 0 if each mask keeps its own */
     struct scaling scaling;  /* applied to floats, and only recorded for integers */
     float *gamma, *beta;
-    struct level_tables levels; /* the scaled value of each u8 level, by source channel */
+    struct level_tables levels; /* the scaled value of each u8 level, for up to four channels */
     struct side_array side_arrays[MAX_SIDE_ARRAYS];
     int side_array_count;
     struct processor processor;
 };
+
+/* How many have a mean and std. */
+static inline int scaled_channels(const struct tensorize *tensorize)
+{
+    return tensorize->channels ? tensorize->channels : MAX_CHANNELS;
+}
 
 /* The output channel that holds `channel` of the pixels; and, as well, the other way round. */
 static inline int reorder_channel(int channel, int channels, enum channel_order order)

@@ -6,20 +6,21 @@
 #include "engine/engine.h"
 #include "kernels/dsp.h"
 
-static struct planes planes_at(const struct store *store, struct spot spot)
+/* Sets only the channels in use, as this runs for each row of each patch. */
+static void find_planes(struct planes *planes, const struct store *store, struct spot spot)
 {
     int channels = store->shape.channels;
     bool is_planar = store->tensorize->layout == LAYOUT_NCHW;
     size_t channel_step = is_planar ? spot.channel_step : 1;
     size_t element_size = dtype_size(store->dtype);
-    struct planes planes = { .step = is_planar ? 1 : (size_t)channels, .channels = channels };
 
+    planes->step = is_planar ? 1 : (size_t)channels;
+    planes->channels = channels;
     for (int channel = 0; channel < channels; channel++) {
         size_t c = (size_t)reorder_channel(channel, channels, store->tensorize->order);
 
-        planes.channel[channel] = store->data + (spot.first + c * channel_step) * element_size;
+        planes->channel[channel] = store->data + (spot.first + c * channel_step) * element_size;
     }
-    return planes;
 }
 
 static void store_floats(const struct tensorize *tensorize, const struct planes *dst,
@@ -84,8 +85,9 @@ void store_pixels(const struct store *store, struct spot spot, const void *src, 
 {
     const struct planar_kernels *kernels = &store->dsp->planar;
     const struct level_tables *levels = &store->tensorize->levels;
-    struct planes planes = planes_at(store, spot);
+    struct planes planes;
 
+    find_planes(&planes, store, spot);
     if (store->shape.type == SAMPLE_F32 && store->dtype == IMGPRE_I64)
         store_wide_labels((int64_t *)store->data + spot.first, src, count);
     else if (store->shape.type == SAMPLE_F32)

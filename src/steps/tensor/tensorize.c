@@ -16,7 +16,8 @@ const char *const preset_names[] = { "imagenet", "imagenet-v2", "dinov2", "clip"
 static const char *const backend_names[] = { "pillow", "torchvision", NULL };
 static const char *const arithmetic_names[] = { "divide", "multiply", "double",
                                                 "fused",  "bf16",     NULL };
-static const char *const channel_names[] = { "1", "3", "4", NULL };
+static const char *const channel_names[] = { "1", "3", "4", "all", NULL };
+static const int channel_counts[] = { 1, 3, 4, 0 };
 static const char *const dtype_names[] = { "f32", "f16", "bf16", "u8", "u16", "i64", "i8", NULL };
 
 const struct param tensorize_params[] = {
@@ -43,7 +44,7 @@ const struct param tensorize_params[] = {
       .choices = channel_names,
       .default_text = "3",
       .offset = offsetof(struct tensorize, channels_choice),
-      .help = "make every image gray, RGB or RGBA" },
+      .help = "make every image gray, RGB or RGBA, or keep all the bands that it has" },
     { .name = "order",
       .type = PARAM_CHOICE,
       .choices = order_names,
@@ -236,7 +237,7 @@ static enum imgpre_status spread(const char *option, struct numbers numbers, int
         return fail(error, IMGPRE_ERR_ARGUMENT,
                     "--%s has %d values for --channels %d; type one value, or one for each channel",
                     option, numbers.count, channels);
-    for (int c = 0; c < channels; c++)
+    for (int c = 0; c < (channels ? channels : MAX_CHANNELS); c++)
         values[c] = numbers.count == 0 ? absent : numbers.values[numbers.count == 1 ? 0 : c];
     return IMGPRE_OK;
 }
@@ -255,6 +256,9 @@ static enum imgpre_status setup_group_norm(struct tensorize *tensorize,
     if (tensorize->channels % tensorize->groups != 0)
         return fail(error, IMGPRE_ERR_ARGUMENT, "--group-norm %d must divide the %zu channels",
                     tensorize->groups, channels);
+    if (channels == 0 && (tensorize->gamma_text || tensorize->beta_text))
+        return fail(error, IMGPRE_ERR_ARGUMENT,
+                    "beside --channels all, --gamma and --beta need a --mean for each channel");
     if (tensorize->gamma_text)
         TRY(setup->load_vector(setup, "gamma", tensorize->gamma_text, channels, &tensorize->gamma));
     if (tensorize->beta_text)
@@ -328,7 +332,11 @@ enum imgpre_status tensorize_read_types(struct tensorize *tensorize, const struc
     const char *stray = param_first_given(setup->options, float_options);
     bool has_preset = tensorize->hf_config || param_given(setup->options, "preset");
 
-    tensorize->channels = channel_names[tensorize->channels_choice][0] - '0';
+    tensorize->channels = channel_counts[tensorize->channels_choice];
+    tensorize->keeps_channels = tensorize->channels == 0;
+    if (tensorize->keeps_channels && has_preset)
+        return fail(error, IMGPRE_ERR_ARGUMENT,
+                    "a model's steps are not for --channels all; pick its colours with --bands");
     dtype_from_name(dtype_names[tensorize->dtype_choice], &tensorize->dtype);
     if (dtype_is_scaled(tensorize->dtype) || setup->is_mask)
         return IMGPRE_OK;
@@ -362,13 +370,17 @@ static enum imgpre_status setup(void *args, const struct step_setup *setup)
     if (tensorize->dtype == IMGPRE_I64)
         return fail(error, IMGPRE_ERR_ARGUMENT, "--dtype i64 is for --mask; pixels take u8 or u16");
 
+    int listed = max_int(tensorize->mean.count, tensorize->std.count);
+
+    if (tensorize->keeps_channels && listed > 1)
+        tensorize->channels = listed;
     scaling->divide = tensorize->divide;
     TRY(spread("mean", tensorize->mean, tensorize->channels, 0, scaling->mean, error));
     TRY(spread("std", tensorize->std, tensorize->channels, 1, scaling->std, error));
     TRY(setup_quantising(tensorize, setup));
     if (dtype_is_scaled(tensorize->dtype))
         levels_fill(tensorize);
-    for (int c = 0; c < tensorize->channels; c++) {
+    for (int c = 0; c < scaled_channels(tensorize); c++) {
         scaling->mean[c] -= tensorize->offset;
         scaling->std[c] *= tensorize->std_twice ? scaling->std[c] : 1;
     }
@@ -381,6 +393,8 @@ const struct step_type step_tensorize = {
     .params = tensorize_params,
     .args_size = sizeof(struct tensorize),
     .geometric = true,
+    .takes_bands = true,
+    .minds_no_data = true,
     .setup = setup,
     .plan = tensorize_plan,
     .sink = &tensorize_sink,

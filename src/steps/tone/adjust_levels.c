@@ -17,7 +17,7 @@ struct line {
 /* u8 uses the tables, and other types the lines. */
 struct levels {
     double factor;
-    struct line lines[MAX_CHANNELS];
+    struct line lines[MAX_COLOR_CHANNELS];
     struct byte_tables tables;
 };
 
@@ -25,7 +25,7 @@ static struct levels unchanged_levels(void)
 {
     struct levels levels = { .factor = 1 };
 
-    for (int c = 0; c < MAX_CHANNELS; c++) {
+    for (int c = 0; c < MAX_COLOR_CHANNELS; c++) {
         levels.lines[c].slope = 1;
         for (int level = 0; level < LEVELS; level++)
             levels.tables.channel[c][level] = (uint8_t)level;
@@ -157,12 +157,12 @@ void plan_contrast(struct plan *plan, double factor)
 }
 
 /* The least or greatest sample of each channel; NaN if it has no number. */
-static void find_extremes(double found[MAX_CHANNELS], const struct stage *stage,
+static void find_extremes(double found[MAX_COLOR_CHANNELS], const struct stage *stage,
                           const struct view *src, enum extreme extreme)
 {
     struct shape in = stage->in;
     extreme_kernel *of_rows = stage->dsp->extreme.of_rows[in.type][extreme];
-    float columns[ADJUST_PIECE * MAX_CHANNELS];
+    float columns[ADJUST_PIECE * MAX_COLOR_CHANNELS];
     size_t pixel_size = src->pixel_size;
     size_t width = min_size(ADJUST_PIECE, in.width);
 
@@ -185,8 +185,8 @@ static void find_extremes(double found[MAX_CHANNELS], const struct stage *stage,
 static void measure_ranges(const struct stage *stage, const struct view *src, int threads)
 {
     struct levels *levels = stage->state;
-    double lowest[MAX_CHANNELS] = { 0 };
-    double highest[MAX_CHANNELS] = { 0 };
+    double lowest[MAX_COLOR_CHANNELS] = { 0 };
+    double highest[MAX_COLOR_CHANNELS] = { 0 };
 
     (void)threads;
     find_extremes(lowest, stage, src, EXTREME_MIN);

@@ -14,7 +14,7 @@ static void sharpen_piece(const struct stage *stage, void *dst, const uint8_t *c
     size_t step = (size_t)stage->in.channels;
 
     if (type == SAMPLE_U8) {
-        uint8_t soft[ADJUST_PIECE * MAX_CHANNELS];
+        uint8_t soft[ADJUST_PIECE * MAX_COLOR_CHANNELS];
 
         stage->dsp->enhance.soften(soft, rows, step, pixels * step);
         stage->dsp->enhance.mix(dst, soft, rows[1] + step, pixels * step, (float)factor);

@@ -27,6 +27,15 @@ static const struct {
     { "b1", IMGPRE_U8 },  { "i1", IMGPRE_I8 },  { "i4", IMGPRE_I32 },
 };
 
+static const struct {
+    const char *code;
+    struct foreign_integer type;
+} foreign_integers[] = {
+    { "i2", { "i16", 2, true } },
+    { "u4", { "u32", 4, false } },
+    { "u8", { "u64", 8, false } },
+};
+
 bool npy_recognise(struct span head)
 {
     return head.size >= MAGIC_SIZE && memcmp(head.data, magic, MAGIC_SIZE) == 0;
@@ -101,6 +110,13 @@ static enum imgpre_status parse_dtype(const char **text, struct tensor_file *fil
     for (size_t i = 0; i < COUNT_OF(types); i++) {
         if (strcmp(code, types[i].code) == 0) {
             file->shape.dtype = types[i].dtype;
+            return IMGPRE_OK;
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(foreign_integers); i++) {
+        if (strcmp(code, foreign_integers[i].code) == 0) {
+            file->shape.dtype = IMGPRE_I64;
+            file->foreign_integer = &foreign_integers[i].type;
             return IMGPRE_OK;
         }
     }

@@ -131,6 +131,20 @@ static enum imgpre_status read_doubles(const struct tensor_file *file, size_t fi
     return IMGPRE_OK;
 }
 
+/* In place, and so from the end. */
+static void widen_integers(int64_t *numbers, size_t count, const struct foreign_integer *type)
+{
+    uint64_t sign = type->is_signed ? UINT64_C(1) << (8 * type->size - 1) : 0;
+    uint64_t highest = type->is_signed ? UINT64_MAX : INT64_MAX;
+
+    for (size_t i = count; i-- > 0;) {
+        uint64_t bits = 0;
+
+        memcpy(&bits, (const uint8_t *)numbers + i * type->size, type->size);
+        numbers[i] = (int64_t)(((bits < highest ? bits : highest) ^ sign) - sign);
+    }
+}
+
 /* Elements that follow each other in the file, in the tensor's dtype. */
 static enum imgpre_status read_elements(const struct tensor_file *file, size_t first, size_t count,
                                         void *out, struct imgpre_error *error)
@@ -138,6 +152,8 @@ static enum imgpre_status read_elements(const struct tensor_file *file, size_t f
     if (file->is_f64)
         return read_doubles(file, first, count, out, error);
     TRY(read_stored(file, first, count, out, error));
+    if (file->foreign_integer)
+        widen_integers(out, count, file->foreign_integer);
     if (file->is_bool) {
         uint8_t *flags = out;
 

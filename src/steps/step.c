@@ -1,0 +1,28 @@
+#include "steps/step.h"
+
+#include "engine/stages/no_data.h"
+#include "engine/stages/pixels.h"
+
+/* Integers have no NaN, so missing ones are mixed in as the numbers that they are. */
+static void plan_around_no_data(const struct step_type *type, struct plan *plan, const void *args)
+{
+    plan_hide_no_data(plan);
+    type->plan(plan, args);
+    plan_restore_no_data(plan);
+    if (plan->shape.type != SAMPLE_F32 && (plan->traits.is_blended || !type->geometric))
+        plan_warn(plan, "the no-data value is mixed into the samples around it; put 'convert "
+                        "--depth f32' first to prevent that, or take --filter nearest");
+}
+
+void step_plan(const struct step_type *type, struct plan *plan, const void *args)
+{
+    if (!type->takes_bands)
+        plan_colors(plan);
+    if (!type->takes_bands && !type->geometric)
+        plan_lose_no_data(plan);
+
+    if (plan->traits.no_data.is_declared && !type->minds_no_data && !plan->options->mask)
+        plan_around_no_data(type, plan, args);
+    else
+        type->plan(plan, args);
+}
