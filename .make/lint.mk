@@ -15,7 +15,7 @@ lint-c: lint-format $(TIDY_TARGETS)
 lint-format:
 	@clang-format --dry-run --Werror $(FILES)
 
-tidy/src/kernels/x86/%: TIDY_FLAGS := --target=x86_64-linux-gnu $(AVX2_FLAGS)
+tidy/src/kernels/x86/%: TIDY_FLAGS := --target=x86_64-linux-gnu $(AVX2_FLAGS) $(AVX512_FLAGS)
 tidy/src/kernels/arm/%: TIDY_FLAGS := --target=aarch64-linux-gnu -nostdlibinc \
 	-isystem /usr/aarch64-linux-gnu/include
 $(TIDY_TARGETS): tidy/%:
