@@ -44,5 +44,6 @@ struct enhance_kernels {
 
 void enhance_kernels_init(struct enhance_kernels *kernels, enum cpu cpu);
 void enhance_kernels_avx2(struct enhance_kernels *kernels);
+void enhance_kernels_avx512(struct enhance_kernels *kernels);
 
 #endif

@@ -85,7 +85,7 @@ static ALWAYS_INLINE double interpolate(const double *v, double t, int taps)
 
 /* The position is inside the image; a tap that is not reads the edge. */
 static ALWAYS_INLINE void blend(void *dst, const struct warp_source *source, double x, double y,
-                                int taps, enum sample_type type)
+                                int taps, int channels, enum sample_type type)
 {
     int left = (int)(x + 0.5) - 1;
     int top = (int)(y + 0.5) - 1;
@@ -98,7 +98,8 @@ static ALWAYS_INLINE void blend(void *dst, const struct warp_source *source, dou
         pixels[i / taps][i % taps] = view_at(
             &source->view, clamp_int(left + 1 - taps / 2 + i % taps, 0, source->shape.width - 1),
             clamp_int(top + 1 - taps / 2 + i / taps, 0, source->shape.height - 1));
-    for (int c = 0; c < source->shape.channels; c++) {
+#pragma GCC unroll 3
+    for (int c = 0; c < channels; c++) {
         double column[WARP_MOST_TAPS];
 
 #pragma GCC unroll 4
@@ -117,23 +118,24 @@ static ALWAYS_INLINE void blend(void *dst, const struct warp_source *source, dou
     }
 }
 
-static ALWAYS_INLINE void sample_each(const struct pillow_warp *warp,
-                                      const struct warp_source *source, uint8_t *restrict dst,
-                                      struct rect row, int taps, enum sample_type type)
+/* It takes copies that no store can alias, so that their fields stay in registers. */
+static ALWAYS_INLINE void sample_each(struct matrix inverse, struct warp_source source,
+                                      uint8_t *dst, struct rect row, int taps, int channels,
+                                      enum sample_type type)
 {
-    const double(*m)[3] = warp->inverse.at;
-    size_t size = source->view.pixel_size;
+    double(*m)[3] = inverse.at;
+    size_t size = source.view.pixel_size = channels * sample_size(type);
 
     for (int i = row.x; i < rect_right(row); i++, dst += size) {
         double x = m[0][0] * (i + 0.5) + m[0][1] * (row.y + 0.5) + m[0][2];
         double y = m[1][0] * (i + 0.5) + m[1][1] * (row.y + 0.5) + m[1][2];
 
-        if (!(x >= 0 && x < source->shape.width && y >= 0 && y < source->shape.height))
-            memcpy(dst, source->fill, size);
+        if (!(x >= 0 && x < source.shape.width && y >= 0 && y < source.shape.height))
+            memcpy(dst, source.fill, size);
         else if (taps == 1)
-            memcpy(dst, view_at(&source->view, (int)x, (int)y), size);
+            memcpy(dst, view_at(&source.view, (int)x, (int)y), size);
         else
-            blend(dst, source, x, y, taps, type);
+            blend(dst, &source, x, y, taps, channels, type);
     }
 }
 
@@ -142,16 +144,18 @@ void pillow_warp_sample(const struct pillow_warp *warp, const struct stage *stag
 {
     int x = row.x - stage->region.x;
     int y = row.y - stage->region.y;
+    struct shape in = source->shape;
 
     if (warp->columns[0])
         stage->dsp->warp.sample(
             dst, source,
             &(struct warp_positions){ warp->columns[0] + x, warp->columns[1] + x, warp->rows[0][y],
                                       warp->rows[1][y], warp->shift, row.width });
-    else if (source->taps == 2 && source->shape.type == SAMPLE_U8)
-        sample_each(warp, source, dst, row, 2, SAMPLE_U8);
+    else if (source->taps == 2 && in.channels == 3 && in.type == SAMPLE_U8)
+        sample_each(warp->inverse, *source, dst, row, 2, 3, SAMPLE_U8);
     else if (source->taps == 4)
-        sample_each(warp, source, dst, row, 4, source->shape.type);
+        sample_each(warp->inverse, *source, dst, row, 4, in.channels, in.type);
     else
-        sample_each(warp, source, dst, row, source->taps == 1 ? 1 : 2, source->shape.type);
+        sample_each(warp->inverse, *source, dst, row, source->taps == 1 ? 1 : 2, in.channels,
+                    in.type);
 }
