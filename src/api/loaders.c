@@ -5,6 +5,9 @@
 #include "api/public.h"
 #include "batch/loader/epoch.h"
 
+/* So that the number of their rows cannot overflow. */
+#define MOST_BATCHES ((uint64_t)1 << 40)
+
 struct imgpre_epoch {
     struct epoch inner;
     struct imgpre_event event;
@@ -55,7 +58,7 @@ enum imgpre_status imgpre_epoch_open(struct imgpre_loader *loader, const struct 
     TRY(require(place, "place", error));
     if (worker < 0 || worker >= workers)
         return fail(error, IMGPRE_ERR_ARGUMENT, "worker must be from 0 to workers - 1");
-    if (place->batch > UINT32_MAX * (uint64_t)1024 || place->item > SIZE_MAX / 2)
+    if (place->batch > MOST_BATCHES)
         return fail(error, IMGPRE_ERR_ARGUMENT, "place is none that an epoch gave");
 
     struct imgpre_epoch *made = calloc(1, sizeof *made);

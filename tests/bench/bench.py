@@ -16,6 +16,7 @@ from dataset_commands import datasets
 from filters import filters
 from inputs import Inputs
 from jobs import main_job, other_jobs
+from loaders import loaders
 from operators import operators
 from processors import processors
 from steps import steps
@@ -45,6 +46,7 @@ def main():
         other_jobs,
         datasets,
         annotation_jobs,
+        loaders,
         processors,
         steps,
         filters,

@@ -10,6 +10,8 @@ from torchvision import transforms
 from torchvision.io import ImageReadMode, decode_image
 from torchvision.transforms import v2
 
+from dali_peer import NAME as DALI
+from dali_peer import batch_size_for, dali
 from support import BUILD, IMGPRE, peak_megabytes
 from timing import OUT, command, empty_output, folder_size, imgpre, race
 
@@ -63,31 +65,65 @@ def bare_decode(files):
     return command(BUILD / "tests/bench/bare_decode", *files)
 
 
+def describe_error(error):
+    """In levels of 255. What is left of float rounding is far below a hundredth."""
+    if error.max() < 0.01:
+        return "none"
+    return f"mean {error.mean():.2f}, most {error.max():.0f}; {np.mean(error > 0.01):.0%} differ"
+
+
+def errors_of_peers(inputs, dali_contestants):
+    """How far each one's tensor is from the pipeline that the models were trained with."""
+
+    def levels_of(contestant):
+        empty_output()
+        contestant()
+        tensor = np.fromfile(OUT / "x.raw", np.float32).reshape(-1, 3, 224, 224)
+        return tensor * np.float32(STD)[:, None, None] * 255
+
+    like_pillow = [MAIN_JOB, "--no-orient", inputs.photos, "-o", OUT / "x.raw"]
+    contestants = {
+        "imgpre": imgpre(*like_pillow),
+        "torchvision `decode_image` + v2": torchvision_script(inputs.files),
+        "the OpenCV script": opencv_script(inputs.files),
+        **{DALI: contestant for contestant in dali_contestants},
+    }
+    right = levels_of(pillow_script(inputs.files))
+    return {name: describe_error(abs(levels_of(run) - right)) for name, run in contestants.items()}
+
+
 def main_job(table, inputs):
     table.section("The main job")
     if not table.wants("tensorize"):
         return
     files, target = inputs.files, [inputs.photos, "-o", OUT / "x.npy"]
-    f32, u8, two, bare, vision, pillow, opencv = race(
-        imgpre(MAIN_JOB, *target),
-        imgpre(MAIN_JOB, "--dtype", "u8", *target),
-        imgpre(MAIN_JOB, *target, jobs=2),
-        bare_decode(files),
-        torchvision_script(files),
-        pillow_script(files),
-        opencv_script(files),
-        rounds=15,
-    )
+    with dali("imagenet", files, 1, batch_size_for(len(files)), OUT / "x.raw") as others:
+        f32, u8, two, bare, vision, pillow, opencv, *dali_times = race(
+            imgpre(MAIN_JOB, *target),
+            imgpre(MAIN_JOB, "--dtype", "u8", *target),
+            imgpre(MAIN_JOB, *target, jobs=2),
+            bare_decode(files),
+            torchvision_script(files),
+            pillow_script(files),
+            opencv_script(files),
+            *others,
+            rounds=15,
+        )
+        errors = errors_of_peers(inputs, others)
     job = f"{len(files)} photos to an f32 `imagenet` tensor"
     table.cost(job, "bare libjpeg-turbo decode", f32, bare, 1.2)
     table.cost("the same, u8", "bare libjpeg-turbo decode", u8, bare, 1.1)
     table.speed("f32", "torchvision `decode_image` + v2", f32, vision, 1.75)
     table.speed("f32", "Pillow + torchvision", f32, pillow)
     table.speed("f32", "an OpenCV script (other pixels)", f32, opencv, 1.15)
+    for time in dali_times:
+        table.speed("f32", f"{DALI} (other pixels)", f32, time)
     table.speed("f32, two threads", "imgpre on one", two, f32, 1.8)
     table.fact("serial share, by Amdahl's law", f"{max(2 * two / f32 - 1, 0):.0%}")
     peak = peak_megabytes(IMGPRE, *MAIN_JOB.split(), "-qj2", *target)
     table.fact("peak memory, two threads", f"{peak:.0f} MB", "at most 64 MB", peak <= 64)
+    for name, error in errors.items():
+        table.line("error against Pillow + torchvision, in levels", name, "", "", error, "")
 
 
 def thumbnails(table, inputs):

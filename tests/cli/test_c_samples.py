@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 import tensor_models
-from support import BUILD, IS_SANITIZED, ROOT, noise, run
+from support import BUILD, IS_SANITIZED, ROOT, noise, read_json_lines, run
 
 pytestmark = pytest.mark.skipif(IS_SANITIZED, reason="these link against the plain libraries")
 
@@ -58,6 +58,15 @@ def test_chain_gives_the_tensor_of_the_command_line(build, tmp_path):
     chain = "resize --short 40 + crop --center 32 + tensorize --mean 0.5 --std 0.25 --dtype f16"
     run(*chain.split(), *paths, "-o", tmp_path / "x.npy")
     assert output_of(build("chain"), chain, *paths) == np.load(tmp_path / "x.npy").tobytes()
+
+
+def test_loader_goes_through_the_epochs_of_the_command_line(build, tmp_path):
+    photos, expected = ROOT / "samples/images/photos", []
+    for epoch in range(2):
+        options = ["--labels", "dirs", "--shuffle", "--epoch", epoch, "-o", tmp_path / "x.npy"]
+        run("tensorize", "--size", 8, photos, *options)
+        expected += [f"{x['name']} {x['label']}" for x in read_json_lines(tmp_path / "x.npy.jsonl")]
+    assert output_of(build("loader"), photos).decode().splitlines() == expected
 
 
 def test_group_norm_prints_the_known_case(build):

@@ -1,5 +1,6 @@
 /* Programs built against one release must run with the next, so these numbers never change. */
 #include "imgpre.h"
+#include "imgpre_loader.h"
 #include "imgpre_tensor.h"
 
 #include "unit.h"
@@ -47,11 +48,30 @@ static void struct_layouts_stay(void **state)
     assert_int_equal(offsetof(struct imgpre_bicubic, scale_width), 32);
 }
 
+/* The library's own structs may grow, so only the places of their last fields are pinned. */
+static void the_loader_stays(void **state)
+{
+    const int kinds[] = { IMGPRE_EVENT_END,          IMGPRE_EVENT_TIMEOUT,   IMGPRE_EVENT_COUNT,
+                          IMGPRE_EVENT_BATCH,        IMGPRE_EVENT_FAILURE,   IMGPRE_EVENT_WARNING,
+                          IMGPRE_EVENT_WANTS_MEMORY, IMGPRE_EVENT_WANTS_ITEM };
+
+    (void)state;
+    for (int i = 0; i < 8; i++)
+        assert_int_equal(kinds[i], i);
+    if (sizeof(void *) != 8)
+        skip();
+    assert_int_equal(sizeof(struct imgpre_place), 32);
+    assert_int_equal(offsetof(struct imgpre_loader_info, reads_headers), 32);
+    assert_int_equal(offsetof(struct imgpre_batch, is_repeat), 44);
+    assert_int_equal(offsetof(struct imgpre_event, place), 40);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(enum_values_stay),
         cmocka_unit_test(struct_layouts_stay),
+        cmocka_unit_test(the_loader_stays),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -39,13 +39,11 @@ def plain(value: Any) -> Any:
     return value.as_py() if hasattr(value, "as_py") else value
 
 
-def peek(source: Iterable[Any]) -> tuple[Any, Iterable[Any]]:
-    """The first item or None, and what stands for the source from now on."""
+def peek(source: Iterable[Any]) -> tuple[list[Any], Iterable[Any]]:
+    """A list of its first item, if it has one, and what stands for the source from now on."""
     iterator = iter(source)
-    first = next(iterator, _NOTHING)
-    if first is _NOTHING:
-        return None, ()
-    return first, itertools.chain([first], iterator) if iterator is source else source
+    head = list(itertools.islice(iterator, 1))
+    return head, itertools.chain(head, iterator) if iterator is source else source
 
 
 class Spool:

@@ -75,8 +75,8 @@ class Loader:
     def _take_source(self, source: Any, labels: Any) -> None:
         if isinstance(source, bytes | bytearray | Mapping):
             raise TypeError(f"a source is a path or an iterable, not {type(source).__name__}")
-        first, source = peek([source] if isinstance(source, str | os.PathLike) else source)
-        has_paths = isinstance(first, str | os.PathLike) or (first is None and source == ())
+        head, source = peek([source] if isinstance(source, str | os.PathLike) else source)
+        has_paths = all(isinstance(item, str | os.PathLike) for item in head)
         self._paths = [os.fsdecode(path) for path in source] if has_paths else []
         self._source = None if has_paths else source
         if len(self._paths) == 1 and self._paths[0].lower().endswith(".txt"):
