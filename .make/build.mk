@@ -16,12 +16,17 @@ OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
 OBJDUMP ?= $(shell $(CC) -print-prog-name=objdump)
 
 quote = '$(subst ','\'',$(1))'
-pkg_config = $(shell PKG_CONFIG_PATH=$(call quote,$(PKG_CONFIG_PATH)) $(PKG_CONFIG) $(1))
+
+# giflib has a pkg-config file on few systems. Ours serves wherever its header is found.
+GIFLIB_PATH := $(shell $(CC) $(CPPFLAGS) -E -include gif_lib.h -x c /dev/null > /dev/null 2>&1 && \
+	echo .make/pkgconfig)
+SEARCH_PATH = $(PKG_CONFIG_PATH)$(and $(PKG_CONFIG_PATH),$(GIFLIB_PATH),:)$(GIFLIB_PATH)
+pkg_config = $(shell PKG_CONFIG_PATH=$(call quote,$(SEARCH_PATH)) $(PKG_CONFIG) $(1))
 
 # pkg-config names. `make WITHOUT="libtiff-4 libisal"` leaves optional ones out.
 REQUIRED := libjpeg libpng zlib libcjson
 OPTIONAL := libisal libwebp libwebpmux libwebpdemux libtiff-4 libarchive kissfft-float \
-	libutf8proc yajl expat
+	libutf8proc yajl expat libgif libavif libheif libjxl lcms2
 FOUND := $(strip $(foreach name,$(REQUIRED) $(filter-out $(WITHOUT),$(OPTIONAL)), \
 	$(call pkg_config,--exists $(name) 2>/dev/null && echo $(name))))
 
@@ -30,6 +35,11 @@ feature = $(if $(filter-out $(FOUND),$(2)),,-D$(1))
 FEATURES := $(call feature,HAVE_ISAL,libisal) \
 	$(call feature,HAVE_WEBP,libwebp libwebpmux libwebpdemux) \
 	$(call feature,HAVE_TIFF,libtiff-4) \
+	$(call feature,HAVE_GIF,libgif) \
+	$(call feature,HAVE_AVIF,libavif) \
+	$(call feature,HAVE_HEIF,libheif) \
+	$(call feature,HAVE_JXL,libjxl) \
+	$(call feature,HAVE_LCMS,lcms2) \
 	$(call feature,HAVE_ARCHIVE,libarchive) \
 	$(call feature,HAVE_KISSFFT,kissfft-float) \
 	$(call feature,HAVE_UTF8PROC,libutf8proc) \

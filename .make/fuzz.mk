@@ -8,7 +8,7 @@ FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined,float-cast-ove
 FUZZ_FLAGS ?= -max_len=16384 -timeout=25
 
 # Targets that share a driver in tests/fuzz differ only in their seeds.
-FUZZ_IMAGES := bmp jpeg npy-image png pnm tiff webp
+FUZZ_IMAGES := avif bmp gif heic jpeg jxl npy-image png pnm tiff webp
 FUZZ_TENSORS := npy safetensors
 FUZZ_ANNOTATIONS := coco voc yolo
 FUZZ_TARGETS := $(addprefix fuzz-,archive chain exif labels mask_map stream tables $(FUZZ_IMAGES) $(FUZZ_TENSORS) \

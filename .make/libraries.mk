@@ -2,8 +2,8 @@
 # conda-forge. Each must be free of warnings, and pass the tests of what those libraries do.
 
 ENVIRONMENTS := oldest-jpeg oldest newest
-LIBRARY_TESTS := $(wildcard $(patsubst %,tests/cli/test_*%*.py,jpeg png tiff webp odd_files archive \
-	text_files annotations))
+LIBRARY_TESTS := $(wildcard $(patsubst %,tests/cli/test_*%*.py,jpeg png tiff webp gif avif jxl srgb \
+	odd_files archive text_files annotations))
 
 # $(call test_against,NAME,ENVIRONMENT...,MAKE ARGUMENTS). The first environment has precedence.
 define test_against

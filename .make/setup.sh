@@ -24,6 +24,10 @@ library() {
     ${PKG_CONFIG:-pkg-config} --exists "$@"
 }
 
+header() {
+    ${CC:-cc} -E -include "$1" -x c /dev/null
+}
+
 links() {
     output=$(mktemp)
     result=0
@@ -80,6 +84,11 @@ list_for_building() {
     want libisal-dev isa-l-devel isa-l library libisal
     want libwebp-dev libwebp-devel webp library libwebp libwebpmux libwebpdemux
     want libtiff-dev libtiff-devel libtiff library libtiff-4
+    want libgif-dev giflib-devel giflib header gif_lib.h
+    want libavif-dev libavif-devel libavif library libavif
+    want libheif-dev libheif-devel libheif library libheif
+    want libjxl-dev libjxl-devel jpeg-xl library libjxl
+    want liblcms2-dev lcms2-devel little-cms2 library lcms2
     want libarchive-dev libarchive-devel libarchive library libarchive
     want libkissfft-dev kiss-fft-devel kissfft library kissfft-float
     want libutf8proc-dev utf8proc-devel utf8proc library libutf8proc

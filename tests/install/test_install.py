@@ -17,6 +17,7 @@ PHOTOS = ROOT / "samples/images/photos"
 VERSION = re.search(r'IMGPRE_VERSION "(.*)"', (ROOT / "include/imgpre.h").read_text())[1]
 NAME = f"imgpre-{VERSION}"
 OPTIONAL = "libisal libwebp libtiff-4 libarchive kissfft-float libutf8proc yajl expat"
+OPTIONAL += " libgif libavif libheif libjxl lcms2"
 MAIN_JOB = ["tensorize", "--preset", "imagenet"]
 
 # Nothing of the make that runs these tests, or of its settings, reaches the builds here.
@@ -231,12 +232,15 @@ def test_make_names_what_is_missing(tmp_path):
         ("convert a.png -o b.webp", "libwebp"),
         ("convert a.tiff -o b.png", "libtiff"),
         ("convert a.png -o b.tiff", "libtiff"),
+        ("convert a.gif -o b.png", "giflib"),
+        ("convert a.png -o b.avif", "libavif"),
+        ("convert --srgb a.png -o b.png", "lcms2"),
         ("convert a.tar -o b/", "libarchive"),
         ("deconvolve --method wiener --psf gauss:1 a.png -o b.png", "KISS FFT"),
     ],
 )
 def test_the_minimal_build_names_the_library_that_it_lacks(minimal, command, library, tmp_path):
-    for name in ["a.png", "a.webp", "a.tiff"]:
+    for name in ["a.png", "a.webp", "a.tiff", "a.gif"]:
         Image.new("RGB", (16, 16)).save(tmp_path / name)
     with tarfile.open(tmp_path / "a.tar", "w") as archive:
         archive.add(tmp_path / "a.png", "a.png")
