@@ -39,11 +39,13 @@ def cap_memory():
         resource.setrlimit(resource.RLIMIT_DATA, (200 << 20, 200 << 20))
 
 
-def refusal(data, *options):
+def refusal(data, *options, is_quiet=True):
     """The message for a file that must be refused, with little memory and no library's output."""
     arguments = ["convert", *options, "-j", 1, "-f", "npy"]
     message = run(*arguments, stdin=data, status=1, preexec_fn=cap_memory).stderr
-    assert all(line.startswith("imgpre: ") for line in message.splitlines()), message
+    # dav1d and some builds of libjxl print a line of their own.
+    lines = message.splitlines()[0 if is_quiet else -1 :]
+    assert all(line.startswith("imgpre: ") for line in lines), message
     return message
 
 
@@ -64,6 +66,12 @@ def need_format(extension):
     result = run("convert", "-f", extension, stdin=b"P5 1 1 255 x", status=None)
     if "this build has no" in result.stderr:
         pytest.skip(f"this build has no {extension} support")
+
+
+def need_library(name):
+    """Skips the test in a build without this optional library, as --version names it."""
+    if f", {name} " not in run("--version").stdout.decode():
+        pytest.skip(f"this build has no {name}")
 
 
 def icc_profile(space=b"RGB "):

@@ -24,6 +24,7 @@ struct batch {
     /* For what refers to results by name. A job that changes their names sets these. */
     const char *extension; /* in place of each item's own */
     const char *lone_name; /* in place of the only item's */
+    bool keeps_formats;    /* each result is encoded as its image was, if that can be written */
 
     uint64_t stream_hash;
     const char *spool_folder; /* for samples too large for memory; NULL keeps them there */

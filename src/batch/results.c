@@ -5,6 +5,7 @@
 #include "batch/annotation_pieces.h"
 #include "batch/companion_pieces.h"
 #include "items/frames.h"
+#include "items/names.h"
 
 uint64_t task_key(const struct task *task, const struct batch *batch)
 {
@@ -140,17 +141,39 @@ struct encoding task_own_encoding(const struct task *task, struct write_options 
     return encoding;
 }
 
+/* The image's own, if that can be written; else the one that its output's name will have. */
+static struct encoding nearest_encoding(struct task *task, struct write_options options)
+{
+    struct encoding encoding = task_own_encoding(task, options);
+    const char *name = task->item.name;
+
+    if (!encoding.format->is_read_only && !needs_stand_in(name))
+        return encoding;
+    if (needs_stand_in(name))
+        warnings_add(&task->notices, "GIF, HEIC and JPEG XL are not written, so their results are "
+                                     "PNG; -f jpg makes photos smaller");
+
+    const char *extension = path_extension(name);
+
+    encoding.format =
+        *extension ? image_format_by_extension(extension + 1, &encoding.extension) : NULL;
+    if (!encoding.format || encoding.format->is_read_only)
+        encoding.format = image_format_by_extension(STAND_IN_EXTENSION, &encoding.extension);
+    return encoding;
+}
+
 enum imgpre_status make_encoded(void *context, struct task *task)
 {
     const struct encoding *typed = context;
-    struct encoding encoding = typed->format ? *typed : task_own_encoding(task, typed->options);
+    struct encoding encoding = typed->format ? *typed : nearest_encoding(task, typed->options);
     struct sink *sink = &task->sample.spool.sink;
     uint64_t start = sink->size;
 
     TRY(encode_plan(task->worker, &encoding));
     TRY(encode_run(task->worker, &encoding, sink));
-    return sample_end_file(&task->sample, typed->format ? typed->extension : usual_extension(task),
-                           start, &task->error);
+    return sample_end_file(&task->sample,
+                           typed->format ? typed->extension : encoding.format->extensions[0], start,
+                           &task->error);
 }
 
 /* A frame has no bytes of its own, so it is encoded without loss. */
@@ -168,5 +191,9 @@ enum imgpre_status make_copy(void *context, struct task *task)
     (void)context;
     if (task->item.frame)
         return encode_frame(task);
+    if (worker_format(task->worker)->is_seldom_read)
+        warnings_add(&task->notices,
+                     "HEIC, AVIF and JPEG XL are copied as they are, and few loaders "
+                     "decode them; -f jpg converts");
     return sample_copy_file(&task->sample, usual_extension(task), task->source, &task->error);
 }

@@ -24,6 +24,7 @@ struct chain_options {
     struct plan_options plan;
     struct numbers bands; /* the channels to keep of each image; none keeps all */
     bool no_orient;
+    bool srgb;
     bool fast_decode;
     int copies;
     bool read_everything; /* no option sets this: it is for commands that judge files */

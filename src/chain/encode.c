@@ -189,6 +189,7 @@ static enum imgpre_status find_metadata(struct metadata *metadata, struct worker
         .reshapes = worker_reshapes(worker),
         .recolors = plan->traits.color_changed,
         .dpi = encoding->options.dpi,
+        .is_srgb = worker->chain->options.srgb && plan->traits.color_changed,
         .is_in_place = encoding->is_in_place,
         .is_same_format = encoding->format == worker_format(worker),
     };

@@ -9,6 +9,7 @@
 #include "chain/draws.h"
 #include "chain/models/presets.h"
 #include "chain/step_files.h"
+#include "codecs/profile/profile.h"
 #include "steps/other_names.h"
 
 static const char *const alpha_names[] = { "white", "black", "drop", NULL };
@@ -32,6 +33,10 @@ const struct param chain_params[] = {
       .type = PARAM_FLAG,
       .offset = offsetof(struct chain_options, no_orient),
       .help = "leave the pixels as stored, and keep the EXIF orientation in the output" },
+    { .name = "srgb",
+      .type = PARAM_FLAG,
+      .offset = offsetof(struct chain_options, srgb),
+      .help = "convert the colours from the file's profile to sRGB, before any step" },
     { .name = "mask",
       .type = PARAM_FLAG,
       .offset = offsetof(struct chain_options, plan.mask),
@@ -322,6 +327,8 @@ enum imgpre_status chain_settle(struct imgpre_chain *chain, struct imgpre_error 
     if (param_given(&chain->option_set, "mask-fill") && !chain->options.plan.mask &&
         !chain->may_have_masks)
         return fail(error, IMGPRE_ERR_ARGUMENT, "--mask-fill needs --mask; images take --fill");
+    if (chain->options.srgb)
+        TRY(profiles_require(error));
     if (chain->ending && preset_is_named(&chain->ending->options))
         TRY(expand_preset(chain, error));
 

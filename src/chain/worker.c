@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "chain/draws.h"
+#include "chain/srgb.h"
 #include "codecs/open.h"
 #include "engine/stages/orient.h"
 #include "engine/stages/pixels.h"
@@ -154,6 +155,8 @@ static enum imgpre_status plan_image(struct worker *worker, struct supply supply
         .arena = &level->arena,
         .error = worker->reader.error,
     };
+    if (chain->options.srgb && !chain->options.plan.mask)
+        plan_srgb(plan, &worker->reader, &worker->profiles);
     if (!chain->options.plan.mask)
         plan_bands(plan, chain->options.bands);
     if (!chain->options.no_orient)
@@ -292,6 +295,7 @@ void worker_free(struct worker *worker)
 {
     worker_close(worker);
     playback_free(&worker->playback);
+    profile_cache_free(&worker->profiles);
     for (size_t i = 0; i < COUNT_OF(worker->levels); i++) {
         arena_free(&worker->levels[i].arena);
         buffer_free(&worker->levels[i].drawn);

@@ -6,6 +6,7 @@
 #define CHAIN_WORKER_H
 
 #include "chain/chain.h"
+#include "codecs/profile/profile.h"
 #include "engine/engine.h"
 
 enum {
@@ -42,6 +43,7 @@ struct worker {
     /* The worker's own. */
     const struct imgpre_chain *chain; /* NULL unless an image is open */
     struct reader reader;
+    struct profile_cache profiles;
     struct playback playback;
     struct sighting sightings[MAX_STEPS + 1]; /* by the step's place */
     struct level levels[MAX_DEPTH + 1];
@@ -86,6 +88,13 @@ static inline const struct image_format *worker_format(const struct worker *work
 static inline const struct image_info *worker_info(const struct worker *worker)
 {
     return &worker->reader.info;
+}
+
+/* As profile_find. */
+static inline enum imgpre_status worker_find_profile(struct worker *worker,
+                                                     struct profile **profile)
+{
+    return profile_find(&worker->profiles, &worker->reader.info, profile, worker->reader.error);
 }
 
 /* Its size, once it is oriented. */

@@ -11,7 +11,7 @@ enum { ENTRY_TAG = 0, ENTRY_TYPE = 2, ENTRY_COUNT = 4, ENTRY_VALUE = 8 };
 enum { TAG_ORIENTATION = 274, TAG_X_RESOLUTION = 282, TAG_Y_RESOLUTION = 283, TAG_UNIT = 296 };
 enum { TAG_WIDTH = 256, TAG_HEIGHT = 257, TAG_PIXEL_WIDTH = 40962, TAG_PIXEL_HEIGHT = 40963 };
 enum { TAG_STRIP = 273, TAG_STRIP_SIZE = 279, TAG_JPEG = 513, TAG_JPEG_SIZE = 514 };
-enum { TAG_PHOTO_DIRECTORY = 34665 };
+enum { TAG_PHOTO_DIRECTORY = 34665, TAG_COLOR_SPACE = 40961, SPACE_SRGB = 1 };
 enum { UNIT_INCH = 2, UNIT_CENTIMETRE = 3 };
 
 static struct exif parse_directory(struct ifd *ifd)
@@ -174,6 +174,8 @@ size_t exif_follow(uint8_t *tiff_data, size_t size, struct image_change change)
     if (ifd_enter(&photo, find_integer(first, TAG_PHOTO_DIRECTORY))) {
         set_integer(&editor, photo, TAG_PIXEL_WIDTH, change.size.width);
         set_integer(&editor, photo, TAG_PIXEL_HEIGHT, change.size.height);
+        if (change.is_srgb)
+            set_integer(&editor, photo, TAG_COLOR_SPACE, SPACE_SRGB);
     }
     remove_thumbnail(&editor, first);
     return editor.size;

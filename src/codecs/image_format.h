@@ -152,6 +152,7 @@ struct image_format {
     bool has_resolution;
     bool is_lossy;
     int lossless_quality; /* the --quality at which a lossy format is not; 0 if there is none */
+    bool is_seldom_read;  /* by the loaders that shards are for */
     bool is_read_only;    /* it has no `writing` in any build */
     int most_bits;        /* that it writes of a u16 sample; 0 if all */
     size_t metadata_room; /* for each of EXIF and XMP, in bytes */

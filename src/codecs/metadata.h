@@ -71,6 +71,7 @@ struct image_change {
     double dpi; /* a new resolution, or 0 */
     bool is_same_format;
     bool is_in_place; /* otherwise the only extras that stay are a TIFF's tags */
+    bool is_srgb;     /* it was converted to that */
 };
 
 bool metadata_has_geometry(const struct metadata *metadata);

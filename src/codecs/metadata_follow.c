@@ -4,6 +4,7 @@
 
 #include "base/bytes.h"
 #include "codecs/exif.h"
+#include "codecs/tiff/tags.h"
 #include "codecs/xmp.h"
 
 /* Gives the new size. Resources are named by "8BIM" and a number, and padded to even lengths. */
@@ -80,6 +81,8 @@ enum imgpre_status metadata_follow(struct metadata *metadata, struct image_chang
     if (change.recolors)
         metadata->icc = (struct span){ 0 };
 
+    if (!change.is_same_format)
+        TRY(tiff_tags_to_exif(metadata, arena, error));
     if (metadata->exif.size > 0) {
         uint8_t *exif = arena_copy(arena, metadata->exif.data, metadata->exif.size);
 

@@ -20,13 +20,13 @@ bool has_image_extension(const char *name)
     return image_format_by_extension(extension, NULL) || strcasecmp(extension, "jp2") == 0;
 }
 
-const char *stand_in_extension(const char *name)
+bool needs_stand_in(const char *name)
 {
     const char *extension = path_extension(name);
     const struct image_format *format =
         *extension ? image_format_by_extension(extension + 1, NULL) : NULL;
 
-    return format && format->is_read_only ? STAND_IN_EXTENSION : NULL;
+    return format && format->is_read_only;
 }
 
 static bool is_hidden_part(const char *part, size_t length)

@@ -7,12 +7,16 @@ import pytest
 from PIL import Image
 
 from annotation_files import voc_text, write, write_coco
+from heif_files import CODED, plain
+from image_files import saved
 from support import assert_same, noise, run
 
 # What needs each library, and its name in --version.
 USES = {
     "libtiff": ("convert -f tiff", "libtiff"),
     "libwebp": ("convert -f webp", "libwebp"),
+    "libavif": ("convert -f avif", "libavif"),
+    "liblcms2": ("convert --srgb -f bmp", "lcms2"),
     "libkissfft": ("deconvolve --psf gauss:1 -f npy", "KISS FFT"),
     "libarchive": ("convert --tar", "libarchive"),
     "libisal": ("convert -f png", "ISA-L"),
@@ -44,7 +48,7 @@ def test_a_library_is_loaded_only_when_it_is_needed(library, photo):
     assert not loaded(library, "gray", photo, "-f", "jpeg")
 
 
-@pytest.mark.parametrize("library", ["libtiff", "libwebp", "libkissfft", "libarchive"])
+@pytest.mark.parametrize("library", [name for name in USES if name != "libisal"])
 def test_a_missing_library_is_named_and_not_claimed(library, photo):
     command, name = USES[library]
     env = without(library, photo)
@@ -53,6 +57,23 @@ def test_a_missing_library_is_named_and_not_claimed(library, photo):
     assert name in run("--version").stdout.decode()
     assert name not in run("--version", env=env).stdout.decode()
     run("gray", photo, "-f", "png", env=env)
+
+
+@pytest.mark.parametrize(
+    "library, name, data",
+    [
+        ("libgif", "giflib", saved(noise(4, 4), "GIF")),
+        ("libheif", "libheif", plain("heic")),
+        ("libjxl", "libjxl", (CODED / "rgb8.jxl").read_bytes()),
+    ],
+    ids=["gif", "heic", "jxl"],
+)
+def test_a_file_whose_library_is_missing_is_left_out(library, name, data, photo):
+    other = photo.with_name("other")
+    other.write_bytes(data)
+    (photo.parent / loaded(library, "info", other)).touch()
+    result = run("info", photo, other, env={"LD_LIBRARY_PATH": str(photo.parent)}, status=3)
+    assert f"other: this needs {name}; install" in result.stderr
 
 
 def test_png_does_without_isal(photo):

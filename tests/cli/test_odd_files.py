@@ -95,14 +95,9 @@ def media_box(brands):
 
 
 FOREIGN = [
-    (saved(BLANK, "GIF"), "a GIF image, which imgpre does not read; convert it"),
-    (saved(BLANK, "ICO"), "Windows icon"),
+    (saved(BLANK, "ICO"), "a Windows icon (ICO), which imgpre does not read; convert it"),
     (saved(BLANK, "PDF"), "PDF"),
-    (media_box(b"heicmif1"), "HEIC"),
-    (media_box(b"mif1avifmiaf"), "AVIF"),
     (media_box(b"isommp41") + b"\0\0\0\x08heic", "video"),
-    (b"\xff\x0a\xfa\x1f", "JPEG XL"),
-    (b"\0\0\0\x0cJXL \r\n\x87\n", "JPEG XL"),
     (b"\0\0\0\x0cjP  \r\n\x87\n", "JPEG 2000"),
     (b"8BPS\0\1", "Photoshop"),
     (bytes(128) + b"DICM", "DICOM"),

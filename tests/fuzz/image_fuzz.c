@@ -119,7 +119,7 @@ static void read_twice(struct source *source, bool mask)
         bool has_whole = succeeded(reader_read_whole(&first, &whole), &error);
 
         require(!mask || first.info.shape.channels == 1);
-        if (first.options.metadata)
+        if (first.options.metadata && first.format->writing)
             succeeded(rewrite_metadata(&first, &rewritten), &error);
         reader_close(&first);
         require(succeeded(reader_open(&second), &error));

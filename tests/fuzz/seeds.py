@@ -12,9 +12,12 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+import gif_files
 import handmade
+import heif_files
+from icc_profiles import DISPLAY_P3
 from image_files import icc_profile, saved, write
-from phone_photos import phone_photo
+from phone_photos import phone_exif, phone_photo
 from support import DTYPES, noise, npy_bytes
 from trees import make_tar
 
@@ -80,6 +83,37 @@ def webp():
     for lossless in (False, True):
         yield from pillows("WEBP", "RGB RGBA", lossless=lossless)
     yield saved(PHOTO, "WEBP", save_all=True, append_images=[PHOTO.rotate(90)], **METADATA)
+
+
+def gif():
+    indices = noise(5, 9, 1) // 2
+    frames = [gif_files.frame(indices, (n, 1), n, n or None, interlaced=n > 1) for n in range(4)]
+    return [*pillows("GIF", "P L"), gif_files.gif(8, 8, *frames)]
+
+
+def boxed(extension):
+    files = heif_files
+    turned = files.picture(
+        extension, "gray8", files.crop(2, 2, 8, 8), files.turn(1), files.mirror(0)
+    )
+    hdr = files.picture(extension, "rgb10", codes=files.color_codes(9, 16))
+    yield files.heif(extension, turned, files.exif(phone_exif(">"), of=[3, 1]), files.xmp(b"<x/>"))
+    yield files.heif(extension, hdr, files.auxiliary(extension, "gray10"))
+    yield files.plain(extension, files.profile(DISPLAY_P3))
+
+
+def avif():
+    yield from boxed("avif")
+    yield heif_files.heif("avif", *heif_files.grid("avif", 130, 100))
+    yield (heif_files.CODED / "frames.avif").read_bytes()
+
+
+def heic():
+    return boxed("heic")
+
+
+def jxl():
+    return [path.read_bytes() for path in sorted(heif_files.CODED.glob("*.jxl"))]
 
 
 def npy(shapes=((), (3,), (2, 3, 2, 2))):
@@ -232,7 +266,7 @@ def stream():
 
 def main(folder):
     makers = [bmp, chain, exif, jpeg, labels, npy, png, pnm, safetensors, tables, tiff, webp]
-    makers += [coco, voc, yolo]
+    makers += [avif, gif, heic, jxl, coco, voc, yolo]
     seeds = {make.__name__: make() for make in makers}
     seeds["archive"] = archive()
     seeds["stream"] = stream()

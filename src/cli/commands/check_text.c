@@ -25,6 +25,7 @@ static const char *const kind_names[FINDING_KINDS] = {
     [FINDING_WRONG_EXTENSION] = "wrong-extension",
     [FINDING_ROTATED] = "rotated",
     [FINDING_CMYK] = "cmyk",
+    [FINDING_NOT_SRGB] = "not-srgb",
     [FINDING_16_BIT] = "16-bit",
     [FINDING_TINY] = "tiny",
     [FINDING_BLEMISH] = "blemish",

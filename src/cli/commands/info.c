@@ -154,6 +154,10 @@ static void add_image_members(struct json_writer *json, const struct description
     json_add_text(json, "color", color_name(image));
     json_add_integer(json, "orientation", image->metadata.orientation);
     json_add_flag(json, "more_frames", image->has_more_frames);
+    if (description->knows_profile) {
+        json_add_name(json, "profile", description->profile ? description->profile->name : NULL);
+        json_add_flag(json, "srgb", !profile_is_other(description->profile));
+    }
 }
 
 static void add_tensor_members(struct json_writer *json, const struct tensor_input *tensor)
@@ -213,6 +217,8 @@ static enum form add_for_people(struct task *task, const struct table *table,
     struct buffer scratch = { 0 };
 
     add_item_title(&title, whereabouts_of(&task->item));
+    if (profile_is_other(description->profile))
+        buffer_printf(&title, "  (not sRGB: %s)", description->profile->name);
     if (description->is_tensor)
         add_tensor_fields(&task->data, buffer_text(&title), description, &scratch);
     else
@@ -334,7 +340,7 @@ const struct command command_info = {
             "image's size, channels and depth are those that every other command sees: the size "
             "is the upright one unless --no-orient, and a palette or CMYK has become RGB. A depth "
             "of 8/4 means that 4 stored bits decode to 8. The orientation is EXIF's, where 1 is "
-            "upright.\n\n"
+            "upright. A colour profile that is not sRGB is named after the file.\n\n"
             "A tensor is a .npy or .safetensors file, or a .raw or .bin with its .json. Name it "
             "on the command line: a walk leaves tensors out. Its recipe and classes come from the "
             ".json that tensorize wrote.\n\n"
@@ -342,7 +348,8 @@ const struct command command_info = {
             "  all      name, path (or null), archive (if it is in one), and\n"
             "           status: ok, with format and bytes, or failed, with error\n"
             "  images   width, height, channels, depth (8, 16, or 32 for f32),\n"
-            "           stored_depth, orientation, more_frames, and color:\n"
+            "           stored_depth, orientation, more_frames, profile (its name,\n"
+            "           or null), srgb (false if --srgb would convert), and color:\n"
             "           gray, gray+alpha, rgb, rgba, palette, cmyk,\n"
             "           bands or bands+alpha\n"
             "  tensors  shape, dtype, recipe (or null); with a recipe, layout,\n"

@@ -20,6 +20,7 @@ const struct image_format format_avif = {
     .recognise = avif_recognise,
     .has_resolution = true,
     .is_lossy = true,
+    .is_seldom_read = true,
     .lossless_quality = AVIF_LOSSLESS_QUALITY,
     .most_bits = AVIF_MOST_BITS,
     .metadata_room = INT32_MAX,

@@ -177,7 +177,9 @@ static enum imgpre_status walk_frames(struct reader *reader, struct frame_list *
         TRY(frame_list_add(list, frame, reader->error));
         list->has_alpha |= may_leave_holes(gif, list);
     }
-    return list->count ? IMGPRE_OK : fail(reader->error, IMGPRE_ERR_DATA, "the GIF has no picture");
+    if (list->count == 0)
+        return fail(reader->error, IMGPRE_ERR_DATA, "the GIF has no picture; it may be cut short");
+    return IMGPRE_OK;
 }
 
 static enum imgpre_status gif_list_frames(struct reader *reader, struct frame_list *list)

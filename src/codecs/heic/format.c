@@ -20,6 +20,7 @@ const struct image_format format_heic = {
     .extensions = (const char *const[]){ "heic", "heif", NULL },
     .recognise = heic_recognise,
     .is_lossy = true,
+    .is_seldom_read = true,
     .is_read_only = true,
 #ifdef HAVE_HEIF
     .reading = &heic_reading,

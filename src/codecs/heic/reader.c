@@ -10,6 +10,7 @@
 
 #include "codecs/boxed_metadata.h"
 #include "codecs/heic/library.h"
+#include "codecs/heic/references.h"
 #include "codecs/heif/boxes.h"
 #include "codecs/heif/picture.h"
 #include "codecs/profile/coded.h"
@@ -48,11 +49,23 @@ static int read_bytes(void *out, size_t size, void *context)
 {
     struct reader *reader = context;
     struct heic_reader *heic = reader->state;
+    const struct heif_meta *meta = &heic->meta;
+    uint64_t start = heic->position;
 
     if (heic->status == IMGPRE_OK && size > 0)
-        heic->status = source_read(reader->source, heic->position, out, size, reader->error);
+        heic->status = source_read(reader->source, start, out, size, reader->error);
+    if (heic->status != IMGPRE_OK)
+        return 1;
     heic->position += size;
-    return heic->status != IMGPRE_OK;
+
+    /* The boxes of "meta" come from our copy. */
+    size_t first = max_size(start, meta->offset);
+    size_t end = min_size(heic->position, meta->offset + meta->boxes.size);
+
+    if (first < end)
+        memcpy((uint8_t *)out + (first - start), meta->boxes.data + (first - meta->offset),
+               end - first);
+    return 0;
 }
 
 static enum heif_reader_grow_status reach(int64_t size, void *context)
@@ -232,6 +245,7 @@ static enum imgpre_status heic_open(struct reader *reader)
         return fail_memory(reader->error);
     reader->state = heic;
     TRY(heif_read_meta(reader, &heic->meta));
+    heic_narrow_references((uint8_t *)heic->meta.boxes.data, heic->meta.boxes.size);
     pthread_once(&once, start_library);
     heic->context = libheif.heif_context_alloc();
     if (!heic->context)

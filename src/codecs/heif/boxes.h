@@ -32,7 +32,7 @@ bool heif_has_brand(struct span head, const char *brands);
 
 /* The boxes in a file's "meta", which describe its items. */
 struct heif_meta {
-    struct span boxes; /* empty if it has none */
+    struct span boxes; /* a copy in the reader's arena; empty if it has none */
     uint64_t offset;   /* of those in the file */
 };
 

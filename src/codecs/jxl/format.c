@@ -21,6 +21,7 @@ const struct image_format format_jxl = {
     .extensions = (const char *const[]){ "jxl", NULL },
     .recognise = jxl_recognise,
     .is_lossy = true,
+    .is_seldom_read = true,
     .is_read_only = true,
 #ifdef HAVE_JXL
     .reading = &jxl_reading,

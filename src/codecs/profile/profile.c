@@ -14,19 +14,27 @@ static struct span icc_of(const struct image_info *image)
 
 DEFINE_LIBRARY(lcms2, LCMS_FUNCTIONS, SONAME_lcms2, "lcms2");
 
+enum { MOST_OTHER_CHANNELS = 7 };
+
 enum imgpre_status profiles_require(struct imgpre_error *error)
 {
     return library_load(&lcms2.library, error);
 }
 
+/* The channels that a profile describes. Alpha and any further bands are copied. */
+static int colors_of(struct shape shape)
+{
+    return shape_colors(shape) == 3 || shape.picture_channels >= 3 ? 3 : 1;
+}
+
 static uint32_t pixel_format(struct shape shape, bool is_cmyk)
 {
-    uint32_t colors = is_cmyk ? 4 : (uint32_t)shape_colors(shape);
+    uint32_t colors = is_cmyk ? 4 : (uint32_t)colors_of(shape);
     uint32_t space = is_cmyk ? PT_CMYK : PT_RGB;
 
     return COLORSPACE_SH(colors == 1 ? PT_GRAY : space) | CHANNELS_SH(colors) |
-           EXTRA_SH(shape.has_alpha) | BYTES_SH((uint32_t)sample_size(shape.type)) |
-           FLOAT_SH(shape.type == SAMPLE_F32);
+           EXTRA_SH((uint32_t)(shape.channels - colors_of(shape))) |
+           BYTES_SH((uint32_t)sample_size(shape.type)) | FLOAT_SH(shape.type == SAMPLE_F32);
 }
 
 static cmsHPROFILE make_srgb(bool is_gray)
@@ -46,7 +54,7 @@ static cmsHTRANSFORM make_transform(const struct profile *profile, struct shape 
                                     uint32_t flags)
 {
     cmsHPROFILE from = lcms2.cmsOpenProfileFromMem(profile->icc.data, (uint32_t)profile->icc.size);
-    cmsHPROFILE to = make_srgb(shape_colors(shape) == 1);
+    cmsHPROFILE to = make_srgb(colors_of(shape) == 1);
     cmsHTRANSFORM transform = NULL;
 
     if (from && to)
@@ -99,7 +107,7 @@ static void read_name(struct profile *profile)
 
 static void judge(struct profile *profile, const struct image_info *image)
 {
-    struct shape probe = color_shape(1, 1, shape_colors(image->shape), SAMPLE_U8);
+    struct shape probe = color_shape(1, 1, colors_of(image->shape), SAMPLE_U8);
     cmsHTRANSFORM transform = make_transform(profile, probe, image->is_cmyk, cmsFLAGS_NOOPTIMIZE);
 
     read_name(profile);
@@ -123,12 +131,16 @@ enum imgpre_status profile_prepare(struct profile *profile, const struct image_i
 {
     struct shape shape = image->shape;
     uint32_t format = pixel_format(shape, image->is_cmyk);
-    uint32_t flags = shape.has_alpha ? cmsFLAGS_COPY_ALPHA : 0;
+    int others = shape.channels - colors_of(shape);
+    uint32_t flags = others ? cmsFLAGS_COPY_ALPHA : 0;
 
+    if (others > MOST_OTHER_CHANNELS)
+        return fail(error, IMGPRE_ERR_UNSUPPORTED,
+                    "--srgb takes at most %d bands beside the colours", MOST_OTHER_CHANNELS);
     if (profile->transform && profile->pixel_format == format)
         return IMGPRE_OK;
     /* The tables that would stand in for the arithmetic are good to 8 bits at best. */
-    if (shape.type != SAMPLE_U8 || shape_colors(shape) == 1)
+    if (shape.type != SAMPLE_U8 || colors_of(shape) == 1)
         flags |= cmsFLAGS_NOOPTIMIZE;
     if (shape.type == SAMPLE_F32)
         flags |= cmsFLAGS_NONEGATIVES;

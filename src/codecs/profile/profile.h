@@ -4,7 +4,7 @@
 
 #include "codecs/image_format.h"
 
-enum { CACHED_PROFILES = 8 };
+enum { CACHED_PROFILES = 8, PROFILE_NAME_SIZE = 64 };
 
 enum profile_kind {
     PROFILE_SRGB, /* by what it does, whatever its name */
@@ -14,12 +14,18 @@ enum profile_kind {
 
 struct profile {
     enum profile_kind kind;
-    char name[64]; /* printable ASCII */
+    char name[PROFILE_NAME_SIZE]; /* printable ASCII */
 
     struct buffer icc;
     uint32_t pixel_format; /* of what the transform takes */
     void *transform;       /* NULL until it is prepared */
 };
+
+/* `profile` may be NULL. */
+static inline bool profile_is_other(const struct profile *profile)
+{
+    return profile && profile->kind == PROFILE_OTHER;
+}
 
 /* A folder's images share few profiles, and each takes milliseconds to prepare. Starts zeroed. */
 struct profile_cache {

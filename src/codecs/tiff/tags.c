@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "codecs/exif.h"
 #include "codecs/raster.h"
 #include "codecs/tiff/geo_tags.h"
 #include "codecs/tiff/pages.h"
@@ -31,6 +32,12 @@ static const struct tag_range immovable_tags[] = {
     { 34412, 34412 },
     { 37724, 37724 },
     { 51123, 51123 },
+};
+
+/* What EXIF shares with TIFF: the description, camera, program, date, author and copyright. */
+static const struct tag_range exif_tags[] = {
+    { 270, 272 },     { 305, 306 },           { 315, 316 },
+    { 33432, 33432 }, { TAG_EXIF, TAG_EXIF }, { TAG_GPS, TAG_GPS },
 };
 
 static bool is_among(uint16_t tag, const struct tag_range *ranges, size_t count)
@@ -242,4 +249,56 @@ enum imgpre_status tiff_add_tags(struct buffer *file, const struct metadata *met
         return fail(error, IMGPRE_ERR_LIMIT, "with its tags, the TIFF is past the limit of 4 GiB");
     ifd_store(ifd.style, (uint8_t *)file->data + word, word, offset);
     return IMGPRE_OK;
+}
+
+enum imgpre_status tiff_tags_from_exif(struct metadata *metadata, struct arena *arena,
+                                       struct imgpre_error *error)
+{
+    struct source exif = { 0 };
+    struct reader reader = { .source = &exif, .arena = arena, .error = error };
+    struct gathering gathering = { &reader, size_mul(metadata->exif.size, 2) };
+    struct ifd ifd;
+
+    source_open_memory(&exif, metadata->exif.data, metadata->exif.size);
+    if (!ifd_open(&ifd, &exif))
+        return IMGPRE_OK;
+    metadata->tag_style = ifd.style;
+    return gather_directory(&gathering, ifd, 0, &metadata->extras);
+}
+
+static enum imgpre_status list_exif_tags(struct extra_list *list, const struct extra *extra)
+{
+    for (; extra; extra = extra->next) {
+        if (extra->kind == EXTRA_PLAIN && (extra->type || extra->children) &&
+            is_among((uint16_t)extra->id, exif_tags, COUNT_OF(exif_tags)))
+            TRY(extra_list_add(list, *extra));
+    }
+    return IMGPRE_OK;
+}
+
+enum imgpre_status tiff_tags_to_exif(struct metadata *metadata, struct arena *arena,
+                                     struct imgpre_error *error)
+{
+    enum { CLASSIC_TIFF = 42, LINK = 4 };
+    struct ifd_style style = { metadata->tag_style.is_big_endian };
+    struct extra *tags = NULL;
+    struct buffer exif = { 0 };
+
+    TRY(list_exif_tags(&(struct extra_list){ &tags, arena, error }, metadata->extras));
+    if (!tags)
+        return IMGPRE_OK;
+    buffer_add_text(&exif, style.is_big_endian ? "MM" : "II");
+    ifd_append(&exif, style, 2, CLASSIC_TIFF);
+    ifd_append(&exif, style, LINK, 0);
+
+    uint64_t offset = add_directory(&exif, style, &(struct buffer){ 0 }, tags);
+    enum imgpre_status status = buffer_status(&exif, error);
+
+    if (status == IMGPRE_OK) {
+        ifd_store(style, (uint8_t *)exif.data + LINK, LINK, offset);
+        status = exif_copy_oriented(&metadata->exif, (struct span){ exif.data, exif.size },
+                                    metadata->orientation, arena, error);
+    }
+    buffer_free(&exif);
+    return status;
 }

@@ -14,6 +14,12 @@ enum imgpre_status tiff_gather_tags(struct reader *reader);
 enum imgpre_status tiff_add_tags(struct buffer *file, const struct metadata *metadata,
                                  struct imgpre_error *error);
 
+/* A TIFF has among its tags what other formats have in a block of EXIF. These two convert. */
+enum imgpre_status tiff_tags_from_exif(struct metadata *metadata, struct arena *arena,
+                                       struct imgpre_error *error);
+enum imgpre_status tiff_tags_to_exif(struct metadata *metadata, struct arena *arena,
+                                     struct imgpre_error *error);
+
 bool tiff_points_to_directory(const struct ifd_entry *entry);
 
 #endif

@@ -113,8 +113,20 @@ static bool set_metadata(TIFF *file, const struct writer *writer)
            libtiff.TIFFSetField(file, TIFFTAG_YRESOLUTION, metadata->y_dpi);
 }
 
+static enum imgpre_status take_exif_as_tags(struct writer *writer)
+{
+    struct metadata *metadata = arena_copy(writer->arena, writer->metadata, sizeof *metadata);
+
+    if (!metadata)
+        return fail_memory(writer->error);
+    writer->metadata = metadata;
+    return tiff_tags_from_exif(metadata, writer->arena, writer->error);
+}
+
 static enum imgpre_status tiff_start(struct writer *writer)
 {
+    TRY(take_exif_as_tags(writer));
+
     struct shape strip = writer->shape;
 
     if (writer->is_one_bit)

@@ -14,6 +14,7 @@ struct examination {
     struct extent size;
     int orientation;
     bool is_cmyk, is_16_bit;
+    char other_profile[PROFILE_NAME_SIZE]; /* empty if the colours are sRGB */
     bool is_junk;
     struct fingerprint print;
     enum imgpre_status annotations; /* how reading them went; a failure is told in task->error */
@@ -22,6 +23,17 @@ struct examination {
 static bool seeks_copies(const struct check *check)
 {
     return check->rules.within_set || check->references;
+}
+
+/* Without the library that reads profiles, there is nothing to tell. */
+static enum imgpre_status note_profile(struct examination *result, struct worker *worker)
+{
+    struct profile *profile;
+    enum imgpre_status status = worker_find_profile(worker, &profile);
+
+    if (profile_is_other(profile))
+        memcpy(result->other_profile, profile->name, sizeof profile->name);
+    return status == IMGPRE_ERR_UNSUPPORTED ? IMGPRE_OK : status;
 }
 
 static enum imgpre_status decode(const struct check *check, const struct batch *batch,
@@ -46,6 +58,7 @@ static enum imgpre_status decode(const struct check *check, const struct batch *
     result->is_cmyk = info->is_cmyk;
     result->is_16_bit = info->shape.type == SAMPLE_U16;
     result->print.pixels = (uint64_t)result->size.width * (uint64_t)result->size.height;
+    TRY(note_profile(result, worker));
     if (check->rules.finds_near)
         return perceptual_hash_measure(&result->print.hash, worker_plan(worker), orientation);
     return engine_run(worker_plan(worker), &discarding_target);
@@ -224,6 +237,8 @@ static enum imgpre_status report_oddities(struct check *check, struct task *task
         TRY(report_task(check, task, FINDING_ROTATED, "EXIF orientation %d", result->orientation));
     if (result->is_cmyk)
         TRY(report_task(check, task, FINDING_CMYK, "CMYK, read as RGB"));
+    if (*result->other_profile)
+        TRY(report_task(check, task, FINDING_NOT_SRGB, "its profile is %s", result->other_profile));
     if (result->is_16_bit)
         TRY(report_task(check, task, FINDING_16_BIT, "16 bits a sample"));
     if (min_int(size.width, size.height) < check->min_side)

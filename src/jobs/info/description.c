@@ -19,7 +19,11 @@ static enum imgpre_status describe_image(struct description *description, const 
     description->format = worker_format(worker)->name;
     description->image = worker_info(worker);
     description->size = task->source_size;
-    return IMGPRE_OK;
+
+    enum imgpre_status status = worker_find_profile(worker, &description->profile);
+
+    description->knows_profile = status == IMGPRE_OK;
+    return status == IMGPRE_ERR_UNSUPPORTED ? IMGPRE_OK : status;
 }
 
 static void keep_warning(void *context, const char *subject, const char *text)

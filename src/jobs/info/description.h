@@ -11,6 +11,8 @@ struct description {
     const char *format;
 
     const struct image_info *image; /* NULL if it is none */
+    bool knows_profile;             /* it has none, or the library that reads one is there */
+    struct profile *profile;        /* NULL if it has none */
     struct extent size;             /* as the chain would see it */
 
     bool is_tensor;

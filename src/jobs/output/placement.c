@@ -52,6 +52,24 @@ static enum imgpre_status check_length(const struct placement *placement, const 
     return buffer_status(path, error);
 }
 
+static bool has_stand_in(const struct placement *placement, const struct item *item)
+{
+    return placement->batch->keeps_formats && needs_stand_in(item->name);
+}
+
+static enum imgpre_status name_stand_in(const struct placement *placement, const struct item *item,
+                                        struct buffer *path, struct imgpre_error *error)
+{
+    size_t number;
+
+    replace_extension(path, STAND_IN_EXTENSION);
+    if (!name_set_find(&placement->displaced, item->name, strlen(item->name), &number))
+        return IMGPRE_OK;
+    return fail(error, IMGPRE_ERR_DATA,
+                "imgpre does not write its format, and %.300s is another image's result; rename it",
+                buffer_text(path));
+}
+
 enum imgpre_status placement_path(const struct placement *placement, const struct item *item,
                                   struct buffer *path, struct imgpre_error *error)
 {
@@ -70,6 +88,8 @@ enum imgpre_status placement_path(const struct placement *placement, const struc
     }
     if (placement->extension)
         replace_extension(path, placement->extension);
+    else if (has_stand_in(placement, item))
+        TRY(name_stand_in(placement, item, path, error));
     return check_length(placement, path, error);
 }
 
@@ -119,7 +139,8 @@ static bool share_archive(const struct item *a, const struct item *b)
     return a->member && b->member && a->member->archive == b->member->archive;
 }
 
-static enum imgpre_status check_pair(const struct placement *placement, const struct claim pair[2],
+/* Leaves the claim that stands in pair[1], for the next to meet. */
+static enum imgpre_status check_pair(struct placement *placement, struct claim pair[2],
                                      struct buffer paths[2], struct imgpre_error *error)
 {
     const struct item *first = item_list_at(&placement->batch->list, pair[0].index);
@@ -129,6 +150,15 @@ static enum imgpre_status check_pair(const struct placement *placement, const st
     TRY(placement_path(placement, second, &paths[1], error));
     if (strcmp(buffer_text(&paths[0]), buffer_text(&paths[1])) != 0)
         return IMGPRE_OK;
+
+    const struct item *displaced = has_stand_in(placement, second) ? second : first;
+    size_t number;
+
+    if (has_stand_in(placement, displaced) && strcmp(first->name, second->name) != 0) {
+        pair[1] = pair[displaced == first];
+        return name_set_add(&placement->displaced, displaced->name, strlen(displaced->name),
+                            &number, error);
+    }
 
     const char *advice = "rename one, or run them apart";
 
@@ -143,7 +173,7 @@ static enum imgpre_status check_pair(const struct placement *placement, const st
 }
 
 /* Hashes stand for the paths, so that this costs 16 bytes an item. */
-static enum imgpre_status find_collision(const struct placement *placement, struct claim *claims,
+static enum imgpre_status find_collision(struct placement *placement, struct claim *claims,
                                          struct buffer paths[2], struct imgpre_error *error)
 {
     const struct item_list *list = &placement->batch->list;
@@ -165,7 +195,7 @@ static enum imgpre_status find_collision(const struct placement *placement, stru
     return IMGPRE_OK;
 }
 
-enum imgpre_status placement_check(const struct placement *placement, struct imgpre_error *error)
+enum imgpre_status placement_check(struct placement *placement, struct imgpre_error *error)
 {
     struct claim *claims = calloc(max_size(placement->batch->list.count, 1), sizeof *claims);
     struct buffer paths[2] = { 0 };
@@ -225,4 +255,5 @@ enum imgpre_status placement_tell_plan(struct placement *placement, struct imgpr
 void placement_free(struct placement *placement)
 {
     name_set_free(&placement->claimed);
+    name_set_free(&placement->displaced);
 }

@@ -11,7 +11,8 @@ struct placement {
     const char *folder;    /* NULL for bare names */
     const char *extension; /* replaces each name's own, if it is set */
 
-    struct name_set claimed; /* by a stream's items so far */
+    struct name_set claimed;   /* by a stream's items so far */
+    struct name_set displaced; /* items whose stand-in would be another item's output */
 };
 
 /* Replaces `path` with what comes before an output's name, and returns its length. */
@@ -26,8 +27,11 @@ enum imgpre_status placement_piece_path(const struct placement *placement, const
                                         const char *suffix, const char *ending, struct buffer *path,
                                         struct imgpre_error *error);
 
-/* Fails if two items of the list would share an output. */
-enum imgpre_status placement_check(const struct placement *placement, struct imgpre_error *error);
+/*
+ * Fails if two items of the list would share an output. If that is only because one's format is
+ * not written, as for a.gif beside a.png, then just that item fails, in its turn.
+ */
+enum imgpre_status placement_check(struct placement *placement, struct imgpre_error *error);
 
 /* For `commit`: the same for a stream, whose results have their outputs' names. */
 enum imgpre_status placement_claim(struct placement *placement, struct task *task);

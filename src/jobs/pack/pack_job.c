@@ -228,7 +228,7 @@ void packing_recipe(struct buffer *out, const struct batch *batch, const struct 
 /* Keys differ even where names do not, so such shards are good for training all the same. */
 static enum imgpre_status warn_of_collisions(const struct pack_job *job, struct imgpre_error *error)
 {
-    const struct placement names = { .batch = job->batch, .extension = job->format.extension };
+    struct placement names = { .batch = job->batch, .extension = job->format.extension };
     const struct observer *observer = job->batch->observer;
     enum imgpre_status status = placement_check(&names, error);
 

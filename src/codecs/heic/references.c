@@ -1,0 +1,80 @@
+#include "codecs/heic/references.h"
+
+#include "base/bytes.h"
+#include "codecs/heif/boxes.h"
+
+enum { COUNT_SIZE = 2 };
+
+/* A box's version says whether its ids have 16 or 32 bits. */
+static size_t take_id_size(struct span *body)
+{
+    return box_take_number(body, BOX_VERSION_SIZE) >> 24 == 0 ? 2 : 4;
+}
+
+static uint32_t primary_item(struct span meta)
+{
+    struct span body = box_find(meta, "pitm");
+    size_t id_size = take_id_size(&body);
+
+    return box_take_number(&body, id_size);
+}
+
+/* Writes the reference at `out`, which is not past it, and gives its new size. */
+static size_t narrow(uint8_t *out, struct box reference, size_t id_size, uint32_t primary)
+{
+    size_t size = (size_t)(reference.body.data - reference.start) + reference.body.size;
+    size_t targets_start = BOX_HEAD_SIZE + id_size + COUNT_SIZE;
+
+    if (!(box_is(reference, "cdsc") || box_is(reference, "auxl")) ||
+        size != BOX_HEAD_SIZE + reference.body.size || size < targets_start + 2 * id_size) {
+        memmove(out, reference.start, size);
+        return size;
+    }
+
+    struct span targets = { reference.start + targets_start, size - targets_start };
+    const uint8_t *kept = targets.data;
+
+    while (targets.size >= id_size) {
+        const uint8_t *target = targets.data;
+
+        if (box_take_number(&targets, id_size) == primary)
+            kept = target;
+    }
+    memmove(out, reference.start, targets_start);
+    memmove(out + targets_start, kept, id_size);
+    store_be32(out, (uint32_t)(targets_start + id_size));
+    store_be16(out + targets_start - COUNT_SIZE, 1);
+    return targets_start + id_size;
+}
+
+/* The bytes that are saved pad the name in the first box, the handler, so no later byte moves. */
+void heic_narrow_references(uint8_t *meta, size_t size)
+{
+    struct span boxes = { meta, size };
+    struct span table = box_find(boxes, "iref");
+    uint32_t primary = primary_item(boxes);
+    struct box handler;
+
+    if (table.size < BOX_VERSION_SIZE || !box_next(&boxes, &handler) || !box_is(handler, "hdlr"))
+        return;
+
+    uint8_t *handler_end = meta + (boxes.data - meta);
+    uint8_t *table_start = meta + (table.data - meta) - BOX_HEAD_SIZE;
+    uint8_t *out = table_start + BOX_HEAD_SIZE + BOX_VERSION_SIZE;
+
+    if (load_be32(meta) != (size_t)(handler_end - meta) ||
+        load_be32(table_start) != BOX_HEAD_SIZE + table.size)
+        return;
+
+    size_t id_size = take_id_size(&table);
+
+    for (struct box reference; box_next(&table, &reference);)
+        out += narrow(out, reference, id_size, primary);
+
+    size_t saved = (size_t)(table.data - out);
+
+    store_be32(meta, load_be32(meta) + (uint32_t)saved);
+    store_be32(table_start, load_be32(table_start) - (uint32_t)saved);
+    memmove(handler_end + saved, handler_end, (size_t)(out - handler_end));
+    memset(handler_end, 0, saved);
+}
