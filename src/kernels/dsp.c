@@ -6,6 +6,7 @@ void dsp_init(struct dsp *dsp, enum cpu cpu)
     tone_kernels_init(&dsp->tone, cpu);
     enhance_kernels_init(&dsp->enhance, cpu);
     extreme_kernels_init(&dsp->extreme, cpu);
+    range_kernels_init(&dsp->range, cpu);
     resample_kernels_init(&dsp->resample, cpu);
     warp_kernels_init(&dsp->warp, cpu);
     smooth_kernels_init(&dsp->smooth, cpu);

@@ -15,6 +15,7 @@
 #include "kernels/pixel.h"
 #include "kernels/planar.h"
 #include "kernels/png.h"
+#include "kernels/range.h"
 #include "kernels/resample.h"
 #include "kernels/smooth.h"
 #include "kernels/spectral.h"
@@ -28,6 +29,7 @@ struct dsp {
     struct tone_kernels tone;
     struct enhance_kernels enhance;
     struct extreme_kernels extreme;
+    struct range_kernels range;
     struct resample_kernels resample;
     struct warp_kernels warp;
     struct smooth_kernels smooth;

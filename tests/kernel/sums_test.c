@@ -1,17 +1,5 @@
 #include "harness.h"
 
-static void check_add_to_lanes(const struct dsp *c, const struct dsp *simd)
-{
-    size_t count = (size_t)random_length(0) * (size_t)random_int(1, 4);
-    const uint8_t *src = random_bytes(count);
-    struct sums_lanes *expected = random_bytes(sizeof *expected);
-    struct sums_lanes *actual = guarded_copy(expected, sizeof *expected);
-
-    c->sums.add_to_lanes(expected, src, count);
-    simd->sums.add_to_lanes(actual, src, count);
-    expect_same(expected, actual, sizeof *expected);
-}
-
 static void check_add_to_columns(const struct dsp *c, const struct dsp *simd)
 {
     size_t count = (size_t)random_length(1);
@@ -26,7 +14,6 @@ static void check_add_to_columns(const struct dsp *c, const struct dsp *simd)
 }
 
 const struct kernel_check kernel_checks[] = {
-    { "add_to_lanes", check_add_to_lanes },
     { "add_to_columns", check_add_to_columns },
     { 0 },
 };

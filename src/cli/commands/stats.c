@@ -4,11 +4,12 @@
 
 struct stats_args {
     int channels_choice;
+    struct numbers percents;
     bool json;
 };
 
-static const char *const channel_names[] = { "auto", "1", "3", "4", NULL };
-static const int channel_counts[] = { 0, 1, 3, 4 };
+static const char *const channel_names[] = { "auto", "1", "3", "4", "all", NULL };
+static const int channel_counts[] = { CHANNELS_AUTO, 1, 3, 4, CHANNELS_ALL };
 
 static enum imgpre_status run(struct invocation *invocation)
 {
@@ -17,7 +18,8 @@ static enum imgpre_status run(struct invocation *invocation)
     struct batch *batch = &invocation->batch;
     struct buffer text = { 0 };
     struct statistics statistics = {
-        .channels = channel_counts[args->channels_choice],
+        .wanted_channels = channel_counts[args->channels_choice],
+        .percents = args->percents,
         .wants_histogram = !args->json && terminal_is_live(stdout),
     };
 
@@ -52,7 +54,15 @@ static const struct param params[] = {
       .choices = channel_names,
       .default_text = "auto",
       .offset = offsetof(struct stats_args, channels_choice),
-      .help = "as for tensorize; auto is 3, or 1 if every image is gray" },
+      .help = "as for tensorize; auto is 3, 1 if every image is gray, or all of bands" },
+    { .name = "percentile",
+      .type = PARAM_NUMBERS,
+      .value_name = "P,...",
+      .max = 100,
+      .max_count = MAX_PERCENTILES,
+      .default_text = "1,2,50,98,99",
+      .offset = offsetof(struct stats_args, percents),
+      .help = "the percentiles to give; of two, also a --range to paste into stretch" },
     { .name = "json",
       .type = PARAM_FLAG,
       .offset = offsetof(struct stats_args, json),
@@ -63,6 +73,7 @@ static const struct param params[] = {
 static const char *const examples[] = {
     "imgpre stats --labels dirs photos/",
     "imgpre resize --short 256 + crop --center 224 + stats --json photos/",
+    "imgpre stats --percentile 2,98 photos/",
     "imgpre stats --mask masks/",
     NULL,
 };
@@ -72,7 +83,7 @@ const struct command command_stats = {
     .kind = COMMAND_ENDING,
     .operands = "[INPUT...]",
     .manual = {
-        .summary = "measure the mean and std to normalise with, sizes and classes",
+        .summary = "measure the mean and std to normalise with, ranges and classes",
         .description =
             "Measures the images as the steps before it leave them, and as tensorize would see "
             "them: gray counts for each colour, alpha goes by --alpha, and white is 1 at every "
@@ -82,7 +93,13 @@ const struct command command_stats = {
             "weigh them alike. 'Per image' is the mean of each image's own std, which is smaller, "
             "and is how ImageNet's well-known figures were made. Variances divide by n. Integer "
             "samples are summed exactly, and an image with NaN or infinity is left out. A "
-            "terminal also gets a histogram, of one pixel in 16.\n\n"
+            "terminal also gets a histogram.\n\n"
+            "The least, the greatest and the percentiles of each channel pool all pixels too. The "
+            "table has them in the images' own levels, if all have one depth. Percentiles are exact "
+            "for integers, and for floats that are whole and within 65535 of zero; for others they "
+            "are within 1 part in 8000.\n\n"
+            "Samples with a TIFF's no-data value are left out, with a warning, and then NaN is too. "
+            "Images of bands must all have the same number.\n\n"
             "With --labels it counts the images of each class, or gives the range, mean and std "
             "of floats. Under --mask it counts, for each "
             "label, its pixels and the masks that have it.\n\n"
@@ -90,8 +107,11 @@ const struct command command_stats = {
             "  count, failed   the images measured, and those left out\n"
             "  pixels          in all of them\n"
             "  width, height   each with min, max and mean\n"
-            "  channels        how many numbers each of the next three has\n"
-            "  mean, std, mean_image_std\n"
+            "  channels        how many numbers each of the next six has\n"
+            "  mean, std, mean_image_std, min, max\n"
+            "  missing         the samples left out for their no-data value\n"
+            "  percentiles     for each, such as \"98\", a number for each channel\n"
+            "  white           the level that 1 stands for; null if depths differ\n"
             "  classes         with --labels: label, name, count and pixels of each\n"
             "  label_values    instead, for floats: min, max, mean and std of each\n"
             "  mask_labels     under --mask, instead of the channels: label, count\n"

@@ -1,21 +1,42 @@
+#include "base/number.h"
 #include "cli/commands/stats_text.h"
 #include "io/text/json_writer.h"
 
+static void add_percentiles(struct json_writer *json, const struct statistics *statistics)
+{
+    json_begin_object(json, "percentiles", JSON_TALL);
+    for (int i = 0; i < statistics->percents.count; i++) {
+        json_begin_array(json, number_format(statistics->percents.values[i]).text, JSON_INLINE);
+        for (int c = 0; c < statistics->channels; c++)
+            json_add_number(json, NULL, statistics->by_channel[c].percentiles[i]);
+        json_end(json);
+    }
+    json_end(json);
+}
+
 static void add_channels(struct json_writer *json, const struct statistics *statistics)
 {
-    double means[MAX_CHANNELS];
-    double stds[MAX_CHANNELS];
-    double image_stds[MAX_CHANNELS];
+    static const char *const keys[] = { "mean", "std", "mean_image_std", "min", "max" };
 
-    for (int c = 0; c < statistics->channels; c++) {
-        means[c] = channel_sums_mean(&statistics->sums[c]);
-        stds[c] = channel_sums_std(&statistics->sums[c]);
-        image_stds[c] = statistics->image_stds[c] / (double)statistics->count;
-    }
     json_add_integer(json, "channels", statistics->channels);
-    json_add_numbers(json, "mean", means, statistics->channels);
-    json_add_numbers(json, "std", stds, statistics->channels);
-    json_add_numbers(json, "mean_image_std", image_stds, statistics->channels);
+    for (size_t key = 0; key < COUNT_OF(keys); key++) {
+        json_begin_array(json, keys[key], JSON_INLINE);
+        for (int c = 0; c < statistics->channels; c++) {
+            const struct channel_statistics *channel = &statistics->by_channel[c];
+            const double values[] = { channel_sums_mean(&channel->sums),
+                                      channel_sums_std(&channel->sums), mean_image_std(channel),
+                                      channel->sums.min, channel->sums.max };
+
+            json_add_number(json, NULL, values[key]);
+        }
+        json_end(json);
+    }
+    json_begin_array(json, "missing", JSON_INLINE);
+    for (int c = 0; c < statistics->channels; c++)
+        json_add_count(json, NULL, statistics->by_channel[c].sums.missing);
+    json_end(json);
+    add_percentiles(json, statistics);
+    json_add_number(json, "white", statistics->white ? statistics->white : NAN);
 }
 
 static void add_side(struct json_writer *json, const char *key, struct side_range range,

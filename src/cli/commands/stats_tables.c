@@ -3,10 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/samples.h"
 #include "cli/commands/stats_text.h"
 #include "cli/table.h"
 
-enum { CHART_ROWS = 3, EIGHTHS = 8, CHART_INDENT = 7 };
+enum { HISTOGRAM_COLUMNS = 64, CHART_ROWS = 3, EIGHTHS = 8, CHART_INDENT = 7 };
 
 struct cell {
     char text[32];
@@ -39,11 +40,13 @@ static struct table begin_table(struct buffer *out, const struct column *columns
     return table;
 }
 
-static const char *channel_name(const struct statistics *statistics, int channel)
+static struct cell channel_name(const struct statistics *statistics, int channel)
 {
     static const char *const names[] = { "red", "green", "blue", "alpha" };
 
-    return statistics->channels == 1 ? "gray" : names[channel];
+    if (statistics->has_bands)
+        return cell_of("%d", channel);
+    return cell_of("%s", statistics->channels == 1 ? "gray" : names[channel]);
 }
 
 static void add_side(struct buffer *out, const char *key, struct side_range range, uint64_t count)
@@ -176,18 +179,27 @@ static double chart_top(const double *bars, int count)
     return second > 0 ? fmin(highest, 2 * second) : highest;
 }
 
-static void add_chart(struct buffer *out, const char *name, const uint64_t *histogram, int width)
+static void add_chart(struct buffer *out, const char *name, const struct value_counts *values,
+                      int width)
 {
     static const char *const blocks[] = { " ",      "\u2581", "\u2582", "\u2583", "\u2584",
                                           "\u2585", "\u2586", "\u2587", "\u2588" };
     static const char *const plain[] = { " ", "_", ".", ".", ":", ":", ":", "#", "#" };
     const char *const *marks = locale_is_utf8() ? blocks : plain;
     double bars[HISTOGRAM_COLUMNS] = { 0 };
+    struct buffer list = { 0 };
 
-    for (int column = 0; column < HISTOGRAM_COLUMNS; column++)
-        bars[column * width / HISTOGRAM_COLUMNS] += (double)histogram[column];
+    value_counts_list(values, &list);
+    for (size_t i = 0; i < list.size / sizeof(struct value_count); i++) {
+        const struct value_count *entry = (const struct value_count *)list.data + i;
 
-    double top = chart_top(bars, width);
+        bars[(int)sample_clamp(value_of_key(entry->key) * width, width - 1)] +=
+            (double)entry->count;
+    }
+    out->failed |= list.failed;
+    buffer_free(&list);
+
+    double top = fmax(chart_top(bars, width), 1);
 
     for (int row = CHART_ROWS - 1; row >= 0; row--) {
         buffer_printf(out, "%-*s", CHART_INDENT, row == 0 ? name : "");
@@ -208,7 +220,7 @@ static void add_histograms(struct buffer *out, const struct statistics *statisti
         width /= 2;
     buffer_add_char(out, '\n');
     for (int c = 0; c < statistics->channels; c++)
-        add_chart(out, channel_name(statistics, c), statistics->sums[c].histogram, width);
+        add_chart(out, channel_name(statistics, c).text, &statistics->by_channel[c].values, width);
     buffer_printf(out, "%*s0%*s%*s\n", CHART_INDENT, "", width / 2 + 1, "0.5", width / 2 - 2, "1");
 }
 
@@ -216,6 +228,42 @@ static void add_histograms(struct buffer *out, const struct statistics *statisti
 static struct cell value_of(double value)
 {
     return cell_of(fabs(value) >= 0.001 && fabs(value) < 1000 ? "%.6f" : "%.4g", value);
+}
+
+/* In the images' own levels, if they agree on those. */
+static struct cell level_of(const struct statistics *statistics, double value)
+{
+    return cell_of("%.6g", statistics->white ? value * statistics->white : value);
+}
+
+static void add_ranges(struct buffer *out, const struct statistics *statistics)
+{
+    int count = statistics->percents.count + 2;
+    struct cell texts[MAX_PERCENTILES + 3] = { cell_of("min") };
+    struct column columns[COUNT_OF(texts)] = { [0] = { "min", 10, true } };
+    const char *cells[COUNT_OF(texts)];
+
+    for (int i = 1; i < count; i++) {
+        texts[i] =
+            i + 1 < count ? cell_of("%g%%", statistics->percents.values[i - 1]) : cell_of("max");
+        columns[i] = (struct column){ texts[i].text, 8, true };
+    }
+    columns[count] = (struct column){ "channel" };
+
+    struct table table = begin_table(out, columns);
+
+    for (int c = 0; c < statistics->channels; c++) {
+        const struct channel_statistics *channel = &statistics->by_channel[c];
+
+        texts[0] = level_of(statistics, channel->sums.min);
+        for (int i = 1; i < count; i++)
+            texts[i] = level_of(statistics,
+                                i + 1 < count ? channel->percentiles[i - 1] : channel->sums.max);
+        texts[count] = channel_name(statistics, c);
+        for (int i = 0; i <= count; i++)
+            cells[i] = texts[i].text;
+        table_add_row(out, &table, cells, STYLE_PLAIN);
+    }
 }
 
 static void add_channels(struct buffer *out, const struct statistics *statistics)
@@ -226,23 +274,48 @@ static void add_channels(struct buffer *out, const struct statistics *statistics
     struct table table = begin_table(out, columns);
 
     for (int c = 0; c < statistics->channels; c++) {
-        struct cell mean = value_of(channel_sums_mean(&statistics->sums[c]));
-        struct cell std = value_of(channel_sums_std(&statistics->sums[c]));
-        struct cell own = value_of(statistics->image_stds[c] / (double)statistics->count);
-        const char *const cells[] = { mean.text, std.text, own.text, channel_name(statistics, c) };
+        const struct channel_statistics *channel = &statistics->by_channel[c];
+        struct cell mean = value_of(channel_sums_mean(&channel->sums));
+        struct cell std = value_of(channel_sums_std(&channel->sums));
+        struct cell own = value_of(mean_image_std(channel));
+        struct cell name = channel_name(statistics, c);
+        const char *const cells[] = { mean.text, std.text, own.text, name.text };
 
         table_add_row(out, &table, cells, STYLE_PLAIN);
     }
 }
 
+/* A channel that never varies gets the whole range, which leaves it as it is. */
+static void add_range_to_paste(struct buffer *out, const struct statistics *statistics)
+{
+    buffer_add_text(out, "\n--range ");
+    for (int c = 0; c < statistics->channels; c++) {
+        const double *found = statistics->by_channel[c].percentiles;
+        const double ends[] = { found[0] < found[1] ? found[0] : 0,
+                                found[0] < found[1] ? found[1] : 1 };
+
+        for (int i = 0; i < 2; i++)
+            buffer_printf(out, "%s%.7g%s", c || i ? "," : "",
+                          ends[i] * (statistics->white ? statistics->white : 100),
+                          statistics->white ? "" : "%");
+    }
+}
+
 static void add_options_to_paste(struct buffer *out, const struct statistics *statistics)
 {
-    buffer_add_text(out, statistics->channels == 4 ? "\n--channels 4 " : "\n");
-    for (int c = 0; c < statistics->channels; c++)
-        buffer_printf(out, "%s%s", c ? "," : "--mean ",
-                      value_of(channel_sums_mean(&statistics->sums[c])).text);
+    if (statistics->percents.count == 2)
+        add_range_to_paste(out, statistics);
+    if (statistics->has_bands)
+        buffer_add_text(out, "\n--channels all ");
+    else
+        buffer_add_text(out, statistics->channels == 4 ? "\n--channels 4 " : "\n");
     for (int c = 0; c < statistics->channels; c++) {
-        double std = channel_sums_std(&statistics->sums[c]);
+        double mean = channel_sums_mean(&statistics->by_channel[c].sums);
+
+        buffer_printf(out, "%s%s", c ? "," : "--mean ", isnan(mean) ? "0" : value_of(mean).text);
+    }
+    for (int c = 0; c < statistics->channels; c++) {
+        double std = channel_sums_std(&statistics->by_channel[c].sums);
 
         /* Nothing divides by the 0 of a channel that never varies. */
         buffer_printf(out, "%s%s", c ? "," : " --std ", std > 0 ? value_of(std).text : "1");
@@ -272,6 +345,7 @@ void stats_add_tables(struct buffer *out, const struct statistics *statistics,
     }
     if (statistics->wants_histogram)
         add_histograms(out, statistics);
+    add_ranges(out, statistics);
     add_channels(out, statistics);
     add_options_to_paste(out, statistics);
 }

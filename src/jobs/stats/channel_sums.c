@@ -1,147 +1,164 @@
 #include "jobs/stats/channel_sums.h"
 
-#include <math.h>
+#include "engine/stages/histogram.h"
+#include "engine/stages/no_data.h"
 
-#include "base/samples.h"
-#include "kernels/dsp.h"
-
-enum {
-    BYTE_TO_LEVEL = 257,
-    HISTOGRAM_STEP = 4, /* in rows, and in columns */
-    LONGEST_RUN = CENSUS_LANES * 1024,
-};
+enum { BYTE_LEVELS = 256, BYTE_TO_LEVEL = 257 };
 
 /* Up to this many levels, twice their sum fits 64 bits. */
 #define MOST_LEVELS ((uint64_t)1 << 46)
 
-struct measurer {
-    struct channel_sums *sums;
-    struct shape shape;
-    const struct sums_kernels *kernels;
-    bool wants_histogram;
-    struct sums_lanes lanes;
-    size_t lane_depth; /* no lane holds more samples than this */
+struct channel {
+    struct channel_sums sums;
+    uint64_t bytes[BYTE_LEVELS];
+    struct value_counts values; /* of the other types */
+    bool has_no_data;
+    float no_data;
 };
 
-static void empty_lanes(struct measurer *measurer)
-{
-    for (int lane = 0; lane < CENSUS_LANES; lane++) {
-        struct channel_sums *sums = &measurer->sums[lane % measurer->shape.channels];
-        struct wide squares =
-            wide_product(measurer->lanes.squares[lane], BYTE_TO_LEVEL * BYTE_TO_LEVEL);
-
-        sums->sum += (uint64_t)measurer->lanes.sums[lane] * BYTE_TO_LEVEL;
-        sums->squares = wide_add(sums->squares, squares);
-    }
-    measurer->lanes = (struct sums_lanes){ 0 };
-    measurer->lane_depth = 0;
-}
-
-static void add_bytes(struct measurer *measurer, const uint8_t *row)
-{
-    size_t count = shape_row_size(measurer->shape);
-
-    for (size_t done = 0; done < count; done += LONGEST_RUN) {
-        size_t run = min_size(count - done, LONGEST_RUN);
-        size_t depth = run / CENSUS_LANES + 1;
-
-        if (measurer->lane_depth + depth > CENSUS_LANE_DEPTH)
-            empty_lanes(measurer);
-        measurer->kernels->add_to_lanes(&measurer->lanes, row + done, run);
-        measurer->lane_depth += depth;
-    }
-}
+struct measurer {
+    struct channel *channels;
+    struct shape shape;
+};
 
 /* These two take one channel of a row, from its first sample. */
-static void add_levels(struct channel_sums *sums, const uint16_t *samples, struct shape shape)
+static bool count_levels(struct channel *channel, const uint16_t *samples, struct shape shape)
 {
-    uint64_t sum = 0;
-    uint64_t squares = 0;
+    for (int x = 0; x < shape.width; x++) {
+        if (!value_counts_add(&channel->values, samples[x * shape.channels], 1))
+            return false;
+    }
+    return true;
+}
+
+static bool is_missing(const struct channel *channel, float value)
+{
+    return channel->has_no_data && (value == channel->no_data || isnan(value));
+}
+
+/* Row by row, so that the sums do not depend on how the image is cut into strips. */
+static enum imgpre_status add_reals(struct channel *channel, const float *samples,
+                                    struct shape shape, struct imgpre_error *error)
+{
+    struct channel_sums row = { .min = INFINITY, .max = -INFINITY };
 
     for (int x = 0; x < shape.width; x++) {
-        uint64_t level = samples[x * shape.channels];
+        float value = samples[x * shape.channels];
 
-        sum += level;
-        squares += level * level;
+        if (is_missing(channel, value)) {
+            row.missing++;
+            continue;
+        }
+        if (!isfinite(value))
+            return fail(error, IMGPRE_ERR_DATA,
+                        "it has samples that are NaN or infinite, and so no mean");
+        if (!value_counts_add(&channel->values, value_key(value), 1))
+            return fail_memory(error);
+        row.reals.mean += value;
+        row.min = value < row.min ? value : row.min;
+        row.max = value > row.max ? value : row.max;
     }
-    sums->sum += sum;
-    sums->squares = wide_add(sums->squares, (struct wide){ .low = squares });
-}
-
-static void add_reals(struct channel_sums *sums, const float *samples, struct shape shape)
-{
-    struct moments row = { .count = shape.width };
-
-    for (int x = 0; x < shape.width; x++)
-        row.mean += samples[x * shape.channels];
-    row.mean /= row.count;
+    row.reals.count = shape.width - (double)row.missing;
+    row.reals.mean /= fmax(row.reals.count, 1);
     for (int x = 0; x < shape.width; x++) {
-        double distance = samples[x * shape.channels] - row.mean;
+        float value = samples[x * shape.channels];
+        double distance = is_missing(channel, value) ? 0 : value - row.reals.mean;
 
-        row.spread += distance * distance;
+        row.reals.spread += distance * distance;
     }
-    sums->reals = moments_merge(sums->reals, row);
+    channel_sums_add(&channel->sums, &row);
+    return IMGPRE_OK;
 }
 
-static int histogram_column(const void *row, int index, enum sample_type type)
-{
-    if (type == SAMPLE_U8)
-        return ((const uint8_t *)row)[index] / (256 / HISTOGRAM_COLUMNS);
-
-    double share = sample_load(row, (size_t)index, type) / sample_max(type);
-
-    return (int)sample_clamp(share * HISTOGRAM_COLUMNS, HISTOGRAM_COLUMNS - 1);
-}
-
-static void add_to_histograms(struct channel_sums *sums, const void *row, struct shape shape)
-{
-    for (int x = 0; x < shape.width; x += HISTOGRAM_STEP) {
-        for (int c = 0; c < shape.channels; c++)
-            sums[c].histogram[histogram_column(row, x * shape.channels + c, shape.type)]++;
-    }
-}
-
-/* Row by row, so that the sums of floats do not depend on how the image is cut into strips. */
 static enum imgpre_status put(void *context, const struct view *rows, struct imgpre_error *error)
 {
-    struct measurer *measurer = context;
+    const struct measurer *measurer = context;
     struct shape shape = measurer->shape;
 
-    (void)error;
-    for (int y = rows->rect.y; y < rect_bottom(rows->rect); y++) {
-        const void *row = view_row(rows, y);
+    for (int c = 0; c < shape.channels; c++) {
+        struct channel *channel = &measurer->channels[c];
 
-        if (shape.type == SAMPLE_U8)
-            add_bytes(measurer, row);
-        for (int c = 0; c < shape.channels && shape.type == SAMPLE_U16; c++)
-            add_levels(&measurer->sums[c], (const uint16_t *)row + c, shape);
-        for (int c = 0; c < shape.channels && shape.type == SAMPLE_F32; c++)
-            add_reals(&measurer->sums[c], (const float *)row + c, shape);
-        if (measurer->wants_histogram && y % HISTOGRAM_STEP == 0)
-            add_to_histograms(measurer->sums, row, shape);
+        if (shape.type == SAMPLE_U8) {
+            histogram_add(channel->bytes, rows, SAMPLE_U8, c);
+            continue;
+        }
+        for (int y = rows->rect.y; y < rect_bottom(rows->rect); y++) {
+            if (shape.type == SAMPLE_F32)
+                TRY(add_reals(channel, (const float *)view_row(rows, y) + c, shape, error));
+            else if (!count_levels(channel, (const uint16_t *)view_row(rows, y) + c, shape))
+                return fail_memory(error);
+        }
     }
     return IMGPRE_OK;
 }
 
-enum imgpre_status channel_sums_measure(struct channel_sums *sums, struct plan *plan,
-                                        bool wants_histogram)
+/* The sums of integers follow from their counts, which come in rising order. */
+static void sum_levels(struct channel_sums *sums, struct value_count *levels, size_t count,
+                       double no_data)
+{
+    for (struct value_count *at = levels; at < levels + count; at++) {
+        if ((double)at->key == no_data) {
+            sums->missing = at->count;
+            at->count = 0;
+            continue;
+        }
+        sums->max = value_of_key(at->key);
+        sums->min = sums->count ? sums->min : sums->max;
+        sums->count += at->count;
+        sums->sum += at->count * at->key;
+        sums->squares =
+            wide_add(sums->squares, wide_product(at->count, (uint32_t)(at->key * at->key)));
+    }
+}
+
+static void add_record(struct buffer *records, const struct channel *channel, enum sample_type type)
+{
+    size_t start = records->size;
+
+    buffer_add(records, &(struct channel_record){ channel->sums }, sizeof(struct channel_record));
+    for (uint64_t level = 0; level < BYTE_LEVELS; level++) {
+        struct value_count entry = { level * BYTE_TO_LEVEL, channel->bytes[level] };
+
+        if (entry.count)
+            buffer_add(records, &entry, sizeof entry);
+    }
+    value_counts_list(&channel->values, records);
+    if (records->failed)
+        return;
+
+    struct channel_record *record = (void *)((uint8_t *)records->data + start);
+
+    record->values = (records->size - start - sizeof *record) / sizeof(struct value_count);
+    if (type != SAMPLE_F32)
+        sum_levels(&record->sums, (struct value_count *)(record + 1), record->values,
+                   channel->no_data * (UINT16_MAX / sample_max(type)));
+}
+
+enum imgpre_status channel_sums_measure(struct buffer *records, struct plan *plan)
 {
     struct shape shape = plan->shape;
-    struct measurer measurer = { .sums = sums,
-                                 .shape = shape,
-                                 .kernels = &plan->dsp->sums,
-                                 .wants_histogram = wants_histogram };
+    struct channel *channels = arena_zalloc(plan->arena, (size_t)shape.channels, sizeof *channels);
+    struct measurer measurer = { channels, shape };
+    uint32_t keys = shape.type == SAMPLE_F32 ? VALUE_KEYS : FIRST_WHOLE_KEY;
 
-    TRY(engine_run(plan, &(struct target){ .put = put, .context = &measurer }));
-    empty_lanes(&measurer);
+    if (!channels)
+        return fail_memory(plan->error);
     for (int c = 0; c < shape.channels; c++) {
-        if (shape.type != SAMPLE_F32)
-            sums[c].count = (uint64_t)shape.width * (uint64_t)shape.height;
-        if (!isfinite(sums[c].reals.mean))
-            return fail(plan->error, IMGPRE_ERR_DATA,
-                        "it has samples that are NaN or infinite, and so no mean");
+        struct no_data no_data =
+            c < shape_colors(shape) ? plan->traits.no_data : (struct no_data){ 0 };
+
+        channels[c].has_no_data = no_data.is_declared;
+        channels[c].no_data = no_data_or_nan(no_data);
+        if (shape.type != SAMPLE_U8 && !value_counts_init(&channels[c].values, keys, plan->arena))
+            return fail_memory(plan->error);
     }
-    return IMGPRE_OK;
+    TRY(engine_run(plan, &(struct target){ .put = put, .context = &measurer }));
+    plan_warn_of_lost_no_data(plan);
+    for (int c = 0; c < shape.channels; c++)
+        add_record(records, &channels[c], shape.type);
+    if (plan->traits.no_data.is_declared)
+        plan_warn(plan, "samples with the declared no-data value are left out of the statistics");
+    return buffer_status(records, plan->error);
 }
 
 static struct moments moments_of_sums(const struct channel_sums *sums)
@@ -167,6 +184,11 @@ static struct moments moments_of_sums(const struct channel_sums *sums)
 
 void channel_sums_add(struct channel_sums *total, const struct channel_sums *more)
 {
+    total->missing += more->missing;
+    if (channel_sums_are_empty(more))
+        return;
+    total->min = channel_sums_are_empty(total) ? more->min : fmin(total->min, more->min);
+    total->max = channel_sums_are_empty(total) ? more->max : fmax(total->max, more->max);
     if (total->count > MOST_LEVELS) {
         total->reals = moments_of_sums(total);
         total->count = total->sum = 0;
@@ -177,13 +199,11 @@ void channel_sums_add(struct channel_sums *total, const struct channel_sums *mor
     total->squares = wide_add(total->squares, more->squares);
     if (more->reals.count > 0)
         total->reals = moments_merge(total->reals, more->reals);
-    for (int column = 0; column < HISTOGRAM_COLUMNS; column++)
-        total->histogram[column] += more->histogram[column];
 }
 
 double channel_sums_mean(const struct channel_sums *sums)
 {
-    return moments_of_sums(sums).mean;
+    return channel_sums_are_empty(sums) ? NAN : moments_of_sums(sums).mean;
 }
 
 double channel_sums_std(const struct channel_sums *sums)

@@ -13,21 +13,41 @@ struct side_range {
     uint64_t sum;
 };
 
-/* Set the first three, and zero the rest. */
+enum { MAX_PERCENTILES = 16, CHANNELS_AUTO = 0, CHANNELS_ALL = -1 };
+
+struct channel_statistics {
+    struct channel_sums sums;
+    struct value_counts values;
+    uint64_t images;   /* that have samples in it */
+    double image_stds; /* the sum of their own */
+    double percentiles[MAX_PERCENTILES];
+};
+
+/* Set the first four, and zero the rest. */
 struct statistics {
-    int channels; /* 0 becomes 3 if any image has colour, else 1; it stays 0 for masks */
+    int wanted_channels;
+    struct numbers percents;
     bool wants_histogram;
     bool turns_sizes; /* the chain leaves out the orientation, which changes no sum */
 
     uint64_t count, pixels;
     struct side_range width, height;
-    struct channel_sums sums[MAX_CHANNELS];
-    double image_stds[MAX_CHANNELS]; /* the sum of each image's own std */
-    struct buffer classes;           /* label counts; every named class is there */
-    struct buffer label_values;      /* value ranges, under --label-type float */
-    struct buffer mask_labels;       /* label counts */
+    int channels;   /* 0 for masks */
+    bool has_bands; /* the channels were taken as they are */
+    double white;   /* of every image; 0 if their depths differ */
+    struct channel_statistics *by_channel;
+    struct arena arena;
+    struct buffer classes;      /* label counts; every named class is there */
+    struct buffer label_values; /* value ranges, under --label-type float */
+    struct buffer mask_labels;  /* label counts */
     struct object_counts objects;
 };
+
+/* The mean of each image's own std. */
+static inline double mean_image_std(const struct channel_statistics *channel)
+{
+    return channel->images ? channel->image_stds / (double)channel->images : NAN;
+}
 
 /* Call statistics_free whatever the result. */
 enum imgpre_status statistics_gather(struct statistics *statistics, struct runner *runner,

@@ -270,6 +270,7 @@ const struct step_type step_convolve = {
     },
     .params = params,
     .args_size = sizeof(struct convolve),
+    .takes_bands = true,
     .setup = setup,
     .plan = plan_convolve,
 };

@@ -104,6 +104,7 @@ const struct step_type step_morph = {
     },
     .params = params,
     .args_size = sizeof(struct morph),
+    .takes_bands = true,
     .setup = setup,
     .plan = plan_morph,
 };

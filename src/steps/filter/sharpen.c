@@ -262,5 +262,6 @@ const struct step_type step_sharpen = {
     },
     .params = params,
     .args_size = sizeof(struct sharpen),
+    .takes_bands = true,
     .plan = plan_sharpen,
 };

@@ -168,6 +168,8 @@ const struct step_type step_erase = {
     },
     .params = params,
     .args_size = sizeof(struct erase),
+    .takes_bands = true,
+    .minds_no_data = true,
     .setup = setup,
     .plan = plan_erase,
     .draw = draw_erase,
