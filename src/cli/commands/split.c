@@ -71,8 +71,8 @@ static enum imgpre_status check_options(struct invocation *invocation)
         return fail(error, IMGPRE_ERR_ARGUMENT, "split must see every item at once; drop --part");
     if (annotations->input && !is_folder(annotations->input))
         return fail(error, IMGPRE_ERR_ARGUMENT,
-                    "--annotations: split takes a folder of YOLO or VOC files; a COCO file serves "
-                    "each of the sets as it is");
+                    "--annotations: split takes a folder of YOLO or VOC files, unpacked; a COCO "
+                    "file serves each of the sets as it is");
     if (annotations->output && !annotations->input)
         return fail(error, IMGPRE_ERR_ARGUMENT, "--annotations-out needs --annotations");
     TRY(take_output_as_folder(invocation));

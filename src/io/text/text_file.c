@@ -131,11 +131,8 @@ static void unify_lines(struct buffer *text)
     buffer_truncate(text, (size_t)(out - start));
 }
 
-static enum imgpre_status read_text(const char *path, size_t limit, struct buffer *text,
-                                    struct imgpre_error *error)
+enum imgpre_status text_from_bytes(struct buffer *text, struct imgpre_error *error)
 {
-    TRY(read_path(path, limit, true, text, error));
-
     const char *encoding = find_mark(text)->encoding;
 
     if (encoding)
@@ -148,8 +145,10 @@ static enum imgpre_status read_text(const char *path, size_t limit, struct buffe
 enum imgpre_status text_file_read(const char *path, size_t limit, struct buffer *text,
                                   struct imgpre_error *error)
 {
-    enum imgpre_status status = read_text(path, limit, text, error);
+    enum imgpre_status status = read_path(path, limit, true, text, error);
 
+    if (status == IMGPRE_OK)
+        status = text_from_bytes(text, error);
     if (status != IMGPRE_OK)
         error_prefix(error, "%s", text_file_name(path));
     return status;

@@ -20,6 +20,9 @@ enum imgpre_status text_file_read(const char *path, size_t limit, struct buffer 
 enum imgpre_status text_file_read_raw(const char *path, size_t limit, struct buffer *bytes,
                                       struct imgpre_error *error);
 
+/* Does to bytes in memory what text_file_read does to those of a file. */
+enum imgpre_status text_from_bytes(struct buffer *text, struct imgpre_error *error);
+
 /* Replaces `text`, which is in an encoding that iconv knows, with its UTF-8. */
 enum imgpre_status text_to_utf8(const char *encoding, struct buffer *text,
                                 struct imgpre_error *error);

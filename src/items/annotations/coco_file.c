@@ -2,10 +2,7 @@
 
 #include <string.h>
 
-#include "io/source.h"
 #include "io/text/text_file.h"
-
-#define LARGEST_FILE LARGEST_PIPED_INPUT
 
 /* Tables are at depth 1, their rows at 2, and the rows' members at 3. */
 enum { MEMBER_DEPTH = 3 };
@@ -174,7 +171,7 @@ enum imgpre_status coco_file_index(struct coco_file *file, const char *path, str
 enum imgpre_status coco_file_read(struct coco_file *file, const char *path,
                                   struct imgpre_error *error)
 {
-    TRY(text_file_read(path, LARGEST_FILE, &file->text, error));
+    TRY(text_file_read(path, LARGEST_COCO_FILE, &file->text, error));
     return coco_file_index(file, path,
                            (struct excerpt){ buffer_text(&file->text), file->text.size }, error);
 }

@@ -5,6 +5,7 @@
 #ifndef ITEMS_ANNOTATIONS_COCO_FILE_H
 #define ITEMS_ANNOTATIONS_COCO_FILE_H
 
+#include "io/source.h"
 #include "io/text/json_tree.h"
 #include "items/annotations/categories.h"
 
@@ -31,6 +32,8 @@ struct coco_file {
     struct name_set image_ids;
     struct arena arena;
 };
+
+#define LARGEST_COCO_FILE LARGEST_PIPED_INPUT
 
 /* Borrows the path. */
 enum imgpre_status coco_file_read(struct coco_file *file, const char *path,

@@ -1,13 +1,16 @@
 #include "items/annotations/set.h"
 
+#include <errno.h>
 #include <string.h>
 
 #include "base/path.h"
 #include "io/file_id.h"
 #include "io/text/text_file.h"
 #include "items/annotations/coco.h"
+#include "items/annotations/files.h"
 #include "items/annotations/voc.h"
 #include "items/annotations/yolo.h"
+#include "items/archives/list.h"
 
 static bool is_yolo_file(const char *name)
 {
@@ -68,8 +71,8 @@ static enum imgpre_status list_kind(struct annotation_set *set, struct candidate
 {
     const struct item_list *files = &candidate->partners.files;
 
-    TRY(partners_open(&candidate->partners, set->path, kinds[candidate->format].takes, observer,
-                      error));
+    TRY(annotation_files_list(&candidate->partners, set->path, kinds[candidate->format].takes,
+                              observer, error));
     candidate->has_item = arena_zalloc(&set->arena, files->count, sizeof(bool));
     if (!candidate->has_item)
         return fail_memory(error);
@@ -104,7 +107,7 @@ static enum imgpre_status choose_kind(struct annotation_set *set, struct candida
             (!best->matched && other->partners.files.count > best->partners.files.count))
             best = other;
     }
-    if (best->partners.files.count == 0 && best->partners.files.passed_over > 0)
+    if (best->partners.files.count == 0 && (best->partners.files.passed_over > 0 || set->archive))
         return fail(error, IMGPRE_ERR_DATA,
                     "%s: it has no YOLO .txt or VOC .xml files; for COCO, name the .json file",
                     set->path);
@@ -142,20 +145,24 @@ static enum imgpre_status add_class_lines(struct class_list *classes, struct buf
     return IMGPRE_OK;
 }
 
-static enum imgpre_status read_class_file(struct annotation_set *set, struct imgpre_error *error)
+static enum imgpre_status read_class_file(struct annotation_set *set,
+                                          const struct observer *observer,
+                                          struct imgpre_error *error)
 {
     buffer_printf(&set->class_path, "%s%s" CLASS_FILE, set->path,
                   path_ends_with(set->path, "/") ? "" : "/");
     TRY(buffer_status(&set->class_path, error));
-    if (!is_regular_file(buffer_text(&set->class_path)))
-        return IMGPRE_OK;
 
+    const char *path = buffer_text(&set->class_path);
+    bool is_found = is_regular_file(path);
     struct buffer text = { 0 };
+    enum imgpre_status status = IMGPRE_OK;
 
-    set->classes.path = buffer_text(&set->class_path);
-
-    enum imgpre_status status = text_file_read(set->classes.path, TEXT_SMALL_LIMIT, &text, error);
-
+    if (set->archive)
+        status = packed_text_read(path, TEXT_SMALL_LIMIT, &text, &is_found, observer, error);
+    else if (is_found)
+        status = text_file_read(path, TEXT_SMALL_LIMIT, &text, error);
+    set->classes.path = is_found ? path : NULL;
     if (status == IMGPRE_OK)
         status = add_class_lines(&set->classes, &text, error);
     buffer_free(&text);
@@ -181,8 +188,24 @@ static enum imgpre_status open_folder(struct annotation_set *set, const struct i
     for (size_t i = 0; i < COUNT_OF(candidates); i++)
         partners_free(&candidates[i].partners);
     TRY(status);
-    TRY(read_class_file(set, error));
+    TRY(read_class_file(set, observer, error));
     return declare_classes(set, error);
+}
+
+static enum imgpre_status read_coco_file(struct annotation_set *set,
+                                         const struct observer *observer,
+                                         struct imgpre_error *error)
+{
+    struct buffer *text = &set->coco.text;
+    bool is_found;
+
+    if (!set->archive)
+        return coco_file_read(&set->coco, set->path, error);
+    TRY(packed_text_read(set->path, LARGEST_COCO_FILE, text, &is_found, observer, error));
+    if (!is_found)
+        return fail_errno(error, ENOENT, set->path);
+    return coco_file_index(&set->coco, set->path, (struct excerpt){ buffer_text(text), text->size },
+                           error);
 }
 
 enum imgpre_status annotation_set_open(struct annotation_set *set,
@@ -204,29 +227,37 @@ enum imgpre_status annotation_set_open(struct annotation_set *set,
     }
     if (!set->path)
         return IMGPRE_OK;
-    if (is_folder(set->path))
+    if (is_packed(set->path)) {
+        size_t length = archive_path_length(set->path);
+
+        set->archive = arena_text(&set->arena, set->path, length ? length : strlen(set->path));
+        if (!set->archive)
+            return fail_memory(error);
+    }
+    if (set->archive ? !path_ends_with(set->path, ".json") : is_folder(set->path))
         return open_folder(set, items, observer, error);
     if (is_yolo_file(set->path) || is_voc_file(set->path))
         return fail(error, IMGPRE_ERR_ARGUMENT,
                     "%s: for YOLO and VOC, name the folder of such files", set->path);
-    TRY(coco_file_read(&set->coco, set->path, error));
+    TRY(read_coco_file(set, observer, error));
     return coco_names_index(&set->names, &set->coco, items, error);
 }
 
-static enum imgpre_status parse_file(const struct annotation_set *set, const char *path,
+static enum imgpre_status parse_file(const struct annotation_set *set, const struct item *file,
                                      struct buffer *bytes, struct extent size, struct arena *arena,
                                      struct annotations *annotations, struct imgpre_error *error)
 {
     const struct categories *categories = &set->coco.categories;
+    const char *path = file->path;
 
+    /* XML states its own encoding. */
+    TRY(annotation_file_read(file, TEXT_SMALL_LIMIT, set->format != ANNOTATIONS_VOC, bytes, error));
     if (set->format == ANNOTATIONS_VOC) {
         bool has_ids = class_list_count(&set->classes) > 0;
 
-        TRY(text_file_read_raw(path, TEXT_SMALL_LIMIT, bytes, error));
         return voc_read(&(struct voc_reading){ path, bytes, has_ids ? &set->classes : NULL }, arena,
                         annotations, error);
     }
-    TRY(text_file_read(path, TEXT_SMALL_LIMIT, bytes, error));
     if (set->format == ANNOTATIONS_COCO)
         return coco_read_document(path, buffer_text(bytes), bytes->size, categories->skeleton,
                                   arena, annotations, error);
@@ -234,25 +265,25 @@ static enum imgpre_status parse_file(const struct annotation_set *set, const cha
                      annotations, error);
 }
 
-static enum imgpre_status read_file(const struct annotation_set *set, const char *path,
+static enum imgpre_status read_file(const struct annotation_set *set, const struct item *file,
                                     struct extent size, struct arena *arena,
                                     struct annotations *annotations, struct imgpre_error *error)
 {
     struct buffer bytes = { 0 };
-    enum imgpre_status status = parse_file(set, path, &bytes, size, arena, annotations, error);
+    enum imgpre_status status = parse_file(set, file, &bytes, size, arena, annotations, error);
 
     buffer_free(&bytes);
     return status;
 }
 
 /* A damaged file adds nothing here, and fails its item later. */
-static enum imgpre_status note_names(const struct annotation_set *set, const char *path,
+static enum imgpre_status note_names(const struct annotation_set *set, const struct item *file,
                                      struct arena *arena, struct name_set *names,
                                      struct imgpre_error *error)
 {
     struct annotations annotations;
     enum imgpre_status status =
-        read_file(set, path, (struct extent){ 0 }, arena, &annotations, error);
+        read_file(set, file, (struct extent){ 0 }, arena, &annotations, error);
     size_t number;
 
     if (status != IMGPRE_OK)
@@ -276,7 +307,7 @@ enum imgpre_status annotation_set_number_classes(struct annotation_set *set,
 
     for (size_t i = 0; i < files->count && status == IMGPRE_OK; i++) {
         arena_reset(&arena);
-        status = note_names(set, item_list_at(files, i)->path, &arena, &names, error);
+        status = note_names(set, item_list_at(files, i), &arena, &names, error);
     }
     if (status == IMGPRE_OK)
         status = class_list_sort(&set->classes, &names, error);
@@ -302,7 +333,7 @@ enum imgpre_status annotation_set_read(const struct annotation_set *set, const s
     TRY(find_file(&set->partners, set->format, item->name, &file, error));
     *path = file ? file->path : NULL;
     if (file)
-        return read_file(set, file->path, size, arena, annotations, error);
+        return read_file(set, file, size, arena, annotations, error);
     if (set->format != ANNOTATIONS_YOLO)
         return fail(error, IMGPRE_ERR_DATA, "%.200s has no %.*s%s", set->path,
                     (int)min_size(stem_length(item->name), 200), item->name,
@@ -315,6 +346,8 @@ const char *annotation_set_path(const struct annotation_set *set, const struct i
 {
     const struct item *file = NULL;
 
+    if (set->archive)
+        return set->archive;
     if (!set->path || set->coco.root)
         return set->path;
     find_file(&set->partners, set->format, item->name, &file, NULL);

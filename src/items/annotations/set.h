@@ -10,6 +10,7 @@
 struct annotation_set {
     const char *path;              /* NULL if there are none but what items carry */
     enum annotation_format format; /* COCO for those */
+    const char *archive;           /* that `path` is, or lies in; or NULL */
 
     /* One COCO file. Its `categories` hold a folder's too. */
     struct coco_file coco;
@@ -43,7 +44,7 @@ enum imgpre_status annotation_set_read(const struct annotation_set *set, const s
                                        struct annotations *annotations, const char **path,
                                        struct imgpre_error *error);
 
-/* The file that would be read, or NULL. */
+/* The file or archive that would be read, or NULL. */
 const char *annotation_set_path(const struct annotation_set *set, const struct item *item);
 
 /* How many files, or images of a COCO file, there are. */

@@ -194,6 +194,8 @@ static enum imgpre_status take_entry(struct member_scan *scan, const struct entr
 /* What imgpre marked as its own is an item, whatever its name; it marks no companion. */
 static bool is_item(const struct member_scan *scan, const struct entry *entry)
 {
+    if (scan->rules && scan->rules->takes_item)
+        return scan->rules->takes_item(entry->name);
     if (entry->is_ours || scan->is_note_ours)
         return entry->is_ours;
     if (scan->rules && companion_rules_claim(scan->rules, entry->name, scan->kind == KIND_TAR))

@@ -1,43 +1,19 @@
 #include "items/companions/mask_set.h"
 
-#include <errno.h>
-#include <unistd.h>
-
 #include "base/hash.h"
 #include "base/path.h"
 #include "io/file_id.h"
-#include "items/archives/list.h"
-#include "items/frames.h"
-#include "items/items.h"
 
 static bool is_mask_name(const char *name)
 {
     return has_image_extension(name) || path_ends_with(name, ".npy");
 }
 
-static enum imgpre_status list_packed(struct partners *partners, const char *path,
-                                      const struct observer *observer, struct imgpre_error *error)
-{
-    const struct batch_options options = { .inputs = &path, .input_count = 1 };
-
-    if (!archive_path_length(path) && access(path, R_OK) != 0)
-        return fail_errno(error, errno, path);
-    if (!archive_path_length(path) && archive_kind_at(path) == KIND_OTHER)
-        return fail(error, IMGPRE_ERR_ARGUMENT, "%s is no folder, and no zip or tar", path);
-    partners->folder = path;
-    TRY(item_list_find(&partners->files, &options, observer, error));
-    if (partners->files.compressed)
-        return fail(error, IMGPRE_ERR_ARGUMENT,
-                    "%s can be read only in order; decompress it to a plain .tar", path);
-    TRY(item_list_add_frames(&partners->files, 1, error));
-    return partners_index(partners, error);
-}
-
 static enum imgpre_status list_files(struct partners *partners, const char *path,
                                      const struct observer *observer, struct imgpre_error *error)
 {
     TRY(is_folder(path) ? partners_open(partners, path, is_mask_name, observer, error)
-                        : list_packed(partners, path, observer, error));
+                        : partners_open_packed(partners, path, NULL, observer, error));
     if (partners->files.count == 0)
         return fail(error, IMGPRE_ERR_ARGUMENT, "%s holds no images", path);
     return IMGPRE_OK;

@@ -1,8 +1,13 @@
 #include "items/companions/partners.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 #include "base/path.h"
 #include "io/text/unicode.h"
+#include "items/archives/list.h"
 #include "items/frames.h"
+#include "items/items.h"
 #include "items/walk.h"
 
 struct match {
@@ -64,6 +69,27 @@ enum imgpre_status partners_open(struct partners *partners, const char *folder,
 
     partners->folder = folder;
     TRY(walk_folder(&walk, folder));
+    TRY(item_list_add_frames(&partners->files, 1, error));
+    return partners_index(partners, error);
+}
+
+enum imgpre_status partners_open_packed(struct partners *partners, const char *path,
+                                        bool (*takes)(const char *file_name),
+                                        const struct observer *observer, struct imgpre_error *error)
+{
+    const struct batch_options options = { .inputs = &path,
+                                           .input_count = 1,
+                                           .companions.takes_item = takes };
+
+    if (!archive_path_length(path) && access(path, R_OK) != 0)
+        return fail_errno(error, errno, path);
+    if (!archive_path_length(path) && archive_kind_at(path) == KIND_OTHER)
+        return fail(error, IMGPRE_ERR_ARGUMENT, "%s is no folder, and no zip or tar", path);
+    partners->folder = path;
+    TRY(item_list_find(&partners->files, &options, observer, error));
+    if (partners->files.compressed)
+        return fail(error, IMGPRE_ERR_ARGUMENT,
+                    "%s can be read only in order; decompress it to a plain .tar", path);
     TRY(item_list_add_frames(&partners->files, 1, error));
     return partners_index(partners, error);
 }

@@ -20,7 +20,13 @@ enum imgpre_status partners_open(struct partners *partners, const char *folder,
                                  bool (*takes)(const char *file_name),
                                  const struct observer *observer, struct imgpre_error *error);
 
-/* In place of that, for one whose `folder` and `files` the caller has filled. */
+/* The same in a zip or a plain tar, or in a folder of one. A NULL `takes` takes images. */
+enum imgpre_status partners_open_packed(struct partners *partners, const char *path,
+                                        bool (*takes)(const char *file_name),
+                                        const struct observer *observer,
+                                        struct imgpre_error *error);
+
+/* In place of those, for one whose `folder` and `files` the caller has filled. */
 enum imgpre_status partners_index(struct partners *partners, struct imgpre_error *error);
 
 /* *file is NULL if the item has none. Fails if it has two. Threads may call this at once. */

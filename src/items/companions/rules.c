@@ -74,7 +74,8 @@ enum imgpre_status companion_rules_make(struct companion_rules *rules,
 
     *rules = (struct companion_rules){ .takes_samples = options->carries_files && !text,
                                        .takes_packed_masks = options->mask_use != MASKS_ARE_ITEMS,
-                                       .has_mask_folder = options->masks != NULL };
+                                       .has_mask_folder = options->masks != NULL,
+                                       .takes_item = options->takes_item };
     if (!text || strcmp(text, "none") == 0)
         return IMGPRE_OK;
     do {

@@ -41,6 +41,8 @@ struct companion_options {
     const char *mask_option; /* the name of one that was typed and needs masks, or NULL */
     enum mask_use mask_use;
     bool carries_files; /* the run has a place for any companion */
+    /* If set, picks the items of an archive in place of its images. No option sets it. */
+    bool (*takes_item)(const char *file_name);
 };
 
 struct companion_rules {
@@ -49,6 +51,7 @@ struct companion_rules {
     bool takes_samples;                             /* all else that a tar has of an item */
     bool takes_packed_masks;                        /* STEM.mask.png, in a tar */
     bool has_mask_folder;
+    bool (*takes_item)(const char *file_name);
 };
 
 enum imgpre_status companion_rules_make(struct companion_rules *rules,

@@ -49,6 +49,7 @@ static void fill_guard(struct runner *runner)
     for (size_t i = 0; i < batch->masks.partners.files.count; i++)
         guard_add(&runner->guard, item_list_at(&batch->masks.partners.files, i)->path);
     guard_add(&runner->guard, options->annotations.input);
+    guard_add(&runner->guard, annotations->archive);
     guard_add(&runner->guard, annotations->classes.path);
     for (size_t i = 0; i < annotations->partners.files.count; i++)
         guard_add(&runner->guard, item_list_at(&annotations->partners.files, i)->path);
