@@ -86,7 +86,7 @@ def errors_of_peers(inputs, dali_contestants):
         "imgpre": imgpre(*like_pillow),
         "torchvision `decode_image` + v2": torchvision_script(inputs.files),
         "the OpenCV script": opencv_script(inputs.files),
-        **{DALI: contestant for contestant in dali_contestants},
+        **dict(zip([DALI], dali_contestants, strict=False)),
     }
     right = levels_of(pillow_script(inputs.files))
     return {name: describe_error(abs(levels_of(run) - right)) for name, run in contestants.items()}

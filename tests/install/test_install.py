@@ -172,6 +172,7 @@ def test_what_is_installed(from_tarball):
     assert set(files_in(from_tarball)) == {
         "bin/imgpre",
         "include/imgpre.h",
+        "include/imgpre_loader.h",
         "include/imgpre_tensor.h",
         "lib/libimgpre.a",
         "lib/libimgpre.so",
