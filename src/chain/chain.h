@@ -42,7 +42,8 @@ struct imgpre_chain {
     struct arena arena;
     struct dsp dsp;
     enum cpu cpu;
-    int strip_rows; /* from IMGPRE_STRIP_ROWS; 0 lets the engine choose */
+    int strip_rows;    /* from IMGPRE_STRIP_ROWS; 0 lets the engine choose */
+    bool libjpeg_only; /* from IMGPRE_FAST_JPEG */
 
     struct chain_options options;
     struct param_set option_set;

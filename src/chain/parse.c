@@ -85,8 +85,12 @@ const struct param chance_params[] = {
 static enum imgpre_status read_environment(struct imgpre_chain *chain, struct imgpre_error *error)
 {
     const char *strip_rows = getenv("IMGPRE_STRIP_ROWS");
+    const char *fast_jpeg = getenv("IMGPRE_FAST_JPEG");
     uint64_t rows = 0;
 
+    chain->libjpeg_only = fast_jpeg && strcmp(fast_jpeg, "0") == 0;
+    if (fast_jpeg && *fast_jpeg && !chain->libjpeg_only && strcmp(fast_jpeg, "1") != 0)
+        return fail(error, IMGPRE_ERR_ARGUMENT, "IMGPRE_FAST_JPEG must be 0 or 1");
     if (strip_rows && *strip_rows && (!number_parse_unsigned(strip_rows, &rows) || rows > 65536))
         return fail(error, IMGPRE_ERR_ARGUMENT, "IMGPRE_STRIP_ROWS must be from 0 to 65536");
     chain->strip_rows = (int)rows;

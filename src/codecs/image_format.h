@@ -52,6 +52,8 @@ struct read_options {
     bool mask;       /* palette indices or unscaled gray values, in one channel: see mask.h */
     bool everything; /* never stop before the end of the image's data */
     bool metadata;   /* also EXIF, XMP and extras, and what is `unkept` */
+    bool libjpeg_only;
+    size_t jpeg_stretch_size; /* in bytes, for tests; 0 lets the reader choose */
 };
 
 struct reader {
@@ -63,6 +65,7 @@ struct reader {
     const struct dsp *dsp;
     struct imgpre_error *error;        /* never NULL */
     const struct profile *ink_profile; /* once it is open: converts CMYK, in place of a formula */
+    int threads; /* that the format may use; set before `start`, and only lowered after it */
 
     /* Set by the format. */
     const struct image_format *format;
@@ -70,6 +73,7 @@ struct reader {
     struct view decoded;  /* all of a mask that had to be read at once; the format is then done */
     bool is_junk;         /* it was refused, and is no sound file of another kind either */
     uint64_t page_offset; /* of what describes the page that is read, if the format has pages */
+    bool uses_threads;    /* in `read` */
     char warning[128];    /* a blemish that the user should hear of, or empty */
     void *state;
 };
