@@ -166,6 +166,14 @@ def test_affine_like_pillow_beyond_its_fixed_point():
     )
 
 
+def test_affine_like_pillow_lets_no_hidden_colour_bleed():
+    image = np.where(
+        noise(30, 30, 1)[..., None] > 128, *np.uint8([[200, 0, 0, 255], [0, 255, 0, 0]])
+    )
+    result = apply("convert --channels 4 + affine --rotate 9 --like pillow", image)
+    assert np.unique(result[result[..., 3] > 0, :3], axis=0).tolist() == [[200, 0, 0]]
+
+
 @pytest.mark.parametrize("dtype", DTYPES)
 def test_erasing_a_box(dtype):
     image = noise(40, 30, 3, dtype)
@@ -173,6 +181,7 @@ def test_erasing_a_box(dtype):
     expected[20:, :7] = [white(dtype), 0, 0]
     assert_same(apply("erase --box -3,20,10,99 --fill red", image), expected)
     assert_same(apply("erase --box 40,0,5,5", image), image)
+    assert (apply("erase --box 0,0,3,3 --fill 1", noise(3, 3, 13, dtype)) == 1).all()
 
 
 @pytest.mark.parametrize("dtype", DTYPES)

@@ -24,6 +24,8 @@ LINES = [
     "resize --size 600 + gauss -j 3 in/a/1.jpg -o out/a.jpg",
     "random-crop --size 8..9 + flip --vertical --chance 0.5 + affine --rotate 0..9 --copies 2"
     " in/a/0.png -o out/ --manifest out/m",
+    "rand-augment --ops 20 --fill 9 + erase + morph --op open + sharpen + convolve"
+    " --kernel curve.csv in/a/0.png -o out/a.png",
     "gray in/a --preview out/sheet.png",
     "info x.npy gamma.npy in/a",
     "stats --labels dirs --json in/a/0.png in/b/4.bmp --root in",

@@ -31,8 +31,9 @@ def drawn(chain, copies, size=(4, 4)):
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
-def test_typing_what_was_drawn_gives_the_same_pixels(dtype):
-    image = noise(40, 30, 3, dtype)
+@pytest.mark.parametrize("channels", [3, 4])
+def test_typing_what_was_drawn_gives_the_same_pixels(channels, dtype):
+    image = noise(40, 30, channels, dtype)
     chain = (
         f"rand-augment --ops 4 --fill red + trivial-augment --filter bilinear + {JITTER} + erase"
     )
@@ -121,6 +122,14 @@ def test_any_image_keeps_its_shape_and_range(shape, dtype):
     for result, _ in draws(f"rand-augment --ops 9 + trivial-augment + {JITTER} + erase", image, 10):
         assert (result.shape, result.dtype) == (image.shape, image.dtype)
         assert 0 <= result.min() <= result.max() <= white(dtype)
+
+
+@pytest.mark.parametrize("step", ["rand-augment --ops 0", "trivial-augment"])
+def test_bands_are_refused_whatever_is_drawn(step):
+    np.save("a.npy", noise(5, 5, 13))
+    for seed in range(8):
+        result = run(*step.split(), "a.npy", "--seed", seed, "-o", "b.npy", status=1)
+        assert "13 bands" in result.stderr
 
 
 @pytest.mark.parametrize("step", ["rand-augment --ops 3", "trivial-augment"])

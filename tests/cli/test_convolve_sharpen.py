@@ -46,7 +46,7 @@ def assert_close(actual, exact, dtype):
 @pytest.mark.parametrize("name", KERNELS)
 @pytest.mark.parametrize("dtype", DTYPES)
 def test_kernels(tmp_path, name, dtype):
-    for shape in [(1, 1, 1), (3, 2, 3), (67, 41, 3)]:
+    for shape in [(1, 1, 1), (3, 2, 3), (67, 41, 3), (6, 5, 256)]:
         image = noise(*shape, dtype)
         actual = apply("convolve", image, *saved(tmp_path, KERNELS[name]))
         assert_close(actual, correlate(image, KERNELS[name]), dtype)
@@ -118,6 +118,13 @@ def test_sharpen_deeper_samples(dtype):
     expected = image + 1.5 * detail * (abs(detail) > 0.2 * white(dtype))
     actual = apply("sharpen --threshold 51", image)
     assert_same(actual, store(expected, dtype), 1 if dtype == np.uint16 else 1e-6)
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("bands", [13, 256])
+def test_each_band_is_sharpened_on_its_own(bands, dtype):
+    image = noise(21, 18, bands, dtype)
+    assert_same(apply("sharpen", image)[..., -1], apply("sharpen", image[..., -1].copy()))
 
 
 @pytest.mark.parametrize("dtype", DTYPES)

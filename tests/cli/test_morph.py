@@ -42,6 +42,7 @@ def test_every_operation_and_shape(op, shape):
         ((37, 30), (7, 9), 1, np.float32),
         ((5, 3), (17, 17), 1, np.uint8),
         ((1, 1), (2, 2), 3, np.uint8),
+        ((9, 14), (5, 11), 256, np.uint16),
     ]:
         image = noise(*size, channels, dtype)
         actual = apply("morph --op {} --shape {} -k {}x{}".format(op, shape, *window), image)

@@ -6,7 +6,7 @@
 
 static const char *const file_options[] = {
     "--beta", "--classes",   "--colormap", "--dark",  "--flat",      "--gamma",
-    "--psf",  "--hf-config", "--labels",   "--table", "--reference",
+    "--psf",  "--hf-config", "--labels",   "--table", "--reference", "convolve",
 };
 
 static bool may_name_a_file(const uint8_t *data, size_t size)

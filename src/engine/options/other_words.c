@@ -9,14 +9,15 @@ struct spelling {
     const char *theirs, *ours;
 };
 
-/* NumPy's and PyTorch's types, both as a --dtype and as a --depth; filters; and subsamplings. */
+/* NumPy's and PyTorch's types, both as a --dtype and as a --depth; filters, subsamplings, shapes.
+ */
 static const struct spelling choices[] = {
-    { "float64", "f64" },     { "float32", "f32" },   { "float16", "f16" }, { "half", "f16" },
-    { "bfloat16", "bf16" },   { "int64", "i64" },     { "int32", "i32" },   { "int16", "i16" },
-    { "int8", "i8" },         { "uint16", "u16" },    { "uint8", "u8" },    { "uint16", "16" },
-    { "u16", "16" },          { "uint8", "8" },       { "u8", "8" },        { "grey", "gray" },
-    { "linear", "bilinear" }, { "cubic", "bicubic" }, { "4:2:0", "420" },   { "4:2:2", "422" },
-    { "4:4:4", "444" },
+    { "float64", "f64" },     { "float32", "f32" },   { "float16", "f16" },  { "half", "f16" },
+    { "bfloat16", "bf16" },   { "int64", "i64" },     { "int32", "i32" },    { "int16", "i16" },
+    { "int8", "i8" },         { "uint16", "u16" },    { "uint8", "u8" },     { "uint16", "16" },
+    { "u16", "16" },          { "uint8", "8" },       { "u8", "8" },         { "grey", "gray" },
+    { "linear", "bilinear" }, { "cubic", "bicubic" }, { "4:2:0", "420" },    { "4:2:2", "422" },
+    { "4:4:4", "444" },       { "disk", "disc" },     { "ellipse", "disc" }, { "rect", "square" },
 };
 
 /* As in CSS and Pillow. A lone 0 is transparent. */

@@ -219,8 +219,9 @@ static union pixel weighted_float(union pixel pixel, struct shape shape)
 static void plan_stages(struct plan *plan, struct warp *warp, struct extent size)
 {
     struct shape in = plan->shape;
+    bool bytes_weigh_alpha = warp->like == WARP_LIKE_OPENCV && !shape_has_bands(in);
     bool in_floats =
-        warp->taps > 1 && (in.type != SAMPLE_U8 || (in.has_alpha && shape_has_bands(in)));
+        warp->taps > 1 && (in.type != SAMPLE_U8 || (in.has_alpha && !bytes_weigh_alpha));
     struct stage stage = {
         .access = ACCESS_WHOLE,
         .out = shape_with_size(in_floats ? shape_with_type(in, SAMPLE_F32) : in, size.width,

@@ -97,7 +97,7 @@ const struct step_type step_morph = {
             "The first four filter alpha too; the last three keep it. Pixels outside the image "
             "take no part, and nor does NaN. A window of even size has its extra row and column "
             "before the middle, and so shifts the picture, as in OpenCV.\n\n"
-            "A large square costs about as much per pixel as a small one. The cost of a disc or a "
+            "A large square costs little more per pixel than a small one. The cost of a disc or a "
             "cross grows with its height.",
         .matches = "OpenCV's morphologyEx with MORPH_RECT, MORPH_ELLIPSE and MORPH_CROSS, exactly",
         .examples = examples,

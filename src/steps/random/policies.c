@@ -3,6 +3,7 @@
 
 #include "base/number.h"
 #include "engine/stages/fill.h"
+#include "engine/stages/pixels.h"
 #include "engine/stages/warp.h"
 #include "steps/random/draw.h"
 #include "steps/random/options.h"
@@ -214,6 +215,16 @@ static void draw_operation(struct draw *draw, const struct policy *policy,
     }
 }
 
+/* Only the moves take bands, and whether an image fails or keeps them must not be left to chance.
+ */
+static void keep_only_colors(struct draw *draw)
+{
+    if (!shape_has_bands(draw->plan->shape))
+        return;
+    plan_colors(draw->plan);
+    draw_step(draw, "convert --channels %d", draw->plan->shape.channels);
+}
+
 static void draw_rand_augment(struct draw *draw, const void *args)
 {
     const struct policy *policy = args;
@@ -227,6 +238,7 @@ static void draw_rand_augment(struct draw *draw, const void *args)
         .bits_lost = 4,
     };
 
+    keep_only_colors(draw);
     for (int i = 0; i < policy->operations; i++)
         draw_operation(draw, policy, &limits, policy->magnitude);
 }
@@ -243,6 +255,7 @@ static void draw_trivial_augment(struct draw *draw, const void *args)
     };
     const struct policy *policy = args;
 
+    keep_only_colors(draw);
     draw_operation(draw, policy, &limits, draw_integer(draw, 0, policy->bins - 1));
 }
 
