@@ -1,6 +1,7 @@
 /* The affine step: from its options to one matrix and a size. */
 #include <math.h>
 
+#include "base/portable_math.h"
 #include "engine/stages/fill.h"
 #include "engine/stages/orient.h"
 #include "engine/stages/warp.h"
@@ -34,9 +35,9 @@ static void add_rotation(void *args)
 {
     struct affine *affine = args;
     double radians = fmod(affine->rotate, 360) * (M_PI / 180);
-    double cosine = cos(radians);
-    double sine = sin(radians);
+    double cosine, sine;
 
+    portable_sincos(radians, &sine, &cosine);
     if (fmod(affine->rotate, 90) == 0) {
         cosine = rint(cosine);
         sine = rint(sine);
