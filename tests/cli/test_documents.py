@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 
 from annotation_files import write, write_coco
-from support import BUILD, ROOT, run
+from scenes import scene
+from support import BUILD, ROOT, noise, run
 
 SAMPLES = ROOT / "samples/images"
 
@@ -55,6 +56,7 @@ def stage(tmp_path_factory):
     (folder / "preprocessor_config.json").write_text(
         '{"image_processor_type": "CLIPImageProcessor"}'
     )
+    (folder / "scene.tif").write_bytes(scene(noise(300, 280, 13, np.uint16) // 8, no_data=0))
     np.save(folder / "x.npy", np.random.default_rng(0).random((2, 4, 32, 32), np.float32))
     run(
         "tensorize",

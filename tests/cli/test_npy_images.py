@@ -44,8 +44,6 @@ def test_writing(dtype, channels):
         ((3, 8, 8), "f4", "channels last"),
         ((8,), "u1", "not an image"),
         ((0, 8), "u1", "no pixels"),
-        ((8, 8), "i8", "dtype i64"),
-        ((8, 8), "i2", "dtype int16"),
         ((8, 8), "c8", "dtype complex64"),
         ((8, 8), "O", "dtype object"),
         ((8, 8), "u1,u1", "structured"),

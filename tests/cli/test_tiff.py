@@ -90,8 +90,8 @@ def test_what_a_fourth_sample_means():
     assert_reads_as(tiff(pixels, RGB), pixels)
 
     unspecified = tiff(pixels, RGB, tags={EXTRA_SAMPLES: UNSPECIFIED})
-    assert_reads_as(unspecified, pixels[..., :3])
-    assert "3 of its 4 channels" in run("convert", stdin=unspecified).stderr
+    assert_reads_as(unspecified, pixels)
+    assert_same(np.array(opened(convert(unspecified, "png"))), pixels[..., :3])
 
 
 def test_white_is_zero_leaves_alpha_alone():
@@ -165,7 +165,7 @@ def test_the_first_page_is_read_with_a_warning():
 @pytest.mark.parametrize("channels", [1, 2, 3, 4])
 def test_writing_is_lossless(dtype, channels):
     pixels = noise(301, 233, channels, dtype)
-    data = write(pixels, "tif")
+    data = write(pixels, "tif", "--channels", channels)
     assert_same(read(data), pixels)
     if dtype == np.uint8 or channels == 1:
         assert_same(np.array(opened(data)), pixels)
@@ -227,8 +227,8 @@ REFUSALS = [
     (claiming(32773), "too short"),
     (claiming(34712), "compression 34712"),
     (tiff(noise(4, 4), RGB, tile=(16, 16), tags={322: 65536, 323: 65536}), "do not fit"),
-    (tiff(np.zeros((2, 2), np.int16), GRAY), "16-bit signed"),
-    (tiff(np.zeros((2, 2), np.uint32), GRAY), "32-bit integer"),
+    (tiff(np.zeros((2, 2), np.int16), GRAY, 12), "12-bit signed"),
+    (tiff(np.zeros((2, 2, 4), np.uint32), CMYK), "32-bit integer"),
     (tiff(noise(4, 4, 1), RGB), "need 3 samples"),
     (tiff(noise(4, 4, 1), 32803), "colour space"),
     (tiff(noise(4, 4), RGB, tags={254: 1, 330: 8}), "camera raw"),

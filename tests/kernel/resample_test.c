@@ -39,7 +39,7 @@ static struct rows random_rows(size_t row_size, int height)
 
 static void check_across_u8(const struct dsp *c, const struct dsp *simd)
 {
-    int channels = random_int(1, 4);
+    int channels = random_int(1, random_int(0, 3) ? 4 : 14);
     int height = random_int(1, 19);
     struct filter_bank bank = random_bank(random_int(1, 9));
     int32_t *weights = random_bytes((size_t)bank.outputs * bank.taps * sizeof *weights);
@@ -94,7 +94,7 @@ static int16_t short_weight(int taps)
 
 static void check_across_s16(const struct dsp *c, const struct dsp *simd)
 {
-    int channels = random_int(1, 4);
+    int channels = random_int(1, random_int(0, 3) ? 4 : 14);
     struct filter_bank bank = random_bank(2 * random_int(1, 2));
     int16_t *weights = random_bytes((size_t)bank.outputs * bank.taps * sizeof *weights);
     const uint8_t *src = random_bytes((size_t)bank.inputs * channels);

@@ -93,7 +93,8 @@ static const int32_t *random_walk(int count, int side, int unit)
 
 static void check_sample_with(const struct dsp *c, const struct dsp *simd, int taps)
 {
-    struct shape shape = { random_int(1, 70), random_int(1, 30), random_int(1, 4), SAMPLE_U8 };
+    struct shape shape =
+        color_shape(random_int(1, 70), random_int(1, 30), random_int(1, 4), SAMPLE_U8);
     size_t size = shape_row_size(shape) * (size_t)shape.height;
     uint8_t *pixels = random_bytes(size);
     struct phase phases[PHASES];
