@@ -109,7 +109,7 @@ struct traits {
 /* What a step has seen in an image's pixels, and must know again to move the mask alike. */
 struct sighting {
     struct rect content;
-    double skew; /* in degrees, anticlockwise */
+    double slope; /* of its lines: rows down for each column */
 };
 
 /* Where a plan's pixels come from: a decoder, the rows of another plan, or else memory. */

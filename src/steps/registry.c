@@ -17,6 +17,7 @@ extern const struct step_type step_select;
 extern const struct step_type step_crop;
 extern const struct step_type step_random_crop;
 extern const struct step_type step_trim;
+extern const struct step_type step_deskew;
 extern const struct step_type step_pad;
 extern const struct step_type step_flip;
 extern const struct step_type step_turn;
@@ -57,6 +58,7 @@ const struct step_type *const step_registry[] = {
     &step_crop,
     &step_random_crop,
     &step_trim,
+    &step_deskew,
     &step_pad,
     &step_flip,
     &step_turn,

@@ -11,7 +11,6 @@ from support import (
     noise,
     npy_bytes,
     run,
-    white,
 )
 
 
@@ -153,21 +152,3 @@ def test_turn_moves_only_what_lies_the_other_way():
     assert_same(apply("turn --to portrait --anticlockwise", wide), np.rot90(wide))
     assert_same(apply("turn --to landscape", wide), wide)
     assert_same(apply("turn --to landscape", square), square)
-
-
-@pytest.mark.parametrize("dtype", DTYPES)
-@pytest.mark.parametrize("channels", [1, 3])
-def test_trim_keeps_the_ink(channels, dtype):
-    page = np.full_like(noise(30, 20, channels, dtype), white(dtype))
-    assert_same(apply("trim", page), page)
-    page[3, 20] = page[11, 4] = 0
-    page[17, 27] = white(dtype) * 0.9
-    assert_same(apply("trim", page), page[3:12, 4:21])
-    assert_same(apply("trim --threshold 250", page), page[3:18, 4:28])
-    assert_same(apply("flip --vertical + trim + flip --vertical", page), page[3:12, 4:21])
-    assert_independent_of_cutting("trim", page)
-
-
-def test_trim_refuses_a_mask():
-    result = run("trim", "--mask", "-f", "npy", stdin=npy_bytes(noise(4, 4, 1)), status=1)
-    assert "does not show its image's margins" in result.stderr

@@ -180,7 +180,9 @@ def test_info_stats_check_and_pack_see_each_page():
     pages = [*GRAYS[:3], GRAYS[1]]
     Path("in/doc.tif").write_bytes(paged(pages))
     described = json.loads(run("info", "in", "--frames", "all", "--json").stdout)
-    assert [(item["name"], item["frame"]) for item in described] == list(zip(NAMES, range(4)))
+    assert [(item["name"], item["frame"]) for item in described] == [
+        (NAMES[i], i) for i in range(4)
+    ]
     stats = json.loads(run("stats", "in", "--frames", "all", "--json").stdout)
     assert stats["mean"][0] == pytest.approx(np.mean(pages) / 255)
     found = run("check", "in", "--frames", "all", "--duplicates", status=None).stdout.decode()
