@@ -7,6 +7,7 @@ extern const struct step_type step_gray;
 extern const struct step_type step_threshold;
 extern const struct step_type step_lut;
 extern const struct step_type step_adjust;
+extern const struct step_type step_stretch;
 extern const struct step_type step_equalize;
 extern const struct step_type step_flatfield;
 extern const struct step_type step_color;
@@ -48,6 +49,7 @@ const struct step_type *const step_registry[] = {
     &step_threshold,
     &step_lut,
     &step_adjust,
+    &step_stretch,
     &step_equalize,
     &step_flatfield,
     &step_color,

@@ -71,6 +71,8 @@ def tone_rows(rgb, gray):
     gamma = np.uint8(np.rint(255 * (np.arange(256) / 255) ** 0.5))
     clahe, square = cv2.createCLAHE(2, (8, 8)), np.ones((31, 31), np.uint8)
 
+    dull = rgb // 2 + 40
+
     def threshold(flag):
         return lambda out: cv2.threshold(gray, 128, 255, flag, out)[1]
 
@@ -94,6 +96,7 @@ def tone_rows(rgb, gray):
             gray,
             lambda out: cv2.applyColorMap(gray, cv2.COLORMAP_TURBO, out),
         ),
+        ("stretch", dull, lambda out: cv2.normalize(dull, out, 0, 255, cv2.NORM_MINMAX)),
         ("equalize", gray, lambda out: cv2.equalizeHist(gray, out)),
         ("equalize --clahe", gray, lambda out: clahe.apply(gray, out)),
         ("flatfield --auto 31", gray, flatten),
@@ -161,6 +164,11 @@ def other_peers(rgb, gray):
             tensor, (360, 640), mode=mode, antialias=True
         )
 
+    def between_percentiles():
+        low, high = np.percentile(rgb, (2, 98))
+        return cv2.convertScaleAbs(cv2.subtract(rgb, (low,) * 3), alpha=255 / (high - low))
+
+    yield "stretch --percentile 2,98", rgb, "NumPy and OpenCV", between_percentiles
     for mode in ("bilinear", "bicubic"):
         yield f"resize --size 640x360 --filter {mode}", rgb, "torch, uint8", antialiased(mode)
     for text, function in [
