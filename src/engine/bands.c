@@ -2,6 +2,7 @@
  * One image on several threads. The result is cut into bands, and each band into slices. In each
  * round one task encodes the band before, one decodes the band after, and the rest make this band's
  * slices. Source and result each have two buffers, so no task waits for another within a round.
+ * A reader that can use all the threads decodes between the rounds instead.
  */
 #include "engine/bands.h"
 
@@ -14,6 +15,7 @@ enum {
     SLICE_BYTES = 256 << 10,
     SLICES_PER_THREAD = 2,
     HALOS_PER_SLICE = 2, /* each slice makes the rows around it again, so it must be taller */
+    SMALL_RESULT = 4,    /* has this many times fewer pixels than its source */
 };
 
 enum { TASK_ENCODE, TASK_DECODE, TASK_FIRST_SLICE };
@@ -28,6 +30,7 @@ struct bands {
     uint8_t *decoded_memory[BUFFERS];
     struct view results[BUFFERS];
 
+    bool decodes_between_rounds;
     int current;
     struct view source; /* of the current band */
     enum imgpre_status decode_status, encode_status;
@@ -160,6 +163,12 @@ static void encode_band(struct bands *bands, int band)
         bands->target->put(bands->target->context, &result, &bands->encode_error);
 }
 
+static void decode_next_band(struct bands *bands)
+{
+    if (bands->decoded.reader && bands->current + 1 < bands->count)
+        decode_band(bands, bands->current + 1);
+}
+
 static void make_slice(const struct bands *bands, int slice, const struct lane *lane)
 {
     struct view band = band_result(bands, bands->current);
@@ -180,8 +189,21 @@ static void run_task(void *context, size_t task, int thread)
         make_slice(bands, (int)task - TASK_FIRST_SLICE, &bands->lanes[thread]);
     else if (task == TASK_ENCODE && bands->target->put && bands->current > 0)
         encode_band(bands, bands->current - 1);
-    else if (task == TASK_DECODE && bands->decoded.reader && bands->current + 1 < bands->count)
-        decode_band(bands, bands->current + 1);
+    else if (task == TASK_DECODE && !bands->decodes_between_rounds)
+        decode_next_band(bands);
+}
+
+/* An encoder has one thread. If it has much to do, the others must have work beside it. */
+static void choose_decoding(struct bands *bands, struct reader *reader)
+{
+    struct rect source = bands->segment->supply.pixels.rect;
+    struct rect result = bands->segment->region;
+    bool encodes_much = bands->target->put && (int64_t)result.width * result.height * SMALL_RESULT >
+                                                  (int64_t)source.width * source.height;
+
+    bands->decodes_between_rounds = reader->uses_threads && !encodes_much;
+    if (!bands->decodes_between_rounds)
+        reader->threads = 1;
 }
 
 enum imgpre_status segment_run_in_bands(const struct segment *segment, const struct target *target)
@@ -192,14 +214,18 @@ enum imgpre_status segment_run_in_bands(const struct segment *segment, const str
     choose_bands(&bands);
     if (!alloc_bands(&bands))
         return segment->plan->status;
-    if (reader)
+    if (reader) {
+        choose_decoding(&bands, reader);
         decode_band(&bands, 0);
+    }
 
     while (bands.current < bands.count && !bands.decode_status && !bands.encode_status) {
         int slices = divide_up(band_rect(&bands, bands.current).height, bands.slice_rows);
 
         bands.source = reader ? bands.decoded.held : segment->supply.pixels;
         parallel_for(segment->plan->threads, TASK_FIRST_SLICE + (size_t)slices, run_task, &bands);
+        if (bands.decodes_between_rounds)
+            decode_next_band(&bands);
         bands.current++;
     }
     if (target->put && !bands.decode_status && !bands.encode_status)

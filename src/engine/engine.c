@@ -158,6 +158,8 @@ static enum imgpre_status reach_last_segment(struct plan *plan, struct segment *
     if (supply.shared)
         TRY(take_cutout(&supply));
     if (supply.reader) {
+        supply.reader->threads =
+            plan->strip_rows || is_large(supply.pixels.rect) ? plan->threads : 1;
         supply.pixels.rect = wanted;
         TRY(supply.reader->format->reading->start(supply.reader, &supply.pixels.rect));
     }

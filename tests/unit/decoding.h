@@ -86,4 +86,14 @@ static inline int random_below(uint64_t *state, int limit)
     return (int)(hash_mix(++*state) % (uint64_t)limit);
 }
 
+static inline struct rect random_region(uint64_t *random, struct rect whole)
+{
+    int x = random_below(random, whole.width);
+    int y = random_below(random, whole.height);
+    int widest = random_below(random, 2) ? whole.width - x : min_int(3, whole.width - x);
+
+    return (struct rect){ x, y, 1 + random_below(random, widest),
+                          1 + random_below(random, whole.height - y) };
+}
+
 #endif

@@ -95,16 +95,6 @@ static struct file make_file(const struct kind *kind, int width, int height, con
     return file;
 }
 
-static struct rect random_region(uint64_t *random, struct rect whole)
-{
-    int x = random_below(random, whole.width);
-    int y = random_below(random, whole.height);
-    int widest = random_below(random, 2) ? whole.width - x : min_int(3, whole.width - x);
-
-    return (struct rect){ x, y, 1 + random_below(random, widest),
-                          1 + random_below(random, whole.height - y) };
-}
-
 static void check_regions(struct file file, int reduction, uint64_t *random)
 {
     struct decoding whole = { .reduction = reduction };

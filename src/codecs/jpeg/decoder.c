@@ -243,17 +243,23 @@ static bool ends_with_end_marker(struct jpeg_decoder *decoder)
     return jpeg_input_pair_before(&decoder->input, decoder->input.source->size) == END_MARKER;
 }
 
-/* Decodes the rows below the region, unless an end marker vouches that the file is all there. */
-static enum imgpre_status check_unread_rows(struct reader *reader)
+enum imgpre_status jpeg_decoder_must_read_on(struct reader *reader, bool *must)
 {
     struct jpeg_decoder *decoder = reader->state;
-    struct jpeg_decompress_struct *codec = &decoder->codec;
 
     if (setjmp(decoder->trap.landing))
         return decoder->trap.status;
 
-    if (!reader->options.everything && ends_with_end_marker(decoder))
-        return IMGPRE_OK;
+    *must = reader->options.everything || !ends_with_end_marker(decoder);
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status check_unread_rows(struct jpeg_decoder *decoder)
+{
+    struct jpeg_decompress_struct *codec = &decoder->codec;
+
+    if (setjmp(decoder->trap.landing))
+        return decoder->trap.status;
 
     /* Asked to skip to the very end, libjpeg would not look at the data. */
     if (codec->output_scanline + 1 < codec->output_height)
@@ -301,10 +307,13 @@ static bool has_unread_data(const struct jpeg_decoder *decoder)
 
 enum imgpre_status jpeg_decoder_finish(struct reader *reader)
 {
-    const struct jpeg_decoder *decoder = reader->state;
+    struct jpeg_decoder *decoder = reader->state;
+    bool must_read_on = false;
 
     if (has_unread_data(decoder))
-        TRY(check_unread_rows(reader));
+        TRY(jpeg_decoder_must_read_on(reader, &must_read_on));
+    if (must_read_on)
+        TRY(check_unread_rows(decoder));
     if (decoder->warning)
         snprintf(reader->warning, sizeof(reader->warning), "%s", decoder->warning);
     return has_unread_data(decoder) ? IMGPRE_OK : check_ending(reader);

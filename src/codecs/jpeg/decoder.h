@@ -18,6 +18,10 @@ struct jpeg_decoder {
     bool is_collecting; /* those, which makes libjpeg warn */
     const char *warning;
     JSAMPROW spare_row; /* for CMYK, and for a row that nobody wants */
+
+    /* While the fast path has the image, the codec waits at its first row. */
+    struct jpeg_fast_rows *fast;
+    struct rect region;
 };
 
 /* `decoder` must be zeroed. Destroy its codec whatever the result. */
@@ -28,6 +32,9 @@ enum imgpre_status jpeg_decoder_start(struct jpeg_decoder *decoder);
 
 /* Once started. A progressive file may leave out bands or bits. */
 bool jpeg_has_every_scan(const struct jpeg_decompress_struct *codec);
+
+/* Whether the last rows must be decoded too, as no end marker vouches that they are there. */
+enum imgpre_status jpeg_decoder_must_read_on(struct reader *reader, bool *must);
 
 /* Checks what follows the rows that were read. The reader's state is the decoder. */
 enum imgpre_status jpeg_decoder_finish(struct reader *reader);

@@ -1,5 +1,6 @@
 /* Reads JPEG: only the region asked for, and straight into the caller's rows. */
 #include "codecs/jpeg/decoder.h"
+#include "codecs/jpeg/fast/rows.h"
 #include "codecs/jpeg/segments.h"
 #include "codecs/stored_samples.h"
 
@@ -88,6 +89,20 @@ static void crop_columns(struct jpeg_decompress_struct *codec, struct rect *regi
     region->width = (int)width;
 }
 
+/* Takes the image from the fast path, if that had it, and brings libjpeg to row `y`. */
+static enum imgpre_status use_libjpeg_from(struct jpeg_decoder *decoder, int y)
+{
+    if (setjmp(decoder->trap.landing))
+        return decoder->trap.status;
+
+    decoder->fast = NULL;
+    if (decoder->region.y > 0)
+        jpeg_skip_scanlines(&decoder->codec, (JDIMENSION)decoder->region.y);
+    while (decoder->codec.output_scanline < (JDIMENSION)y)
+        jpeg_read_scanlines(&decoder->codec, &decoder->spare_row, 1);
+    return IMGPRE_OK;
+}
+
 static enum imgpre_status start_jpeg(struct reader *reader, struct rect *region)
 {
     struct jpeg_decoder *decoder = reader->state;
@@ -111,9 +126,14 @@ static enum imgpre_status start_jpeg(struct reader *reader, struct rect *region)
         return decoder->trap.status;
 
     crop_columns(codec, region);
-    if (region->y > 0)
-        jpeg_skip_scanlines(codec, (JDIMENSION)region->y);
-    return IMGPRE_OK;
+    decoder->region = *region;
+    if (reader->options.libjpeg_only || !jpeg_is_plain(codec))
+        return use_libjpeg_from(decoder, region->y);
+
+    decoder->fast =
+        jpeg_fast_rows_new(reader, codec, jpeg_input_position(&decoder->input), *region);
+    reader->uses_threads = reader->threads > 1;
+    return decoder->fast ? IMGPRE_OK : fail_memory(reader->error);
 }
 
 static void read_in_place(struct jpeg_decoder *decoder, const struct view *view)
@@ -147,6 +167,11 @@ static enum imgpre_status read_jpeg(struct reader *reader, const struct view *ro
 {
     struct jpeg_decoder *decoder = reader->state;
 
+    if (decoder->fast) {
+        if (jpeg_fast_rows_read(decoder->fast, rows))
+            return IMGPRE_OK;
+        TRY(use_libjpeg_from(decoder, rows->rect.y));
+    }
     if (setjmp(decoder->trap.landing))
         return decoder->trap.status;
 
@@ -155,6 +180,22 @@ static enum imgpre_status read_jpeg(struct reader *reader, const struct view *ro
     else
         read_in_place(decoder, rows);
     return IMGPRE_OK;
+}
+
+static enum imgpre_status finish_jpeg(struct reader *reader)
+{
+    struct jpeg_decoder *decoder = reader->state;
+    int bottom = rect_bottom(decoder->region);
+    bool to_the_end = bottom == reader->info.shape.height;
+
+    if (decoder->fast) {
+        if (!to_the_end)
+            TRY(jpeg_decoder_must_read_on(reader, &to_the_end));
+        if (jpeg_fast_rows_finish(decoder->fast, to_the_end))
+            return IMGPRE_OK;
+        TRY(use_libjpeg_from(decoder, bottom));
+    }
+    return jpeg_decoder_finish(reader);
 }
 
 static void close_jpeg(struct reader *reader)
@@ -170,6 +211,6 @@ const struct image_reading jpeg_reading = {
     .reduce = reduce_jpeg,
     .start = start_jpeg,
     .read = read_jpeg,
-    .finish = jpeg_decoder_finish,
+    .finish = finish_jpeg,
     .close = close_jpeg,
 };
