@@ -95,6 +95,7 @@ enum imgpre_status batch_find(struct batch *batch, struct imgpre_error *error)
                         ? "; to take one folder of an archive, give that path as the input"
                         : "");
     TRY(frame_range_parse(&batch->list.range, options->frames, options->max_frames, error));
+    batch->list.range.is_shuffled = options->frames && options->shuffle;
     if (options->labels)
         TRY(as_usage_error(labels_open(&batch->labels, options, error)));
     return item_list_find(&batch->list, options, batch->observer, error);

@@ -1,8 +1,11 @@
 #include "codecs/animation.h"
 
+#include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { RGBA = 4, ALPHA = 3 };
+enum { CLOSEST_STILLS = 4 };
 
 static enum imgpre_status view_in_buffer(struct view *view, struct buffer *buffer, struct rect rect,
                                          size_t pixel_size, struct imgpre_error *error)
@@ -36,21 +39,34 @@ static bool covers(const struct frame *frame, struct rect canvas)
     return part.width == canvas.width && part.height == canvas.height;
 }
 
-/* The last frame from which `index` can be composed on a clear canvas, but none before `limit`. */
-static size_t find_fresh_start(const struct frame_list *list, size_t index, size_t limit,
-                               struct rect canvas)
+/* Whether the canvas may be cleared before this frame, with no effect on it or on later ones. */
+static bool starts_afresh(const struct frame_list *list, size_t index, struct rect canvas)
 {
-    for (size_t at = index; at > limit; at--) {
-        const struct frame *frame = frame_list_at(list, at);
-        const struct frame *before = frame - 1;
+    const struct frame *frame = frame_list_at(list, index);
 
-        if (before->disposal == DISPOSE_CLEAR && covers(before, canvas))
-            return at;
-        /* The canvas must be right for later frames too, which a restored one would not be. */
-        if (!frame->blends && covers(frame, canvas) && frame->disposal != DISPOSE_RESTORE)
-            return at;
-    }
-    return limit;
+    if (index == 0 || (frame[-1].disposal == DISPOSE_CLEAR && covers(frame - 1, canvas)))
+        return true;
+    return !frame->blends && covers(frame, canvas) && frame->disposal != DISPOSE_RESTORE;
+}
+
+static const void *still_before(const struct frame_list *list, size_t index)
+{
+    return list->stills ? list->stills->at[index] : NULL;
+}
+
+/* Without one the frames only take longer, so a lack of memory is no failure. */
+static void keep_still(const struct frame_list *list, size_t index, const struct buffer *canvas)
+{
+    if (!list->stills || still_before(list, index) ||
+        index % max_size(canvas->size / list->stills->room + 1, CLOSEST_STILLS) != 0)
+        return;
+
+    void *still = malloc(canvas->size);
+    void *none = NULL;
+
+    if (still && !atomic_compare_exchange_strong(&list->stills->at[index], &none,
+                                                 memcpy(still, canvas->data, canvas->size)))
+        free(still);
 }
 
 static void clear(const struct view *canvas, struct rect part)
@@ -126,9 +142,29 @@ static void dispose(const struct playback *playback, const struct frame *frame,
     view_copy(&place, &beneath);
 }
 
-static enum imgpre_status refuse_spoilt(struct reader *reader)
+/* Makes the canvas ready for the latest frame from which the chosen one follows, and gives that. */
+static size_t wind(const struct frame_choice *choice, const struct view *canvas)
 {
-    return fail(reader->error, IMGPRE_ERR_DATA, "it is drawn over a frame that is damaged");
+    const struct frame_list *list = choice->list;
+    struct playback *playback = choice->playback;
+
+    for (size_t next = choice->index;; next--) {
+        if (starts_afresh(list, next, canvas->rect)) {
+            clear(canvas, canvas->rect);
+            playback->is_spoilt = false;
+            return next;
+        }
+        if (still_before(list, next)) {
+            memcpy(canvas->data, still_before(list, next), playback->canvas.size);
+            playback->is_spoilt = false;
+            return next;
+        }
+        if (next == playback->drawn) {
+            if (!playback->is_spoilt)
+                dispose(playback, frame_list_at(list, next - 1), canvas);
+            return next;
+        }
+    }
 }
 
 enum imgpre_status animation_compose(struct reader *reader, patch_decoder *decode,
@@ -144,28 +180,21 @@ enum imgpre_status animation_compose(struct reader *reader, patch_decoder *decod
     if (playback->drawn == index + 1 && !playback->is_spoilt)
         return IMGPRE_OK;
 
-    size_t shown = playback->drawn > 0 && playback->drawn <= index ? playback->drawn - 1 : 0;
-    size_t next = find_fresh_start(list, index, shown, canvas->rect);
+    size_t next = wind(&reader->frame, canvas);
 
-    if (next > shown || playback->drawn == 0 || playback->drawn > index) {
-        clear(canvas, canvas->rect);
-        playback->is_spoilt = false;
-    } else if (playback->is_spoilt) {
-        playback->drawn = index + 1;
-        return refuse_spoilt(reader);
-    } else {
-        dispose(playback, frame_list_at(list, next++), canvas);
-    }
-    for (;; next++) {
+    for (; !playback->is_spoilt; next++) {
+        keep_still(list, next, &playback->canvas);
+
         enum imgpre_status status = draw(reader, decode, frame_list_at(list, next), canvas);
 
         /* A lack of memory, or a failed read, says nothing of the frame. */
         playback->is_spoilt = status == IMGPRE_ERR_DATA;
         playback->drawn = status == IMGPRE_OK || playback->is_spoilt ? next + 1 : 0;
-        if (playback->is_spoilt && next < index)
-            return refuse_spoilt(reader);
-        if (status != IMGPRE_OK || next == index)
+        if (next == index || (status != IMGPRE_OK && !playback->is_spoilt))
             return status;
-        dispose(playback, frame_list_at(list, next), canvas);
+        if (status == IMGPRE_OK)
+            dispose(playback, frame_list_at(list, next), canvas);
     }
+    playback->drawn = index + 1;
+    return fail(reader->error, IMGPRE_ERR_DATA, "it is drawn over a frame that is damaged");
 }

@@ -22,6 +22,15 @@ struct frame {
     bool blends; /* what lies beneath may show through its transparent pixels */
 };
 
+/*
+ * For an animation that is read out of order: its canvas before every so many frames, kept by
+ * whichever thread comes there first.
+ */
+struct stills {
+    size_t room;          /* in bytes for each frame, which sets how far apart they are */
+    _Atomic(void *) at[]; /* for each frame: NULL, or from malloc */
+};
+
 struct frame_list {
     const struct image_format *format;
     struct buffer frames; /* of struct frame */
@@ -29,8 +38,9 @@ struct frame_list {
     size_t limit;
     bool is_broken; /* damage hides what follows the last; the first of that fails in its place */
     bool has_alpha; /* for the format to note, if it takes all the frames to tell */
-    bool has_previews; /* images that are no frames, such as thumbnails */
-    uint64_t id;       /* differs among the lists that meet one playback */
+    bool has_previews;     /* images that are no frames, such as thumbnails */
+    struct stills *stills; /* or NULL */
+    uint64_t id;           /* differs among the lists that meet one playback */
 };
 
 /* Fails past the limit. */
@@ -41,6 +51,13 @@ void frame_list_free(struct frame_list *list);
 
 /* A copy in the arena, which is neither added to nor freed. NULL if memory runs out. */
 struct frame_list *frame_list_keep(const struct frame_list *list, struct arena *arena);
+
+/* Whether its frames are drawn on a canvas. */
+bool frame_list_is_composed(const struct frame_list *list);
+
+/* False if memory runs out. They must be dropped before the arena goes. */
+bool frame_list_add_stills(struct frame_list *list, size_t room, struct arena *arena);
+void frame_list_drop_stills(const struct frame_list *list);
 
 static inline const struct frame *frame_list_at(const struct frame_list *list, size_t index)
 {

@@ -10,7 +10,7 @@
 #include "io/file_id.h"
 #include "items/names.h"
 
-enum { FEWEST_DIGITS = 4 };
+enum { FEWEST_DIGITS = 4, ROOM_FOR_STILLS = 256 << 20 };
 
 static bool parse_index(const char *text, size_t length, size_t *index)
 {
@@ -130,7 +130,7 @@ enum imgpre_status item_pick_frame(struct item *item, const struct frame_list *f
 }
 
 /* A list for each file, which is mostly empty. */
-struct census {
+struct survey {
     const struct item_list *list;
     struct frame_list *frames;
     _Atomic bool lacks_memory;
@@ -141,38 +141,38 @@ static bool is_in_turn(const struct item *item)
     return item->member && item->member->access == MEMBER_IN_TURN;
 }
 
-static void list_open_file(struct census *census, size_t index, enum imgpre_status opening,
+static void list_open_file(struct survey *survey, size_t index, enum imgpre_status opening,
                            struct source *source)
 {
     struct imgpre_error ignored;
 
     if (opening == IMGPRE_OK)
-        opening = frames_list(&census->frames[index], census->list->range, source, &ignored);
+        opening = frames_list(&survey->frames[index], survey->list->range, source, &ignored);
     if (opening == IMGPRE_ERR_MEMORY)
-        census->lacks_memory = true;
+        survey->lacks_memory = true;
     source_free(source);
 }
 
 static void list_file(void *context, size_t index, int thread)
 {
-    struct census *census = context;
-    const struct item *item = item_list_at(census->list, index);
+    struct survey *survey = context;
+    const struct item *item = item_list_at(survey->list, index);
     struct source source = { 0 };
     struct imgpre_error ignored;
 
     (void)thread;
     /* A FIFO can be read only once. */
     if (!is_in_turn(item) && (!item->path || is_regular_file(item->path)))
-        list_open_file(census, index, item_open(census->list, item, &source, &ignored), &source);
+        list_open_file(survey, index, item_open(survey->list, item, &source, &ignored), &source);
 }
 
-static void list_files_in_turn(struct census *census)
+static void list_files_in_turn(struct survey *survey)
 {
     struct member_cursor cursor = { 0 };
     struct buffer bytes = { 0 };
 
-    for (size_t i = 0; i < census->list->count; i++) {
-        const struct item *item = item_list_at(census->list, i);
+    for (size_t i = 0; i < survey->list->count; i++) {
+        const struct item *item = item_list_at(survey->list, i);
         struct source source = { 0 };
         struct imgpre_error ignored;
 
@@ -182,7 +182,7 @@ static void list_files_in_turn(struct census *census)
         enum imgpre_status status = member_cursor_read(&cursor, item->member, &bytes, &ignored);
 
         source_open_memory(&source, bytes.data, bytes.size);
-        list_open_file(census, i, status, &source);
+        list_open_file(survey, i, status, &source);
     }
     member_cursor_close(&cursor);
     buffer_free(&bytes);
@@ -190,7 +190,7 @@ static void list_files_in_turn(struct census *census)
 
 static enum imgpre_status add_items_of_file(struct buffer *items, struct item_list *list,
                                             size_t file, const struct frame_list *found,
-                                            struct imgpre_error *error)
+                                            size_t room, struct imgpre_error *error)
 {
     if (found->count == 0) {
         buffer_add(items, item_list_at(list, file), sizeof(struct item));
@@ -202,6 +202,9 @@ static enum imgpre_status add_items_of_file(struct buffer *items, struct item_li
     if (!frames)
         return fail_memory(error);
     frames->id = file + 1;
+    if (list->range.is_shuffled && frame_list_is_composed(frames) &&
+        !frame_list_add_stills(frames, room, &list->text))
+        return fail_memory(error);
     for (size_t i = list->range.first; i < frames_end(frames, list->range); i++) {
         struct item item = *item_list_at(list, file);
 
@@ -212,28 +215,39 @@ static enum imgpre_status add_items_of_file(struct buffer *items, struct item_li
     return buffer_status(items, error);
 }
 
+/* All the animations of a run share it evenly. */
+static size_t room_for_each_frame(const struct survey *survey)
+{
+    size_t count = 1;
+
+    for (size_t i = 0; i < survey->list->count; i++)
+        count += frame_list_is_composed(&survey->frames[i]) ? survey->frames[i].count : 0;
+    return ROOM_FOR_STILLS / count;
+}
+
 enum imgpre_status item_list_add_frames(struct item_list *list, int threads,
                                         struct imgpre_error *error)
 {
     if (!list->range.is_set || list->count == 0)
         return IMGPRE_OK;
 
-    struct census census = { list, calloc(list->count, sizeof *census.frames) };
+    struct survey survey = { list, calloc(list->count, sizeof *survey.frames) };
     struct buffer items = { 0 };
 
-    if (!census.frames)
+    if (!survey.frames)
         return fail_memory(error);
-    parallel_for(threads, list->count, list_file, &census);
-    list_files_in_turn(&census);
+    parallel_for(threads, list->count, list_file, &survey);
+    list_files_in_turn(&survey);
 
-    enum imgpre_status status = census.lacks_memory ? fail_memory(error) : IMGPRE_OK;
+    enum imgpre_status status = survey.lacks_memory ? fail_memory(error) : IMGPRE_OK;
+    size_t room = room_for_each_frame(&survey);
 
     for (size_t i = 0; i < list->count; i++) {
         if (status == IMGPRE_OK)
-            status = add_items_of_file(&items, list, i, &census.frames[i], error);
-        frame_list_free(&census.frames[i]);
+            status = add_items_of_file(&items, list, i, &survey.frames[i], room, error);
+        frame_list_free(&survey.frames[i]);
     }
-    free(census.frames);
+    free(survey.frames);
     buffer_free(&list->items);
     list->items = items;
     list->count = items.size / sizeof(struct item);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "codecs/frames.h"
+
 enum imgpre_status item_list_add(struct item_list *list, const char *name, const char *path,
                                  struct imgpre_error *error)
 {
@@ -51,6 +53,12 @@ enum imgpre_status item_open(const struct item_list *list, const struct item *it
 
 void item_list_free(struct item_list *list)
 {
+    for (size_t i = 0; list->range.is_shuffled && i < list->count; i++) {
+        const struct item_frame *frame = item_list_at(list, i)->frame;
+
+        if (frame && frame->is_first)
+            frame_list_drop_stills(frame->list);
+    }
     arena_free(&list->text);
     buffer_free(&list->items);
     buffer_free(&list->top_folders);

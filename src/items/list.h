@@ -21,6 +21,7 @@ struct frame_range {
     bool is_set;
     size_t first, last;
     size_t limit; /* on the frames that a file has */
+    bool is_shuffled;
 };
 
 struct item {
