@@ -23,7 +23,8 @@ class Chain:
 
     def __call__(self, path: Path) -> torch.Tensor:
         """C x H x W after tensorize; H x W x C without it, or with --layout nhwc."""
-        return torch.atleast_3d(self._chain(os.fsdecode(path)))
+        x = self._chain(os.fsdecode(path))
+        return x.unsqueeze(2) if x.dim() == 2 else x
 
 
 class ImageDataset(Dataset[tuple[torch.Tensor, int]]):

@@ -156,6 +156,24 @@ def test_what_the_command_warns_of_is_a_warning_at_the_caller(tmp_path):
     assert caught[0].filename == __file__
 
 
+def test_a_warning_about_every_image_does_not_flood(tmp_path):
+    chain = imgpre.Chain("tensorize --mean 120 --std 60")
+    with pytest.warns(imgpre.ImgpreWarning, match="add --divide 1") as caught:
+        for index in range(20):
+            (tmp_path / f"{index}.jpg").symlink_to(PHOTO)
+            chain(tmp_path / f"{index}.jpg")
+    assert len({str(warning.message) for warning in caught}) == 11
+
+
+def test_four_channels_have_alpha_and_more_are_bands():
+    shrink = imgpre.Chain("resize --size 5x4 --filter bilinear")
+    rgba = noise(12, 9, 4)
+    expected = np.asarray(Image.fromarray(rgba).resize((5, 4), Image.BILINEAR))
+    assert_same(shrink(rgba), expected)
+    assert_same(shrink(rgba / 255), shrink((rgba / 255).astype(np.float32)))
+    assert_same(FLIP(noise(12, 9, 7)), noise(12, 9, 7)[::-1])
+
+
 def test_memory_is_reused_only_once_every_view_of_it_is_gone():
     chain = imgpre.Chain("tensorize --divide 1 --layout nhwc")
     images = [noise(400, 300, seed=seed) for seed in range(3)]

@@ -11,7 +11,7 @@ from ._arrays import ND, Array
 from ._errors import ArgumentError
 from ._memory import Recycler
 from ._sources import Source, as_input
-from ._worker import ParsedChain, Worker, check_threads, warn
+from ._worker import ParsedChain, Worker, check_threads
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ class Chain:
             }
             drawn = worker.drawn() if is_whole else ""
             transform = np.array(worker.result.transform).reshape(3, 3)
-            warn(worker.run(outputs), image.path)
+            chain.warn(worker.run(outputs), image.path)
             pixels = self._without_batch_axis(outputs[0], worker)
             return Sample(pixels, others, drawn, transform), worker.result.dtype
 

@@ -53,4 +53,4 @@ class Handle(ctypes.c_void_p):
         call(make, *arguments, ctypes.byref(self))
         self.close = weakref.finalize(self, getattr(library, free), ctypes.c_void_p(self.value))
         # A daemon thread may still be using it while the interpreter exits.
-        self.close.atexit = False
+        self.close.atexit = False  # type: ignore[misc]

@@ -13,7 +13,7 @@ from ._arrays import Array
 from ._errors import ArgumentError, DataError
 from ._memory import Recycler
 from ._sources import Input, Path, Source, as_input
-from ._worker import ParsedChain, check_threads, warn
+from ._worker import ParsedChain, check_threads
 
 Images = Source | Sequence[Source] | Sequence[Sequence[Source]]
 T = TypeVar("T")
@@ -159,7 +159,7 @@ class Processor:
             batch[array.name] = self._make_room(images, index, prompt_count)
         self._for_each(fill, images)
         for image in images:
-            warn(image.warnings, image.name)
+            self._chain.warn(image.warnings, image.name)
         return batch
 
     def _for_each(self, task: Callable[[T], None], items: Sequence[T]) -> None:

@@ -33,6 +33,7 @@ Path = str | os.PathLike[str]
 Source = Path | bytes | bytearray | memoryview | _Readable | _HasArray | _HasArrayInterface
 
 _MAX_COLOR_CHANNELS = 4
+_MAX_BANDS = 256
 _PIXEL_DTYPES = {DTYPES[number]: number for number in (U8, U16, F32)}
 _PLAIN_MODES = {"1", "L", "LA", "RGB", "RGBA", "F", "I;16", "I;16L", "I;16B", "I;16N"}
 
@@ -72,7 +73,12 @@ def _from_array(array: Array) -> Input:
     if array.ndim == 3 and array.shape[0] <= _MAX_COLOR_CHANNELS < channels:
         raise DataError(f"an array of {array.shape} is not H x W x C; move the channels last")
 
-    is_plain = array.ndim in (2, 3) and channels <= _MAX_COLOR_CHANNELS and 0 < array.size < 2**31
+    if array.dtype.kind == "f":
+        array = array.astype(np.float32, copy=False)
+    elif not array.dtype.isnative:
+        array = array.astype(array.dtype.newbyteorder("="))
+
+    is_plain = array.ndim in (2, 3) and channels <= _MAX_BANDS and 0 < array.size < 2**31
     if not is_plain or array.dtype not in _PIXEL_DTYPES:
         # The .npy reader converts or refuses the rest, as it would a file.
         stream = io.BytesIO()
