@@ -4,6 +4,11 @@
 
 enum { SIXTEEN_ZEROS = 0xf0, LARGEST_DC_SIZE = 11 };
 
+struct symbol {
+    uint8_t length, advance;
+    int16_t bias;
+};
+
 static const uint8_t zigzag[JPEG_BLOCK] = {
     0,  1,  8,  16, 9,  2,  3,  10, 17, 24, 32, 25, 18, 11, 4,  5,  12, 19, 26, 33, 40, 48,
     41, 34, 27, 20, 13, 6,  7,  14, 21, 28, 35, 42, 49, 56, 57, 50, 43, 36, 29, 22, 15, 23,
@@ -11,52 +16,57 @@ static const uint8_t zigzag[JPEG_BLOCK] = {
 };
 
 /* A value whose first bit is 0 is negative, so the code and one more bit settle the bias. */
-static struct jpeg_symbol make_symbol(const struct jpeg_table *table, int code, int length,
-                                      bool next_bit)
+static struct symbol make_symbol(const struct jpeg_table *table, int code, int length,
+                                 bool next_bit)
 {
     int meaning = table->meanings[code + table->offsets[length]];
     int size = meaning % 16;
     bool ends_block = !table->is_dc && size == 0 && meaning != SIXTEEN_ZEROS;
 
     if (table->is_dc && meaning > LARGEST_DC_SIZE)
-        return (struct jpeg_symbol){ 0 };
-    return (struct jpeg_symbol){ (uint8_t)(length + size),
-                                 (uint8_t)(ends_block ? JPEG_BLOCK : meaning / 16 + 1),
-                                 (int16_t)((next_bit ? 0 : 1 - (1 << size)) - (code << size)) };
+        return (struct symbol){ 0 };
+    return (struct symbol){ (uint8_t)(length + size),
+                            (uint8_t)(ends_block ? JPEG_BLOCK : meaning / 16 + 1),
+                            (int16_t)((next_bit ? 0 : 1 - (1 << size)) - (code << size)) };
 }
 
-static struct jpeg_symbol *repeat(struct jpeg_symbol *next, struct jpeg_symbol symbol, int count)
+static void fill_lookup(struct jpeg_table *table, size_t first, size_t count, struct symbol symbol)
 {
-    for (int i = 0; i < count; i++)
-        memcpy(&next[i], &symbol, sizeof symbol);
-    return next + count;
+    memset(table->lengths + first, symbol.length, count);
+    memset(table->advances + first, symbol.advance, count);
+    for (size_t i = first; i < first + count; i++)
+        table->biases[i] = symbol.bias;
 }
 
 void jpeg_codes_set_table(struct jpeg_codes *codes, int table, const uint8_t *counts,
                           const uint8_t *meanings)
 {
     struct jpeg_table *own = &codes->tables[table];
-    struct jpeg_symbol *next = &codes->symbols[table << JPEG_LOOKUP_BITS];
-    const struct jpeg_symbol *end = next + (1 << JPEG_LOOKUP_BITS);
 
     own->is_dc = table < JPEG_TABLES / 2;
-    own->limits[0] = 0;
+    memset(own->lengths, 0, sizeof own->lengths);
     memcpy(own->meanings, meanings, sizeof own->meanings);
     for (int length = 1, first = 0, index = 0; length <= JPEG_LONGEST_CODE; length++) {
         int limit = first + counts[length];
 
         own->limits[length] = (uint32_t)limit << (JPEG_LONGEST_CODE - length);
         own->offsets[length] = index - first;
-        for (int code = first; code < limit && length < JPEG_LOOKUP_BITS; code++) {
-            int copies = 1 << (JPEG_LOOKUP_BITS - length - 1);
+        for (int bits = 2 * first; bits < 2 * limit && length < JPEG_LOOKUP_BITS; bits++) {
+            size_t copies = (size_t)1 << (JPEG_LOOKUP_BITS - length - 1);
 
-            next = repeat(next, make_symbol(own, code, length, false), copies);
-            next = repeat(next, make_symbol(own, code, length, true), copies);
+            fill_lookup(own, (size_t)bits * copies, copies,
+                        make_symbol(own, bits / 2, length, bits % 2));
         }
         index += counts[length];
         first = 2 * limit;
     }
-    repeat(next, (struct jpeg_symbol){ 0 }, (int)(end - next));
+}
+
+static void set_state(struct jpeg_codes *codes, int state, int place, int step, int base, int table)
+{
+    codes->targets[state] = (struct jpeg_target){ (uint8_t)place, (uint8_t)step };
+    codes->bases[state] = (uint16_t)base;
+    codes->next_tables[state] = &codes->tables[table];
 }
 
 /* As in libjpeg, a run that overshoots the block puts its value last. An end of block puts 0. */
@@ -65,20 +75,15 @@ void jpeg_codes_set_block(struct jpeg_codes *codes, int index, int count, int dc
 {
     int first = index * JPEG_STATES_PER_BLOCK;
     int before = (index + count - 1) % count * JPEG_STATES_PER_BLOCK;
-    struct jpeg_state opening = { .lookup = (uint16_t)(dc_table << JPEG_LOOKUP_BITS),
-                                  .base = (uint16_t)first };
 
-    codes->states[first] = opening;
+    set_state(codes, first, 0, 0, first, dc_table);
     for (int done = 1; done < JPEG_BLOCK; done++) {
-        codes->states[first + done] = (struct jpeg_state){
-            .target.place = (uint8_t)jpeg_place(zigzag[done - 1] / 8, zigzag[done - 1] % 8),
-            .lookup = (uint16_t)(ac_table << JPEG_LOOKUP_BITS),
-            .base = (uint16_t)(first + done),
-        };
+        int place = jpeg_place(zigzag[done - 1] / 8, zigzag[done - 1] % 8);
+
+        set_state(codes, first + done, place, 0, first + done, ac_table);
     }
-    opening.target = (struct jpeg_target){ (uint8_t)jpeg_place(7, 7), JPEG_BLOCK };
     for (int done = JPEG_BLOCK; done < JPEG_STATES_PER_BLOCK; done++)
-        codes->states[before + done] = opening;
+        set_state(codes, before + done, jpeg_place(7, 7), JPEG_BLOCK, first, dc_table);
 }
 
 static int compare_with_marker(const void *key, const void *element)
@@ -100,13 +105,13 @@ const struct jpeg_marker *jpeg_marker_at(const struct jpeg_bits *bits, size_t bi
     return marker;
 }
 
-static struct jpeg_symbol find_long_symbol(const struct jpeg_table *table, uint64_t window)
+static struct symbol find_long_symbol(const struct jpeg_table *table, uint64_t window)
 {
     uint32_t head = (uint32_t)(window >> (64 - JPEG_LONGEST_CODE));
     int length = JPEG_LOOKUP_BITS;
 
     if (head < table->limits[length - 1] || head >= table->limits[JPEG_LONGEST_CODE])
-        return (struct jpeg_symbol){ 0 };
+        return (struct symbol){ 0 };
     for (int shorter = JPEG_LOOKUP_BITS; shorter < JPEG_LONGEST_CODE; shorter++)
         length += head >= table->limits[shorter];
     return make_symbol(table, (int)(window >> (64 - length)), length, window >> (63 - length) & 1);
@@ -117,12 +122,10 @@ void jpeg_rare_step(struct jpeg_walk *walk, struct jpeg_token *token,
 {
     struct jpeg_cursor at = walk->at;
     uint64_t window = jpeg_window(bits->bytes, at.bit);
-    const struct jpeg_table *table =
-        &codes->tables[codes->states[at.state].lookup >> JPEG_LOOKUP_BITS];
-    struct jpeg_symbol symbol = find_long_symbol(table, window);
+    struct symbol symbol = find_long_symbol(codes->next_tables[at.state], window);
 
     if (symbol.length > 0) {
-        jpeg_take(&walk->at, token, codes, &symbol, window);
+        jpeg_take(&walk->at, token, codes, window, symbol.length, symbol.advance, symbol.bias);
         return;
     }
 

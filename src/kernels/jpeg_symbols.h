@@ -17,17 +17,11 @@ enum {
     JPEG_LONGEST_CODE = 16,
     JPEG_LOOKUP_BITS = 11,
     JPEG_STATES_PER_BLOCK = 2 * JPEG_BLOCK,
+    JPEG_STATES = JPEG_MOST_BLOCKS * JPEG_STATES_PER_BLOCK,
     /* Bytes of ones that stand in for a marker. No code is all ones, and no symbol so long. */
     JPEG_MARKER_SIZE = 8,
     /* This plus its code is the value of a marker's token, and above any difference of DCs. */
     JPEG_MARKER_VALUE = 1 << 14,
-};
-
-/* A code with the bits of its value. */
-struct jpeg_symbol {
-    uint8_t length;  /* of both; 0 if the lookup cannot tell */
-    uint8_t advance; /* along the zigzag */
-    int16_t bias;    /* those bits as a number, plus this, give the value */
 };
 
 struct jpeg_target {
@@ -40,24 +34,25 @@ struct jpeg_token {
     struct jpeg_target target;
 };
 
-/* Where in an MCU a symbol has led. State 0 is the start of one. */
-struct jpeg_state {
-    _Alignas(8) struct jpeg_target target; /* of that symbol */
-    uint16_t lookup;                       /* where the next symbol's table starts in `symbols` */
-    uint16_t base;                         /* the next state, less that symbol's advance */
-};
-
-/* A Huffman table by code length. Codes of one length are consecutive numbers. */
+/* A symbol is a code and the bits of its value. */
 struct jpeg_table {
+    /* By the next JPEG_LOOKUP_BITS bits. */
+    uint8_t lengths[1 << JPEG_LOOKUP_BITS];  /* of the symbol; 0 if those bits cannot tell */
+    uint8_t advances[1 << JPEG_LOOKUP_BITS]; /* along the zigzag */
+    int16_t biases[1 << JPEG_LOOKUP_BITS];   /* the symbol as a number, plus this, is the value */
+
+    /* By length, for long codes. Those of one length are consecutive numbers. */
     uint32_t limits[JPEG_LONGEST_CODE + 1]; /* the first code that is longer, padded to 16 bits */
     int32_t offsets[JPEG_LONGEST_CODE + 1]; /* from a code to its place in `meanings` */
     uint8_t meanings[256];
     bool is_dc;
 };
 
+/* A state is the place in an MCU that a symbol has led to. An MCU starts in state 0. */
 struct jpeg_codes {
-    struct jpeg_state states[JPEG_MOST_BLOCKS * JPEG_STATES_PER_BLOCK];
-    struct jpeg_symbol symbols[JPEG_TABLES << JPEG_LOOKUP_BITS];
+    struct jpeg_target targets[JPEG_STATES];           /* of that symbol */
+    uint16_t bases[JPEG_STATES];                       /* the next state, less the next advance */
+    const struct jpeg_table *next_tables[JPEG_STATES]; /* point into `tables` */
     struct jpeg_table tables[JPEG_TABLES];
 };
 
@@ -109,15 +104,13 @@ static ALWAYS_INLINE uint64_t jpeg_window(const uint8_t *bytes, size_t bit)
 }
 
 static ALWAYS_INLINE void jpeg_take(struct jpeg_cursor *at, struct jpeg_token *token,
-                                    const struct jpeg_codes *codes,
-                                    const struct jpeg_symbol *symbol, uint64_t window)
+                                    const struct jpeg_codes *codes, uint64_t window, size_t length,
+                                    size_t advance, int16_t bias)
 {
-    size_t length = symbol->length;
-
     at->bit += length;
-    at->state = (size_t)codes->states[at->state].base + symbol->advance;
-    token->value = (int16_t)((window >> (-length & 63)) + (uint16_t)symbol->bias);
-    token->target = codes->states[at->state].target;
+    at->state = codes->bases[at->state] + advance;
+    token->value = (int16_t)((window >> (-length & 63)) + (uint16_t)bias);
+    token->target = codes->targets[at->state];
 }
 
 /*
@@ -129,11 +122,12 @@ static ALWAYS_INLINE void jpeg_step(struct jpeg_walk *walk, struct jpeg_cursor *
                                     const struct jpeg_bits *bits, const uint8_t *bytes)
 {
     uint64_t window = jpeg_window(bytes, at->bit);
-    const struct jpeg_symbol *symbol =
-        &codes->symbols[codes->states[at->state].lookup + (window >> (64 - JPEG_LOOKUP_BITS))];
+    const struct jpeg_table *table = codes->next_tables[at->state];
+    size_t head = (size_t)(window >> (64 - JPEG_LOOKUP_BITS));
 
-    if (__builtin_expect(symbol->length > 0, 1)) {
-        jpeg_take(at, token, codes, symbol, window);
+    if (__builtin_expect(table->lengths[head] > 0, 1)) {
+        jpeg_take(at, token, codes, window, table->lengths[head], table->advances[head],
+                  table->biases[head]);
         return;
     }
     /* Member by member, or the compiler keeps `at` in memory. */
@@ -146,7 +140,7 @@ static ALWAYS_INLINE void jpeg_step(struct jpeg_walk *walk, struct jpeg_cursor *
 
 static inline bool jpeg_is_between_mcus(const struct jpeg_codes *codes, struct jpeg_cursor at)
 {
-    return codes->states[at.state].base == 0;
+    return codes->bases[at.state] == 0;
 }
 
 /* Where the transforms want a coefficient: rows in pairs, and each pair column by column. */

@@ -196,7 +196,10 @@ static void it_makes_the_photos(void **state)
     for (size_t i = 0; i < paths.gl_pathc; i++) {
         struct source source = { 0 };
         struct span file;
-        struct way whole = { .strip_rows = 16, .threads = 1 + (int)i % 2, .cpu = cpu_detect() };
+        struct way whole = { .strip_rows = 16,
+                             .threads = 1 + (int)i % 2,
+                             .stretch_size = USUAL_STRETCH,
+                             .cpu = cpu_detect() };
         struct way part = whole;
 
         part.crop_seed = hash_mix(++random);

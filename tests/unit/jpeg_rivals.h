@@ -6,6 +6,9 @@
 #include "codecs/jpeg/decoder.h"
 #include "decoding.h"
 
+/* Where the size is stated, even the shortest files take the fast path. */
+enum { USUAL_STRETCH = 64 << 10 };
+
 struct way {
     uint64_t crop_seed; /* 0 for the whole image */
     int reduction, strip_rows, threads;
@@ -38,7 +41,8 @@ static inline struct way random_way(uint64_t *random)
         .reduction = random_below(random, 3) ? 1 : 2 << random_below(random, 3),
         .strip_rows = 1 + random_below(random, 40),
         .threads = random_below(random, 4) ? 1 : 2 + random_below(random, 2),
-        .stretch_size = random_below(random, 4) ? (size_t)16 << random_below(random, 9) : 0,
+        .stretch_size =
+            random_below(random, 4) ? (size_t)16 << random_below(random, 9) : USUAL_STRETCH,
         .everything = random_below(random, 4) == 0,
         .cpu = random_below(random, 4) ? cpu_detect() : CPU_C,
     };

@@ -7,6 +7,9 @@
 /* Chroma upsampling takes a cropped row's ends for the image's, which spoils these columns. */
 enum { CROP_MARGIN = 2 };
 
+/* On fewer bytes, the fast path does not earn back its tables and the joining of its pieces. */
+enum { SHORTEST_FAST_SCAN = 4 << 10 };
+
 static enum imgpre_status read_metadata(struct reader *reader)
 {
     const struct jpeg_decoder *decoder = reader->state;
@@ -103,6 +106,13 @@ static enum imgpre_status use_libjpeg_from(struct jpeg_decoder *decoder, int y)
     return IMGPRE_OK;
 }
 
+static bool wants_fast_path(const struct reader *reader, uint64_t scan_offset)
+{
+    bool is_short = reader->source->size < scan_offset + SHORTEST_FAST_SCAN;
+
+    return !reader->options.libjpeg_only && (!is_short || reader->options.jpeg_stretch_size > 0);
+}
+
 static enum imgpre_status start_jpeg(struct reader *reader, struct rect *region)
 {
     struct jpeg_decoder *decoder = reader->state;
@@ -127,11 +137,13 @@ static enum imgpre_status start_jpeg(struct reader *reader, struct rect *region)
 
     crop_columns(codec, region);
     decoder->region = *region;
-    if (reader->options.libjpeg_only || !jpeg_is_plain(codec))
+
+    uint64_t scan_offset = jpeg_input_position(&decoder->input);
+
+    if (!wants_fast_path(reader, scan_offset) || !jpeg_is_plain(codec))
         return use_libjpeg_from(decoder, region->y);
 
-    decoder->fast =
-        jpeg_fast_rows_new(reader, codec, jpeg_input_position(&decoder->input), *region);
+    decoder->fast = jpeg_fast_rows_new(reader, codec, scan_offset, *region);
     reader->uses_threads = reader->threads > 1;
     return decoder->fast ? IMGPRE_OK : fail_memory(reader->error);
 }

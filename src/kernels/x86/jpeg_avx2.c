@@ -1,9 +1,9 @@
 #include "kernels/jpeg_loops.h"
 #include "kernels/x86/bytes_avx2.h"
 
-#define WITH_BMI __attribute__((target("bmi,bmi2")))
+#define WITH_BMI __attribute__((target("bmi,bmi2,movbe")))
 
-/* It gains by shifts that need no special register. */
+/* It gains by shifts that need no special register, and by loads that swap bytes. */
 static WITH_BMI size_t walk_bmi(struct jpeg_walk walks[JPEG_WALKS], struct jpeg_token *tokens,
                                 size_t count, size_t limit, const struct jpeg_codes *codes,
                                 const struct jpeg_bits *bits)
