@@ -64,7 +64,8 @@ sanitize:
 
 # The tests that speak of threads, and those of the jobs that run the loop.
 THREAD_TESTS := thread or parallel or layout or loader or tile or test_inputs or test_outputs or \
-	test_tensorize or test_untensorize or test_pack or test_stats or test_check or test_faults
+	test_tensorize or test_untensorize or test_pack or test_stats or test_check or test_faults or \
+	jpeg_fast
 
 # ThreadSanitizer before gcc 14 cannot start where addresses are as random as Linux now makes them.
 sanitize-threads:

@@ -88,8 +88,11 @@ static enum imgpre_status read_environment(struct imgpre_chain *chain, struct im
     const char *fast_jpeg = getenv("IMGPRE_FAST_JPEG");
     uint64_t rows = 0;
 
-    chain->libjpeg_only = fast_jpeg && strcmp(fast_jpeg, "0") == 0;
-    if (fast_jpeg && *fast_jpeg && !chain->libjpeg_only && strcmp(fast_jpeg, "1") != 0)
+    /* Our portable transforms lose to the older vector instructions that libjpeg-turbo uses. */
+    if (!fast_jpeg || !*fast_jpeg)
+        fast_jpeg = cpu_detect() == CPU_C ? "0" : "1";
+    chain->libjpeg_only = strcmp(fast_jpeg, "0") == 0;
+    if (!chain->libjpeg_only && strcmp(fast_jpeg, "1") != 0)
         return fail(error, IMGPRE_ERR_ARGUMENT, "IMGPRE_FAST_JPEG must be 0 or 1");
     if (strip_rows && *strip_rows && (!number_parse_unsigned(strip_rows, &rows) || rows > 65536))
         return fail(error, IMGPRE_ERR_ARGUMENT, "IMGPRE_STRIP_ROWS must be from 0 to 65536");

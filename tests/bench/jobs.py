@@ -111,8 +111,8 @@ def main_job(table, inputs):
         )
         errors = errors_of_peers(inputs, others)
     job = f"{len(files)} photos to an f32 `imagenet` tensor"
-    table.cost(job, "bare libjpeg-turbo decode", f32, bare, 1.2)
-    table.cost("the same, u8", "bare libjpeg-turbo decode", u8, bare, 1.1)
+    table.cost(job, "bare libjpeg-turbo decode", f32, bare, 0.85)
+    table.cost("the same, u8", "bare libjpeg-turbo decode", u8, bare, 0.7)
     table.speed("f32", "torchvision `decode_image` + v2", f32, vision, 1.75)
     table.speed("f32", "Pillow + torchvision", f32, pillow)
     table.speed("f32", "an OpenCV script (other pixels)", f32, opencv, 1.15)
@@ -130,7 +130,7 @@ def thumbnails(table, inputs):
     ours = imgpre("resize --long 256", inputs.photos, "-o", f"{OUT}/")
     vips = ["vipsthumbnail", *inputs.files, "--size", 256, "-o", f"{OUT}/%s.jpg[Q=95,strip]"]
     times = race(ours, command(*ONE_THREAD, *vips), rounds=5)
-    table.speed("photos, `resize --long 256`, JPEG out", "`vipsthumbnail`", *times, 3.5)
+    table.speed("photos, `resize --long 256`, JPEG out", "`vipsthumbnail`", *times, 4)
 
 
 def png_blur(table, inputs):
@@ -187,6 +187,12 @@ def start_up(table, inputs):
     table.cost("`gray` on a 1x1 PNG, the whole process", "an empty C program", *times, 3)
 
 
+def shared_photo(table, inputs):
+    job = ["tensorize --preset siglip", inputs.large_jpeg(4000, 3000), "-o", OUT / "x.npy"]
+    times = race(imgpre(*job, jobs=2), imgpre(*job), rounds=40)
+    table.speed("one 12-megapixel JPEG, `siglip`, two threads", "imgpre on one", *times, 1.6)
+
+
 def fast_decode(table, inputs):
     folder = [inputs.large_jpeg(4000, 3000, skip) for skip in range(0, 120, 30)][0].parent
     pixels = [MAIN_JOB, "--dtype", "u8", folder, "-o"]
@@ -219,7 +225,7 @@ def growth_with_files(table, inputs):
 
 def other_jobs(table, inputs):
     table.section("Other jobs")
-    jobs = [thumbnails, png_blur, huge_blur, one_photo, start_up, fast_decode]
+    jobs = [thumbnails, png_blur, huge_blur, one_photo, start_up, shared_photo, fast_decode]
     for job in [*jobs, growth_with_pixels, growth_with_files]:
         if table.wants(job.__name__):
             job(table, inputs)
