@@ -1,7 +1,7 @@
 # Builds against the oldest and the newest libraries that imgpre supports, which come from
 # conda-forge. Each must be free of warnings, and pass the tests of what those libraries do.
 
-ENVIRONMENTS := oldest-jpeg oldest newest
+ENVIRONMENTS := oldest-jpeg oldest newest newest-avif
 LIBRARY_TESTS := $(wildcard $(patsubst %,tests/cli/test_*%*.py,jpeg png tiff webp gif avif jxl srgb \
 	odd_files archive text_files annotations))
 
@@ -23,7 +23,7 @@ test-oldest: library-environments
 test-newest: SYSTEM_LIBRARIES = -L$(CACHE)/newest/lib -L$(call pkg_config,--variable=libdir libcjson)
 test-newest: NEWEST_CC = $(shell command -v ccache) $(CACHE)/newest/bin/$(MACHINE)-conda-linux-gnu-gcc
 test-newest: library-environments
-	$(call test_against,newest,newest,CC="$(strip $(NEWEST_CC))")
+	$(call test_against,newest,newest newest-avif,CC="$(strip $(NEWEST_CC))")
 
 test-against: all $(TOOLS)/peak_memory
 	$(BUILD)/imgpre --version | grep -F "libjpeg-turbo $(call pkg_config,--modversion libjpeg)" | \

@@ -67,6 +67,14 @@ def test_a_crop_a_turn_and_a_mirror(kind, quarters, left_to_right):
     assert_same(np.array(ImageOps.exif_transpose(unturned)), upright)
 
 
+def test_alpha_is_turned_with_its_colours(kind):
+    boxes = [files.crop(6, 2, 60, 50), files.turn(1), files.mirror(1)]
+    alpha = files.auxiliary(kind)
+    alpha.properties += boxes
+    expected = np.fliplr(np.rot90(np.dstack([scene(), scene(1)])[2:52, 6:66]))
+    assert_same(read(heif(kind, picture(kind, "rgb8", *boxes), alpha)), expected)
+
+
 def test_a_heic_may_be_cropped_after_it_is_turned():
     need_library("libheif")
     data = plain("heic", files.turn(1), files.crop(3, 10, 40, 55, of=(64, 72)))

@@ -109,7 +109,7 @@ def test_shards():
     run(*TO_TENSOR, "copies.tar")
     assert_same(np.load("out.npy"), PIXELS)
     run("unpack", "copies.tar", "-o", "back/")
-    assert Path("back/000000001.heic").read_bytes() == FILES["b.HEIC"]
+    assert Path("back/b.HEIC").read_bytes() == FILES["b.HEIC"]
 
     run("gray", "+", "pack", "in", "-o", "gray.tar")
     assert images("gray.tar") == ["png", "png", "png", "avif"]

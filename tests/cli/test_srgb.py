@@ -104,7 +104,7 @@ def test_many_profiles_in_one_run(tmp_path):
     run("tensorize", "--srgb", "--dtype", "u8", "--layout", "nhwc", "-j", 1, tmp_path, "-o", out)
     for row, gamma in zip(np.load(out), gammas, strict=True):
         assert_same(row, in_srgb(PHOTO, light=lambda signal, gamma=gamma: signal**gamma), 1)
-    assert "--srgb" in out.with_suffix(".json").read_text()
+    assert "--srgb" in out.with_suffix(".npy.json").read_text()
 
 
 def test_info_and_check_tell_of_a_profile_that_is_not_srgb(tmp_path):

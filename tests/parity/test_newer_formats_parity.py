@@ -49,7 +49,10 @@ def test_gif_animations(tmp_path, disposal, background):
         frame.paste(Image.fromarray(photo(size=(40, 30))), (15 * number, 9 * number))
     data = saved(frames[0], "GIF", save_all=True, append_images=frames[1:], disposal=disposal)
     ours = visible(all_frames(data, tmp_path))
-    assert_same(ours, visible(as_libvips_reads(data, n=-1)).reshape(ours.shape))
+    # Unless a frame has a transparent index, libvips gives black where the canvas is cleared.
+    theirs = visible(as_libvips_reads(data, n=-1)).reshape(ours.shape)
+    assert_same(ours[..., :3], theirs[..., :3])
+    assert background == 255 or np.array_equal(ours, theirs)
     if disposal == 1:
         pillows = [np.array(each.convert("RGBA")) for each in ImageSequence.Iterator(opened(data))]
         assert_same(ours, visible(np.stack(pillows)))
@@ -78,7 +81,8 @@ def test_peers_read_our_avif(channels):
     pixels = photo(channels)
     png = saved(pixels, "PNG")
     assert_same(imagecodecs.avif_decode(convert(png, "avif", "--quality", 100)), pixels)
-    assert_same(as_libvips_reads(convert(png, "avif", "--subsampling", 444)), pixels, tolerance=6)
+    lossy = as_libvips_reads(convert(png, "avif", "--subsampling", 444))
+    assert_same(lossy[..., 0] if channels == 1 else lossy, pixels, tolerance=6)
 
 
 def heif_by_libvips(pixels, compression="hevc", orientation=1, **options):
@@ -136,7 +140,10 @@ def test_the_profiles_of_real_photos():
     assert len(tagged) > 3
     for (profile, _), path in tagged.items():
         image = opened(path.read_bytes())
-        expected = ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB")
+        # A profile for other pixels than the image's is ignored.
+        expected = image.convert("RGB")
+        if profile[16:20].decode().strip() == {"L": "GRAY"}.get(image.mode, image.mode):
+            expected = ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB")
         ours = read(path.read_bytes(), "--srgb", "--no-orient", "--channels", 3)
         # One that is sRGB to within a few levels is not applied.
         assert_same(ours, np.array(expected), tolerance=3)

@@ -25,8 +25,6 @@
     X(heif_context_read_from_reader)                    \
     X(heif_context_set_maximum_image_size_limit)        \
     X(heif_decode_image)                                \
-    X(heif_decoding_options_alloc)                      \
-    X(heif_decoding_options_free)                       \
     X(heif_get_version)                                 \
     X(heif_image_get_bits_per_pixel_range)              \
     X(heif_image_get_height)                            \

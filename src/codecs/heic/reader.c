@@ -10,7 +10,7 @@
 
 #include "codecs/boxed_metadata.h"
 #include "codecs/heic/library.h"
-#include "codecs/heic/references.h"
+#include "codecs/heic/simplify.h"
 #include "codecs/heif/boxes.h"
 #include "codecs/heif/picture.h"
 #include "codecs/profile/coded.h"
@@ -20,12 +20,12 @@ enum { TILE_OVERHANG = 1024, MOST_METADATA_BLOCKS = 16 };
 
 struct heic_reader {
     struct heif_meta meta;
+    uint8_t *simpler_meta; /* what libheif reads in its place */
     uint64_t position;
     enum imgpre_status status; /* of reading the source */
 
     struct heif_context *context;
     struct heif_image_handle *handle;
-    struct heif_decoding_options *options;
     struct heif_image *image;
     struct heif_picture picture;
 };
@@ -58,12 +58,11 @@ static int read_bytes(void *out, size_t size, void *context)
         return 1;
     heic->position += size;
 
-    /* The boxes of "meta" come from our copy. */
     size_t first = max_size(start, meta->offset);
     size_t end = min_size(heic->position, meta->offset + meta->boxes.size);
 
     if (first < end)
-        memcpy((uint8_t *)out + (first - start), meta->boxes.data + (first - meta->offset),
+        memcpy((uint8_t *)out + (first - start), heic->simpler_meta + (first - meta->offset),
                end - first);
     return 0;
 }
@@ -245,7 +244,14 @@ static enum imgpre_status heic_open(struct reader *reader)
         return fail_memory(reader->error);
     reader->state = heic;
     TRY(heif_read_meta(reader, &heic->meta));
-    heic_narrow_references((uint8_t *)heic->meta.boxes.data, heic->meta.boxes.size);
+    if (heic->meta.boxes.size == 0 && heic->meta.has_movie)
+        return fail(reader->error, IMGPRE_ERR_UNSUPPORTED, "a HEIF video, not an image");
+    if (heic->meta.boxes.size == 0)
+        return fail(reader->error, IMGPRE_ERR_DATA, "the HEIC has no picture; it may be cut short");
+    heic->simpler_meta = arena_copy(reader->arena, heic->meta.boxes.data, heic->meta.boxes.size);
+    if (!heic->simpler_meta)
+        return fail_memory(reader->error);
+    heic_simplify(heic->simpler_meta, heic->meta.boxes.size);
     pthread_once(&once, start_library);
     heic->context = libheif.heif_context_alloc();
     if (!heic->context)
@@ -273,10 +279,6 @@ static enum imgpre_status heic_start(struct reader *reader, struct rect *region)
     int stride;
 
     (void)region;
-    heic->options = libheif.heif_decoding_options_alloc();
-    if (!heic->options)
-        return fail_memory(reader->error);
-    heic->options->ignore_transformations = true;
     /* A grid states a size of its own, which --max-pixels has not seen. */
     libheif.heif_context_set_maximum_image_size_limit(
         heic->context, max_int(shape.width, shape.height) + TILE_OVERHANG);
@@ -284,7 +286,7 @@ static enum imgpre_status heic_start(struct reader *reader, struct rect *region)
     libheif.heif_context_set_max_decoding_threads(heic->context, 0);
 #endif
     TRY(check(reader, libheif.heif_decode_image(heic->handle, &heic->image, heif_colorspace_RGB,
-                                                interleaving(shape), heic->options)));
+                                                interleaving(shape), NULL)));
 
     const uint8_t *pixels = libheif.heif_image_get_plane_readonly(heic->image, all, &stride);
     int bits = libheif.heif_image_get_bits_per_pixel_range(heic->image, all);
@@ -314,8 +316,6 @@ static void heic_close(struct reader *reader)
         return;
     if (heic->image)
         libheif.heif_image_release(heic->image);
-    if (heic->options)
-        libheif.heif_decoding_options_free(heic->options);
     if (heic->handle)
         libheif.heif_image_handle_release(heic->handle);
     libheif.heif_context_free(heic->context);

@@ -99,6 +99,7 @@ enum imgpre_status heif_read_meta(struct reader *reader, struct heif_meta *meta)
         /* Phones append records of their own, which need not be boxes. */
         if (size > end - at)
             break;
+        meta->has_movie |= box_is(box, "moov");
         if (box_is(box, "meta") && !meta->offset && size >= head_size + BOX_VERSION_SIZE) {
             meta->offset = at + head_size + BOX_VERSION_SIZE;
             TRY(reader_keep_bytes(reader, meta->offset, (size_t)(at + size - meta->offset),

@@ -34,6 +34,7 @@ bool heif_has_brand(struct span head, const char *brands);
 struct heif_meta {
     struct span boxes; /* a copy in the reader's arena; empty if it has none */
     uint64_t offset;   /* of those in the file */
+    bool has_movie;
 };
 
 /* Fails if the file is cut short, which the libraries notice late or not at all. */

@@ -1,4 +1,4 @@
-#include "codecs/heic/references.h"
+#include "codecs/heic/simplify.h"
 
 #include "base/bytes.h"
 #include "codecs/heif/boxes.h"
@@ -48,7 +48,7 @@ static size_t narrow(uint8_t *out, struct box reference, size_t id_size, uint32_
 }
 
 /* The bytes that are saved pad the name in the first box, the handler, so no later byte moves. */
-void heic_narrow_references(uint8_t *meta, size_t size)
+static void narrow_references(uint8_t *meta, size_t size)
 {
     struct span boxes = { meta, size };
     struct span table = box_find(boxes, "iref");
@@ -77,4 +77,24 @@ void heic_narrow_references(uint8_t *meta, size_t size)
     store_be32(table_start, load_be32(table_start) - (uint32_t)saved);
     memmove(handler_end + saved, handler_end, (size_t)(out - handler_end));
     memset(handler_end, 0, saved);
+}
+
+static void cancel_transformations(uint8_t *meta, size_t size)
+{
+    static const char turn[] = { 'i', 'r', 'o', 't' };
+    struct span properties = box_find(box_find((struct span){ meta, size }, "iprp"), "ipco");
+
+    for (struct box box; box_next(&properties, &box);) {
+        if (box.body.size > 0 &&
+            (box_is(box, "clap") || box_is(box, "irot") || box_is(box, "imir"))) {
+            memcpy(meta + (box.start - meta) + BOX_HEAD_SIZE - sizeof turn, turn, sizeof turn);
+            meta[box.body.data - meta] = 0;
+        }
+    }
+}
+
+void heic_simplify(uint8_t *meta, size_t size)
+{
+    narrow_references(meta, size);
+    cancel_transformations(meta, size);
 }
