@@ -79,22 +79,23 @@ static void narrow_references(uint8_t *meta, size_t size)
     memset(handler_end, 0, saved);
 }
 
-static void cancel_transformations(uint8_t *meta, size_t size)
+static void detach_transformation(void *context, struct association association)
 {
-    static const char turn[] = { 'i', 'r', 'o', 't' };
-    struct span properties = box_find(box_find((struct span){ meta, size }, "iprp"), "ipco");
+    const bool *transforms = context;
 
-    for (struct box box; box_next(&properties, &box);) {
-        if (box.body.size > 0 &&
-            (box_is(box, "clap") || box_is(box, "irot") || box_is(box, "imir"))) {
-            memcpy(meta + (box.start - meta) + BOX_HEAD_SIZE - sizeof turn, turn, sizeof turn);
-            meta[box.body.data - meta] = 0;
-        }
-    }
+    if (transforms[association.property])
+        memset((uint8_t *)association.bytes.data, 0, association.bytes.size);
 }
 
 void heic_simplify(uint8_t *meta, size_t size)
 {
     narrow_references(meta, size);
-    cancel_transformations(meta, size);
+
+    struct span properties = heif_all_properties((struct span){ meta, size });
+    bool transforms[LAST_PROPERTY + 1] = { false };
+    struct box box;
+
+    for (size_t number = 1; number <= LAST_PROPERTY && box_next(&properties, &box); number++)
+        transforms[number] = box_is(box, "clap") || box_is(box, "irot") || box_is(box, "imir");
+    heif_visit_associations((struct span){ meta, size }, detach_transformation, transforms);
 }

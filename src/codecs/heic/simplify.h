@@ -4,8 +4,8 @@
  * Since iOS 18, a photo's EXIF and maps refer both to the picture and to its HDR rendition, which
  * libheif before 1.18 refuses. So each keeps one target, if possible the primary item.
  *
- * Asked to leave a picture as it is stored, libheif 1.15 still crops and turns its alpha. So every
- * crop, turn and mirror becomes a turn by nothing.
+ * Asked to leave a picture as it is stored, libheif 1.15 still crops and turns its alpha. So no
+ * item keeps a crop, a turn or a mirror.
  */
 #ifndef CODECS_HEIC_SIMPLIFY_H
 #define CODECS_HEIC_SIMPLIFY_H

@@ -109,48 +109,69 @@ enum imgpre_status heif_read_meta(struct reader *reader, struct heif_meta *meta)
     return IMGPRE_OK;
 }
 
-/* Properties are numbered from 1. */
-static void add_property(struct heif_properties *properties, struct span all, uint32_t number)
+struct span heif_all_properties(struct span meta)
 {
-    struct box box;
-
-    while (properties->count < MOST_PROPERTIES && number > 0 && box_next(&all, &box)) {
-        if (--number == 0)
-            properties->at[properties->count++] = box;
-    }
+    return box_find(box_find(meta, "iprp"), "ipco");
 }
 
-static void add_associated(struct heif_properties *properties, struct span table, struct span all,
-                           uint32_t item)
+static void visit_table(struct span table, association_visitor *visit, void *context)
 {
     size_t id_size = box_take_number(&table, 1) == 0 ? 2 : 4;
     size_t number_size = box_take_number(&table, 3) & 1 ? 2 : 1;
     /* The top bit says whether the property is essential. */
-    uint32_t number_mask = number_size == 2 ? INT16_MAX : INT8_MAX;
+    uint32_t number_mask = number_size == 2 ? LAST_PROPERTY : INT8_MAX;
 
     for (uint32_t entries = box_take_number(&table, 4); entries > 0 && table.size > 0; entries--) {
-        bool is_wanted = box_take_number(&table, id_size) == item;
+        uint32_t item = box_take_number(&table, id_size);
 
-        for (uint32_t count = box_take_number(&table, 1); count > 0; count--) {
-            uint32_t number = box_take_number(&table, number_size) & number_mask;
+        for (uint32_t count = box_take_number(&table, 1); count > 0 && table.size >= number_size;
+             count--) {
+            struct span bytes = { table.data, number_size };
+            uint32_t property = box_take_number(&table, number_size) & number_mask;
 
-            if (is_wanted)
-                add_property(properties, all, number);
+            visit(context, (struct association){ item, property, bytes });
         }
-        if (is_wanted)
-            return;
     }
+}
+
+void heif_visit_associations(struct span meta, association_visitor *visit, void *context)
+{
+    struct span boxes = box_find(meta, "iprp");
+
+    for (struct box box; box_next(&boxes, &box);) {
+        if (box_is(box, "ipma"))
+            visit_table(box.body, visit, context);
+    }
+}
+
+struct property_search {
+    uint32_t item;
+    uint32_t numbers[MOST_PROPERTIES];
+    size_t count;
+};
+
+static void note_property(void *context, struct association association)
+{
+    struct property_search *search = context;
+
+    if (association.item == search->item && search->count < MOST_PROPERTIES)
+        search->numbers[search->count++] = association.property;
 }
 
 void heif_list_properties(struct span meta, uint32_t item, struct heif_properties *properties)
 {
-    struct span boxes = box_find(meta, "iprp");
-    struct span all = box_find(boxes, "ipco");
+    struct property_search search = { item };
 
+    heif_visit_associations(meta, note_property, &search);
     properties->count = 0;
-    for (struct box box; properties->count == 0 && box_next(&boxes, &box);) {
-        if (box_is(box, "ipma"))
-            add_associated(properties, box.body, all, item);
+    for (size_t i = 0; i < search.count; i++) {
+        struct span all = heif_all_properties(meta);
+        struct box box;
+
+        for (uint32_t number = 1; number <= search.numbers[i] && box_next(&all, &box); number++) {
+            if (number == search.numbers[i])
+                properties->at[properties->count++] = box;
+        }
     }
 }
 
@@ -168,7 +189,7 @@ static bool names_alpha(struct span urn)
 
 bool heif_has_maps(struct span meta)
 {
-    struct span all = box_find(box_find(meta, "iprp"), "ipco");
+    struct span all = heif_all_properties(meta);
 
     for (struct box box; box_next(&all, &box);) {
         if (box_is(box, "auxC") && !names_alpha(after(box.body, BOX_VERSION_SIZE)))

@@ -6,7 +6,7 @@
 
 #include "codecs/image_format.h"
 
-enum { BOX_HEAD_SIZE = 8, BOX_VERSION_SIZE = 4, MOST_PROPERTIES = 32 };
+enum { BOX_HEAD_SIZE = 8, BOX_VERSION_SIZE = 4, MOST_PROPERTIES = 32, LAST_PROPERTY = INT16_MAX };
 
 struct box {
     const uint8_t *start; /* of its head: the size, then four letters */
@@ -39,6 +39,19 @@ struct heif_meta {
 
 /* Fails if the file is cut short, which the libraries notice late or not at all. */
 enum imgpre_status heif_read_meta(struct reader *reader, struct heif_meta *meta);
+
+/* The boxes of every item's properties, which are numbered from 1. */
+struct span heif_all_properties(struct span meta);
+
+struct association {
+    uint32_t item;
+    uint32_t property; /* 0 for none */
+    struct span bytes; /* that state the property */
+};
+
+typedef void association_visitor(void *context, struct association association);
+
+void heif_visit_associations(struct span meta, association_visitor *visit, void *context);
 
 struct heif_properties {
     struct box at[MOST_PROPERTIES];
