@@ -69,7 +69,7 @@ def describe_error(error):
     """In levels of 255. What is left of float rounding is far below a hundredth."""
     if error.max() < 0.01:
         return "none"
-    return f"mean {error.mean():.2f}, most {error.max():.0f}; {np.mean(error > 0.01):.0%} differ"
+    return f"mean {error.mean():.2f}, most {error.max():.0f}; {np.mean(error > 0.01):.1%} differ"
 
 
 def errors_of_peers(inputs, dali_contestants):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import imgpre
 from loader_files import (
@@ -67,6 +68,15 @@ def test_lists_archives_and_shards():
         assert len(loader) == 4
         for _ in range(2):
             assert_rows_equal(list(loader), expected, ALL_KEYS)
+
+
+def test_pages_are_items():
+    pages = [Image.fromarray(noise(12, 9, seed=seed)) for seed in range(5)]
+    pages[0].save("scan.tif", save_all=True, append_images=pages[1:])
+    batches = list(imgpre.Loader("scan.tif", "convert", batch_size=2, frames="all"))
+    np.testing.assert_array_equal(joined(batches, "images"), np.stack(pages))
+    with pytest.warns(imgpre.ImgpreWarning, match="scan.tif: .*page"):
+        assert len(list(imgpre.Loader("scan.tif", "convert"))) == 1
 
 
 def test_paths_may_come_with_a_list_of_labels():

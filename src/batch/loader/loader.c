@@ -9,7 +9,6 @@
 #include "base/hash.h"
 #include "base/size.h"
 #include "base/thread_count.h"
-#include "batch/loader/words.h"
 #include "chain/draws.h"
 #include "chain/parse.h"
 #include "items/archives/list.h"
@@ -50,7 +49,7 @@ static void study_chain(struct imgpre_loader *loader)
 
 static enum imgpre_status open_stream(struct imgpre_loader *loader, struct imgpre_error *error)
 {
-    const struct batch_options *options = &loader->item_options;
+    const struct batch_options *options = &loader->options.items;
 
     loader->info.reads_headers = false;
     if (options->shuffle || options->sample || loader_has_parts(loader) || loader->groups_sizes)
@@ -73,7 +72,7 @@ static enum imgpre_status list_given(struct imgpre_loader *loader, struct imgpre
 
 static enum imgpre_status list_files(struct imgpre_loader *loader, struct imgpre_error *error)
 {
-    const struct batch_options *options = &loader->item_options;
+    const struct batch_options *options = &loader->options.items;
     const struct item_list *list = &loader->items.list;
     const char *lone = options->input_count == 1 ? options->inputs[0] : NULL;
 
@@ -98,7 +97,7 @@ static enum imgpre_status list_files(struct imgpre_loader *loader, struct imgpre
 
 static uint64_t take_fingerprint(const struct imgpre_loader *loader)
 {
-    const struct batch_options *options = &loader->item_options;
+    const struct batch_options *options = &loader->options.items;
     const uint64_t numbers[] = { options->seed,
                                  options->shuffle,
                                  options->sample,
@@ -136,11 +135,12 @@ static enum imgpre_status describe(struct imgpre_loader *loader, struct imgpre_e
 enum imgpre_status loader_open(struct imgpre_loader *loader, const char *chain,
                                const char *const *words, struct imgpre_error *error)
 {
-    TRY(loader_parse(loader, chain, words, error));
+    TRY(chain_new(&loader->chain, error));
+    TRY(loader_parse(&loader->options, loader->chain, chain, words, error));
     study_chain(loader);
-    loader->item_options.jobs = loader_threads(loader, 1);
+    loader->options.items.jobs = loader_threads(loader, 1);
     loader->observer = (struct observer){ .context = &loader->warnings, .warn = keep_warning };
-    loader->items = (struct batch){ &loader->item_options, loader->chain, &loader->observer };
+    loader->items = (struct batch){ &loader->options.items, loader->chain, &loader->observer };
     if (loader->options.is_stream)
         TRY(open_stream(loader, error));
     else

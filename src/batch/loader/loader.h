@@ -3,24 +3,15 @@
 #define BATCH_LOADER_LOADER_H
 
 #include "batch/batch.h"
+#include "batch/loader/options.h"
 #include "imgpre_loader.h"
 
 struct survey;
-
-struct loader_options {
-    int batch_size;
-    int prefetch;
-    int jobs;
-    bool drop_last;
-    uint64_t given_count; /* the caller has this many items, and gives any on request */
-    bool is_stream;       /* ... or gives them in order, until there are no more */
-};
 
 /* Zero it. It must not move, and only `survey` changes once it is open. */
 struct imgpre_loader {
     struct imgpre_chain *chain;
     struct loader_options options;
-    struct batch_options item_options;
     struct batch items;
 
     bool groups_sizes;               /* as the chain has buckets */
@@ -43,13 +34,13 @@ int loader_threads(const struct imgpre_loader *loader, int workers);
 
 static inline bool loader_is_fed(const struct imgpre_loader *loader)
 {
-    return loader->options.given_count || loader->options.is_stream;
+    return items_are_given(&loader->options);
 }
 
 /* Then every part has the same number of batches. */
 static inline bool loader_has_parts(const struct imgpre_loader *loader)
 {
-    return loader->item_options.part_text != NULL;
+    return loader->options.items.part_text != NULL;
 }
 
 #endif

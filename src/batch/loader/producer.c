@@ -58,7 +58,7 @@ static enum imgpre_status make_survey(struct producer *producer, struct imgpre_e
     if (status == IMGPRE_OK)
         status =
             producer->own_survey ? run_pass(producer, job, NULL, all, error) : fail_memory(error);
-    producer->options.strict = producer->loader->item_options.strict;
+    producer->options.strict = producer->loader->options.items.strict;
     selection_free(&all);
     return status;
 }
@@ -130,7 +130,7 @@ static enum imgpre_status begin(struct producer *producer, struct imgpre_error *
 {
     const struct imgpre_loader *loader = producer->loader;
 
-    producer->options = loader->item_options;
+    producer->options = loader->options.items;
     producer->options.epoch = producer->start.epoch;
     producer->options.jobs = loader_threads(loader, (int)producer->turn.workers);
     producer->items = loader->items;

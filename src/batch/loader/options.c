@@ -1,4 +1,4 @@
-#include "batch/loader/words.h"
+#include "batch/loader/options.h"
 
 #include <string.h>
 
@@ -86,32 +86,32 @@ static enum imgpre_status keep_words(struct scanner *scanner, const char *const 
     return IMGPRE_OK;
 }
 
-static enum imgpre_status scan_words(struct imgpre_loader *loader, const char *const *words,
-                                     struct param_set *const *common, struct imgpre_error *error)
+static enum imgpre_status scan_words(struct batch_options *items, struct arena *arena,
+                                     const char *const *words, struct param_set *const *common,
+                                     struct imgpre_error *error)
 {
-    struct scanner scanner = { .common = common,
-                               .check_operand = refuse_pipe,
-                               .arena = &loader->chain->arena,
-                               .error = error };
+    struct scanner scanner = {
+        .common = common, .check_operand = refuse_pipe, .arena = arena, .error = error
+    };
     bool has_plus;
 
     TRY(keep_words(&scanner, words));
     TRY(scan_step(&scanner, NULL, &has_plus));
     if (has_plus)
         return fail(error, IMGPRE_ERR_ARGUMENT, "steps belong in the chain, not among the inputs");
-    loader->item_options.inputs = scanner.operands;
-    loader->item_options.input_count = scanner.operand_count;
+    items->inputs = scanner.operands;
+    items->input_count = scanner.operand_count;
     return IMGPRE_OK;
 }
 
-static enum imgpre_status check_options(const struct imgpre_loader *loader,
+static enum imgpre_status check_options(const struct loader_options *options,
                                         const struct param_set sets[SET_COUNT],
                                         struct imgpre_error *error)
 {
     static const char *const of_outputs[] = { "manifest", "masks-out", NULL };
     static const char *const of_files[] = { "files-from",  "root",   "labels", "masks",
                                             "annotations", "frames", NULL };
-    const struct batch_options *options = &loader->item_options;
+    const struct batch_options *items = &options->items;
 
     TRY(check_label_options(&sets[SET_LABELS], error));
     if (first_given(sets, of_outputs))
@@ -121,22 +121,21 @@ static enum imgpre_status check_options(const struct imgpre_loader *loader,
     if (param_given(&sets[SET_INPUT], "epoch"))
         return fail(error, IMGPRE_ERR_ARGUMENT,
                     "--epoch does not apply to a loader; each epoch is given its number");
-    if (!loader_is_fed(loader) && !options->input_count && !options->files_from)
+    if (!items_are_given(options) && !items->input_count && !items->files_from)
         return fail(error, IMGPRE_ERR_ARGUMENT, "no input; name files, folders or archives");
-    if (loader_is_fed(loader) && options->input_count)
+    if (items_are_given(options) && items->input_count)
         return fail(error, IMGPRE_ERR_ARGUMENT, "items that are given cannot be mixed with files");
-    if (loader_is_fed(loader) && first_given(sets, of_files))
+    if (items_are_given(options) && first_given(sets, of_files))
         return fail(error, IMGPRE_ERR_ARGUMENT, "--%s is for files, not for items that are given",
                     first_given(sets, of_files));
     return IMGPRE_OK;
 }
 
-static enum imgpre_status settle_masks(struct imgpre_loader *loader, const struct param_set *masks,
+static enum imgpre_status settle_masks(struct companion_options *companions,
+                                       struct imgpre_chain *chain, const struct param_set *masks,
                                        struct imgpre_error *error)
 {
     static const char *const of_masks[] = { "masks", "mask-map", "mask-dtype", NULL };
-    struct companion_options *companions = &loader->item_options.companions;
-    struct imgpre_chain *chain = loader->chain;
 
     chain->may_have_masks = !chain->options.plan.mask;
     companions->mask_use = chain->may_have_masks ? MASKS_WRITTEN : MASKS_ARE_ITEMS;
@@ -158,24 +157,24 @@ static enum imgpre_status settle_part(struct batch_options *options, struct imgp
                               : IMGPRE_OK;
 }
 
-enum imgpre_status loader_parse(struct imgpre_loader *loader, const char *chain,
-                                const char *const *words, struct imgpre_error *error)
+enum imgpre_status loader_parse(struct loader_options *options, struct imgpre_chain *chain,
+                                const char *text, const char *const *words,
+                                struct imgpre_error *error)
 {
     struct param_set sets[SET_COUNT];
     struct param_set *common[SET_COUNT + 2] = { 0 };
 
-    TRY(chain_new(&loader->chain, error));
     for (int i = 0; i < SET_COUNT; i++) {
-        void *values = i == SET_LOADER ? (void *)&loader->options : &loader->item_options;
+        void *values = i == SET_LOADER ? (void *)options : &options->items;
 
-        TRY(param_set_init(&sets[i], tables[i], values, &loader->chain->arena, error));
+        TRY(param_set_init(&sets[i], tables[i], values, &chain->arena, error));
         common[i] = &sets[i];
     }
-    common[SET_COUNT] = &loader->chain->option_set;
-    TRY(chain_add_text(loader->chain, chain, common, error));
-    TRY(scan_words(loader, words, common, error));
-    TRY(check_options(loader, sets, error));
-    TRY(settle_masks(loader, &sets[SET_MASKS], error));
-    TRY(settle_part(&loader->item_options, error));
-    return chain_settle(loader->chain, error);
+    common[SET_COUNT] = &chain->option_set;
+    TRY(chain_add_text(chain, text, common, error));
+    TRY(scan_words(&options->items, &chain->arena, words, common, error));
+    TRY(check_options(options, sets, error));
+    TRY(settle_masks(&options->items.companions, chain, &sets[SET_MASKS], error));
+    TRY(settle_part(&options->items, error));
+    return chain_settle(chain, error);
 }
