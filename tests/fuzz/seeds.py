@@ -199,6 +199,9 @@ def chain():
         "random-crop --size 8..9x7 --scale 8%..1 --ratio .5,2 + flip --vertical --chance 50%",
         "affine --rotate -9..9 --translate 0..1,2 --rotate 5 --fill 0..50% + median -k3..5",
         "resize --max-area 99..1K + crop --random 9 + tile --size 6 + gauss -s .1..2 --copies 2",
+        "rand-augment --ops 9 --fill 50% + trivial-augment --filter bicubic + erase --ratio 1..9",
+        "jitter --hue .5 --contrast 0,3 + adjust --autocontrast --sharpness 9 + lut --solarize 1%",
+        "morph --op tophat -k 9x4 --shape disc + sharpen --radius 7 + equalize --like pillow",
     ]
     return [text.encode() for text in texts]
 

@@ -100,11 +100,11 @@ static ALWAYS_INLINE void blend(void *dst, const struct warp_source *source, dou
             clamp_int(top + 1 - taps / 2 + i / taps, 0, source->shape.height - 1));
 #pragma GCC unroll 3
     for (int c = 0; c < channels; c++) {
-        double column[WARP_MOST_TAPS];
+        double column[WARP_MOST_TAPS] = { 0 };
 
 #pragma GCC unroll 4
         for (int row = 0; row < taps; row++) {
-            double values[WARP_MOST_TAPS];
+            double values[WARP_MOST_TAPS] = { 0 };
 
 #pragma GCC unroll 4
             for (int i = 0; i < taps; i++)

@@ -310,7 +310,7 @@ const struct step_type step_affine = {
             "at the edge. Its bilinear and bicubic are slower.\n\n"
             "Otherwise each tap outside the image reads --fill (constant), the edge (replicate: aa|abc) or "
             "its mirror image (reflect: cb|abc). " FILL_MANUAL,
-        .matches = "OpenCV 4.13 warpAffine; bicubic within 1. With --like pillow, Pillow's rotate and affine transform: nearest exactly, up to 8192 pixels a side, and the others within 1",
+        .matches = "OpenCV 4.13 warpAffine; bicubic within 1. With --like pillow, Pillow's rotate and affine transform: nearest exactly, up to 8192 pixels a side, and the others within 1 where there is no alpha",
         .examples = examples,
     },
     .params = params,

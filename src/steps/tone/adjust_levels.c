@@ -119,7 +119,7 @@ static double gray_sum(const struct stage *stage, const void *src, size_t pixels
         const uint8_t *grays = in.channels == 1 ? src : converted;
         uint32_t total = 0;
 
-        if (in.channels == 3)
+        if (in.channels != 1)
             stage->dsp->pixel.gray_u8(converted, src, pixels, pillow_gray_weights.fixed);
 #pragma omp simd reduction(+ : total)
         for (size_t i = 0; i < pixels; i++)
