@@ -91,13 +91,14 @@ static ALWAYS_INLINE void blend(void *dst, const struct warp_source *source, dou
     int top = (int)(y + 0.5) - 1;
     double across = x - 0.5 - left;
     double down = y - 0.5 - top;
-    const void *pixels[WARP_MOST_TAPS][WARP_MOST_TAPS];
+    int xs[WARP_MOST_TAPS] = { 0 };
+    int ys[WARP_MOST_TAPS] = { 0 };
 
-#pragma GCC unroll 16
-    for (int i = 0; i < taps * taps; i++)
-        pixels[i / taps][i % taps] = view_at(
-            &source->view, clamp_int(left + 1 - taps / 2 + i % taps, 0, source->shape.width - 1),
-            clamp_int(top + 1 - taps / 2 + i / taps, 0, source->shape.height - 1));
+#pragma GCC unroll 4
+    for (int i = 0; i < taps; i++) {
+        xs[i] = clamp_int(left + 1 - taps / 2 + i, 0, source->shape.width - 1);
+        ys[i] = clamp_int(top + 1 - taps / 2 + i, 0, source->shape.height - 1);
+    }
 #pragma GCC unroll 3
     for (int c = 0; c < channels; c++) {
         double column[WARP_MOST_TAPS] = { 0 };
@@ -108,7 +109,7 @@ static ALWAYS_INLINE void blend(void *dst, const struct warp_source *source, dou
 
 #pragma GCC unroll 4
             for (int i = 0; i < taps; i++)
-                values[i] = sample_load(pixels[row][i], c, type);
+                values[i] = sample_load(view_at(&source->view, xs[i], ys[row]), c, type);
             column[row] = interpolate(values, across, taps);
         }
         if (type == SAMPLE_U8)
