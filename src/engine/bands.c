@@ -102,7 +102,10 @@ static void choose_bands(struct bands *bands)
     bands->slice_rows =
         segment->plan->strip_rows ? segment->plan->strip_rows : choose_slice_rows(segment);
 
-    int64_t rows = (int64_t)bands->slice_rows * SLICES_PER_THREAD * segment->plan->threads;
+    /* Slices are alike, so only a task beside them needs more than one each to even out. */
+    bool is_even = bands->decodes_between_rounds && !bands->target->put;
+    int64_t rows =
+        (int64_t)bands->slice_rows * (is_even ? 1 : SLICES_PER_THREAD) * segment->plan->threads;
 
     bands->band_rows =
         has_serial_work && rows < segment->region.height ? (int)rows : segment->region.height;
@@ -119,8 +122,10 @@ static bool alloc_decoded(struct bands *bands)
         rows = max_int(rows, segment_needs(segment, band_rect(bands, band)).height);
     bands->decoded = (struct row_cache){ .reader = segment->supply.reader, .strip_rows = rows };
     for (int i = 0; i < BUFFERS; i++) {
-        if (!row_cache_alloc(&bands->decoded, segment->plan, supply->rect, supply->pixel_size,
-                             rows))
+        bool needs_own = i == 0 || !bands->decodes_between_rounds;
+
+        if (needs_own && !row_cache_alloc(&bands->decoded, segment->plan, supply->rect,
+                                          supply->pixel_size, rows))
             return false;
         bands->decoded_memory[i] = bands->decoded.memory;
     }
@@ -211,13 +216,13 @@ enum imgpre_status segment_run_in_bands(const struct segment *segment, const str
     struct bands bands = { .segment = segment, .target = target };
     struct reader *reader = segment->supply.reader;
 
+    if (reader)
+        choose_decoding(&bands, reader);
     choose_bands(&bands);
     if (!alloc_bands(&bands))
         return segment->plan->status;
-    if (reader) {
-        choose_decoding(&bands, reader);
+    if (reader)
         decode_band(&bands, 0);
-    }
 
     while (bands.current < bands.count && !bands.decode_status && !bands.encode_status) {
         int slices = divide_up(band_rect(&bands, bands.current).height, bands.slice_rows);

@@ -25,7 +25,7 @@ static ALWAYS_INLINE void transform_columns(int32_t out[8][8], int16_t in[8][8],
 
 #pragma GCC unroll 4
     for (int i = 0; i < side / 2; i++) {
-#pragma omp simd
+#pragma GCC unroll 1
         for (int column = 0; column < 8; column++) {
             int32_t even = 1 << (shift - 1);
             int32_t odd = 0;

@@ -53,6 +53,29 @@ def jpeg():
     yield saved(PHOTO, "MPO", save_all=True, append_images=[PHOTO])
 
 
+def fast_jpeg():
+    photo = PHOTO.resize((70, 41))
+    photo.paste("white", (0, 16, 70, 32))
+    for image, sampling in [(photo.convert("L"), 0), (photo, 0), (photo, 1), (photo, 2)]:
+        for quality in (5, 75, 100):
+            for more in ({}, {"optimize": True}):
+                yield saved(image, "JPEG", subsampling=sampling, quality=quality, **more)
+        yield with_restarts(image, sampling)
+
+
+def with_restarts(image, sampling):
+    """Each row of MCUs is the scan of a file of its own, as old Pillows write no restarts."""
+    width, height = 16 if sampling else 8, 16 if sampling == 2 else 8
+    tops = range(0, image.height, height)
+    rows = [image.crop((0, top, image.width, top + height)) for top in tops]
+    whole, *files = [saved(part, "JPEG", subsampling=sampling) for part in [image, *rows]]
+    header = whole.index(b"\xff\xda")
+    scan = header + 2 + whole[header + 3]
+    data = b"".join(file[scan:-1] + bytes([0xD0 + i % 8]) for i, file in enumerate(files))
+    interval = b"\xff\xdd\0\4\0" + bytes([-(-image.width // width)])
+    return whole[:header] + interval + whole[header:scan] + data[:-1] + b"\xd9"
+
+
 def png():
     yield from our_own("png") + pillows("PNG", "1 L LA P RGB RGBA", compress_level=0)
     yield phone_photo("PNG")
@@ -271,6 +294,7 @@ def main(folder):
     makers = [bmp, chain, exif, jpeg, labels, npy, png, pnm, safetensors, tables, tiff, webp]
     makers += [avif, gif, heic, jxl, coco, voc, yolo]
     seeds = {make.__name__: make() for make in makers}
+    seeds["fast-jpeg"] = fast_jpeg()
     seeds["archive"] = archive()
     seeds["stream"] = stream()
     seeds["mask_map"] = mask_map()

@@ -3,36 +3,41 @@
 
 #include "kernels/jpeg_loops.h"
 
-static ALWAYS_INLINE int32x4_t add_product(int32x4_t sum, int16x8_t values, int32_t weight,
-                                           int half)
+/* Samples i and 7 - i of four transforms, from a vector for each frequency. They saturate. */
+static ALWAYS_INLINE int16x4x2_t weigh(const int16x4_t in[8], int i, int shift)
 {
-    return half ? vmlal_high_n_s16(sum, values, (int16_t)weight)
-                : vmlal_n_s16(sum, vget_low_s16(values), (int16_t)weight);
+    const int32_t *wide = jpeg_weights[3][i];
+    int16x8_t weights = { (int16_t)wide[0], (int16_t)wide[1], (int16_t)wide[2], (int16_t)wide[3],
+                          (int16_t)wide[4], (int16_t)wide[5], (int16_t)wide[6], (int16_t)wide[7] };
+    int32x4_t even = vmull_laneq_s16(in[0], weights, 0);
+    int32x4_t odd = vmull_laneq_s16(in[1], weights, 1);
+
+    even = vmlal_laneq_s16(even, in[2], weights, 2);
+    odd = vmlal_laneq_s16(odd, in[3], weights, 3);
+    even = vmlal_laneq_s16(even, in[4], weights, 4);
+    odd = vmlal_laneq_s16(odd, in[5], weights, 5);
+    even = vmlal_laneq_s16(even, in[6], weights, 6);
+    odd = vmlal_laneq_s16(odd, in[7], weights, 7);
+    return (int16x4x2_t){ { vqmovn_s32(vrshlq_s32(vaddq_s32(even, odd), vdupq_n_s32(-shift))),
+                            vqmovn_s32(vrshlq_s32(vsubq_s32(even, odd), vdupq_n_s32(-shift))) } };
 }
 
-/* Eight transforms at once, from a vector for each frequency. The results saturate. */
 static ALWAYS_INLINE void transform_vectors(int16x8_t out[8], const int16x8_t in[8], int shift)
 {
+    int16x4_t low[8];
+    int16x4_t high[8];
+
+    for (int i = 0; i < 8; i++) {
+        low[i] = vget_low_s16(in[i]);
+        high[i] = vget_high_s16(in[i]);
+    }
 #pragma GCC unroll 4
     for (int i = 0; i < 4; i++) {
-        int16x4_t first[2];
-        int16x4_t last[2];
+        int16x4x2_t left = weigh(low, i, shift);
+        int16x4x2_t right = weigh(high, i, shift);
 
-#pragma GCC unroll 2
-        for (int half = 0; half < 2; half++) {
-            int32x4_t even = vdupq_n_s32(0);
-            int32x4_t odd = vdupq_n_s32(0);
-
-#pragma GCC unroll 4
-            for (int frequency = 0; frequency < 8; frequency += 2) {
-                even = add_product(even, in[frequency], jpeg_weights[3][i][frequency], half);
-                odd = add_product(odd, in[frequency + 1], jpeg_weights[3][i][frequency + 1], half);
-            }
-            first[half] = vqmovn_s32(vrshlq_s32(vaddq_s32(even, odd), vdupq_n_s32(-shift)));
-            last[half] = vqmovn_s32(vrshlq_s32(vsubq_s32(even, odd), vdupq_n_s32(-shift)));
-        }
-        out[i] = vcombine_s16(first[0], first[1]);
-        out[7 - i] = vcombine_s16(last[0], last[1]);
+        out[i] = vcombine_s16(left.val[0], right.val[0]);
+        out[7 - i] = vcombine_s16(left.val[1], right.val[1]);
     }
 }
 

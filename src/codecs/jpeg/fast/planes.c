@@ -9,6 +9,8 @@ enum {
     BLOCKS_AT_ONCE = 96,
     /* A thread's share of a batch must outweigh the wait for the others. */
     MCUS_PER_THREAD = 512,
+    /* Some MCUs have far more tokens than others, and those beside a crop cost nothing. */
+    SHARES_PER_THREAD = 4,
 };
 
 /* MCUs of the scan's last run, to be shared between threads. */
@@ -169,7 +171,8 @@ bool planes_advance(struct planes *planes, int threads)
                 return false;
         }
 
-        struct batch batch = { planes, mcu, min_int(scan->next_mcu, end_row * columns), threads };
+        struct batch batch = { planes, mcu, min_int(scan->next_mcu, end_row * columns),
+                               threads > 1 ? threads * SHARES_PER_THREAD : 1 };
 
         parallel_for(threads, (size_t)batch.shares, make_share, &batch);
         if (batch.has_failed)
