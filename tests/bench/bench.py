@@ -19,6 +19,7 @@ from jobs import main_job, other_jobs
 from loaders import loaders
 from operators import operators
 from processors import processors
+from scans import scans
 from steps import steps
 from timing import Table, empty_output
 
@@ -50,6 +51,7 @@ def main():
         processors,
         steps,
         filters,
+        scans,
         operators,
     ]:
         section(table, inputs)

@@ -27,7 +27,7 @@ def our_step(text, image):
     chain, worker, result = ctypes.c_void_p(), ctypes.c_void_p(), libimgpre.Result()
     libimgpre.call("imgpre_chain_parse", text.encode(), ctypes.byref(chain))
     libimgpre.call("imgpre_worker_new", 1, ctypes.byref(worker))
-    pixels = Pixels(image.ctypes.data, 0, WIDTH, HEIGHT, 1 if image.ndim == 2 else 3, 1)
+    pixels = Pixels(image.ctypes.data, 0, *image.shape[1::-1], 1 if image.ndim == 2 else 3, 1)
     libimgpre.call("imgpre_open_pixels", worker, chain, pixels, result)
     out = np.empty(result.size, np.uint8)
     address, size = ctypes.c_void_p(out.ctypes.data), ctypes.c_size_t(result.size)

@@ -1,6 +1,7 @@
 /*
  * Every image reader: as an image and as a mask, whole and in part. A part must equal the whole.
- * The metadata are then rewritten, as --in-place would.
+ * A frame must not depend on the order of reading. The metadata are then rewritten, as --in-place
+ * would.
  */
 #include <string.h>
 #include <zlib.h>
@@ -12,7 +13,7 @@
 #include "fuzz.h"
 #include "kernels/dsp.h"
 
-enum { MAX_PIXELS = 1 << 18, STRIP_ROWS = 3 };
+enum { MAX_PIXELS = 1 << 18, STRIP_ROWS = 3, MAX_FRAMES = 8 };
 
 /* Without this, nearly every mutation of a PNG would end at a checksum. */
 static void mend_png_checksums(uint8_t *file, size_t size)
@@ -72,7 +73,13 @@ static enum imgpre_status rewrite_metadata(struct reader *reader, struct buffer 
 {
     const struct image_writing *writing = reader->format->writing;
     const char *extension = reader->format->extensions[0];
-    struct image_change change = { { 1, 1 }, true, true, false, true };
+    struct image_change change = { .size = { 1, 1 },
+                                   .move = matrix_scale(2, 2),
+                                   .is_upright = true,
+                                   .swaps_axes = true,
+                                   .is_same_format = true,
+                                   .is_in_place = true,
+                                   .dpi = 300 };
     struct metadata metadata = reader->info.metadata;
     struct sink sink = sink_to_memory(file);
     float pixel[MAX_CHANNELS] = { 0 };
@@ -109,7 +116,11 @@ static void read_twice(struct source *source, bool mask)
     struct dsp dsp;
     struct image whole;
     struct buffer rewritten = { 0 };
-    struct reader first = { source, { MAX_PIXELS, mask }, &arena, &dsp, &error };
+    struct reader first = { .source = source,
+                            .options = { MAX_PIXELS, mask },
+                            .arena = &arena,
+                            .dsp = &dsp,
+                            .error = &error };
     struct reader second = first;
 
     dsp_init(&dsp, cpu_detect());
@@ -131,6 +142,48 @@ static void read_twice(struct source *source, bool mask)
     reader_close(&first);
     reader_close(&second);
     buffer_free(&rewritten);
+    arena_free(&arena);
+}
+
+/* A checksum of the pixels, or 0 if they cannot be read. */
+static uLong read_frame(struct reader reader, struct frame_choice frame)
+{
+    struct image image;
+    uLong sum = 0;
+
+    reader.frame = frame;
+    if (succeeded(reader_open(&reader), reader.error) &&
+        succeeded(reader_read_whole(&reader, &image), reader.error)) {
+        for (int y = 0; y < image.shape.height; y++)
+            sum = crc32(sum, view_row(&image.view, y), (uInt)shape_row_size(image.shape));
+    }
+    reader_close(&reader);
+    arena_reset(reader.arena);
+    return sum;
+}
+
+static void read_frames(struct source *source)
+{
+    struct arena arena = { 0 };
+    struct imgpre_error error = { 0 };
+    struct dsp dsp;
+    struct frame_list list = { .limit = MAX_FRAMES, .id = 1 };
+    struct playback playback = { 0 };
+    const struct reader fresh = {
+        .source = source, .options = { MAX_PIXELS }, .arena = &arena, .dsp = &dsp, .error = &error
+    };
+    struct reader lister = fresh;
+    size_t count = succeeded(reader_list_frames(&lister, &list), &error) ? list.count : 0;
+    uLong sums[MAX_FRAMES];
+
+    reader_close(&lister);
+    dsp_init(&dsp, cpu_detect());
+    for (size_t i = 0; i < count && count > 1; i++)
+        sums[i] = read_frame(fresh, (struct frame_choice){ &list, i, &playback });
+    for (size_t i = count; i-- > 0 && count > 1 && frame_list_is_composed(&list);)
+        require(read_frame(fresh, (struct frame_choice){ &list, i, &playback }) == sums[i]);
+    playback_free(&playback);
+    frame_list_free(&list);
     arena_free(&arena);
 }
 
@@ -159,6 +212,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     source_open_memory(&source, file, size);
     read_twice(&source, false);
     read_twice(&source, true);
+    read_frames(&source);
     source_free(&source);
     free(file);
     return 0;

@@ -142,96 +142,116 @@ static bool choose_border(struct border *best, struct plan *plan, const struct v
     return most_even > 0;
 }
 
-/* How many samples differ from the border. */
-struct outliers {
-    uint32_t *rows;
-    uint32_t *columns; /* for each channel of each */
+/* Goes inward from each side, so that only the border is read. */
+struct search {
+    const struct view *pixels;
+    struct shape shape;
+    struct border border;
+    uint8_t *low, *high; /* for u8: a row of each of the border's limits */
+    uint32_t *counts;    /* of the outliers so far, for each sample of a row */
+    uint64_t allowed;    /* in a row or column of the border */
 };
 
-static void count_bytes(struct outliers *outliers, struct plan *plan, const struct view *pixels,
-                        const struct border *border)
+static void set_limits(const struct search *search)
 {
-    struct shape shape = plan->shape;
-    size_t count = shape_row_size(shape);
-    uint8_t *low = plan_alloc(plan, count, 1);
-    uint8_t *high = plan_alloc(plan, count, 1);
+    const struct border *border = &search->border;
+    size_t channels = (size_t)search->shape.channels;
 
-    if (!low || !high)
-        return;
-    for (size_t i = 0; i < count; i++) {
-        int c = (int)(i % (size_t)shape.channels);
-        double reach = border->is_clear && c < shape_colors(shape) ? UINT8_MAX : border->tolerance;
+    for (size_t c = 0; c < channels; c++) {
+        bool is_free = border->is_clear && c + 1 < channels;
+        double reach = is_free ? UINT8_MAX : border->tolerance;
 
-        sample_store(low, i, SAMPLE_U8, ceil(border->color[c] - reach));
-        sample_store(high, i, SAMPLE_U8, floor(border->color[c] + reach));
+        sample_store(search->low, c, SAMPLE_U8, ceil(border->color[c] - reach));
+        sample_store(search->high, c, SAMPLE_U8, floor(border->color[c] + reach));
     }
-    for (int y = 0; y < shape.height; y++)
-        outliers->rows[y] =
-            count_outliers(outliers->columns, view_row(pixels, y), low, high, count);
+    for (size_t i = channels; i < shape_row_size(search->shape); i++) {
+        search->low[i] = search->low[i - channels];
+        search->high[i] = search->high[i - channels];
+    }
 }
 
-static void count_samples(struct outliers *outliers, struct shape shape, const struct view *pixels,
-                          const struct border *border)
+/* Adds those of row y, from `left` up to `right`, to the counts. Gives how many there are. */
+static uint32_t count_in_row(const struct search *search, int y, int left, int right)
 {
-    for (int y = 0; y < shape.height; y++) {
-        const void *row = view_row(pixels, y);
+    struct shape shape = search->shape;
+    const uint8_t *row = view_row(search->pixels, y);
+    size_t first = (size_t)left * shape.channels;
+    size_t end = (size_t)right * shape.channels;
+    uint32_t total = 0;
 
-        outliers->rows[y] = 0;
-        for (size_t i = 0; i < (size_t)shape.width * shape.channels;) {
-            for (int c = 0; c < shape.channels; c++, i++) {
-                bool differs = is_outlier(border, shape, c, sample_load(row, i, shape.type));
+    if (shape.type == SAMPLE_U8)
+        return count_outliers(search->counts + first, row + first, search->low, search->high,
+                              end - first);
+    for (size_t i = first; i < end;) {
+        for (int c = 0; c < shape.channels; c++, i++) {
+            bool differs = is_outlier(&search->border, shape, c, sample_load(row, i, shape.type));
 
-                outliers->rows[y] += differs;
-                outliers->columns[i] += differs;
-            }
+            search->counts[i] += differs;
+            total += differs;
         }
     }
+    return total;
 }
 
-static uint64_t sum_of(const uint32_t *counts, int count)
+static bool is_border_row(const struct search *search, int y)
 {
+    return count_in_row(search, y, 0, search->shape.width) <= search->allowed;
+}
+
+static bool is_border_column(const struct search *search, int x)
+{
+    const uint32_t *counts = search->counts + (size_t)x * search->shape.channels;
     uint64_t sum = 0;
 
-    for (int i = 0; i < count; i++)
-        sum += counts[i];
-    return sum;
+    for (int c = 0; c < search->shape.channels; c++)
+        sum += counts[c];
+    return sum <= search->allowed;
 }
 
-/* Takes the lines with no more than `allowed` off both ends. Each has `step` counts. */
-static void narrow(int *first, int *count, const uint32_t *counts, int step, uint64_t allowed)
+/* Empty if all is border. */
+static struct rect search_inward(const struct search *search)
 {
-    while (*count > 0 && sum_of(counts + (size_t)(*first + *count - 1) * step, step) <= allowed)
-        --*count;
-    while (*count > 0 && sum_of(counts + (size_t)*first * step, step) <= allowed) {
-        ++*first;
-        --*count;
+    struct shape shape = search->shape;
+    int top = 0, bottom = shape.height;
+    int left = shape.width, right = 0;
+
+    while (top < bottom && is_border_row(search, top))
+        top++;
+    while (top < bottom && is_border_row(search, bottom - 1))
+        bottom--;
+    memset(search->counts, 0, (size_t)shape.width * shape.channels * sizeof *search->counts);
+    for (int y = top; y < bottom; y++) {
+        uint32_t found = count_in_row(search, y, 0, left) +
+                         count_in_row(search, y, max_int(left, right), shape.width);
+
+        for (int x = 0; found > 0 && x < left; x++)
+            left = is_border_column(search, x) ? left : x;
+        for (int x = shape.width; found > 0 && x > right; x--)
+            right = is_border_column(search, x - 1) ? right : x;
     }
+    return (struct rect){ left, top, max_int(right - left, 0), bottom - top };
 }
 
 struct rect find_content(struct plan *plan, const struct view *pixels,
                          const struct border_rule *rule)
 {
     struct shape shape = plan->shape;
-    struct rect kept = shape_rect(shape);
     size_t samples = (size_t)shape.width * shape.channels;
-    struct outliers outliers = { plan_alloc(plan, (size_t)shape.height, sizeof(uint32_t)),
-                                 plan_alloc(plan, samples, sizeof(uint32_t)) };
-    struct border border = { 0 };
+    struct search search = { .pixels = pixels,
+                             .shape = shape,
+                             .low = plan_alloc(plan, samples, 1),
+                             .high = plan_alloc(plan, samples, 1),
+                             .counts = plan_alloc(plan, samples, sizeof *search.counts) };
 
-    if (!outliers.rows || !outliers.columns || !choose_border(&border, plan, pixels, rule))
-        return kept;
-    memset(outliers.columns, 0, samples * sizeof(uint32_t));
+    if (!search.low || !search.high || !search.counts ||
+        !choose_border(&search.border, plan, pixels, rule))
+        return shape_rect(shape);
     if (shape.type == SAMPLE_U8)
-        count_bytes(&outliers, plan, pixels, &border);
-    else
-        count_samples(&outliers, shape, pixels, &border);
-    if (plan->status != IMGPRE_OK)
-        return kept;
+        set_limits(&search);
+    memset(search.counts, 0, samples * sizeof *search.counts);
+    search.allowed = (uint64_t)rule->specks * (search.border.is_clear ? 1 : shape_colors(shape));
 
-    uint64_t allowed =
-        (uint64_t)rule->specks * (uint64_t)(border.is_clear ? 1 : shape_colors(shape));
+    struct rect kept = search_inward(&search);
 
-    narrow(&kept.x, &kept.width, outliers.columns, shape.channels, allowed);
-    narrow(&kept.y, &kept.height, outliers.rows, 1, allowed);
-    return kept.width > 0 && kept.height > 0 ? kept : shape_rect(shape);
+    return kept.width > 0 ? kept : shape_rect(shape);
 }
