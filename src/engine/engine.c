@@ -191,9 +191,12 @@ enum imgpre_status engine_run(struct plan *plan, const struct target *target)
 const struct view *engine_run_so_far(struct plan *plan)
 {
     struct target whole = { 0 };
+    bool is_in_memory = !plan->supply.reader && !plan->supply.shared;
 
-    if (!plan->supply.reader && !plan->supply.shared && !plan->supply.pixels.data)
+    if (plan->status != IMGPRE_OK || (is_in_memory && !plan->supply.pixels.data))
         return NULL;
+    if (is_in_memory && !plan->first)
+        return &plan->supply.pixels;
     if (!plan_alloc_view(plan, &whole.pixels, shape_rect(plan->shape),
                          shape_pixel_size(plan->shape)))
         return NULL;

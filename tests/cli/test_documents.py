@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from annotation_files import write, write_coco
+from paged_files import paged
 from scenes import scene
 from support import BUILD, ROOT, noise, run
 
@@ -57,6 +58,7 @@ def stage(tmp_path_factory):
         '{"image_processor_type": "CLIPImageProcessor"}'
     )
     (folder / "scene.tif").write_bytes(scene(noise(300, 280, 13, np.uint16) // 8, no_data=0))
+    (folder / "document.tif").write_bytes(paged([noise(80, 60, 1)] * 3))
     np.save(folder / "x.npy", np.random.default_rng(0).random((2, 4, 32, 32), np.float32))
     run(
         "tensorize",
