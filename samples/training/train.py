@@ -61,7 +61,7 @@ class Training:
             scores = self.forward(torch.from_numpy(batch.images))
             loss = nn.functional.cross_entropy(scores, torch.from_numpy(batch.labels))
             self.optimizer.zero_grad()
-            loss.backward()
+            loss.backward()  # type: ignore[no-untyped-call]
             self.optimizer.step()
             losses.append(loss.item())
             if len(losses) % BATCHES_BETWEEN_SAVES == 0:
