@@ -12,9 +12,8 @@ from install.test_install import PHOTOS, VERSION, call, imagenet_by_pillow, unpa
 from support import ROOT
 
 # Compiled as the build that runs these tests was, a compiler's cache has every object.
-AS_OUR_BUILD = {
-    name: os.environ[name] for name in ["CC", "CFLAGS", "CCACHE_NOHASHDIR"] if name in os.environ
-}
+SETTINGS = ["CC", "CFLAGS", "CCACHE_NOHASHDIR", "CCACHE_SLOPPINESS"]
+AS_OUR_BUILD = {name: os.environ[name] for name in SETTINGS if name in os.environ}
 USE = """
 import imgpre, numpy, sys
 numpy.save("x.npy", imgpre.Chain("tensorize --preset imagenet")(sys.argv[1]))
