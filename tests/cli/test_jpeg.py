@@ -263,3 +263,16 @@ def test_written_bytes_equal_pillows(quality, channels):
 def test_too_long_a_side_points_to_png():
     result = run("convert", "-f", "jpg", stdin=npy_bytes(noise(65501, 1, 1)), status=1)
     assert "-f png" in result.stderr
+
+
+@pytest.mark.parametrize("crop", [(), TOP_CORNER], ids=["whole", "cropped"])
+@pytest.mark.parametrize("size", [(45, 70), (900, 700)])
+@pytest.mark.parametrize(("mode", "progressive"), [("RGB", False), ("RGB", True), ("CMYK", False)])
+def test_a_second_image_in_the_file_draws_a_warning(crop, size, mode, progressive, tmp_path):
+    path = tmp_path / "a.jpg"
+    Image.fromarray(noise(*size)).convert(mode).save(path, progressive=progressive)
+    one = path.read_bytes()
+    for trailer, warns in [(BASELINE, True), (b"", False), (b"a trailer" + END, False)]:
+        path.write_bytes(one + trailer)
+        messages = run("convert", *crop, path, "-f", "npy").stderr
+        assert ("another image follows" in messages) == warns

@@ -2,6 +2,7 @@
 #include "codecs/jpeg/decoder.h"
 #include "codecs/jpeg/fast/rows.h"
 #include "codecs/jpeg/segments.h"
+#include "codecs/next_image.h"
 #include "codecs/stored_samples.h"
 
 /* Chroma upsampling takes a cropped row's ends for the image's, which spoils these columns. */
@@ -203,11 +204,15 @@ static enum imgpre_status finish_jpeg(struct reader *reader)
     if (decoder->fast) {
         if (!to_the_end)
             TRY(jpeg_decoder_must_read_on(reader, &to_the_end));
-        if (jpeg_fast_rows_finish(decoder->fast, to_the_end))
+        if (jpeg_fast_rows_finish(decoder->fast, to_the_end)) {
+            note_image_after_jpeg(reader, jpeg_fast_rows_position(decoder->fast));
             return IMGPRE_OK;
+        }
         TRY(use_libjpeg_from(decoder, bottom));
     }
-    return jpeg_decoder_finish(reader);
+    TRY(jpeg_decoder_finish(reader));
+    note_image_after_jpeg(reader, jpeg_input_position(&decoder->input));
+    return IMGPRE_OK;
 }
 
 static void close_jpeg(struct reader *reader)

@@ -201,3 +201,8 @@ bool jpeg_fast_rows_finish(struct jpeg_fast_rows *fast, bool to_the_end)
     }
     return true;
 }
+
+uint64_t jpeg_fast_rows_position(const struct jpeg_fast_rows *fast)
+{
+    return fast->planes.scan.position.offset;
+}

@@ -29,4 +29,7 @@ bool jpeg_fast_rows_read(struct jpeg_fast_rows *fast, const struct view *rows);
  */
 bool jpeg_fast_rows_finish(struct jpeg_fast_rows *fast, bool to_the_end);
 
+/* How far into the file the scan has been decoded. */
+uint64_t jpeg_fast_rows_position(const struct jpeg_fast_rows *fast);
+
 #endif
