@@ -289,15 +289,14 @@ static enum imgpre_status note_warnings(struct imgpre_worker *worker)
 {
     struct dropped dropped = worker_info(&worker->inner)->dropped;
     const char *blemish = worker_blemish(&worker->inner);
-    struct warnings warnings = { 0 };
+    const struct warnings *planned = &worker_plan(&worker->inner)->warnings;
 
     if (dropped.pages || dropped.frames)
         buffer_printf(&worker->warnings, "%s\n", dropped_text(dropped));
     if (*blemish)
         buffer_printf(&worker->warnings, "%s\n", blemish);
-    worker_get_warnings(&worker->inner, &warnings);
-    for (int i = 0; i < MAX_WARNINGS && warnings.texts[i]; i++)
-        buffer_printf(&worker->warnings, "%s\n", warnings.texts[i]);
+    for (int i = 0; i < MAX_WARNINGS && planned->texts[i]; i++)
+        buffer_printf(&worker->warnings, "%s\n", planned->texts[i]);
     return buffer_status(&worker->warnings, &worker->error);
 }
 
