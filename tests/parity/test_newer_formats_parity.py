@@ -9,7 +9,7 @@ import pyvips
 from PIL import Image, ImageCms, ImageSequence
 
 from heif_files import widened
-from icc_profiles import DISPLAY_P3
+from icc_profiles import DISPLAY_P3, P3_CORNERS, fixed, rgb_profile
 from image_files import assert_reads_as, convert, opened, read, saved, write
 from support import assert_same, data_folder, noise, run
 
@@ -161,3 +161,12 @@ def test_jpeg_is_written_as_pillow_writes_it(subsampling, progressive):
     options = ["--subsampling", subsampling, *["--progressive"] * progressive]
     theirs = saved(photo(), "JPEG", quality=95, subsampling=subsampling, progressive=progressive)
     assert write(photo(), "jpg", *options) == theirs
+
+
+def test_lossy_jxl_with_a_profile_that_has_no_short_form():
+    """Each channel has its own gamma, so the file must keep the profile itself."""
+    profile = rgb_profile("Odd", P3_CORNERS, 2).replace(fixed([2]), fixed([1.6]), 1)
+    image = pyvips.Image.new_from_array(photo()).copy(interpretation="srgb")
+    image.set_type(pyvips.GValue.blob_type, "icc-profile-data", profile)
+    ours = read(image.jxlsave_buffer(distance=0.1))
+    assert np.abs(ours - image.icc_transform("srgb", embedded=True).numpy().astype(int)).mean() < 1
