@@ -133,6 +133,15 @@ def test_profiles_and_colour_codes(kind):
         assert_same(read(data, "--srgb"), in_srgb(scene(), P3_CORNERS), tolerance=1)
 
 
+def test_a_heic_grid_takes_its_colour_codes_from_its_tiles():
+    need_library("libheif")
+    need_library("lcms2")
+    whole = files.grid("heic", 130, 100)[0]
+    whole.properties.remove(files.color_codes())
+    tile = picture("heic", codes=files.color_codes(primaries=12))
+    assert described(heif("heic", whole, *[tile] * 4))["profile"] == "Display P3"
+
+
 def nits_of_pq(signal):
     root = signal ** (32 / 2523)
     return 1e4 * (np.maximum(root - 107 / 128, 0) / (2413 / 128 - 2392 / 128 * root)) ** (

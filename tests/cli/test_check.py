@@ -245,7 +245,7 @@ def test_a_sound_file_that_we_cannot_read_is_not_printed_for_removal():
     save(Path("in/large.png"), picture(0, (200, 200)))
     save(Path("in/drawing.jpg"), picture(0), format="PCX")
     save(Path("in/animal.jpg"), picture(0), format="SGI")
-    np.save("in/signed.npy", np.zeros((4, 4), np.int16))
+    np.save("in/complex.npy", np.zeros((4, 4), np.complex64))
     for name, data in {
         "map.jp2": b"\0\0\0\x0cjP  \r\n\x87\n" + bytes(20),
         "pointer.png": b"version https://git-lfs.github.com/spec/v1\n",

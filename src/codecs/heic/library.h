@@ -20,7 +20,6 @@
     X(heif_context_alloc)                               \
     X(heif_context_free)                                \
     X(heif_context_get_number_of_top_level_images)      \
-    X(heif_context_get_primary_image_ID)                \
     X(heif_context_get_primary_image_handle)            \
     X(heif_context_read_from_reader)                    \
     X(heif_context_set_maximum_image_size_limit)        \
@@ -36,14 +35,12 @@
     X(heif_image_handle_get_metadata_content_type)      \
     X(heif_image_handle_get_metadata_size)              \
     X(heif_image_handle_get_metadata_type)              \
-    X(heif_image_handle_get_nclx_color_profile)         \
     X(heif_image_handle_get_raw_color_profile)          \
     X(heif_image_handle_get_raw_color_profile_size)     \
     X(heif_image_handle_has_alpha_channel)              \
     X(heif_image_handle_is_premultiplied_alpha)         \
     X(heif_image_handle_release)                        \
-    X(heif_image_release)                               \
-    X(heif_nclx_color_profile_free)
+    X(heif_image_release)
 
 DECLARE_LIBRARY(libheif, HEIF_FUNCTIONS);
 

@@ -14,6 +14,7 @@
 #include "codecs/heif/boxes.h"
 #include "codecs/heif/picture.h"
 #include "codecs/profile/coded.h"
+#include "codecs/raster.h"
 
 /* By how much the tiles of a grid may reach past the picture. */
 enum { TILE_OVERHANG = 1024, MOST_METADATA_BLOCKS = 16 };
@@ -28,6 +29,7 @@ struct heic_reader {
     struct heif_image_handle *handle;
     struct heif_image *image;
     struct heif_picture picture;
+    struct color_codes codes;
 };
 
 static int64_t tell(void *context)
@@ -125,35 +127,28 @@ static void start_library(void)
 #endif
 }
 
-static void apply_property(struct heif_picture *picture, struct box box)
+static void apply_transformation(struct framing *framing, struct box box)
 {
-    enum { HEVC_CHROMA_FORMAT = 16 };
-    struct span body = box.body;
     struct aperture aperture;
 
     if (box_is(box, "irot")) {
-        framing_turn(&picture->framing, (int)(box_take_number(&body, 1) & 3));
+        framing_turn(framing, (int)(box_take_number(&box.body, 1) & 3));
     } else if (box_is(box, "imir")) {
-        framing_mirror(&picture->framing, box_take_number(&body, 1) & 1);
+        framing_mirror(framing, box_take_number(&box.body, 1) & 1);
     } else if (box_is(box, "clap")) {
         for (size_t i = 0; i < 8; i++)
-            aperture.terms[i / 2][i % 2] = box_take_number(&body, 4);
-        framing_crop(&picture->framing, &aperture);
-    } else if (box_is(box, "pixi") && body.size > BOX_VERSION_SIZE) {
-        picture->is_gray |= body.data[BOX_VERSION_SIZE] == 1;
-    } else if (box_is(box, "hvcC") && body.size > HEVC_CHROMA_FORMAT) {
-        picture->is_gray |= (body.data[HEVC_CHROMA_FORMAT] & 3) == 0;
+            aperture.terms[i / 2][i % 2] = box_take_number(&box.body, 4);
+        framing_crop(framing, &aperture);
     }
 }
 
-static enum imgpre_status read_properties(struct reader *reader, struct heic_reader *heic)
+static enum imgpre_status read_framing(struct reader *reader, struct heic_reader *heic,
+                                       uint32_t item)
 {
     struct heif_properties properties;
     struct span size = { 0 };
-    heif_item_id primary;
 
-    TRY(check(reader, libheif.heif_context_get_primary_image_ID(heic->context, &primary)));
-    heif_list_properties(heic->meta.boxes, primary, &properties);
+    heif_list_properties(heic->meta.boxes, item, &properties);
     for (size_t i = 0; i < properties.count; i++) {
         if (box_is(properties.at[i], "ispe"))
             size = properties.at[i].body;
@@ -164,31 +159,42 @@ static enum imgpre_status read_properties(struct reader *reader, struct heic_rea
 
     TRY(heif_picture_set_size(&heic->picture, reader, width, box_take_number(&size, 4)));
     for (size_t i = 0; i < properties.count; i++)
-        apply_property(&heic->picture, properties.at[i]);
+        apply_transformation(&heic->picture.framing, properties.at[i]);
     return IMGPRE_OK;
 }
 
-static enum imgpre_status read_profile(struct reader *reader,
-                                       const struct heif_image_handle *handle)
+static void read_colors(struct heic_reader *heic, uint32_t item)
 {
-    size_t size = libheif.heif_image_handle_get_raw_color_profile_size(handle);
-    struct heif_color_profile_nclx *nclx = NULL;
+    enum { HEVC_CHROMA_FORMAT = 16 };
+    struct heif_properties properties;
 
-    if (size > 0) {
-        uint8_t *profile = arena_alloc(reader->arena, size, 1);
+    heif_list_properties(heic->meta.boxes, item, &properties);
+    for (size_t i = 0; i < properties.count; i++) {
+        struct box box = properties.at[i];
 
-        if (!profile)
-            return fail_memory(reader->error);
-        TRY(check(reader, libheif.heif_image_handle_get_raw_color_profile(handle, profile)));
-        return reader_take_icc(reader, (struct span){ profile, size });
+        if (box_is(box, "hvcC") && box.body.size > HEVC_CHROMA_FORMAT) {
+            heic->picture.is_gray = (box.body.data[HEVC_CHROMA_FORMAT] & 3) == 0;
+        } else if (box_is(box, "colr") && span_starts_with(box.body, "nclx", 4)) {
+            box_take_number(&box.body, 4);
+            heic->codes.primaries = (int)box_take_number(&box.body, 2);
+            heic->codes.transfer = (int)box_take_number(&box.body, 2);
+        }
     }
-    if (libheif.heif_image_handle_get_nclx_color_profile(handle, &nclx).code != heif_error_Ok)
-        return IMGPRE_OK;
+}
 
-    struct color_codes codes = { (int)nclx->color_primaries, (int)nclx->transfer_characteristics };
+static enum imgpre_status read_profile(struct reader *reader, const struct heic_reader *heic)
+{
+    size_t size = libheif.heif_image_handle_get_raw_color_profile_size(heic->handle);
 
-    libheif.heif_nclx_color_profile_free(nclx);
-    return reader_take_color_codes(reader, codes);
+    if (size == 0)
+        return reader_take_color_codes(reader, heic->codes);
+
+    uint8_t *profile = arena_alloc(reader->arena, size, 1);
+
+    if (!profile)
+        return fail_memory(reader->error);
+    TRY(check(reader, libheif.heif_image_handle_get_raw_color_profile(heic->handle, profile)));
+    return reader_take_icc(reader, (struct span){ profile, size });
 }
 
 static enum imgpre_status read_block(struct reader *reader, const struct heif_image_handle *handle,
@@ -216,11 +222,15 @@ static enum imgpre_status describe(struct reader *reader, struct heic_reader *he
 {
     const struct heif_image_handle *handle = heic->handle;
     struct heif_picture *picture = &heic->picture;
+    uint32_t primary = heif_primary_item(heic->meta.boxes);
     heif_item_id blocks[MOST_METADATA_BLOCKS];
     int count = libheif.heif_image_handle_get_list_of_metadata_block_IDs(handle, NULL, blocks,
                                                                          MOST_METADATA_BLOCKS);
 
-    TRY(read_properties(reader, heic));
+    TRY(read_framing(reader, heic, primary));
+    /* What a grid does not say of its colours, its tiles do. */
+    read_colors(heic, heif_first_tile(heic->meta.boxes, primary));
+    read_colors(heic, primary);
     picture->bits = libheif.heif_image_handle_get_luma_bits_per_pixel(handle);
     picture->has_alpha = libheif.heif_image_handle_has_alpha_channel(handle);
     picture->is_premultiplied =
@@ -232,7 +242,7 @@ static enum imgpre_status describe(struct reader *reader, struct heic_reader *he
 
     for (int i = 0; i < count; i++)
         TRY(read_block(reader, handle, blocks[i]));
-    return read_profile(reader, handle);
+    return read_profile(reader, heic);
 }
 
 static enum imgpre_status heic_open(struct reader *reader)

@@ -5,20 +5,6 @@
 
 enum { COUNT_SIZE = 2 };
 
-/* A box's version says whether its ids have 16 or 32 bits. */
-static size_t take_id_size(struct span *body)
-{
-    return box_take_number(body, BOX_VERSION_SIZE) >> 24 == 0 ? 2 : 4;
-}
-
-static uint32_t primary_item(struct span meta)
-{
-    struct span body = box_find(meta, "pitm");
-    size_t id_size = take_id_size(&body);
-
-    return box_take_number(&body, id_size);
-}
-
 /* Writes the reference at `out`, which is not past it, and gives its new size. */
 static size_t narrow(uint8_t *out, struct box reference, size_t id_size, uint32_t primary)
 {
@@ -52,7 +38,7 @@ static void narrow_references(uint8_t *meta, size_t size)
 {
     struct span boxes = { meta, size };
     struct span table = box_find(boxes, "iref");
-    uint32_t primary = primary_item(boxes);
+    uint32_t primary = heif_primary_item(boxes);
     struct box handler;
 
     if (table.size < BOX_VERSION_SIZE || !box_next(&boxes, &handler) || !box_is(handler, "hdlr"))
@@ -66,7 +52,7 @@ static void narrow_references(uint8_t *meta, size_t size)
         load_be32(table_start) != BOX_HEAD_SIZE + table.size)
         return;
 
-    size_t id_size = take_id_size(&table);
+    size_t id_size = box_take_id_size(&table);
 
     for (struct box reference; box_next(&table, &reference);)
         out += narrow(out, reference, id_size, primary);

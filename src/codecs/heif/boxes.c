@@ -109,6 +109,32 @@ enum imgpre_status heif_read_meta(struct reader *reader, struct heif_meta *meta)
     return IMGPRE_OK;
 }
 
+size_t box_take_id_size(struct span *body)
+{
+    return box_take_number(body, BOX_VERSION_SIZE) >> 24 == 0 ? 2 : 4;
+}
+
+uint32_t heif_primary_item(struct span meta)
+{
+    struct span body = box_find(meta, "pitm");
+    size_t id_size = box_take_id_size(&body);
+
+    return box_take_number(&body, id_size);
+}
+
+uint32_t heif_first_tile(struct span meta, uint32_t item)
+{
+    struct span table = box_find(meta, "iref");
+    size_t id_size = box_take_id_size(&table);
+
+    for (struct box box; box_next(&table, &box);) {
+        if (box_is(box, "dimg") && box_take_number(&box.body, id_size) == item &&
+            box_take_number(&box.body, 2) > 0)
+            return box_take_number(&box.body, id_size);
+    }
+    return item;
+}
+
 struct span heif_all_properties(struct span meta)
 {
     return box_find(box_find(meta, "iprp"), "ipco");

@@ -27,6 +27,9 @@ struct span box_find(struct span boxes, const char *type);
 /* Takes a number of up to four bytes off `rest`. Past the end, it is 0. */
 uint32_t box_take_number(struct span *rest, size_t size);
 
+/* Takes the version off a box whose items' ids have 2 or 4 bytes by that, and gives which. */
+size_t box_take_id_size(struct span *body);
+
 /* Whether a file that starts so lists one of the brands, which are parted by spaces. */
 bool heif_has_brand(struct span head, const char *brands);
 
@@ -39,6 +42,11 @@ struct heif_meta {
 
 /* Fails if the file is cut short, which the libraries notice late or not at all. */
 enum imgpre_status heif_read_meta(struct reader *reader, struct heif_meta *meta);
+
+uint32_t heif_primary_item(struct span meta);
+
+/* The first item that this one is made from; or else itself. */
+uint32_t heif_first_tile(struct span meta, uint32_t item);
 
 /* The boxes of every item's properties, which are numbered from 1. */
 struct span heif_all_properties(struct span meta);
