@@ -67,6 +67,13 @@ def test_a_fine_scan_and_any_type(text):
     assert list(turns("in", "wide.npy", "float.npy").values()) == pytest.approx([-3.3] * 3, abs=0.2)
 
 
+def test_large_type_and_steep_shadows(text):
+    save(Path("in/large.pgm"), scan(text.crop((90, 100, 250, 200)).resize((1280, 800)), 3))
+    page = scan(text.crop((80, 80, 560, 440)), 3)
+    save(Path("in/shaded.pgm"), (page * np.linspace(0.3, 1, page.shape[1])).astype(np.uint8))
+    assert list(turns("in").values()) == pytest.approx([3, 3], abs=0.2)
+
+
 def test_the_corners_get_the_papers_colour(text):
     paper = np.array([240, 225, 190])
     page = (scan(text, 9, bed=0)[..., None] / 255 * paper).round().astype(np.uint8)

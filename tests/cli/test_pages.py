@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from PIL import Image, TiffImagePlugin
 
+from handmade import tiff
 from image_files import need_format, opened
 from paged_files import animated_webp, chained_tiff, paged, pages_of
 from support import IMGPRE, IS_SANITIZED, assert_same, noise, peak_megabytes, read_json_lines, run
@@ -277,6 +278,16 @@ def test_in_place_keeps_each_pages_tags():
     image = opened(Path("in/doc.tif").read_bytes())
     image.seek(3)
     assert (image.tag_v2[270], image.info["dpi"]) == ("page 3", (99, 99))
+
+
+@pytest.mark.parametrize("options", [{"order": ">"}, {"big": True}])
+def test_joined_pages_keep_their_byte_order_and_width(options):
+    pixels = noise(9, 7, 1, np.uint16)
+    Path("in/doc.tif").write_bytes(tiff(pixels, 1, tags={270: b"a caption\0"}, **options))
+    run("convert", "in/doc.tif", "in/doc.tif", "--multipage", "--keep-metadata", "-o", "two.tif")
+    data = Path("two.tif").read_bytes()
+    assert (data[:4], data.count(b"a caption")) == (Path("in/doc.tif").read_bytes()[:4], 2)
+    assert_pages([page.astype(np.uint16) for page in pages_of(data)], [pixels] * 2)
 
 
 def test_in_place_loses_no_page():

@@ -53,6 +53,19 @@ static void plan_levelling(struct plan *plan, double slope, bool expand,
         plan_warp(plan, map, (struct extent){ (int)width, (int)height }, style);
 }
 
+/* Strokes that are wider than a cell show as print only in a coarser sketch. */
+static bool look_for_lines(struct plan *plan, struct sketch *sketch)
+{
+    static const int coarsenesses[] = { 1, 3 };
+
+    for (size_t i = 0; i < COUNT_OF(coarsenesses); i++) {
+        if (sketch_page(sketch, plan, coarsenesses[i]) &&
+            find_slope(&plan->sighting->slope, plan, sketch))
+            return true;
+    }
+    return false;
+}
+
 static void plan_deskew(struct plan *plan, const void *args)
 {
     const struct deskew *deskew = args;
@@ -61,8 +74,7 @@ static void plan_deskew(struct plan *plan, const void *args)
     double paper[MAX_CHANNELS];
     struct sketch sketch;
 
-    if (pixels && sketch_page(&sketch, plan)) {
-        plan->sighting->slope = find_slope(plan, &sketch);
+    if (pixels && look_for_lines(plan, &sketch)) {
         find_paper_color(paper, &sketch, pixels, plan->shape);
         if (style.fill.count == 0)
             style.fill = (struct numbers){ paper, plan->shape.channels };

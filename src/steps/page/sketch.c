@@ -18,7 +18,7 @@ enum {
     /* By how much the lightest of neighbouring cells may differ on paper: more where it is grainy.
      */
     LEAST_UNEVENNESS = 12,
-    MOST_UNEVENNESS = 32,
+    MOST_UNEVENNESS = 48,
     /* A black-and-white picture has light marks on dark, too. */
     ODDS_OF_DARK_PRINT = 4,
     LEVELS = 256,
@@ -63,10 +63,11 @@ static enum imgpre_status shrink_rows(void *context, const struct view *rows,
     return IMGPRE_OK;
 }
 
-static bool shrink(struct sketch *sketch, struct plan *plan)
+static bool shrink(struct sketch *sketch, struct plan *plan, int coarseness)
 {
     struct shape shape = plan->shape;
-    int factor = max_int((int)lrint(sqrt((double)shape.width * shape.height) / USUAL_SIDE), 1);
+    int factor =
+        coarseness * max_int((int)lrint(sqrt((double)shape.width * shape.height) / USUAL_SIDE), 1);
     struct extent grid = { shape.width / factor / CELL_SIDE, shape.height / factor / CELL_SIDE };
     struct rect rect = { 0, 0, grid.width * CELL_SIDE, grid.height * CELL_SIDE };
     struct shrinker shrinker = { sketch, plan->dsp,
@@ -145,19 +146,36 @@ static bool is_grain(struct cell cell)
            (contrast < 2 * LEAST_CONTRAST && 4 * abs(lean_to_light(cell)) < contrast);
 }
 
-/* Paper shows between the marks, as light in each cell as in those around it. Pictures do not. */
+static int lightest_at(const struct cells *cells, int column, int row)
+{
+    size_t y = (size_t)clamp_int(row, 0, cells->grid.height - 1);
+
+    return cells->at[y * cells->grid.width + clamp_int(column, 0, cells->grid.width - 1)].most;
+}
+
+/* Whether the light changes gently and steadily through a cell, as a shadow's does. */
+static bool is_evenly_lit(const struct cells *cells, int column, int row, int tolerance)
+{
+    static const int directions[][2] = { { 1, 0 }, { 0, 1 }, { 1, 1 }, { 1, -1 } };
+    int own = lightest_at(cells, column, row);
+
+    for (size_t i = 0; i < COUNT_OF(directions); i++) {
+        int before = lightest_at(cells, column - directions[i][0], row - directions[i][1]);
+        int after = lightest_at(cells, column + directions[i][0], row + directions[i][1]);
+
+        if (abs(before + after - 2 * own) > tolerance || abs(after - before) > 2 * tolerance)
+            return false;
+    }
+    return true;
+}
+
+/* Paper shows between the marks, in each cell as in those around it. In pictures it does not. */
 static enum cell_kind kind_of(const struct cells *cells, int column, int row)
 {
     struct cell cell = cells->at[(size_t)row * cells->grid.width + column];
-    int least = cell.most, most = cell.most;
+    int tolerance = clamp_int(contrast_of(cell) / 3, LEAST_UNEVENNESS, MOST_UNEVENNESS);
 
-    for (int y = max_int(row - 1, 0); y < min_int(row + 2, cells->grid.height); y++) {
-        for (int x = max_int(column - 1, 0); x < min_int(column + 2, cells->grid.width); x++) {
-            least = min_int(least, cells->at[(size_t)y * cells->grid.width + x].most);
-            most = max_int(most, cells->at[(size_t)y * cells->grid.width + x].most);
-        }
-    }
-    if (most - least > clamp_int(contrast_of(cell) / 3, LEAST_UNEVENNESS, MOST_UNEVENNESS))
+    if (!is_evenly_lit(cells, column, row, tolerance))
         return CELL_OTHER;
     if (is_grain(cell))
         return CELL_BLANK;
@@ -234,7 +252,7 @@ static size_t count_cells(const struct sketch *sketch, enum cell_kind kind)
     return count;
 }
 
-/* What is blank and far from the paper's level is the scanner's bed, and counts for nothing. */
+/* What is blank and far darker than the paper is the scanner's bed, and counts for nothing. */
 static void measure_paper(struct sketch *sketch, const struct cells *cells)
 {
     size_t others = count_cells(sketch, CELL_OTHER);
@@ -245,20 +263,25 @@ static void measure_paper(struct sketch *sketch, const struct cells *cells)
     for (size_t i = 0; i < cells->count; i++) {
         struct cell cell = cells->at[i];
         bool has_only_specks = 10 * lean_to_light(cell) > 9 * contrast_of(cell);
+        bool is_blank = sketch->cells[i] == CELL_BLANK;
 
-        if (sketch->cells[i] == CELL_BLANK && 4 * abs(cell.most - level) > level)
+        if (is_blank && 2 * cell.most < level) {
             sketch->cells[i] = CELL_OTHER;
+            continue;
+        }
         paper += sketch->cells[i] != CELL_OTHER;
-        bare +=
-            sketch->cells[i] == CELL_BLANK || (sketch->cells[i] == CELL_PRINT && has_only_specks);
+        bare += is_blank || (sketch->cells[i] == CELL_PRINT && has_only_specks);
+        /* It would mislead as to the paper's colour. */
+        if (is_blank && 8 * abs(cell.most - level) > level)
+            sketch->cells[i] = CELL_OTHER;
     }
     sketch->paper_share = (double)paper / (double)(paper + others);
     sketch->bare_share = (double)bare / (double)(paper + others);
 }
 
-bool sketch_page(struct sketch *sketch, struct plan *plan)
+bool sketch_page(struct sketch *sketch, struct plan *plan, int coarseness)
 {
-    if (!shrink(sketch, plan))
+    if (!shrink(sketch, plan, coarseness))
         return false;
 
     size_t count = (size_t)sketch->grid.width * sketch->grid.height;

@@ -22,8 +22,11 @@ struct sketch {
     double bare_share;  /* the same, of those with specks at most */
 };
 
-/* Of the pixels that plan_look gave. False if they show no print, or the plan has failed. */
-bool sketch_page(struct sketch *sketch, struct plan *plan);
+/*
+ * Of the pixels that plan_look gave, `coarseness` times smaller than suits a page of text. False if
+ * they show no print, or the plan has failed.
+ */
+bool sketch_page(struct sketch *sketch, struct plan *plan, int coarseness);
 
 /* In the image's own channels and range. */
 void find_paper_color(double *color, const struct sketch *sketch, const struct view *pixels,

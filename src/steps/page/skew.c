@@ -14,6 +14,7 @@ enum {
     STRIP_WIDTH = 8,
     ZONE_STRIPS = 40, /* are summed together, so that a peak is wide enough for the sweep to meet */
     LEAST_PRINT = 12, /* in cells; less may be a hair or a staple's holes */
+    SOME_PRINT = 150, /* a short paragraph */
     MUCH_PRINT = 400, /* in cells; with less, the gaps between words would pass for gutters */
     NARROWEST_COLUMN =
         12, /* in strips; those of a table are narrower, and have their rows in line */
@@ -295,22 +296,27 @@ static double least_height(const struct sketch *sketch)
         return INFINITY;
     if (sketch->paper_share >= 0.85)
         return FAINT_PEAK;
-    return sketch->paper_share >= 0.5 && sketch->bare_share >= 0.1 ? CLEAR_PEAK : INFINITY;
+
+    /* An object on a plain ground has much that is bare, and an edge or two. */
+    double least_share = sketch->print_count < SOME_PRINT ? 0.7 : 0.5;
+
+    return sketch->paper_share >= least_share && sketch->bare_share >= 0.1 ? CLEAR_PEAK : INFINITY;
 }
 
-double find_slope(struct plan *plan, const struct sketch *sketch)
+bool find_slope(double *slope, struct plan *plan, const struct sketch *sketch)
 {
     if (isinf(least_height(sketch)))
-        return 0;
+        return false;
 
     struct peak upright = sweep(plan, sketch, false);
     struct peak sideways =
         upright.height < CLEAR_PEAK ? sweep(plan, sketch, true) : (struct peak){ 0 };
     struct peak *peak = sideways.height > upright.height ? &sideways : &upright;
 
-    if (peak->height < least_height(sketch))
-        return 0;
+    if (!peak->strips.sums || peak->height < least_height(sketch))
+        return false;
     if (sketch->print_count > MUCH_PRINT && !keep_one_column(&peak->strips, plan, peak->slope))
-        return 0;
-    return (peak == &sideways ? -1 : 1) * refine(&peak->strips, peak->slope);
+        return false;
+    *slope = (peak == &sideways ? -1 : 1) * refine(&peak->strips, peak->slope);
+    return true;
 }

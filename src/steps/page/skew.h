@@ -4,7 +4,7 @@
 
 #include "steps/page/sketch.h"
 
-/* In rows down for each column to the right. 0 if the page has no lines within 16 degrees. */
-double find_slope(struct plan *plan, const struct sketch *sketch);
+/* In rows down for each column to the right. False if the page has no lines within 16 degrees. */
+bool find_slope(double *slope, struct plan *plan, const struct sketch *sketch);
 
 #endif
