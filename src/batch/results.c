@@ -66,6 +66,14 @@ enum imgpre_status task_open_image(struct task *task, const struct batch *batch)
     return task_plan_image(task, batch);
 }
 
+static enum imgpre_status check_dropped(struct task *task, const struct batch *batch)
+{
+    if (!batch->options->strict || !dropped_text(task->dropped))
+        return IMGPRE_OK;
+    return fail(&task->error, IMGPRE_ERR_UNSUPPORTED, "%s%s", dropped_text(task->dropped),
+                advice_on_dropped(task->dropped, worker_format(task->worker)));
+}
+
 enum imgpre_status task_make_results(struct task *task, const struct batch *batch,
                                      image_maker *make, void *context)
 {
@@ -73,15 +81,16 @@ enum imgpre_status task_make_results(struct task *task, const struct batch *batc
     TRY(task_open_companions(task, batch));
     if (make == make_copy)
         task->dropped = (struct dropped){ 0 };
-    if (batch->options->strict && dropped_text(task->dropped))
-        return fail(&task->error, IMGPRE_ERR_UNSUPPORTED, "%s%s", dropped_text(task->dropped),
-                    advice_on_dropped(task->dropped, worker_format(task->worker)));
+    TRY(check_dropped(task, batch));
     TRY(task_read_annotations(task, batch));
     for (;;) {
         bool has_more;
 
         if (!task->skipped)
             TRY(make(context, task));
+        /* The output's format may be what leaves them out. */
+        task->dropped.bands |= worker_plan(task->worker)->traits.drops_bands;
+        TRY(check_dropped(task, batch));
         TRY(task_add_companions(task, batch, make == make_copy));
         TRY(task_add_annotations(task, batch));
         worker_get_warnings(task->worker, &task->notices);

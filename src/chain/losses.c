@@ -9,13 +9,10 @@ const char *find_loss(struct worker *worker, const struct encoding *encoding)
     struct shape read = info->shape;
     struct shape made = worker_plan(worker)->shape;
     struct shape stored = encoding->format->writing->stored_shape(made, encoding->extension);
-    bool leaves_bands = shape_has_bands(read) && made.channels < read.channels &&
-                        read.picture_channels != read.channels &&
-                        !worker->chain->options.bands.count;
 
     if (info->has_more_frames)
         return "all its frames but the first";
-    if (info->dropped.bands || leaves_bands ||
+    if (info->dropped.bands || worker_plan(worker)->traits.drops_bands ||
         stored.channels < min_int(read.channels, made.channels))
         return "some of its bands";
     if (info->is_cmyk)

@@ -119,12 +119,20 @@ static void begin(struct worker *worker, const struct imgpre_chain *chain, struc
     worker->chain = chain;
     worker->depth = 0;
     worker->index = 0;
+
+    bool uses_all = !options->bands.count || options->plan.mask || options->srgb;
+
+    for (int c = 0; !uses_all && c < MAX_CHANNELS; c++)
+        worker->unused_channels[c] = true;
+    for (int i = 0; i < options->bands.count; i++)
+        worker->unused_channels[(int)options->bands.values[i]] = false;
     worker->reader = (struct reader){
         .source = source,
         .options = { .max_pixels = options->plan.max_pixels,
                      .mask = options->plan.mask,
                      .everything = options->read_everything,
                      .metadata = worker->keeps_metadata,
+                     .unused_channels = uses_all ? NULL : worker->unused_channels,
                      .libjpeg_only = chain->libjpeg_only },
         .frame = worker->frame,
         .arena = &worker->levels[0].arena,

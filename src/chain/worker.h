@@ -43,6 +43,7 @@ struct worker {
     /* The worker's own. */
     const struct imgpre_chain *chain; /* NULL unless an image is open */
     struct reader reader;
+    bool unused_channels[MAX_CHANNELS]; /* by --bands */
     struct profile_cache profiles;
     struct playback playback;
     struct sighting sightings[MAX_STEPS + 1]; /* by the step's place */

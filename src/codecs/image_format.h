@@ -53,7 +53,8 @@ struct read_options {
     bool everything; /* never stop before the end of the image's data */
     bool metadata;   /* also EXIF, XMP and extras, and what is `unkept` */
     bool libjpeg_only;
-    size_t jpeg_stretch_size; /* in bytes, for tests; 0 lets the reader choose */
+    const bool *unused_channels; /* if not NULL: those of MAX_CHANNELS that need not be decoded */
+    size_t jpeg_stretch_size;    /* in bytes, for tests; 0 lets the reader choose */
 };
 
 struct reader {

@@ -102,6 +102,7 @@ struct traits {
     bool is_palette;    /* the colours were a palette's, so they may have been labels */
     bool is_blended;    /* resampled, by more than the nearest pixel */
     bool assumes_alpha; /* the last channel of an array was taken for it */
+    bool drops_bands;   /* only their picture was kept, and the user did not ask for that */
     struct label_range labels;
     struct no_data no_data;
 };

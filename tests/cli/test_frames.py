@@ -108,7 +108,7 @@ def test_any_cutting_gives_the_same_pixels(chain):
         ("crop --box 0,0,2,2 --round floor", 2, "--round"),
         ("crop --box 4,0,2,2", 1, "outside the 4x4 image"),
         ("pad", 2, "--multiple"),
-        ("pad --size 9 --fill 1,2,3,4,5", 2, "--fill"),
+        ("pad --size 9 --fill 1,2,3,4,5", 1, "--fill"),
         ("pad --size 9 --fill 256", 1, "--fill 256"),
     ],
 )

@@ -181,7 +181,7 @@ def test_refusals_and_dry_run_touch_nothing(tmp_path, images):
         ("x.npy --mean 1,2 -o out/", 2, "2 values for 3 channels"),
         ("x.npy --sample 1 -o x.npy", 2, "would replace an input"),
         ("items -o items/", 2, "would replace an input"),
-        ("features.npy -o out/", 1, "8 bands"),
+        ("features.npy -o out/", 1, "1x8x9x9"),
         ("in/cat/00.png -o out/", 1, "in/cat/00.png: not a .npy"),
         ("in -o out/", 1, "found no tensor"),
     ]:

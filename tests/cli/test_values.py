@@ -87,7 +87,7 @@ def with_gain_map():
 DROPS = {
     "pages.tif": (two_images("TIFF"), ["pages"]),
     "pages.pgm": (b"P5 1 1 255 x" * 2, ["pages"]),
-    "bands.tif": (tiff(PHOTO, 1, tags={338: [0, 0]}), ["bands"]),
+    "bands.tif": (tiff(np.dstack([PHOTO, PHOTO]), 2, tags={338: [0, 0, 0]}), ["bands"]),
     "animation.png": (two_images("PNG"), ["frames"]),
     "animation.webp": (two_images("WEBP"), ["frames"]),
     "stereo.jpg": (two_images("MPO"), ["frames"]),

@@ -124,6 +124,7 @@ static enum imgpre_status run(struct invocation *invocation)
     if (!encoding.format)
         encoding.format = image_format_by_extension(options.depth == SAMPLE_F32 ? "npy" : "png",
                                                     &encoding.extension);
+    options.takes_bands = encoding.format->writing && encoding.format->writing->takes_bands;
 
     struct tensor_list list = { .runner = &invocation->runner, .options = &options };
     enum imgpre_status status = write_images(invocation, &list, &encoding);

@@ -115,6 +115,9 @@ static enum imgpre_status allocate_band(struct reader *reader, struct tiff_reade
             (struct view){ tiff->decoded, (ptrdiff_t)tiff->block_stride, pixel_size, rect };
     else
         TRY(view_alloc(&tiff->band, reader->arena, rect, pixel_size, reader->error));
+    /* Planes that are passed over must still hold valid levels. */
+    if (reader->options.unused_channels && layout->is_planar)
+        memset(tiff->band.data, 0, (size_t)tiff->band.stride * (size_t)height);
     tiff->band.rect.height = 0;
     return IMGPRE_OK;
 }
@@ -251,6 +254,16 @@ static void place_blank(const struct tiff_reader *tiff, struct rect block, int p
     }
 }
 
+/* Other models make each channel from several samples. */
+static bool is_unused(const struct reader *reader, const struct tiff_layout *layout, int plane)
+{
+    const bool *unused = reader->options.unused_channels;
+
+    return unused && !reader->options.everything && layout->is_planar &&
+           !layout->is_premultiplied &&
+           (layout->model == TIFF_MODEL_GRAY || layout->model == TIFF_MODEL_RGB) && unused[plane];
+}
+
 static enum imgpre_status decode_next_band(struct reader *reader, struct tiff_reader *tiff)
 {
     struct rect *band = &tiff->band.rect;
@@ -263,6 +276,8 @@ static enum imgpre_status decode_next_band(struct reader *reader, struct tiff_re
                               band->height };
 
         for (int plane = 0; plane < planes; plane++) {
+            if (is_unused(reader, &tiff->layout, plane))
+                continue;
             if (is_omitted(tiff, block, plane)) {
                 place_blank(tiff, block, plane, reader->info.shape.type);
                 continue;

@@ -78,6 +78,7 @@ void plan_colors(struct plan *plan)
     } else {
         plan_warn(plan, "the bands beside the colours are left out; --bands picks others, and "
                         "tiff, npy and tensorize --channels all keep them");
+        plan->traits.drops_bands = true;
         if (in.has_alpha && map.out == 3)
             map.source[map.out++] = map.in - 1;
         plan_channel_map(plan, &map);

@@ -42,7 +42,8 @@ void plan_watch_range(struct plan *plan)
     float margin = plan->traits.is_blended ? 0.7F : 0.5F / UINT8_MAX;
 
     plan_watch(plan, -margin, 1 + margin,
-               "floats outside 0..1, or NaN, were clamped; put stretch first, or keep them "
+               "floats outside 0..1, or NaN, were clamped; scale them to 0..1 first, as stretch "
+               "does, or keep them "
                "as floats (-f tiff, -f npy, tensorize --divide)");
 }
 

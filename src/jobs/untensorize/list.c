@@ -108,6 +108,9 @@ static enum imgpre_status describe(struct tensor_list *list, const struct tensor
         return IMGPRE_OK;
     if (how->picture.channels < 1 || how->picture.channels > MAX_CHANNELS)
         return tensor_input_refuse_shape(input, "holds no images of 1 to 256 channels", error);
+    if (how->picture.channels > MAX_COLOR_CHANNELS && !typed->takes_bands)
+        return tensor_input_refuse_shape(
+            input, "holds no images of 1 to 4 channels; -f tiff or -f npy writes bands", error);
 
     enum imgpre_status status =
         check_image_size((int64_t)how->picture.width, (int64_t)how->picture.height,

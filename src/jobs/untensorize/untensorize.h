@@ -18,6 +18,7 @@ struct untensorize_options {
     enum layout layout;
     enum sample_type depth;
     bool stretch, numbered;
+    bool takes_bands; /* the output's format does */
 };
 
 struct listed_tensor {

@@ -20,10 +20,11 @@ struct one_file {
 static struct encoding choose_encoding(const struct one_file *job, struct task *task)
 {
     struct encoding encoding = job->format->image;
-    bool is_float = worker_plan(task->worker)->shape.type == SAMPLE_F32;
+    struct shape shape = worker_plan(task->worker)->shape;
+    bool is_array = shape.type == SAMPLE_F32 || (shape_has_bands(shape) && !shape.picture_channels);
 
     if (!encoding.format)
-        encoding.format = image_format_by_extension(is_float ? "npy" : "png", &encoding.extension);
+        encoding.format = image_format_by_extension(is_array ? "npy" : "png", &encoding.extension);
     return encoding;
 }
 
