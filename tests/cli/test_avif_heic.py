@@ -232,7 +232,7 @@ def test_quality_and_subsampling_of_avif(avif):
         return np.abs(read(write(scene(), "avif", *options)) - scene().astype(int)).mean()
 
     errors = [error("--subsampling", each) for each in ["444", "422", "420"]]
-    assert errors[0] < 3 and errors[0] < errors[1] < errors[2] < error("--quality", 20)
+    assert errors[0] < 1 and errors[0] < errors[1] < errors[2] < error("--quality", 20)
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))

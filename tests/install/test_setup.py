@@ -64,7 +64,7 @@ def test_a_goal_adds_its_own_packages(machine):
     machine.lacks("cmocka")
     machine.setup("demo", "test")
     python = {"python3-pytest", "python3-numpy", "python3-pil"}
-    assert machine.installed() == {"libcmocka-dev", "g++", *python}
+    assert machine.installed() == {"libcmocka-dev", "g++", "tesseract-ocr", *python}
 
 
 def test_an_optional_library_may_be_unavailable(machine):

@@ -9,25 +9,27 @@
 
 #define HAS_LIBAVIF(major, minor) (AVIF_VERSION >= (major)*1000000 + (minor)*10000)
 
-#define AVIF_FUNCTIONS(X)       \
-    X(avifDecoderCreate)        \
-    X(avifDecoderDestroy)       \
-    X(avifDecoderNthImage)      \
-    X(avifDecoderParse)         \
-    X(avifDecoderSetIO)         \
-    X(avifEncoderCreate)        \
-    X(avifEncoderDestroy)       \
-    X(avifEncoderWrite)         \
-    X(avifImageCreate)          \
-    X(avifImageDestroy)         \
-    X(avifImageRGBToYUV)        \
-    X(avifImageSetMetadataExif) \
-    X(avifImageSetMetadataXMP)  \
-    X(avifImageSetProfileICC)   \
-    X(avifImageYUVToRGB)        \
-    X(avifRGBImageSetDefaults)  \
-    X(avifRWDataFree)           \
-    X(avifResultToString)       \
+#define AVIF_FUNCTIONS(X)                \
+    X(avifDecoderCreate)                 \
+    X(avifDecoderDestroy)                \
+    X(avifDecoderNthImage)               \
+    X(avifDecoderParse)                  \
+    X(avifDecoderSetIO)                  \
+    X(avifCodecName)                     \
+    X(avifEncoderCreate)                 \
+    X(avifEncoderSetCodecSpecificOption) \
+    X(avifEncoderDestroy)                \
+    X(avifEncoderWrite)                  \
+    X(avifImageCreate)                   \
+    X(avifImageDestroy)                  \
+    X(avifImageRGBToYUV)                 \
+    X(avifImageSetMetadataExif)          \
+    X(avifImageSetMetadataXMP)           \
+    X(avifImageSetProfileICC)            \
+    X(avifImageYUVToRGB)                 \
+    X(avifRGBImageSetDefaults)           \
+    X(avifRWDataFree)                    \
+    X(avifResultToString)                \
     X(avifVersion)
 
 DECLARE_LIBRARY(libavif, AVIF_FUNCTIONS);

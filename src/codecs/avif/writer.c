@@ -3,6 +3,8 @@
 
 #ifdef HAVE_AVIF
 
+#include <string.h>
+
 #include "codecs/avif/library.h"
 #include "codecs/exif.h"
 #include "codecs/icc.h"
@@ -161,6 +163,15 @@ static void set_quality(avifEncoder *encoder, int quality)
 #endif
 }
 
+/* From libavif 1.4 on, libaom is tuned for looks, which costs colour even at the best quality. */
+static void tune_for_fidelity(avifEncoder *encoder)
+{
+    const char *codec = libavif.avifCodecName(encoder->codecChoice, AVIF_CODEC_FLAG_CAN_ENCODE);
+
+    if (codec && strcmp(codec, "aom") == 0)
+        (void)libavif.avifEncoderSetCodecSpecificOption(encoder, "color:tune", "ssim");
+}
+
 static enum imgpre_status avif_finish(struct writer *writer)
 {
     struct avif_writer *avif = writer->state;
@@ -171,6 +182,7 @@ static enum imgpre_status avif_finish(struct writer *writer)
         return fail_memory(writer->error);
     avif->encoder->speed = writer->options.compression == COMPRESS_FAST ? FAST_SPEED : SMALL_SPEED;
     set_quality(avif->encoder, writer->options.quality);
+    tune_for_fidelity(avif->encoder);
     TRY(check(writer, libavif.avifEncoderWrite(avif->encoder, avif->image, &avif->encoded)));
     return sink_write(writer->sink, avif->encoded.data, avif->encoded.size, writer->error);
 }
