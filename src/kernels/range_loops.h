@@ -41,7 +41,8 @@ static ALWAYS_INLINE void widen_f32(float *restrict lows, float *restrict highs,
                                     const float *restrict src, size_t count, float no_data)
 {
     for (size_t i = 0; i < count; i++) {
-        float value = (fabsf(src[i]) <= FLT_MAX) & (src[i] != no_data) ? src[i] : NAN;
+        bool counts = (fabsf(src[i]) <= FLT_MAX) & (src[i] != no_data);
+        float value = counts ? src[i] : NAN;
 
         lows[i] = value < lows[i] ? value : lows[i];
         highs[i] = value > highs[i] ? value : highs[i];
@@ -86,9 +87,8 @@ static ALWAYS_INLINE void map_samples(void *restrict dst, const void *restrict s
 
         level = white < level ? white : level;
         level = least > level ? least : level;
-        level = (map.has_no_data & (value == map.no_data)) | (clears_nan & (level != level))
-                    ? 0
-                    : level;
+        if ((map.has_no_data & (value == map.no_data)) | (clears_nan & (isnan(level) != 0)))
+            level = 0;
         if (to == SAMPLE_U8)
             ((uint8_t *)dst)[i] = (uint8_t)round_even(level);
         else if (to == SAMPLE_U16)

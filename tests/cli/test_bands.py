@@ -118,10 +118,18 @@ def test_every_other_step_refuses_bands():
     others = set(re.findall(r"^  (\S+)", listing, re.M)) - {chain.split()[0] for chain in CHAINS}
     assert {"gray", "canny", "equalize"} <= others
     data = scene(noise(20, 20, 5))
-    for step in others - {"rand-augment", "trivial-augment"}:  # which may draw only geometry
+    # The two policies may draw only geometry, and trim has a test of its own.
+    for step in others - {"rand-augment", "trivial-augment", "trim"}:
         result = run(step, *NEEDED.get(step, "").split(), stdin=data, status=None)
         if "this build has no" not in result.stderr:
             assert (result.returncode, "--bands" in result.stderr) == (1, True), step
+
+
+@pytest.mark.parametrize("count", [2, 13, 256])
+def test_trim_cuts_every_band_alike(count):
+    pixels = noise(12, 9, count) // 2
+    page = np.pad(pixels, [(3, 4), (5, 2), (0, 0)], constant_values=255)
+    assert_same(through("trim", scene(page))[0], pixels)
 
 
 @pytest.mark.parametrize("extension", ["png", "jpg", "bmp", "ppm", "pam", "pfm"])

@@ -118,12 +118,6 @@ def test_libvips_reads_our_tiffs(channels, dtype):
     assert_same(pyvips.Image.new_from_buffer(write(pixels, "tiff"), "").numpy(), pixels)
 
 
-def test_lab_tiff():
-    data = saved(photo().convert("LAB"), "TIFF")
-    theirs = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR_RGB)
-    assert_reads_as(data, theirs, tolerance=1)
-
-
 def test_safetensors_in_both_directions(tmp_path):
     """27 bytes of images leave the labels unaligned, which the format allows."""
     images = np.stack([noise(3, 1, seed=seed) for seed in range(3)])

@@ -110,6 +110,7 @@ const struct step_type step_trim = {
     .args_size = sizeof(struct trim),
     .geometric = true,
     .takes_bands = true,
+    .minds_no_data = true,
     .setup = setup,
     .plan = plan_trim,
 };
