@@ -28,6 +28,6 @@ void range_kernels_init(struct range_kernels *kernels, enum cpu cpu)
     if (cpu >= CPU_AVX2)
         range_kernels_avx2(kernels);
 #else
-    (void)cpu; /* on Arm the portable loops compile to NEON as they are */
+    (void)cpu;
 #endif
 }
