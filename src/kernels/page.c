@@ -4,7 +4,16 @@ uint32_t count_outliers(uint32_t *restrict counts, const uint8_t *restrict src,
                         const uint8_t *restrict low, const uint8_t *restrict high, size_t count)
 {
     uint32_t total = 0;
+    uint8_t strays = 0;
 
+    /* Most rows of a border have none, which bytes alone can tell. */
+    for (size_t i = 0; i < count; i++) {
+        uint8_t raised = src[i] > low[i] ? src[i] : low[i];
+
+        strays |= src[i] ^ (raised < high[i] ? raised : high[i]);
+    }
+    if (strays == 0)
+        return 0;
     for (size_t i = 0; i < count; i++) {
         uint8_t is_outside = (src[i] < low[i]) | (src[i] > high[i]);
 
