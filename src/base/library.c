@@ -5,6 +5,25 @@
 
 static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
 
+static void lock(void)
+{
+    pthread_mutex_lock(&loading);
+}
+
+static void unlock(void)
+{
+    pthread_mutex_unlock(&loading);
+}
+
+/*
+ * A fork waits for any load, or its child would have half a library and a lock that is held for
+ * good. First use would be too late to arrange that, since a fork may by then be under way.
+ */
+__attribute__((constructor)) static void hold_off_forks(void)
+{
+    pthread_atfork(lock, unlock, unlock);
+}
+
 static bool find_functions(struct library *library, void *handle)
 {
     for (size_t i = 0; library->names[i]; i++) {
@@ -38,10 +57,10 @@ enum imgpre_status library_load(struct library *library, struct imgpre_error *er
 
     if (library->state == LIBRARY_LOADED)
         return IMGPRE_OK;
-    pthread_mutex_lock(&loading);
+    lock();
     if (library->state != LIBRARY_LOADED)
         status = open_library(library, error);
-    pthread_mutex_unlock(&loading);
+    unlock();
     return status;
 }
 

@@ -9,6 +9,7 @@ import threading
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 import imgpre
 from loader_files import RANDOM, assert_batches_equal, make_items, make_photos
@@ -132,6 +133,25 @@ for uses_it in (True, False):
 print(digest([first, *batches]) == whole)
 """)
     assert out.split() == ["0", "0", "True"]
+
+
+def test_a_fork_may_come_while_a_thread_loads_an_optional_library():
+    Image.new("RGB", (9, 9)).save("page.tif", compression="tiff_lzw")
+    for _ in range(4):
+        out = run_script("""
+import pathlib, signal, warnings
+warnings.simplefilter("ignore")
+loader = imgpre.Loader("page.tif", CHAIN)
+batches = iter(loader)
+for _ in range(5000):
+    if "libtiff" in pathlib.Path("/proc/self/maps").read_text():
+        break
+if os.fork() == 0:
+    signal.alarm(60)
+    os._exit(len(list(batches)) + len(loader.failures))
+print(os.waitstatus_to_exitcode(os.wait()[1]))
+""")
+        assert out.split() == ["1"]
 
 
 def test_pickles_and_iterations_side_by_side():
