@@ -269,6 +269,15 @@ def test_a_bad_file_is_a_warning_or_under_strict_an_exception():
         next(batches)
 
 
+def test_many_bad_files_do_not_flood_the_log():
+    loader = imgpre.Loader([b""] * 50, RANDOM)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("default")
+        list(loader)
+    assert [str(w.message).split(":")[0] for w in caught] == [*"0123456789", "left out"]
+    assert len(loader.failures) == 50
+
+
 @pytest.mark.parametrize(
     ("source", "chain", "options", "kind", "cause"),
     [

@@ -2,6 +2,9 @@
 
 import errno
 import os
+from collections import Counter
+
+_MOST_NAMED_WARNINGS = 10
 
 
 class Error(RuntimeError):
@@ -22,6 +25,18 @@ class FileError(Error, OSError):
 
 class ImgpreWarning(UserWarning):
     """What the command would print as a warning."""
+
+
+class WarningTexts:
+    """Names only the first images that have one warning. Python shows a repeated text once."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
+
+    def of(self, name: str | None, message: str) -> str:
+        self._counts[message] += 1
+        is_named = name and self._counts[message] <= _MOST_NAMED_WARNINGS
+        return f"{name}: {message}" if is_named else message
 
 
 class _MissingFileError(FileError, FileNotFoundError):

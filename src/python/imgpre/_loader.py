@@ -13,7 +13,7 @@ from . import _epoch
 from ._arrays import U8, Array
 from ._batch import Batch, Failure
 from ._epoch import PLACE_KEYS, CBatch, Epoch, LoaderInfo, Place
-from ._errors import ArgumentError, DataError, ImgpreWarning
+from ._errors import ArgumentError, DataError, ImgpreWarning, WarningTexts
 from ._given import Given, Reading, Spool, as_labels, peek
 from ._library import Handle, c_text, library
 from ._memory import Recycler
@@ -214,6 +214,7 @@ class Loader:
     def _batches(
         self, epoch: Epoch, reading: Reading, place: Place, turn: tuple[int, int]
     ) -> Iterator[Batch]:
+        texts = WarningTexts()
         try:
             while True:
                 if epoch.is_inherited:
@@ -231,16 +232,16 @@ class Loader:
                     self._state["workers"] = turn[1]
                     yield self._make_batch(event.batch.contents, epoch, reading)
                 elif event.kind in (_epoch.FAILURE, _epoch.WARNING):
-                    self._tell(event)
+                    self._tell(event, texts)
         finally:
             epoch.close()
 
-    def _tell(self, event: _epoch.Event) -> None:
+    def _tell(self, event: _epoch.Event, texts: WarningTexts) -> None:
         name, message = os.fsdecode(event.name or b""), os.fsdecode(event.message)
         if event.kind == _epoch.FAILURE:
             self.failures.append(Failure(name, message))
             message = f"left out: {message}"
-        warnings.warn(f"{name}: {message}" if name else message, ImgpreWarning, stacklevel=3)
+        warnings.warn(texts.of(name, message), ImgpreWarning, stacklevel=3)
 
     def _make_batch(self, made: CBatch, epoch: Epoch, reading: Reading) -> Batch:
         batch = Batch(epoch.take_arrays(made), is_repeat=made.is_repeat)

@@ -4,18 +4,16 @@ import ctypes
 import operator
 import os
 import warnings
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from ctypes import byref, c_bool, c_char_p, c_double, c_int, c_size_t, c_uint64
 
 from ._arrays import MAX_ARRAYS, Array, CArray
-from ._errors import ArgumentError, Error, ImgpreWarning
+from ._errors import ArgumentError, Error, ImgpreWarning, WarningTexts
 from ._library import Handle, c_text, call, library
 from ._sources import Input
 
 _MAX_THREADS = 1024
-_MOST_NAMED_WARNINGS = 10
 
 library.imgpre_run_warnings.restype = c_char_p
 
@@ -85,7 +83,7 @@ class ParsedChain:
             warnings.warn(os.fsdecode(self.info.warning), ImgpreWarning, stacklevel=3)
         # By their threads. Taking one needs no lock, which a fork could leave held for good.
         self._idle: dict[int, list[Worker]] = {}
-        self._warned: Counter[str] = Counter()
+        self._warning_texts = WarningTexts()
 
     @contextmanager
     def worker(self, threads: int, name: str | None = None) -> Iterator[Worker]:
@@ -108,10 +106,7 @@ class ParsedChain:
     def warn(self, lines: Sequence[str], name: str | None) -> None:
         """Blames the caller of the public method that has called this one's caller."""
         for line in lines:
-            self._warned[line] += 1
-            # Without a name the text repeats, and so Python shows it only once more.
-            is_named = name and self._warned[line] <= _MOST_NAMED_WARNINGS
-            warnings.warn(f"{name}: {line}" if is_named else line, ImgpreWarning, stacklevel=4)
+            warnings.warn(self._warning_texts.of(name, line), ImgpreWarning, stacklevel=4)
 
 
 def check_threads(threads: int) -> int:
