@@ -49,6 +49,13 @@ def test_an_epoch_is_what_tensorize_writes(chain):
         assert loader.failures == expected["failures"] and len(loader.failures) == 4
 
 
+def test_options_may_stand_in_the_chain():
+    make_photos("in", 7)
+    typed = imgpre.Loader("in", f"{RANDOM} --shuffle --seed 4 --batch-size 3")
+    named = imgpre.Loader("in", RANDOM, shuffle=True, seed=4, batch_size=3)
+    assert_batches_equal(list(typed), list(named))
+
+
 def test_lists_archives_and_shards():
     names = make_photos("in", 10)
     Path("list.txt").write_text("".join(f"in/{name}\n" for name in names))

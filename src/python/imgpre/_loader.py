@@ -50,13 +50,13 @@ class Loader:
     ) -> None:
         self._chain, self._allocate = chain, allocate
         self._options: dict[str, Any] = {
-            "batch_size": batch_size,
+            "batch_size": _unless_default(batch_size, 1),
             "shuffle": bool(shuffle),
-            "seed": seed,
+            "seed": _unless_default(seed, 0),
             "jobs": None if threads is None else check_threads(threads),
             "part": resolve_part(part),
             "drop_last": bool(drop_last),
-            "prefetch": prefetch,
+            "prefetch": _unless_default(prefetch, 2),
             **options,
         }
         self._take_source(source, labels)
@@ -254,6 +254,11 @@ class Loader:
         if labels is not None:
             batch["labels"] = labels
         return batch
+
+
+def _unless_default(number: int, default: int) -> int | None:
+    """The chain may hold the option, which a default must not override."""
+    return None if operator.index(number) == default else int(number)
 
 
 def _option_words(options: Mapping[str, Any]) -> Iterator[str]:
