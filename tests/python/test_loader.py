@@ -1,7 +1,9 @@
 """imgpre.Loader against the command: its sources, its arrays and its failures."""
 
 import gc
+import io
 import json
+import pickle
 import shutil
 import warnings
 from pathlib import Path
@@ -95,6 +97,23 @@ def test_paths_may_come_with_a_list_of_labels():
     np.testing.assert_array_equal(batch.images, [pixels[i] for i in batch.labels])
     with pytest.raises(ValueError, match="2 labels need as many paths"):
         imgpre.Loader(paths, "convert", labels=[0, 1])
+
+
+def test_paths_may_be_paired_with_labels_and_come_twice():
+    paths = [f"in/{name}" for name in make_photos("in", 3)]
+    pairs = [(paths[row], 10 * row) for row in (2, 0, 2, 1)]
+    (batch,) = pickle.loads(pickle.dumps(imgpre.Loader(pairs, RANDOM, batch_size=4)))
+    assert batch.labels.tolist() == [20, 0, 20, 10]
+    with pytest.raises(ValueError, match=f"{paths[0]} is listed twice"):
+        imgpre.Loader([*pairs, (paths[0], 5)], RANDOM)
+    with pytest.raises(ValueError, match="no label, as it is only one of"):
+        list(imgpre.Loader([(shutil.make_archive("in", "zip", "in"), 1)], RANDOM))
+
+
+def test_a_set_has_one_order_in_every_process():
+    names = make_photos("in", 12)
+    loader = imgpre.Loader({f"in/{name}" for name in names}, RANDOM, batch_size=12, root="in")
+    assert next(iter(loader)).names == sorted(names)
 
 
 class Again:
@@ -301,6 +320,11 @@ def test_many_bad_files_do_not_flood_the_log():
         ([b"", 5], RANDOM, {}, TypeError, "not int"),
         ([noise(4, 4)], RANDOM, {}, TypeError, "not arrays of pixels"),
         ([b""], RANDOM, {"labels": [1, 2]}, ValueError, "2 labels for 1 items"),
+        (iter([b""]), RANDOM, {"labels": [1, 2]}, ValueError, "2 labels for 1 items"),
+        (iter([b""] * 3), RANDOM, {"labels": [1, 2]}, ValueError, "more items than the 2"),
+        ("in", RANDOM, {"labels": {"a.jpg": 1}}, TypeError, "not dict"),
+        ([("in/a.jpg", 1)], RANDOM, {"labels": "dirs"}, ValueError, "come with labels"),
+        (io.StringIO("in/a.jpg\n"), RANDOM, {}, TypeError, "not StringIO"),
     ],
 )
 def test_errors_name_their_cause(source, chain, options, kind, cause):

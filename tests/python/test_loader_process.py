@@ -156,7 +156,7 @@ print(os.waitstatus_to_exitcode(os.wait()[1]))
 
 def test_pickles_and_iterations_side_by_side():
     make_photos("in", 12)
-    for source in ("in", make_items(12)):
+    for source in ("in", make_items(12), (item for item in make_items(12))):
         loader = imgpre.Loader(source, RANDOM, batch_size=5, shuffle=True)
         loader.set_epoch(4)
         whole = list(loader)

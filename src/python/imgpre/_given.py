@@ -13,6 +13,7 @@ import numpy as np
 
 from ._arrays import Array
 from ._errors import ArgumentError
+from ._labels import as_labels
 
 _NOTHING = object()
 
@@ -59,6 +60,9 @@ class Spool:
             self._labels.append(label)
         self._file.flush()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Spool, ([self[index] for index in range(len(self))],)
+
     def __len__(self) -> int:
         return len(self._labels)
 
@@ -70,11 +74,26 @@ class Spool:
 class Given:
     """A source of items. Unless it has a `count`, they can be had only in order."""
 
-    def __init__(self, source: Any) -> None:
+    def __init__(self, source: Any, label_count: int | None = None) -> None:
         is_indexed = hasattr(source, "__len__") and hasattr(source, "__getitem__")
         self.count = len(source) if is_indexed else None
         self.source = getattr(source, "iloc", source)  # pandas looks a plain index up by label
+        self._label_count = label_count
         self._is_used_up = False
+        if self.count is not None:
+            self._check_count(self.count)
+
+    def _check_count(self, count: int) -> None:
+        if self._label_count not in (None, count):
+            raise ArgumentError(f"there are {self._label_count} labels for {count} items")
+
+    def _checked(self, items: Iterator[Any]) -> Iterator[Any]:
+        count = 0
+        for count, item in enumerate(items, 1):
+            if self._label_count is not None and count > self._label_count:
+                raise ArgumentError(f"there are more items than the {self._label_count} labels")
+            yield item
+        self._check_count(count)
 
     def start_over(self) -> Iterator[Any]:
         if self._is_used_up:
@@ -83,7 +102,7 @@ class Given:
             )
         iterator: Iterator[Any] = iter(self.source)
         self._is_used_up = iterator is self.source
-        return iterator
+        return self._checked(iterator)
 
 
 class Reading:
@@ -122,10 +141,3 @@ class Reading:
                 raise ArgumentError(f"item {index} has no label, as others have")
             labels.append(self._labels[0][1])
         return as_labels(labels)
-
-
-def as_labels(values: Any) -> Array:
-    """Python's floats become f32, like those of a table."""
-    labels = np.asarray(values)
-    is_double = labels.dtype == np.float64 and not hasattr(values, "dtype")
-    return labels.astype(np.float32) if is_double else labels

@@ -1,6 +1,7 @@
 """Batches for training."""
 
 import ctypes
+import io
 import operator
 import os
 import warnings
@@ -14,7 +15,8 @@ from ._arrays import U8, Array
 from ._batch import Batch, Failure
 from ._epoch import PLACE_KEYS, CBatch, Epoch, LoaderInfo, Place
 from ._errors import ArgumentError, DataError, ImgpreWarning, WarningTexts
-from ._given import Given, Reading, Spool, as_labels, peek
+from ._given import Given, Reading, Spool, peek
+from ._labels import LabelRows, as_labels
 from ._library import Handle, c_text, library
 from ._memory import Recycler
 from ._ranks import EpochNumber, register_dataset, resolve_part, worker_turn
@@ -27,9 +29,9 @@ _ALONE = (0, 1)
 class Loader:
     """Makes batches ahead, in threads of its own. Each iteration is an epoch.
 
-    `source` is a folder, an archive or a .txt list of files; several paths; or an iterable of
-    image files' bytes, or of (bytes, label). `options` are the command's, such as masks="DIR",
-    annotations="FILE", copies=2 or strict=True. `allocate` gives so many bytes for an array.
+    `source` is a folder, an archive or a .txt list of files; or an iterable of paths or of
+    image files' bytes, each perhaps paired with a label. `options` are the command's, such as
+    masks="DIR", annotations="FILE" or strict=True. `allocate` gives so many bytes for an array.
     """
 
     def __init__(
@@ -73,46 +75,47 @@ class Loader:
             len(self)  # now, for all the workers that may be forked
 
     def _take_source(self, source: Any, labels: Any) -> None:
-        if isinstance(source, bytes | bytearray | Mapping):
+        if isinstance(source, bytes | bytearray | Mapping | io.IOBase):
             raise TypeError(f"a source is a path or an iterable, not {type(source).__name__}")
-        head, source = peek([source] if isinstance(source, str | os.PathLike) else source)
-        has_paths = all(isinstance(item, str | os.PathLike) for item in head)
+        if isinstance(source, set | frozenset):
+            source = sorted(source)  # as each process would have an order of its own
+        head, source = peek([source] if _is_path(source) else source)
+        has_paths = all(map(_is_path, head))
+        if any(map(_is_labelled_path, head)):
+            if labels is not None:
+                raise ArgumentError("the paths come with labels, so give no others")
+            source, labels = zip(*source, strict=True)
+            has_paths = True
         self._paths = [os.fsdecode(path) for path in source] if has_paths else []
         self._source = None if has_paths else source
         if len(self._paths) == 1 and self._paths[0].lower().endswith(".txt"):
             self._options["files_from"] = self._paths.pop()
+        self._take_labels(labels)
 
+    def _take_labels(self, labels: Any) -> None:
         self._labels: Array | None = None
-        self._label_rows: dict[str, int] = {}
-        if labels is None or isinstance(labels, str | os.PathLike):
+        self._label_row: Callable[[str], int] = int  # of an item's name
+        if labels is None or _is_path(labels):
             self._options["labels"] = labels
             return
         self._labels = as_labels(labels)
-        if has_paths:
-            self._match_labels_to_paths(len(self._labels))
-
-    def _match_labels_to_paths(self, count: int) -> None:
-        """Below a root, no two files have one name."""
-        if count != len(self._paths) or any(map(os.path.isdir, self._paths)):
-            raise ArgumentError(f"{count} labels need as many paths, each of one image")
-        paths = [os.path.abspath(path) for path in self._paths]
-        root = self._options.get("root") or os.path.commonpath(map(os.path.dirname, paths))
-        self._options["root"] = root
-        self._label_rows = {os.path.relpath(path, root): row for row, path in enumerate(paths)}
+        if self._source is None:
+            rows = LabelRows(self._labels, self._paths, self._options.get("root"))
+            self._options["root"], self._label_row = rows.root, rows.row_of
 
     def _open(self) -> LoaderInfo:
-        self._given = None if self._source is None else Given(self._source)
+        label_count = None if self._labels is None else len(self._labels)
+        self._given = None if self._source is None else Given(self._source, label_count)
         try:
             self._handle = self._new_handle()
         except DataError:
             if self._given is None or self._given.count is not None:
                 raise
             # The options need any item at any time.
-            self._given = Given(Spool(self._given.source))
+            self._given = Given(Spool(self._given.source), label_count)
             self._handle = self._new_handle()
-        count = self._given and self._given.count
-        if count and self._labels is not None and len(self._labels) != count:
-            raise ArgumentError(f"there are {len(self._labels)} labels for {count} items")
+            if isinstance(self._source, Iterator):  # it is used up, so a pickle needs the copy
+                self._source = self._given.source
 
         register_dataset(Loader)
         info: LoaderInfo = library.imgpre_loader_describe(self._handle).contents
@@ -249,11 +252,18 @@ class Loader:
             batch[key] = _texts(getattr(made, key), made.size)
         labels = reading.take_labels(batch.names)
         if self._labels is not None:
-            find_row = self._label_rows.__getitem__ if self._paths else int
-            labels = self._labels[[find_row(name) for name in batch.names]]
+            labels = self._labels[[self._label_row(name) for name in batch.names]]
         if labels is not None:
             batch["labels"] = labels
         return batch
+
+
+def _is_path(value: object) -> bool:
+    return isinstance(value, str | os.PathLike)
+
+
+def _is_labelled_path(item: object) -> bool:
+    return isinstance(item, tuple) and len(item) == 2 and _is_path(item[0])
 
 
 def _unless_default(number: int, default: int) -> int | None:
