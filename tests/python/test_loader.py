@@ -233,6 +233,28 @@ def test_len_is_the_number_of_batches(chain, drop_last):
         assert set(sizes) == {4} or not drop_last
 
 
+@pytest.mark.parametrize(
+    "chain",
+    [
+        "tile --size 8 + crop --random 3..6 + tensorize --pad-to 6",
+        "select --min-side 2 + crop --random 3..6 + tensorize --pad-to 6",
+        "tile --size 8 + resize --size 4..40 + select --min-side 6 + resize --size 4 + tensorize",
+        "resize --size 9..40 + select --min-side 14 + resize --size 4 + tensorize --copies 3",
+        "resize --size 32 + erase --box 0,0,32,2 + affine --translate 0..26,0 + trim + "
+        "bucket --size 16 --multiple 4 + tensorize",
+    ],
+)
+@pytest.mark.parametrize("part", [None, "0/1"])
+def test_no_epoch_loses_items_to_the_sizes_that_another_drew(chain, part):
+    make_photos("in", 12)
+    loader = imgpre.Loader("in", chain, batch_size=2, part=part)
+    for epoch in range(3):
+        loader.set_epoch(epoch)
+        batches = list(loader)
+        assert loader.failures == [] and not any(batch.is_repeat for batch in batches)
+        assert batches and (len(batches) == len(loader) or not part)
+
+
 def test_a_file_that_changes_size_after_the_count_is_left_out():
     names = make_photos("in", 6)
     for chain in (BUCKET, TILE):
@@ -312,6 +334,7 @@ def test_many_bad_files_do_not_flood_the_log():
         ([], RANDOM, {}, ValueError, "no input"),
         ("in", "flop", {}, ValueError, "did you mean 'flip'"),
         ("in", "tensorize", {"batch_size": 2}, imgpre.DataError, "001.jpg: it is 40x16 .* 24x24"),
+        ("in", "bucket --size 64..256", {"copies": 2}, ValueError, "one bucket"),
         ("in", RANDOM, {"batch_size": 0}, ValueError, "batch-size"),
         ("in", RANDOM, {"copys": 2}, ValueError, "did you mean '--copies'"),
         ("in", RANDOM, {"part": "2/2"}, ValueError, "K/N"),

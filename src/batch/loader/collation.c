@@ -18,16 +18,35 @@ static const struct forecast *forecast_for(const struct collation *collation,
     return schedule->survey ? &schedule->survey->items[schedule->order[task->position]] : NULL;
 }
 
-static enum imgpre_status fail_changed(struct task *task)
+static bool exceeds_forecast(const struct collation *collation, const struct task *task)
 {
-    return fail(&task->error, IMGPRE_ERR_DATA, "it has changed since the batches were counted");
+    const struct forecast *forecast = forecast_for(collation, task);
+
+    return forecast && task->sample.result_count > forecast->results;
+}
+
+/* The schedule and the trays' memory rest on it. Only buckets need its size. */
+static enum imgpre_status check_forecast(const struct collation *collation, struct task *task)
+{
+    static const char changed[] = "it has changed since the batches were counted";
+    const struct made_result *made = task->data.data;
+    bool groups_sizes = collation->schedule->loader->groups_sizes;
+
+    if (exceeds_forecast(collation, task))
+        return fail(&task->error, IMGPRE_ERR_DATA, "%s", changed);
+    for (size_t i = 0; groups_sizes && i < task->sample.result_count; i++) {
+        if (!extents_equal(made[i].size, forecast_for(collation, task)->size))
+            return fail(&task->error, IMGPRE_ERR_DATA, "%s",
+                        i == 0 ? changed : "its tiles fall into different buckets");
+    }
+    return IMGPRE_OK;
 }
 
 static void *claim_row(const struct collation *collation, const struct task *task, size_t size)
 {
     const struct schedule *schedule = collation->schedule;
 
-    if (!schedule_foresees_rows(schedule))
+    if (!schedule_foresees_rows(schedule) || exceeds_forecast(collation, task))
         return NULL;
 
     uint64_t before = schedule_results_before(schedule, task->position);
@@ -38,17 +57,10 @@ static void *claim_row(const struct collation *collation, const struct task *tas
 static enum imgpre_status make_row(void *context, struct task *task)
 {
     const struct collation *collation = context;
-    const struct forecast *forecast = forecast_for(collation, task);
     struct made_result made = { .size = task_result_size(task) };
     struct result_arrays arrays;
 
     TRY(monitor_check(collation->ring->monitor, &task->error));
-    /* The schedule and the trays' memory rest on the forecast. */
-    if (forecast && task->sample.result_count > forecast->results)
-        return fail_changed(task);
-    if (forecast && task->sample.result_count == 1 && !extents_equal(made.size, forecast->size))
-        return fail_changed(task);
-
     worker_describe(task->worker, &arrays);
     made.is_picture = arrays.format != IMGPRE_ND;
     made.pixels_shape = arrays.set.at[0].shape;
@@ -61,7 +73,9 @@ static enum imgpre_status make_row(void *context, struct task *task)
 enum imgpre_status collation_process(const struct collation *collation, struct task *task)
 {
     TRY(monitor_check(collation->ring->monitor, &task->error));
-    return task_make_results(task, collation->items, make_row, (void *)collation);
+    TRY(task_make_results(task, collation->items, make_row, (void *)collation));
+    /* Last, so that an item which fails by itself gives its own cause. */
+    return check_forecast(collation, task);
 }
 
 static enum imgpre_status tell(struct collation *collation, struct imgpre_event event,

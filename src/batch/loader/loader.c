@@ -18,33 +18,42 @@ static void keep_warning(void *context, const char *subject, const char *text)
     buffer_printf(context, "%s%s%s\n", subject ? subject : "", subject ? ": " : "", text);
 }
 
-static bool draws_size(const struct step *step)
+/* Whether the size that the step gives can differ from draw to draw, for one size before it. */
+static bool draws_size(const struct step *step, bool follows_draw)
 {
     const struct step_type *type = step->type;
+    bool looks_at_pixels = type == step_find("trim") || type == step_find("deskew");
 
-    return step->is_random && type->geometric &&
+    return (step->is_random || (looks_at_pixels && follows_draw)) && type->geometric &&
            !(type->keeps_size && type->keeps_size(step->options.args));
 }
 
 /* Finds out whether the number of batches follows from the number of items. */
-static void study_chain(struct imgpre_loader *loader)
+static enum imgpre_status study_chain(struct imgpre_loader *loader, struct imgpre_error *error)
 {
     const struct imgpre_chain *chain = loader->chain;
+    bool follows_draw = false;
     bool is_drawn = false;
 
     loader->copies = chain_has_tiles(chain) ? 0 : (uint64_t)chain->options.copies;
     for (const struct step *step = chain->steps; step; step = step->next) {
         bool is_tile = step->type->cut && step->type != &step_copies;
-        /* Parts would make up with repeats for all that it passes over. */
-        bool is_select = step->type == step_find("select") && loader_has_parts(loader);
+        bool is_select = step->type == step_find("select");
 
-        is_drawn |= draws_size(step);
+        is_drawn |= draws_size(step, follows_draw);
+        follows_draw |= step->is_random;
         loader->groups_sizes |= step->type == step_find("bucket");
-        if (is_tile || is_select || loader->groups_sizes) {
-            loader->info.reads_headers = true;
+        /* Parts would make up with repeats for all that select passes over. */
+        loader->info.reads_headers |=
+            is_tile || loader->groups_sizes || (is_select && loader_has_parts(loader));
+        if (is_tile || is_select || loader->groups_sizes)
             loader->sizes_are_drawn = is_drawn;
-        }
     }
+    if (loader->groups_sizes && loader->sizes_are_drawn && chain->cut_count)
+        return fail(error, IMGPRE_ERR_ARGUMENT,
+                    "an image's tiles and --copies go into one bucket, so with those no size may "
+                    "be random");
+    return IMGPRE_OK;
 }
 
 static enum imgpre_status open_stream(struct imgpre_loader *loader, struct imgpre_error *error)
@@ -137,7 +146,7 @@ enum imgpre_status loader_open(struct imgpre_loader *loader, const char *chain,
 {
     TRY(chain_new(&loader->chain, error));
     TRY(loader_parse(&loader->options, loader->chain, chain, words, error));
-    study_chain(loader);
+    TRY(study_chain(loader, error));
     loader->options.items.jobs = loader_threads(loader, 1);
     loader->observer = (struct observer){ .context = &loader->warnings, .warn = keep_warning };
     loader->items = (struct batch){ &loader->options.items, loader->chain, &loader->observer };
