@@ -56,8 +56,9 @@ static int quota_above(const char *mount, const char *group)
 {
     char folder[LINE_SIZE + 32];
     int cpus = INT_MAX;
+    size_t length = strcspn(group, "\n");
 
-    snprintf(folder, sizeof folder, "%s%.*s", mount, (int)strcspn(group, "\n"), group);
+    snprintf(folder, sizeof folder, "%s%.*s", mount, length > 1 ? (int)length : 0, group);
     for (;;) {
         char *slash = strrchr(folder + strlen(mount), '/');
 

@@ -24,7 +24,12 @@ def thread_count():
 def start_script(text):
     script = f"import imgpre, os, sys, threading\nCHAIN = {RANDOM!r}\n{text}"
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    return subprocess.Popen([sys.executable, "-c", script], text=True, **pipes)
+
+    def hear_interrupts():  # which a background job ignores
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    command = [sys.executable, "-c", script]
+    return subprocess.Popen(command, text=True, preexec_fn=hear_interrupts, **pipes)  # noqa: PLW1509
 
 
 def run_script(text):
