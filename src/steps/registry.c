@@ -44,6 +44,7 @@ extern const struct step_type step_deconvolve;
 extern const struct step_type step_tensorize;
 
 const struct step_type *const step_registry[] = {
+    /* In the order of the help. */
     &step_convert,
     &step_gray,
     &step_threshold,
