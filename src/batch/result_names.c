@@ -12,7 +12,7 @@ static enum imgpre_status add_name(struct buffer *out, struct task *task, const 
         return fail(&task->error, IMGPRE_ERR_DATA, "its name would lead out of the output folder");
     if (batch->extension)
         replace_extension(out, batch->extension);
-    else if (batch->keeps_formats && needs_stand_in(buffer_text(out)))
+    else if (batch->keeps_formats && needs_stand_in(buffer_text(out), task->item.path))
         replace_extension(out, STAND_IN_EXTENSION);
     rename_stem(out, task_last_result(task)->suffix, ending);
     return buffer_status(out, &task->error);

@@ -155,10 +155,11 @@ static struct encoding nearest_encoding(struct task *task, struct write_options 
 {
     struct encoding encoding = task_own_encoding(task, options);
     const char *name = task->item.name;
+    bool is_renamed = needs_stand_in(name, task->item.path);
 
-    if (!encoding.format->is_read_only && !needs_stand_in(name))
+    if (!encoding.format->is_read_only && !is_renamed)
         return encoding;
-    if (needs_stand_in(name))
+    if (is_renamed)
         warnings_add(&task->notices, "GIF, HEIC and JPEG XL are not written, so their results are "
                                      "PNG; -f jpg makes photos smaller");
 

@@ -3,13 +3,11 @@
 #include "codecs/foreign.h"
 #include "codecs/mask.h"
 
-enum { HEAD_SIZE = 512 };
-
 static enum imgpre_status find_format(struct reader *reader)
 {
     struct span head;
 
-    TRY(source_peek(reader->source, 0, HEAD_SIZE, &head, reader->error));
+    TRY(source_peek(reader->source, 0, FORMAT_HEAD_SIZE, &head, reader->error));
 
     const struct image_format *format = image_format_of(head);
 

@@ -4,6 +4,9 @@
 
 #include "codecs/image_format.h"
 
+/* The bytes that tell any format. */
+enum { FORMAT_HEAD_SIZE = 512 };
+
 /*
  * Finds the format from the bytes, reads the header and checks the size against max_pixels.
  * A refusal says what the file is instead. Call reader_close whatever the result.

@@ -7,7 +7,8 @@
 #include <unistd.h>
 
 #include "base/path.h"
-#include "codecs/image_format.h"
+#include "codecs/open.h"
+#include "io/file_id.h"
 #include "tensor/files/tensor_file.h"
 
 bool has_image_extension(const char *name)
@@ -20,13 +21,28 @@ bool has_image_extension(const char *name)
     return image_format_by_extension(extension, NULL) || strcasecmp(extension, "jp2") == 0;
 }
 
-bool needs_stand_in(const char *name)
+/* A FIFO can be read only once, so it is taken at its name. */
+static bool holds_written_format(const char *path)
+{
+    struct source source = { 0 };
+    struct imgpre_error ignored;
+    struct span head;
+    const struct image_format *format = NULL;
+
+    if (is_regular_file(path) && source_open_path(&source, path, &ignored) == IMGPRE_OK &&
+        source_peek(&source, 0, FORMAT_HEAD_SIZE, &head, &ignored) == IMGPRE_OK)
+        format = image_format_of(head);
+    source_free(&source);
+    return format && !format->is_read_only;
+}
+
+bool needs_stand_in(const char *name, const char *path)
 {
     const char *extension = path_extension(name);
     const struct image_format *format =
         *extension ? image_format_by_extension(extension + 1, NULL) : NULL;
 
-    return format && format->is_read_only;
+    return format && format->is_read_only && !(path && holds_written_format(path));
 }
 
 static bool is_hidden_part(const char *part, size_t length)

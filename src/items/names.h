@@ -10,8 +10,8 @@ bool has_image_extension(const char *name);
 /* Of the results of a format that imgpre only reads. It keeps their alpha and depth. */
 #define STAND_IN_EXTENSION "png"
 
-/* Whether the name is of such a format. */
-bool needs_stand_in(const char *name);
+/* Whether the name is of such a format, and the file at `path`, if there is one, of no other. */
+bool needs_stand_in(const char *name, const char *path);
 
 /* True if a walk leaves out a file or folder of this name. */
 bool is_hidden_name(const char *name);

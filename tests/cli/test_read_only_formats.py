@@ -73,9 +73,28 @@ def test_their_results_are_png():
 
 def test_an_outputs_bytes_suit_its_name():
     Path("in/e.jpg").write_bytes(FILES["b.HEIC"])
-    Path("in/f.heic").write_bytes(saved(scene(), "JPEG"))
     run("gray", "in", "-o", "out/")
-    assert [Image.open(f"out/{name}").format for name in ["e.jpg", "f.png"]] == ["JPEG", "PNG"]
+    assert Image.open("out/e.jpg").format == "JPEG"
+
+
+def test_a_file_that_is_only_named_like_them_keeps_its_name_and_format():
+    Path("crawl").mkdir()
+    Path("crawl/e.gif").write_bytes(saved(scene(), "JPEG"))
+    Path("crawl/e.png").write_bytes(saved(scene(), "PNG"))
+    assert "warning" not in run("gray", "crawl", "-o", "out/").stderr
+    assert visible("out") == ["e.gif", "e.png"] and Image.open("out/e.gif").format == "JPEG"
+    assert "2 skipped" in run("gray", "crawl", "-o", "out/", "--resume").stderr
+    run("gray", "+", "pack", "crawl/e.gif", "-o", "gray.tar")
+    with tarfile.open("gray.tar") as shard:
+        assert any(name.endswith(".jpg") for name in shard.getnames())
+
+
+def test_files_that_are_only_selected_keep_their_names():
+    run("select", "--min-side", 1, "in", "-o", "out/")
+    assert {name: Path("out", name).read_bytes() for name in visible("out")} == FILES
+    run("select", "--min-side", 1, "in", "-o", "out.tar")
+    with tarfile.open("out.tar") as archive:
+        assert archive.getnames() == list(FILES)
 
 
 def test_a_name_that_is_taken_fails_only_its_item():

@@ -26,7 +26,8 @@ static enum imgpre_status choose_format(struct invocation *invocation, struct fi
     format->has_typed_quality = param_given(&invocation->groups[GROUP_ENCODING], "quality");
     format->extension = options->format ? format->image.extension : NULL;
     invocation->batch.extension = format->extension;
-    invocation->batch.keeps_formats = keeps_names && !format->extension && !options->batch.in_place;
+    invocation->batch.keeps_formats =
+        keeps_names && !format->extension && !format->keeps_bytes && !options->batch.in_place;
     return IMGPRE_OK;
 }
 

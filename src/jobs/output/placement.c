@@ -54,7 +54,7 @@ static enum imgpre_status check_length(const struct placement *placement, const 
 
 static bool has_stand_in(const struct placement *placement, const struct item *item)
 {
-    return placement->batch->keeps_formats && needs_stand_in(item->name);
+    return placement->batch->keeps_formats && needs_stand_in(item->name, item->path);
 }
 
 static enum imgpre_status name_stand_in(const struct placement *placement, const struct item *item,
