@@ -221,6 +221,18 @@ def test_floats_that_are_made_from_a_missing_one_are_missing(chain):
     assert "mixed" in through(chain, scene(np.uint16(heights > 0), 0))[1]
 
 
+@pytest.mark.parametrize(
+    "chain", ["affine --rotate 20", "affine --rotate 20 --filter bicubic", "pad --size 50"]
+)
+def test_a_fill_of_the_no_data_value_is_missing_and_the_default_draws_a_warning(chain):
+    need_format("tiff")
+    data = scene(np.full((40, 40), 100, np.float32), -9999)
+    result, said = through(chain, data, "--fill", "-9999")
+    assert set(np.rint(result).flat) == {-9999, 100} and said == ""
+    assert "counts as data" in through(chain, data)[1]
+    assert "counts as data" not in through(chain, scene(np.ones((40, 40), np.float32), 0))[1]
+
+
 def test_the_no_data_value_follows_or_is_dropped_with_a_warning():
     need_format("tiff")
     data = scene(noise(8, 8, 1), 255)

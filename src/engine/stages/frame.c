@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "engine/stages/fill.h"
+#include "engine/stages/no_data.h"
 
 struct frame {
     int x, y; /* of its corner, in the input */
@@ -74,8 +75,10 @@ void plan_frame(struct plan *plan, struct rect frame, struct numbers fill)
 
     if (is_inside && frame.width == in.width && frame.height == in.height)
         return;
-    if (!is_inside)
+    if (!is_inside) {
         state.fill = plan_fill(plan, fill);
+        plan_warn_of_zero_fill(plan, fill);
+    }
     plan_add(plan, &stage);
     plan_move(plan, matrix_translate(-frame.x, -frame.y));
     plan_clip(plan);

@@ -16,6 +16,16 @@ void plan_warn_of_lost_no_data(struct plan *plan)
                         "geometry, filters and stretch, with its --depth, keep it");
 }
 
+void plan_warn_of_zero_fill(struct plan *plan, struct numbers fill)
+{
+    struct no_data no_data = plan->traits.no_data;
+    bool is_zero = fill.count == 0 || (fill.count == 1 && fill.values[0] == 0);
+
+    if (is_zero && no_data.is_declared && no_data.value != 0 && !plan->options->mask)
+        plan_warn(plan, "what lies outside the image becomes 0, which counts as data; give pad or "
+                        "affine the no-data value as --fill");
+}
+
 struct replacement {
     float from, to; /* NaN is replaced too */
 };

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "engine/options/param.h"
 #include "engine/plan.h"
 
 /* The declared value, or else NaN, which equals no sample. */
@@ -17,6 +18,9 @@ void plan_lose_no_data(struct plan *plan);
 
 /* Warns if that has happened, for what would have used the value. */
 void plan_warn_of_lost_no_data(struct plan *plan);
+
+/* Warns if what lies outside the image becomes 0, and so data, where a value could mark it. */
+void plan_warn_of_zero_fill(struct plan *plan, struct numbers fill);
 
 /* Between these two, missing floats are NaN, so that whatever is made from one is missing too. */
 void plan_hide_no_data(struct plan *plan);

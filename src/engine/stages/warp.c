@@ -4,6 +4,7 @@
 
 #include "base/samples.h"
 #include "engine/stages/fill.h"
+#include "engine/stages/no_data.h"
 #include "engine/stages/pixels.h"
 #include "engine/stages/warp_pillow.h"
 #include "kernels/dsp.h"
@@ -216,6 +217,15 @@ static union pixel weighted_float(union pixel pixel, struct shape shape)
     return result;
 }
 
+/* As plan_hide_no_data has done to the image, so that the edge is not mixed with that number. */
+static void hide_missing_fill(union pixel *fill, const struct plan *plan)
+{
+    for (int c = 0; plan->shape.type == SAMPLE_F32 && c < shape_colors(plan->shape); c++) {
+        if (fill->f32[c] == no_data_or_nan(plan->traits.no_data))
+            fill->f32[c] = NAN;
+    }
+}
+
 static void plan_stages(struct plan *plan, struct warp *warp, struct extent size)
 {
     struct shape in = plan->shape;
@@ -235,6 +245,7 @@ static void plan_stages(struct plan *plan, struct warp *warp, struct extent size
     };
 
     if (in_floats) {
+        hide_missing_fill(&warp->fill, plan);
         warp->fill = weighted_float(warp->fill, in);
         plan_to_weighted_float(plan);
     }
@@ -259,8 +270,10 @@ void plan_warp(struct plan *plan, struct matrix map, struct extent size,
         return;
     }
     warp.has_terms = terms_fit(&warp.inverse, size);
-    if (style->border == WARP_CONSTANT)
+    if (style->border == WARP_CONSTANT) {
         warp.fill = plan_fill(plan, style->fill);
+        plan_warn_of_zero_fill(plan, style->fill);
+    }
     if (style->filter != WARP_NEAREST && !plan->options->mask && !lands_on_pixels(&warp.inverse)) {
         warp.taps = style->filter == WARP_BICUBIC ? 4 : 2;
         warp_phases(warp.phases, warp.taps);
