@@ -106,3 +106,12 @@ def test_what_cannot_follow_is_dropped_with_a_warning():
         assert {SCALE, TIEPOINTS, MATRIX, KEYS, RPC} & set(opened(result.stdout).tag_v2) == kept
         assert "cannot follow" in result.stderr
     assert "GeoTIFF" in run("convert", "-f", "npy", stdin=data).stderr
+
+
+def test_band_names_and_scales_do_not_pass_to_other_bands():
+    gdal_metadata = 42112
+    text = '<GDALMetadata><Item name="SCALE" sample="0" role="scale">0.1</Item></GDALMetadata>'
+    data = scene(np.zeros((8, 8, 5), np.uint8), tags={gdal_metadata: text.encode()})
+    crop = ["crop", "--center", 4, "--keep-metadata", "-f", "tiff"]
+    assert text.encode() in run(*crop, stdin=data).stdout
+    assert text.encode() not in run(*crop, "--bands", "4,3,2,1,0", stdin=data).stdout

@@ -8,7 +8,7 @@
 #include "codecs/tiff/geo_tags.h"
 #include "codecs/tiff/pages.h"
 
-enum { TAG_DESCRIPTION = 270, TAG_XMP = 700, TAG_PHOTOSHOP = 34377 };
+enum { TAG_DESCRIPTION = 270, TAG_XMP = 700, TAG_PHOTOSHOP = 34377, TAG_GDAL_BANDS = 42112 };
 enum { TAG_EXIF = 34665, TAG_GPS = 34853, TAG_INTEROPERABILITY = 40965 };
 enum { DEEPEST_DIRECTORY = 2, LARGEST_ENTRY = 20 };
 
@@ -105,6 +105,8 @@ static enum imgpre_status keep_values(struct reader *reader, struct extra_list *
         extra.kind = EXTRA_GEOMETRY;
     else if (entry->tag == TAG_PHOTOSHOP && entry->size == entry->count)
         extra.kind = EXTRA_PHOTOSHOP;
+    else if (entry->tag == TAG_GDAL_BANDS)
+        extra.kind = EXTRA_COLOR;
     return extra_list_add(list, extra);
 }
 
