@@ -134,6 +134,8 @@ enum imgpre_status encode_plan(struct worker *worker, const struct encoding *enc
         return plan_stored_labels(plan, encoding);
     if (!encoding->format->writing->takes_bands)
         plan_colors(plan);
+    else if (encoding->format != worker_format(worker))
+        plan_warn_of_unsaid_alpha(plan);
     if (plan->status != IMGPRE_OK) {
         error_prefix(plan->error, "%s", encoding->format->title);
         return plan->status;

@@ -134,8 +134,8 @@ enum imgpre_status choose_member_format(struct invocation *invocation, struct en
 
 bool asks_for_no_change(struct invocation *invocation)
 {
-    static const char *const changing[] = { "quality",     "compress", "subsampling",
-                                            "progressive", "dpi",      "srgb" };
+    static const char *const changing[] = { "quality", "compress", "subsampling", "progressive",
+                                            "dpi",     "srgb",     "bands" };
 
     for (const struct step *step = invocation->chain->steps; step; step = step->next) {
         if (step->type != step_find("select"))

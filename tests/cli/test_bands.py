@@ -2,6 +2,7 @@
 
 import json
 import re
+import tarfile
 
 import numpy as np
 import pytest
@@ -176,6 +177,16 @@ def test_picking_from_any_format():
         run("convert", f"--bands={wrong}", stdin=png, status=2)
 
 
+@pytest.mark.parametrize("command", ["pack", "select --min-side 1"])
+def test_commands_that_copy_files_pick_too(command, tmp_path):
+    pixels = noise(9, 7, 5)
+    (tmp_path / "a.tif").write_bytes(scene(pixels))
+    run(*command.split(), "--bands", "3,2,1", "a.tif", "-o", "out.tar", cwd=tmp_path)
+    with tarfile.open(tmp_path / "out.tar") as archive:
+        [image] = [name for name in archive.getnames() if ".tif" in name]
+        assert_same(read(archive.extractfile(image).read()), pixels[..., [3, 2, 1]])
+
+
 def test_masks_are_not_picked_from(tmp_path):
     pixels, labels = noise(12, 8, 13, np.uint16), noise(12, 8, 1)
     for folder in ("images", "masks"):
@@ -234,6 +245,21 @@ def test_an_array_of_four_is_rgba_only_where_colours_are_needed():
     assert "taken for alpha" in run("tensorize", stdin=npy_bytes(pixels)).stderr
     declared = "convert --channels 4 + resize --size 5"
     assert_same(through(declared, npy_bytes(pixels))[0], through(declared, saved(pixels, "PNG"))[0])
+
+
+@pytest.mark.parametrize(
+    "chain",
+    ["resize --size 5", "gauss", "pad --size 12 --fill 9", "convert -f tiff", "stats"],
+)
+def test_an_alpha_that_is_not_declared_draws_a_warning_where_it_matters(chain):
+    def warns(*words, channels=4):
+        return "if it is alpha" in run(*words, stdin=npy_bytes(noise(9, 7, channels))).stderr
+
+    assert warns(*chain.split()) and warns(*chain.split(), channels=2)
+    assert not warns(*chain.split(), channels=5)
+    assert not warns(*chain.split(), "--bands", "0,1,2,3")
+    assert not warns("convert", "--channels", 4, "+", *chain.split())
+    assert not warns("crop", "--center", 3, "-f", "npy")
 
 
 def test_fill_takes_a_value_for_each_band():

@@ -76,6 +76,8 @@ union pixel plan_fill(struct plan *plan, struct numbers fill)
                   fill.count, shape.channels);
         return pixel;
     }
+    if (fill.count == 1 && fill.values[0] != 0)
+        plan_warn_of_unsaid_alpha(plan);
     for (int channel = 0; fill.count > 0 && channel < shape.channels; channel++) {
         double value = (shape_has_bands(shape) ? band_value : color_value)(fill, shape, channel);
 

@@ -85,6 +85,14 @@ void plan_colors(struct plan *plan)
     }
 }
 
+void plan_warn_of_unsaid_alpha(struct plan *plan)
+{
+    if (shape_has_bands(plan->shape) && plan->shape.picture_channels == plan->shape.channels)
+        plan_warn(plan, "the last channel of an array was treated as a band; if it is alpha, "
+                        "start with 'convert --channels 4 +' (or 2), and if not, name all with "
+                        "--bands");
+}
+
 double gray_of(const void *samples, size_t first, enum sample_type type,
                const struct gray_weights *weights)
 {

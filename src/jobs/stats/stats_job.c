@@ -22,8 +22,10 @@ struct measurement {
 static enum imgpre_status measure_channels(struct measurement *measurement, struct plan *plan,
                                            int wanted, struct buffer *records)
 {
-    if (wanted == CHANNELS_AUTO && shape_has_bands(plan->shape))
+    if (wanted == CHANNELS_AUTO && shape_has_bands(plan->shape)) {
+        plan_warn_of_unsaid_alpha(plan);
         wanted = CHANNELS_ALL;
+    }
     if (wanted == CHANNELS_AUTO || wanted == 3) {
         /* Gray is summed once, and then stands for each colour. */
         plan_colors(plan);
