@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from image_files import need_format
 from support import noise, npy_bytes, run
 from tensor_models import bicubic
 from trees import make_classes, save
@@ -161,3 +162,12 @@ def test_refusals(tmp_path):
         ("a.npy absent.npy", 1, "absent.npy: No such file"),
     ]:
         assert message in run("compare", *line.split(), status=status).stderr
+
+
+def test_pages_that_are_not_compared_draw_a_warning():
+    need_format("tiff")
+    first, second = (Image.fromarray(noise(8, 8, seed=seed)) for seed in (0, 1))
+    first.save("a.tif", save_all=True, append_images=[second])
+    first.save("b.tif")
+    said = run("compare", "a.tif", "b.tif").stderr
+    assert "a.tif: warning: it has several pages" in said and "b.tif" not in said

@@ -12,11 +12,17 @@ enum { READ_SIZE = 1 << 20, CHUNK = 1024 };
 #define LARGEST_SAMPLE_EXPLAINED ((size_t)512 << 20)
 
 static enum imgpre_status decode(struct side *side, struct worker *worker,
-                                 const struct imgpre_chain *chain, struct imgpre_error *error)
+                                 const struct imgpre_chain *chain, const struct observer *observer,
+                                 struct imgpre_error *error)
 {
     struct tensor_input *input = &side->input;
 
     TRY(worker_open(worker, chain, &input->source, error));
+
+    const char *unread = dropped_text(worker_info(worker)->dropped);
+
+    if (unread)
+        observer->warn(observer->context, input->name, unread);
 
     struct shape shape = worker_plan(worker)->shape;
     size_t size = size_mul(shape_row_size(shape), (size_t)shape.height);
@@ -55,7 +61,7 @@ enum imgpre_status side_open(struct side *side, const char *path, const char *ke
     side->is_image = true;
     side->layout = LAYOUT_NHWC;
 
-    enum imgpre_status status = decode(side, &worker, chain, error);
+    enum imgpre_status status = decode(side, &worker, chain, observer, error);
 
     worker_free(&worker);
     if (status != IMGPRE_OK)
