@@ -44,7 +44,7 @@ extern const struct step_type step_deconvolve;
 extern const struct step_type step_tensorize;
 
 const struct step_type *const step_registry[] = {
-    /* In the order of the help. */
+    /* Tone and colour. The help keeps this order. */
     &step_convert,
     &step_gray,
     &step_threshold,
@@ -54,6 +54,7 @@ const struct step_type *const step_registry[] = {
     &step_equalize,
     &step_flatfield,
     &step_color,
+    /* Geometry, and augmentation. */
     &step_resize,
     &step_resize_bicubic,
     &step_bucket,
@@ -72,6 +73,7 @@ const struct step_type *const step_registry[] = {
     &step_trivial_augment,
     &step_tile,
     &step_grid,
+    /* Filters. */
     &step_mean,
     &step_median,
     &step_gauss,
