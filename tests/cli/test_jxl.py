@@ -64,3 +64,12 @@ def test_damage_and_limits(name):
         assert "cut short" in refusal(whole[:length], is_quiet=False)
     assert "damaged" in refusal(whole[:-200] + b"\xff" * 200, is_quiet=False)
     assert "--max-pixels" in refusal(whole, "--max-pixels", 72 * 64 - 1)
+
+
+def test_a_second_codestream_on_standard_input_is_not_lost_in_silence():
+    bare = [path.read_bytes() for path in CODED.glob("*.jxl") if path.stem != "frames"]
+    bare = [data for data in bare if data.startswith(b"\xff\x0a")]
+    assert bare
+    for data in bare:
+        assert "follow" not in run("convert", "-f", "npy", stdin=data).stderr
+        assert "other bytes follow" in run("convert", "-f", "npy", stdin=data * 2).stderr

@@ -19,6 +19,7 @@
     X(JxlDecoderGetICCProfileSize)        \
     X(JxlDecoderProcessInput)             \
     X(JxlDecoderReleaseBoxBuffer)         \
+    X(JxlDecoderReleaseInput)             \
     X(JxlDecoderReset)                    \
     X(JxlDecoderSetBoxBuffer)             \
     X(JxlDecoderSetDecompressBoxes)       \

@@ -4,6 +4,7 @@
 #ifdef HAVE_JXL
 
 #include <math.h>
+#include <stdio.h>
 
 #include "base/samples.h"
 #include "codecs/boxed_metadata.h"
@@ -247,6 +248,17 @@ static void restore_labels(const struct view *pixels, struct shape shape, int bi
     }
 }
 
+/* Only decoding finds the end of a bare codestream, so a stream of them arrives as one file. */
+static void note_later_bytes(struct reader *reader, const struct jxl_reader *jxl)
+{
+    if (jxl->header.have_container || reader->info.has_more_frames ||
+        libjxl.JxlDecoderProcessInput(jxl->decoder) != JXL_DEC_SUCCESS ||
+        libjxl.JxlDecoderReleaseInput(jxl->decoder) == 0)
+        return;
+    snprintf(reader->warning, sizeof reader->warning,
+             "other bytes follow the image, and are not read; if they are images, pipe a tar");
+}
+
 static enum imgpre_status jxl_start(struct reader *reader, struct rect *region)
 {
     static const JxlDataType types[] = {
@@ -269,6 +281,7 @@ static enum imgpre_status jxl_start(struct reader *reader, struct rect *region)
     TRY(check(reader, libjxl.JxlDecoderSetImageOutBuffer(jxl->decoder, &format, pixels,
                                                          shape.height * shape_row_size(shape))));
     TRY(await(reader, jxl->decoder, JXL_DEC_FULL_IMAGE));
+    note_later_bytes(reader, jxl);
     libjxl.JxlDecoderReset(jxl->decoder); /* which frees its own copy, in floats */
     if (reader->options.mask && shape.type != SAMPLE_F32)
         restore_labels(&jxl->pixels, shape, reader->info.stored_bits);
