@@ -317,3 +317,11 @@ def test_a_thousand_pages_take_the_memory_of_a_few_and_linear_work():
     assert peaks[1] - peaks[0] <= 4
     assert reads[1] <= 5 * reads[0]
     assert opened(Path("out.tif").read_bytes()).n_frames == 1000
+
+
+def test_a_page_that_meets_a_file_of_its_name_stops_the_run(tmp_path):
+    page = Image.new("L", (4, 4))
+    page.save(tmp_path / "a.tif", save_all=True, append_images=[page.copy()])
+    page.save(tmp_path / "a_f0001.tif")
+    words = ["convert", "--frames", "all", "a.tif", "a_f0001.tif", "-o", "out/"]
+    assert "rename one" in run(*words, cwd=tmp_path, status=2).stderr

@@ -164,7 +164,7 @@ static enum imgpre_status check_pair(struct placement *placement, struct claim p
 
     if (placement->batch->options->in_place)
         advice = "list each file once";
-    else if (strcmp(first->name, second->name) == 0)
+    else if (strcmp(item_file_name(first), item_file_name(second)) == 0)
         advice = share_archive(first, second) ? "extracting the archive keeps the later one"
                                               : "--root keeps their folders in their names";
     return fail(error, IMGPRE_ERR_ARGUMENT, "%.300s and %.300s would both be written to %.300s; %s",
