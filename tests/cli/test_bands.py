@@ -262,6 +262,16 @@ def test_an_alpha_that_is_not_declared_draws_a_warning_where_it_matters(chain):
     assert not warns("crop", "--center", 3, "-f", "npy")
 
 
+@pytest.mark.parametrize("channels", [3, 4, 5])
+def test_untensorize_says_when_a_tiff_lacks_what_may_be_alpha(channels, tmp_path):
+    np.save(tmp_path / "rows.npy", np.zeros((2, channels, 9, 7), np.uint8))
+    for extension in ["npy", "tiff"]:
+        result = run(
+            "untensorize", "rows.npy", "-f", extension, "-o", f"{extension}/", cwd=tmp_path
+        )
+        assert ("if it is alpha" in result.stderr) == (extension == "tiff" and channels == 4)
+
+
 def test_fill_takes_a_value_for_each_band():
     data = scene(noise(4, 4, 5))
     assert through("pad --size 6 --fill 1,2,3,4,5", data)[0][0, 0].tolist() == [1, 2, 3, 4, 5]

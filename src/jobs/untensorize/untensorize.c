@@ -127,6 +127,9 @@ static enum imgpre_status restore_row(struct untensorize_job *job, struct task *
         warnings_add(&task->notices,
                      "many values lie outside black to white and are clipped; type the "
                      "tensor's --preset, --mean and --std, or --divide; or add --stretch");
+    if (image.shape.picture_channels && strcmp(job->encoding->format->name, "tiff") == 0)
+        warnings_add(&task->notices,
+                     "the last channel is written as a band; if it is alpha, -f png says so");
     return encode_image(job, task, &image);
 }
 
