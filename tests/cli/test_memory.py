@@ -5,6 +5,7 @@ import os
 import numpy as np
 import pytest
 
+from image_files import need_library
 from support import IMGPRE, IS_SANITIZED, noise, peak_megabytes
 from trees import save
 
@@ -60,3 +61,14 @@ def test_a_file_of_patches_holds_one_result_for_each_thread(threads, tmp_path):
     peak = peak_megabytes(IMGPRE, *command, folder, "-o", tmp_path / "x.safetensors")
     (tmp_path / "x.safetensors").unlink()
     assert peak <= (threads + 0.5) * result_megabytes
+
+
+def test_a_gif_s_first_frame_costs_the_same_however_many_follow(tmp_path):
+    need_library("giflib")
+    screen = b"GIF89a\1\0\1\0\x80\0\0" + bytes(6)
+    dot = b",\0\0\0\0\1\0\1\0\0\2\2\x44\1\0"
+    peaks = []
+    for count in (2, 400_000):
+        (tmp_path / "a.gif").write_bytes(screen + dot * count + b";")
+        peaks.append(peak_megabytes(IMGPRE, "gray", tmp_path / "a.gif", "-o", tmp_path / "a.png"))
+    assert peaks[1] - peaks[0] < 4

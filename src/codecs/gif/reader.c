@@ -154,6 +154,17 @@ static enum disposal disposal_of(int mode, bool is_first)
     return mode == DISPOSE_BACKGROUND ? DISPOSE_CLEAR : DISPOSE_KEEP;
 }
 
+/* To read the first frame, it is enough to know it and the latest, however many there are. */
+static void forget_middle_frame(struct frame_list *list)
+{
+    struct frame *frames = list->frames.data;
+
+    if (list->count < 3)
+        return;
+    frames[1] = frames[--list->count];
+    buffer_truncate(&list->frames, list->count * sizeof *frames);
+}
+
 static enum imgpre_status walk_frames(struct reader *reader, struct frame_list *list)
 {
     struct gif_reader *gif = reader->state;
@@ -176,6 +187,8 @@ static enum imgpre_status walk_frames(struct reader *reader, struct frame_list *
         frame.blends = list->count > 0 && gif->control.TransparentColor != NO_TRANSPARENT_COLOR;
         TRY(frame_list_add(list, frame, reader->error));
         list->has_alpha |= may_leave_holes(gif, list);
+        if (list == &gif->frames)
+            forget_middle_frame(list);
     }
     if (list->count == 0)
         return fail(reader->error, IMGPRE_ERR_DATA, "the GIF has no picture; it may be cut short");
