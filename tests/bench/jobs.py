@@ -154,7 +154,7 @@ def huge_blur(table, inputs):
     vips = ["vips", "gaussblur", path, f"{OUT}/x.jpg[Q=95,subsample-mode=on]", 2]
     ours = imgpre("gauss -s 2", path, "-o", OUT / "x.jpg", jobs=2)
     times = race(ours, command("env", "VIPS_CONCURRENCY=2", *vips), rounds=3)
-    table.speed("a 100-megapixel JPEG, `gauss -s 2`, two threads", "`vips gaussblur`", *times, 1.2)
+    table.speed("a 100-megapixel JPEG, `gauss -s 2`, two threads", "`vips gaussblur`", *times, 2)
     peak = peak_megabytes(IMGPRE, "gauss", "-s2", "-j2", path, "-o", OUT / "x.jpg")
     table.fact("its peak memory", f"{peak:.0f} MB", "at most 48 MB", peak <= 48)
 
@@ -223,9 +223,22 @@ def growth_with_files(table, inputs):
     table.fact("their memory", f"{each:.0f} bytes more a file, whose path has {path_length}")
 
 
+def many_threads(table, inputs):
+    """Only on a machine that has them. Each thread gets all the photos."""
+    counts = [count for count in (4, 8, 16) if count <= len(os.sched_getaffinity(0))]
+    if not counts:
+        return
+    job = [MAIN_JOB, *inputs.files * counts[-1], "-f", "raw", "-o"]
+    for place, output in [("memory", os.devnull), ("a file", OUT / "x.raw")]:
+        one, *times = race(*(imgpre(*job, output, jobs=count) for count in [1, *counts]), rounds=3)
+        for count, time in zip(counts, times, strict=True):
+            row = f"the main job to {place}, {count} threads"
+            table.speed(row, "imgpre on one", time, one, 13 if count == 16 else None)
+
+
 def other_jobs(table, inputs):
     table.section("Other jobs")
     jobs = [thumbnails, png_blur, huge_blur, one_photo, start_up, shared_photo, fast_decode]
-    for job in [*jobs, growth_with_pixels, growth_with_files]:
+    for job in [*jobs, growth_with_pixels, growth_with_files, many_threads]:
         if table.wants(job.__name__):
             job(table, inputs)

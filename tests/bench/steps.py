@@ -195,7 +195,8 @@ def steps(table, inputs):
             is_slow = peer == "scikit-image" or text == "median -k 15"
             times = race(our_step(text, image), theirs, rounds=3 if is_slow else 25, before=None)
             job = f"`{text}`" + (", gray" if image is gray else "")
-            ratio = table.speed(job, peer, *times, 1)
+            target = 1.6 if peer.startswith("torch") else 1.2 if "resize-bicubic" in text else 1
+            ratio = table.speed(job, peer, *times, target)
             ratios += [] if peer == "scikit-image" else [ratio]
     if len(ratios) > 1:
         mean = statistics.geometric_mean(ratios)
