@@ -1,3 +1,5 @@
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for the affinity of threads */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for the affinity of threads */
 #include "base/team.h"
 
 #include <sched.h>
@@ -28,6 +30,7 @@ struct team {
     struct helper *helpers; /* the newest first */
     int size;               /* with the thread that made it */
     bool cannot_grow;
+    cpu_set_t allowed; /* empty if that cannot be known */
 
     pthread_mutex_t lock; /* guards the rest; the atomic ones are also read without it */
     pthread_cond_t announced, finished;
@@ -67,6 +70,7 @@ static void *help(void *argument)
     unsigned heard = 0;
     bool is_ending = false;
 
+    sched_setaffinity(0, sizeof team->allowed, &team->allowed);
     while (!is_ending) {
         await_announcement(team, heard);
         heard = team->announcements;
@@ -92,6 +96,25 @@ bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
     return has_started;
 }
 
+/*
+ * In a virtual machine, Linux may take an idle CPU for a busy one, and leave a new thread beside
+ * its parent for as long as a photo takes. Afterwards the thread is as free as before.
+ */
+static void move_off_this_cpu(pthread_t thread)
+{
+    int current = sched_getcpu();
+    cpu_set_t allowed;
+
+    if (current < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+
+    cpu_set_t others = allowed;
+
+    CPU_CLR((size_t)current, &others);
+    if (pthread_setaffinity_np(thread, sizeof others, &others) == 0)
+        pthread_setaffinity_np(thread, sizeof allowed, &allowed);
+}
+
 static bool add_helper(struct team *team)
 {
     struct helper *helper = malloc(sizeof *helper);
@@ -103,6 +126,7 @@ static bool add_helper(struct team *team)
         free(helper);
         return false;
     }
+    move_off_this_cpu(helper->thread);
     team->helpers = helper;
     team->size++;
     return true;
