@@ -75,8 +75,10 @@ static void cubic_pixels(float *dst, const float *src, const struct cubic_taps *
     }
 }
 
-static void cubic_rgb(float *dst, const uint8_t *src, const struct cubic_taps *taps)
+static void cubic_rgb(float *dst, const uint8_t *src, const struct cubic_taps *taps,
+                      const uint8_t *upcoming)
 {
+    (void)upcoming;
     cubic_rgb_from(dst, src, taps, 0);
 }
 
@@ -91,6 +93,8 @@ void tensor_kernels_init(struct tensor_kernels *kernels, enum cpu cpu)
 #if defined(__x86_64__)
     if (cpu >= CPU_AVX2)
         tensor_kernels_avx2(kernels);
+    if (cpu >= CPU_AVX512)
+        tensor_kernels_avx512(kernels);
 #elif defined(__aarch64__)
     if (cpu >= CPU_NEON)
         tensor_kernels_neon(kernels);

@@ -48,14 +48,19 @@ struct tensor_kernels {
     void (*cubic_plane)(float *dst, const float *src, const struct cubic_taps *taps);
     void (*cubic_pixels)(float *dst, const float *src, const struct cubic_taps *taps,
                          size_t channels);
-    /* The same as cubic_pixels, from RGB bytes. It may read CUBIC_SLACK of them past the row. */
-    void (*cubic_rgb)(float *dst, const uint8_t *src, const struct cubic_taps *taps);
+    /*
+     * The same as cubic_pixels, from RGB bytes. It may read CUBIC_SLACK of them past the row.
+     * `upcoming` is a hint: such a row that will be read next.
+     */
+    void (*cubic_rgb)(float *dst, const uint8_t *src, const struct cubic_taps *taps,
+                      const uint8_t *upcoming);
     void (*cubic_blend)(float *dst, const float *const rows[CUBIC_TAPS],
                         const float weights[CUBIC_TAPS], size_t count);
 };
 
 void tensor_kernels_init(struct tensor_kernels *kernels, enum cpu cpu);
 void tensor_kernels_avx2(struct tensor_kernels *kernels);
+void tensor_kernels_avx512(struct tensor_kernels *kernels);
 void tensor_kernels_neon(struct tensor_kernels *kernels);
 
 #endif

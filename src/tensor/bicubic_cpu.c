@@ -116,7 +116,7 @@ static struct imgpre_tensor row_of(const struct picture *picture, int y)
     return row;
 }
 
-static void read_row(const void *source, void *dst, int y)
+static const void *read_row(const void *source, void *dst, int y)
 {
     const struct picture *x = source;
     const void *packed = x->start + y * x->row_step;
@@ -128,6 +128,7 @@ static void read_row(const void *source, void *dst, int y)
         packed = x->staging;
     }
     x->kernels->widen(dst, packed, x->row_length, x->top_row.dtype);
+    return packed;
 }
 
 static void write_row(const struct picture *out, const float *src, int y)

@@ -114,7 +114,8 @@ static size_t source_pixel_size(const struct cubic_resizer *resizer)
 }
 
 /* `padded` has its pixels, and gets its margins here. Taps reach those only at an image's edge. */
-static void filter_row(const struct cubic_resizer *resizer, float *dst, void *padded)
+static void filter_row(const struct cubic_resizer *resizer, float *dst, void *padded,
+                       const void *upcoming)
 {
     size_t size = source_pixel_size(resizer);
     char *first = (char *)padded + MARGIN * size;
@@ -125,7 +126,7 @@ static void filter_row(const struct cubic_resizer *resizer, float *dst, void *pa
         memcpy(last + i * size, last, size);
     }
     if (resizer->reads_rgb_bytes)
-        resizer->kernels->cubic_rgb(dst, padded, &resizer->taps);
+        resizer->kernels->cubic_rgb(dst, padded, &resizer->taps, upcoming);
     else if (resizer->channels == 1)
         resizer->kernels->cubic_plane(dst, padded, &resizer->taps);
     else
@@ -149,8 +150,10 @@ void cubic_row(const struct cubic_resizer *resizer, float *dst, int y, cubic_rea
         float *row = (float *)(filtered + place * filtered_size);
 
         if (head->kept[place] != source_y + 1) {
-            read(source, padded + MARGIN * source_pixel_size(resizer), source_y);
-            filter_row(resizer, row, padded);
+            const void *upcoming =
+                read(source, padded + MARGIN * source_pixel_size(resizer), source_y);
+
+            filter_row(resizer, row, padded, upcoming);
             head->kept[place] = source_y + 1;
         }
         rows[tap] = row;

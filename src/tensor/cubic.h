@@ -44,8 +44,8 @@ size_t cubic_scratch_size(const struct cubic_resizer *resizer);
 /* Fills the other members. The table must last as long as the resizer. */
 void cubic_prepare(struct cubic_resizer *resizer, void *table);
 
-/* Writes the source columns of row y. */
-typedef void cubic_reader(const void *source, void *dst, int y);
+/* Writes the source columns of row y. Returns where the next row's will come from, as a hint. */
+typedef const void *cubic_reader(const void *source, void *dst, int y);
 
 /*
  * Makes output row y. `scratch` is aligned, and remembers the rows that it has read: it starts

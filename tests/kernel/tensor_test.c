@@ -157,8 +157,8 @@ static void check_cubic_rgb(const struct dsp *c, const struct dsp *simd)
     float *expected = random_floats(count, 0, 1);
     float *actual = random_floats(count + CUBIC_SLACK, 0, 1);
 
-    c->tensor.cubic_rgb(expected, src, &taps);
-    simd->tensor.cubic_rgb(actual, src, &taps);
+    c->tensor.cubic_rgb(expected, src, &taps, src);
+    simd->tensor.cubic_rgb(actual, src, &taps, src);
     expect_same(expected, actual, count * sizeof(float));
 }
 

@@ -116,7 +116,8 @@ static void cubic_pixels(float *dst, const float *src, const struct cubic_taps *
     }
 }
 
-static void cubic_rgb(float *dst, const uint8_t *src, const struct cubic_taps *table)
+static void cubic_rgb(float *dst, const uint8_t *src, const struct cubic_taps *table,
+                      const uint8_t *upcoming)
 {
     /* An index past the table gives zero, which widens the first tap's three bytes to words. */
     const uint32x4_t first_tap = { 0x80808000, 0x80808001, 0x80808002, 0x80808080 };
@@ -127,6 +128,7 @@ static void cubic_rgb(float *dst, const uint8_t *src, const struct cubic_taps *t
         float32x4_t weights = vld1q_f32(taps.weights + i * CUBIC_TAPS);
         float32x4_t tap[CUBIC_TAPS];
 
+        __builtin_prefetch(upcoming + 3 * (size_t)taps.first[i]);
         for (unsigned k = 0; k < CUBIC_TAPS; k++) {
             uint8x16_t words = vqtbl1q_u8(bytes, vreinterpretq_u8_u32(first_tap + 3 * k));
 

@@ -266,7 +266,8 @@ static ALWAYS_INLINE size_t cubic_pixel_pairs(float *dst, const float *src, stru
     return i;
 }
 
-static void cubic_rgb(float *dst, const uint8_t *src, const struct cubic_taps *table)
+static void cubic_rgb(float *dst, const uint8_t *src, const struct cubic_taps *table,
+                      const uint8_t *upcoming)
 {
     /* Widens the first tap's three bytes to words. */
     const __m256i first_tap =
@@ -279,6 +280,7 @@ static void cubic_rgb(float *dst, const uint8_t *src, const struct cubic_taps *t
                                             (const void *)(src + 3 * (size_t)taps.first[i]));
         __m256 tap[CUBIC_TAPS];
 
+        __builtin_prefetch(upcoming + 3 * (size_t)taps.first[i]);
         for (int k = 0; k < CUBIC_TAPS; k++)
             tap[k] = _mm256_cvtepi32_ps(
                 _mm256_shuffle_epi8(bytes, _mm256_add_epi32(first_tap, _mm256_set1_epi32(3 * k))));

@@ -64,7 +64,7 @@ struct strip {
     const struct view *src;
 };
 
-static void read_row(const void *source, void *dst, int y)
+static const void *read_row(const void *source, void *dst, int y)
 {
     const struct strip *strip = source;
     const struct stage *stage = strip->stage;
@@ -76,6 +76,7 @@ static void read_row(const void *source, void *dst, int y)
         stage->dsp->pixel.u8_to_float(dst, row, count, 1);
     else
         memcpy(dst, row, (size_t)resizer->source_columns.count * strip->src->pixel_size);
+    return (const uint8_t *)row + strip->src->stride;
 }
 
 /* On f32, or on u8, which is converted a row at a time while that row is in the first cache. */
