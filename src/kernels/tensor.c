@@ -82,6 +82,12 @@ static void cubic_rgb(float *dst, const uint8_t *src, const struct cubic_taps *t
     cubic_rgb_from(dst, src, taps, 0);
 }
 
+static void cubic_blend_u8(uint8_t *dst, const float *const rows[CUBIC_TAPS],
+                           const float weights[CUBIC_TAPS], size_t count)
+{
+    cubic_blend_u8_from(dst, rows, weights, 0, count);
+}
+
 void tensor_kernels_init(struct tensor_kernels *kernels, enum cpu cpu)
 {
     use_typed_forms(kernels);
@@ -89,6 +95,7 @@ void tensor_kernels_init(struct tensor_kernels *kernels, enum cpu cpu)
     kernels->cubic_plane = cubic_plane;
     kernels->cubic_pixels = cubic_pixels;
     kernels->cubic_rgb = cubic_rgb;
+    kernels->cubic_blend_u8 = cubic_blend_u8;
     kernels->cubic_blend = cubic_blend_loop;
 #if defined(__x86_64__)
     if (cpu >= CPU_AVX2)

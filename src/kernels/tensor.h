@@ -56,6 +56,10 @@ struct tensor_kernels {
                       const uint8_t *upcoming);
     void (*cubic_blend)(float *dst, const float *const rows[CUBIC_TAPS],
                         const float weights[CUBIC_TAPS], size_t count);
+    /* The same, rounded and clamped. The rows were made from bytes, so no sum is far outside them.
+     */
+    void (*cubic_blend_u8)(uint8_t *dst, const float *const rows[CUBIC_TAPS],
+                           const float weights[CUBIC_TAPS], size_t count);
 };
 
 void tensor_kernels_init(struct tensor_kernels *kernels, enum cpu cpu);

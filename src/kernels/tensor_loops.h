@@ -3,6 +3,7 @@
 #define KERNELS_TENSOR_LOOPS_H
 
 #include "kernels/half.h"
+#include "kernels/pixel_loops.h"
 #include "kernels/tensor.h"
 
 /* For a loop that is called with each dtype as a constant, and so is compiled once for each. */
@@ -78,6 +79,14 @@ static inline void cubic_blend_loop(float *restrict dst, const float *const rows
 {
     for (size_t i = 0; i < count; i++)
         dst[i] = cubic_sum(rows[0][i], rows[1][i], rows[2][i], rows[3][i], weights);
+}
+
+static inline void cubic_blend_u8_from(uint8_t *restrict dst, const float *const rows[CUBIC_TAPS],
+                                       const float weights[CUBIC_TAPS], size_t begin, size_t count)
+{
+    for (size_t i = begin; i < count; i++)
+        dst[i] = (uint8_t)round_level(
+            cubic_sum(rows[0][i], rows[1][i], rows[2][i], rows[3][i], weights), UINT8_MAX);
 }
 
 #endif

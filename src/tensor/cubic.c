@@ -133,7 +133,7 @@ static void filter_row(const struct cubic_resizer *resizer, float *dst, void *pa
         resizer->kernels->cubic_pixels(dst, padded, &resizer->taps, resizer->channels);
 }
 
-void cubic_row(const struct cubic_resizer *resizer, float *dst, int y, cubic_reader *read,
+void cubic_row(const struct cubic_resizer *resizer, void *dst, int y, cubic_reader *read,
                const void *source, void *scratch)
 {
     struct scratch_head *head = scratch;
@@ -158,5 +158,11 @@ void cubic_row(const struct cubic_resizer *resizer, float *dst, int y, cubic_rea
         }
         rows[tap] = row;
     }
-    resizer->kernels->cubic_blend(dst, rows, weights, resizer->taps.count * resizer->channels);
+
+    size_t count = resizer->taps.count * resizer->channels;
+
+    if (resizer->writes_bytes)
+        resizer->kernels->cubic_blend_u8(dst, rows, weights, count);
+    else
+        resizer->kernels->cubic_blend(dst, rows, weights, count);
 }

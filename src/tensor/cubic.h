@@ -26,13 +26,13 @@ struct cubic_span {
 /* The inputs that some outputs read. */
 struct cubic_span cubic_needs(const struct cubic_axis *axis, struct cubic_span outputs);
 
-/* Set the first six members. The size functions need no more, and saturate at SIZE_MAX. */
+/* Set the first seven members. The size functions need no more, and saturate at SIZE_MAX. */
 struct cubic_resizer {
     const struct tensor_kernels *kernels;
     struct cubic_axis horizontal, vertical;
-    struct cubic_span columns; /* of the output: the ones to make */
-    size_t channels;           /* interleaved */
-    bool reads_rgb_bytes;      /* in place of floats */
+    struct cubic_span columns;          /* of the output: the ones to make */
+    size_t channels;                    /* interleaved */
+    bool reads_rgb_bytes, writes_bytes; /* in place of floats */
 
     struct cubic_span source_columns;
     struct cubic_taps taps;
@@ -51,7 +51,7 @@ typedef const void *cubic_reader(const void *source, void *dst, int y);
  * Makes output row y. `scratch` is aligned, and remembers the rows that it has read: it starts
  * zeroed or with cubic_forget, and needs cubic_forget before it serves another source.
  */
-void cubic_row(const struct cubic_resizer *resizer, float *dst, int y, cubic_reader *read,
+void cubic_row(const struct cubic_resizer *resizer, void *dst, int y, cubic_reader *read,
                const void *source, void *scratch);
 void cubic_forget(const struct cubic_resizer *resizer, void *scratch);
 

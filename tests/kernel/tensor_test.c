@@ -177,10 +177,31 @@ static void check_cubic_blend(const struct dsp *c, const struct dsp *simd)
     expect_same(expected, actual, count * sizeof(float));
 }
 
+static void check_cubic_blend_u8(const struct dsp *c, const struct dsp *simd)
+{
+    size_t count = (size_t)random_length(0);
+    const float *weights = random_floats(CUBIC_TAPS, -0.25f, 0.75f);
+    const float *rows[CUBIC_TAPS];
+    uint8_t *expected = random_bytes(count);
+    uint8_t *actual = guarded_copy(expected, count);
+
+    for (int tap = 0; tap < CUBIC_TAPS; tap++)
+        rows[tap] = random_floats(count, -50, 300);
+    c->tensor.cubic_blend_u8(expected, rows, weights, count);
+    simd->tensor.cubic_blend_u8(actual, rows, weights, count);
+    expect_same(expected, actual, count);
+}
+
 const struct kernel_check kernel_checks[] = {
-    { "tensor widen", check_widen },        { "tensor narrow", check_narrow },
-    { "quick_sums", check_quick_sums },     { "careful_sums", check_careful_sums },
-    { "normalise", check_normalise },       { "cubic_plane", check_cubic_plane },
-    { "cubic_pixels", check_cubic_pixels }, { "cubic_rgb", check_cubic_rgb },
-    { "cubic_blend", check_cubic_blend },   { 0 },
+    { "tensor widen", check_widen },
+    { "tensor narrow", check_narrow },
+    { "quick_sums", check_quick_sums },
+    { "careful_sums", check_careful_sums },
+    { "normalise", check_normalise },
+    { "cubic_plane", check_cubic_plane },
+    { "cubic_pixels", check_cubic_pixels },
+    { "cubic_rgb", check_cubic_rgb },
+    { "cubic_blend", check_cubic_blend },
+    { "cubic_blend_u8", check_cubic_blend_u8 },
+    { 0 },
 };

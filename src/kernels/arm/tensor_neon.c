@@ -138,10 +138,35 @@ static void cubic_rgb(float *dst, const uint8_t *src, const struct cubic_taps *t
     }
 }
 
+static inline int16x4_t blend_levels(const float *const rows[CUBIC_TAPS],
+                                     const float weights[CUBIC_TAPS], size_t i)
+{
+    float32x4_t tap[CUBIC_TAPS];
+
+    for (int k = 0; k < CUBIC_TAPS; k++)
+        tap[k] = vmulq_n_f32(vld1q_f32(rows[k] + i), weights[k]);
+    return vqmovn_s32(vcvtnq_s32_f32((tap[0] + tap[1]) + (tap[2] + tap[3])));
+}
+
+static void cubic_blend_u8(uint8_t *restrict dst, const float *const rows[CUBIC_TAPS],
+                           const float weights[CUBIC_TAPS], size_t count)
+{
+    size_t i = 0;
+
+    for (; i + 2 * LANES <= count; i += 2 * LANES) {
+        int16x8_t levels =
+            vcombine_s16(blend_levels(rows, weights, i), blend_levels(rows, weights, i + LANES));
+
+        vst1_u8(dst + i, vqmovun_s16(levels));
+    }
+    cubic_blend_u8_from(dst, rows, weights, i, count);
+}
+
 void tensor_kernels_neon(struct tensor_kernels *kernels)
 {
     use_typed_forms(kernels);
     kernels->cubic_plane = cubic_plane;
     kernels->cubic_pixels = cubic_pixels;
     kernels->cubic_rgb = cubic_rgb;
+    kernels->cubic_blend_u8 = cubic_blend_u8;
 }

@@ -314,12 +314,43 @@ static void cubic_pixels(float *dst, const float *src, const struct cubic_taps *
     }
 }
 
+static inline __m256i blend_levels(const float *const rows[CUBIC_TAPS],
+                                   const float weights[CUBIC_TAPS], size_t i)
+{
+    __m256 tap[CUBIC_TAPS];
+
+    for (int k = 0; k < CUBIC_TAPS; k++)
+        tap[k] = _mm256_loadu_ps(rows[k] + i) * weights[k];
+    return _mm256_cvtps_epi32((tap[0] + tap[1]) + (tap[2] + tap[3]));
+}
+
+static void cubic_blend_u8(uint8_t *restrict dst, const float *const rows[CUBIC_TAPS],
+                           const float weights[CUBIC_TAPS], size_t count)
+{
+    const __m256i in_order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
+    size_t i = 0;
+
+    for (; i + 4 * LANES <= count; i += 4 * LANES) {
+        __m256i levels[4];
+
+        for (size_t part = 0; part < 4; part++)
+            levels[part] = blend_levels(rows, weights, i + part * LANES);
+
+        __m256i bytes = _mm256_packus_epi16(_mm256_packs_epi32(levels[0], levels[1]),
+                                            _mm256_packs_epi32(levels[2], levels[3]));
+
+        _mm256_storeu_si256((void *)(dst + i), _mm256_permutevar8x32_epi32(bytes, in_order));
+    }
+    cubic_blend_u8_from(dst, rows, weights, i, count);
+}
+
 void tensor_kernels_avx2(struct tensor_kernels *kernels)
 {
     use_typed_forms(kernels);
     kernels->cubic_plane = cubic_plane;
     kernels->cubic_pixels = cubic_pixels;
     kernels->cubic_rgb = cubic_rgb;
+    kernels->cubic_blend_u8 = cubic_blend_u8;
     kernels->cubic_blend = cubic_blend_loop;
     kernels->careful_sums = careful_sums;
 }

@@ -54,9 +54,7 @@ static void prepare(struct stage *stage, struct plan *plan)
     if (!table)
         return;
     cubic_prepare(resizer, table);
-    stage->scratch_size =
-        size_add(cubic_scratch_size(resizer),
-                 size_mul(resizer->taps.count * resizer->channels, sizeof(float)));
+    stage->scratch_size = cubic_scratch_size(resizer);
 }
 
 struct strip {
@@ -84,18 +82,10 @@ static void run(const struct stage *stage, const struct view *dst, const struct 
                 void *scratch)
 {
     const struct cubic_resizer *resizer = stage->state;
-    float *floats = (float *)((char *)scratch + cubic_scratch_size(resizer));
     struct strip strip = { stage, src };
 
-    for (int y = dst->rect.y; y < rect_bottom(dst->rect); y++) {
-        if (stage->out.type == SAMPLE_U8) {
-            cubic_row(resizer, floats, y, read_row, &strip, scratch);
-            stage->dsp->pixel.float_to_u8(view_row(dst, y), floats,
-                                          dst->rect.width * resizer->channels, 1);
-        } else {
-            cubic_row(resizer, view_row(dst, y), y, read_row, &strip, scratch);
-        }
-    }
+    for (int y = dst->rect.y; y < rect_bottom(dst->rect); y++)
+        cubic_row(resizer, view_row(dst, y), y, read_row, &strip, scratch);
 }
 
 static void run_mask(const struct stage *stage, const struct view *dst, const struct view *src,
@@ -142,6 +132,7 @@ static void add_stage(struct plan *plan, const struct imgpre_bicubic *resize)
             cubic_axis_make(in.height, out.height, resize->scale_height, resize->align_corners),
         .channels = (size_t)in.channels,
         .reads_rgb_bytes = in.type == SAMPLE_U8 && in.channels == 3,
+        .writes_bytes = in.type == SAMPLE_U8,
     };
     struct axis_move x = move_of(&resizer.horizontal);
     struct axis_move y = move_of(&resizer.vertical);
