@@ -27,6 +27,8 @@ void range_kernels_init(struct range_kernels *kernels, enum cpu cpu)
 #if defined(__x86_64__)
     if (cpu >= CPU_AVX2)
         range_kernels_avx2(kernels);
+    if (cpu >= CPU_AVX512)
+        range_kernels_avx512(kernels);
 #else
     (void)cpu;
 #endif

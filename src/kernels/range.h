@@ -27,5 +27,8 @@ struct range_kernels {
 
 void range_kernels_init(struct range_kernels *kernels, enum cpu cpu);
 void range_kernels_avx2(struct range_kernels *kernels);
+void range_kernels_avx512(struct range_kernels *kernels);
+
+void range_map_avx2(void *dst, const void *src, size_t count, const struct range_map *map);
 
 #endif

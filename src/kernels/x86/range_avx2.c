@@ -89,7 +89,7 @@ static ALWAYS_INLINE void map_from(void *dst, const void *src, size_t count,
         map_between(dst, src, count, map, from, SAMPLE_F32);
 }
 
-static void range_map(void *dst, const void *src, size_t count, const struct range_map *map)
+void range_map_avx2(void *dst, const void *src, size_t count, const struct range_map *map)
 {
     if (map->from == SAMPLE_U8)
         map_from(dst, src, count, map, SAMPLE_U8);
@@ -102,5 +102,5 @@ static void range_map(void *dst, const void *src, size_t count, const struct ran
 void range_kernels_avx2(struct range_kernels *kernels)
 {
     kernels->widen = range_widen;
-    kernels->map = range_map;
+    kernels->map = range_map_avx2;
 }
