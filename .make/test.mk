@@ -62,7 +62,8 @@ sanitize:
 		UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
 		$(MAKE) test BUILD=$(BUILD)/sanitize CFLAGS="-O1 -g $(SANITIZERS)"
 
-# The tests that speak of threads, and those of the jobs that run the loop.
+# The tests that speak of threads, and those of the jobs that run the loop. Whole folders of photos
+# would take minutes there, and meet no thread that the small files do not.
 THREAD_TESTS := thread or parallel or layout or loader or tile or test_inputs or test_outputs or \
 	test_tensorize or test_untensorize or test_pack or test_stats or test_check or test_faults or \
 	jpeg_fast
@@ -73,7 +74,8 @@ sanitize-threads:
 		TSAN_OPTIONS=exitcode=99:halt_on_error=1:atexit_sleep_ms=0:allocator_may_return_null=1 \
 		$(shell setarch -R true 2>/dev/null && echo setarch -R) \
 		$(MAKE) test BUILD=$(BUILD)/threads CFLAGS="-O1 -g -fsanitize=thread" \
-		PYTEST_FLAGS="-k '$(THREAD_TESTS)' $(PYTEST_FLAGS)"
+		PYTEST_FLAGS="-k '($(THREAD_TESTS)) and not real_photos and not the_photos' \
+		$(PYTEST_FLAGS)"
 
 # IMAGES=dir takes other photos, and ONLY=word only the rows that mention it.
 bench: all peers $(TOOLS)/peak_memory $(BENCH_PROGRAMS)

@@ -20,6 +20,8 @@ void smooth_kernels_init(struct smooth_kernels *kernels, enum cpu cpu)
 #if defined(__x86_64__)
     if (cpu >= CPU_AVX2)
         smooth_kernels_avx2(kernels);
+    if (cpu >= CPU_AVX512)
+        smooth_kernels_avx512(kernels);
 #elif defined(__aarch64__)
     if (cpu >= CPU_NEON)
         smooth_kernels_neon(kernels);

@@ -94,6 +94,7 @@ struct smooth_kernels {
 
 void smooth_kernels_init(struct smooth_kernels *kernels, enum cpu cpu);
 void smooth_kernels_avx2(struct smooth_kernels *kernels);
+void smooth_kernels_avx512(struct smooth_kernels *kernels);
 void smooth_kernels_neon(struct smooth_kernels *kernels);
 
 #endif

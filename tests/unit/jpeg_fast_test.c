@@ -182,6 +182,13 @@ static void blocks_that_overflow_are_left_to_libjpeg(void **state)
     assert_true(counts[SAME_BY_LIBJPEG] > 50 && counts[SAME_BY_FAST_PATH] > 50);
 }
 
+/* ThreadSanitizer would take minutes over them all. The step is odd, to keep every way in turn. */
+#ifdef __SANITIZE_THREAD__
+enum { PHOTO_STEP = 13 };
+#else
+enum { PHOTO_STEP = 1 };
+#endif
+
 static void it_makes_the_photos(void **state)
 {
     const char *folder = getenv("IMGPRE_DATA");
@@ -193,7 +200,7 @@ static void it_makes_the_photos(void **state)
     snprintf(pattern, sizeof pattern, "%s/photos/*/*", folder ? folder : ".");
     if (glob(pattern, 0, NULL, &paths) != 0)
         skip();
-    for (size_t i = 0; i < paths.gl_pathc; i++) {
+    for (size_t i = 0; i < paths.gl_pathc; i += PHOTO_STEP) {
         struct source source = { 0 };
         struct span file;
         struct way whole = { .strip_rows = 16,
@@ -216,7 +223,7 @@ static void it_makes_the_photos(void **state)
         source_free(&source);
     }
     /* One ImageNet photo in some hundreds is progressive or CMYK. */
-    assert_true(made >= paths.gl_pathc * 9 / 10);
+    assert_true(made >= paths.gl_pathc / PHOTO_STEP * 9 / 10);
     globfree(&paths);
 }
 
