@@ -102,7 +102,7 @@ static const struct param batch_params[] = {
     { .name = "resume",
       .type = PARAM_FLAG,
       .offset = offsetof(struct options, batch.resume),
-      .help = "skip outputs that are already complete" },
+      .help = "skip outputs that are complete and up to date" },
     { 0 },
 };
 

@@ -85,7 +85,7 @@ const struct command command_unpack = {
             "byte. From any other tar or zip it takes the images, under their own names. Companions and masks go beside them, or the masks to --masks-out.\n\n"
             "Nothing is written outside the folder: an item fails if its name would lead out, or "
             "through a symbolic link. No links are made; one in the archive becomes a copy. "
-            "--resume skips each file that is there with the right size.",
+            "--resume skips each file that is there with the same bytes.",
         .examples = examples,
     },
     .params = params,
