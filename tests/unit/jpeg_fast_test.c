@@ -155,6 +155,46 @@ static void damaged_files_get_libjpegs_verdict_and_pixels(void **state)
     assert_true(counts[SAME_BY_LIBJPEG] > 100 && counts[SAME_BY_FAST_PATH] > 100);
 }
 
+/* Where the header of a file's only scan starts. */
+static size_t find_scan(struct span file)
+{
+    size_t at = 2;
+
+    while (file.data[at + 1] != 0xda)
+        at += 2 + (size_t)(file.data[at + 2] << 8 | file.data[at + 3]);
+    return at;
+}
+
+/* Once libjpeg has read several scans, it describes only the last, which may look plain. */
+static void bytes_after_several_scans_are_no_picture(void **state)
+{
+    enum { END_MARKER_SIZE = 2, SCAN_HEADER_SIZE = 14 };
+    uint64_t random = 5 << 20;
+    struct recipe recipe = { { 40, 24 }, { 1, 1 }, .quality = 75, .picture = NOISE };
+    struct span color = make_file(recipe, &random);
+    struct span other = make_file(recipe, &random);
+
+    recipe.is_gray = true;
+
+    struct span gray = make_file(recipe, &random);
+    size_t scan = find_scan(color);
+    struct buffer file = { 0 };
+
+    buffer_add(&file, color.data, scan);
+    buffer_add(&file, gray.data + find_scan(gray), gray.size - find_scan(gray) - END_MARKER_SIZE);
+    buffer_add(&file, color.data + scan, color.size - scan);
+    buffer_add(&file, other.data + scan + SCAN_HEADER_SIZE, other.size - scan - SCAN_HEADER_SIZE);
+    assert_false(file.failed);
+    for (int round = 0; round < 20; round++)
+        assert_int_equal(
+            compare_rivals((struct span){ file.data, file.size }, random_way(&random), *state),
+            SAME_BY_LIBJPEG);
+    buffer_free(&file);
+    free((void *)color.data);
+    free((void *)other.data);
+    free((void *)gray.data);
+}
+
 /* Raised quantizers overflow libjpeg's transforms, each in its own way. */
 static void blocks_that_overflow_are_left_to_libjpeg(void **state)
 {
@@ -234,6 +274,7 @@ int main(void)
         cmocka_unit_test_prestate(it_makes_every_sampling_quality_size_and_crop, &arena),
         cmocka_unit_test_prestate(it_makes_files_of_many_runs, &arena),
         cmocka_unit_test_prestate(damaged_files_get_libjpegs_verdict_and_pixels, &arena),
+        cmocka_unit_test_prestate(bytes_after_several_scans_are_no_picture, &arena),
         cmocka_unit_test_prestate(blocks_that_overflow_are_left_to_libjpeg, &arena),
         cmocka_unit_test_prestate(it_makes_the_photos, &arena),
     };

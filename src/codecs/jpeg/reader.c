@@ -141,7 +141,9 @@ static enum imgpre_status start_jpeg(struct reader *reader, struct rect *region)
 
     uint64_t scan_offset = jpeg_input_position(&decoder->input);
 
-    if (!wants_fast_path(reader, scan_offset) || !jpeg_is_plain(codec))
+    /* Several scans have all been read by now, and the codec tells only of the last. */
+    if (decoder->has_multiple_scans || !wants_fast_path(reader, scan_offset) ||
+        !jpeg_is_plain(codec))
         return use_libjpeg_from(decoder, region->y);
 
     decoder->fast = jpeg_fast_rows_new(reader, codec, scan_offset, *region);
