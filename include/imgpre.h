@@ -18,7 +18,7 @@
 extern "C" {
 #endif
 
-#define IMGPRE_VERSION "1.0.0"
+#define IMGPRE_VERSION "1.1.0"
 
 #define IMGPRE_MAX_RANK 8
 #define IMGPRE_MAX_ARRAYS 16
