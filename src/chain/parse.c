@@ -174,9 +174,7 @@ static enum imgpre_status refuse_step(const char *name, struct imgpre_error *err
     if (step_known_as(name))
         return fail(error, IMGPRE_ERR_ARGUMENT, "unknown step '%s'; did you mean %s?", name,
                     step_known_as(name));
-    suggestion_offer(&nearest, step_tensorize.name);
-    for (const struct step_type *const *type = step_registry; *type; type++)
-        suggestion_offer(&nearest, (*type)->name);
+    suggestion_offer_steps(&nearest);
     if (nearest.best)
         return fail(error, IMGPRE_ERR_ARGUMENT, "unknown step '%.60s'; did you mean '%s'?", name,
                     nearest.best);

@@ -38,12 +38,18 @@ struct command {
     const struct param *more_params; /* that many steps share, and the manual tells of once */
     size_t args_size;
     unsigned groups; /* the common options that it takes, beside the general ones */
+    bool writes_tensors;
     /* IMGPRE_ERR_ARGUMENT means that the command line is wrong, and nothing was touched. */
     enum imgpre_status (*run)(struct invocation *invocation);
 };
 
-/* The named commands, in the manual's order; ends with NULL. */
-extern const struct command *const command_registry[];
+struct command_family {
+    const char *title;
+    const struct command *const *commands; /* ends with NULL */
+};
+
+/* The named commands, in the manual's order; ends with a zeroed row. */
+extern const struct command_family command_families[];
 
 /* What a chain of image steps runs. */
 extern const struct command command_steps;

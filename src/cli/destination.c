@@ -2,7 +2,10 @@
 
 #include "base/path.h"
 #include "base/suggest.h"
+#include "cli/table.h"
 #include "io/archive/libarchive.h"
+
+enum { MOST_FORMATS = 20 };
 
 enum destination destination_of(const struct options *options)
 {
@@ -58,19 +61,27 @@ static struct format_names format_names(const struct options *options)
     return (struct format_names){ typed + (*typed == '.'), of_file + (*of_file == '.') };
 }
 
-static enum imgpre_status refuse_format(struct invocation *invocation, const char *known,
-                                        const char *nearest)
+static enum imgpre_status refuse_format(struct invocation *invocation,
+                                        const char *const *extensions)
 {
     const struct options *options = &invocation->options;
+    struct suggestion nearest = { .typed = format_names(options).typed };
+    char known[128] = "";
 
+    for (; *extensions; extensions++) {
+        size_t length = strlen(known);
+
+        snprintf(known + length, sizeof known - length, "%s%s", length ? ", " : "", *extensions);
+        suggestion_offer(&nearest, *extensions);
+    }
     if (!options->format)
         return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
                     "%.400s: end the output's name in one of %s; or in / for a folder",
                     options->batch.output, known);
-    if (nearest)
+    if (nearest.best)
         return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
                     "--format: '%.60s' is not one of %s; did you mean '%s'?", options->format,
-                    known, nearest);
+                    known, nearest.best);
     return fail(&invocation->error, IMGPRE_ERR_ARGUMENT, "--format: '%.60s' is not one of %s",
                 options->format, known);
 }
@@ -82,21 +93,16 @@ static enum imgpre_status refuse_conflict(struct invocation *invocation)
                 invocation->options.format, invocation->options.batch.output);
 }
 
-static enum imgpre_status refuse_image_format(struct invocation *invocation, const char *typed)
+static enum imgpre_status refuse_image_format(struct invocation *invocation)
 {
-    struct suggestion nearest = { .typed = typed };
-    char known[128] = "";
+    const char *extensions[MOST_FORMATS + 1] = { NULL };
+    int count = 0;
 
     for (const struct image_format *const *format = image_formats; *format; format++) {
-        const char *extension = (*format)->extensions[0];
-        size_t length = strlen(known);
-
-        if ((*format)->is_read_only)
-            continue;
-        snprintf(known + length, sizeof known - length, "%s%s", length ? ", " : "", extension);
-        suggestion_offer(&nearest, extension);
+        if (!(*format)->is_read_only && count < MOST_FORMATS)
+            extensions[count++] = (*format)->extensions[0];
     }
-    return refuse_format(invocation, known, nearest.best);
+    return refuse_format(invocation, extensions);
 }
 
 enum imgpre_status choose_image_format(struct invocation *invocation, struct encoding *encoding)
@@ -116,7 +122,7 @@ enum imgpre_status choose_image_format(struct invocation *invocation, struct enc
     if (encoding->format)
         return encode_check(invocation->chain, encoding, &invocation->error);
     if (options->format || destination_of(options) == TO_FILE)
-        return refuse_image_format(invocation, names.typed);
+        return refuse_image_format(invocation);
     return IMGPRE_OK;
 }
 
@@ -129,7 +135,7 @@ enum imgpre_status choose_member_format(struct invocation *invocation, struct en
         return IMGPRE_OK;
     encoding->format = image_format_by_extension(typed, &encoding->extension);
     return encoding->format ? encode_check(invocation->chain, encoding, &invocation->error)
-                            : refuse_image_format(invocation, typed);
+                            : refuse_image_format(invocation);
 }
 
 bool asks_for_no_change(struct invocation *invocation)
@@ -161,7 +167,6 @@ enum imgpre_status check_tar_name(struct invocation *invocation)
 enum imgpre_status choose_tensor_format(struct invocation *invocation, enum imgpre_dtype dtype,
                                         enum tensor_format *format, const char **extension)
 {
-    static const char known[] = "npy, safetensors, raw, bin";
     const struct options *options = &invocation->options;
     struct format_names names = format_names(options);
     enum tensor_format of_file = TENSOR_NPY;
@@ -170,7 +175,7 @@ enum imgpre_status choose_tensor_format(struct invocation *invocation, enum imgp
     *format = file_tells ? of_file : TENSOR_NPY;
     if (options->format ? !tensor_format_by_extension(names.typed, format)
                         : !file_tells && destination_of(options) == TO_FILE)
-        return refuse_format(invocation, known, NULL);
+        return refuse_format(invocation, tensor_extensions);
     if (file_tells && *format != of_file)
         return refuse_conflict(invocation);
     if (dtype == IMGPRE_BF16 && *format == TENSOR_NPY)
@@ -195,4 +200,22 @@ bool print_dry_run_of(const struct invocation *invocation, const char *recipe)
     print_escaped(stdout, recipe);
     putchar('\n');
     return batch->input_count == 0 && !batch->files_from;
+}
+
+bool wants_summary(const struct invocation *invocation)
+{
+    const struct batch_options *batch = &invocation->options.batch;
+    bool manifest_is_printed = batch->manifest && output_is_stream(batch->manifest);
+
+    return !invocation->options.quiet && !batch->dry_run && !manifest_is_printed;
+}
+
+enum imgpre_status print_result(struct invocation *invocation, struct buffer *text)
+{
+    report_clear(&invocation->report);
+
+    enum imgpre_status status = print_buffer(text, &invocation->error);
+
+    buffer_free(text);
+    return status;
 }

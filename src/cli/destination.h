@@ -16,8 +16,7 @@ enum imgpre_status take_output_as_folder(struct invocation *invocation);
 /* Fails if the output is a terminal, or a stream with --resume. */
 enum imgpre_status check_destination(struct invocation *invocation);
 
-/* The format that -f or the output file's extension names; encoding->format is NULL if none does.
- */
+/* The format that -f or the output's extension names; encoding->format is NULL if none does. */
 enum imgpre_status choose_image_format(struct invocation *invocation, struct encoding *encoding);
 
 /* The same for images inside a tar, where only -f counts. */
@@ -41,5 +40,11 @@ bool print_dry_run(const struct invocation *invocation);
 
 /* The same for a command whose recipe is more than its chain. */
 bool print_dry_run_of(const struct invocation *invocation, const char *recipe);
+
+/* True if a table of what was written is wanted, and standard output is free for it. */
+bool wants_summary(const struct invocation *invocation);
+
+/* Prints a command's closing text in the progress bar's place, and frees it. */
+enum imgpre_status print_result(struct invocation *invocation, struct buffer *text);
 
 #endif

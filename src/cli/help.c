@@ -1,81 +1,25 @@
 #include "cli/help.h"
 
 #include <string.h>
-#include <unistd.h>
 
-#include "base/suggest.h"
 #include "cli/command.h"
-#include "cli/passage.h"
-#include "steps/other_names.h"
+#include "cli/prose.h"
+#include "cli/slips.h"
 
-enum { WIDEST_TEXT = 100, NAME_COLUMN = 18, OPTION_COLUMN = 26, NARROW_INDENT = 8 };
+enum { COMMAND_COLUMN = 15, FAMILY_COLUMN = 20, OPTION_COLUMN = 26, LONGEST_LINE = 200 };
+
+static const char purpose[] =
+    "Turns folders of images into cleaned images, tensor files and shards, with the same pixels as "
+    "Pillow, OpenCV and PyTorch. A lone + joins steps into a chain: one decode, and no files in "
+    "between. Inputs are files, folders, archives, a list, or standard input.";
 
 static const char *const overview_examples[] = {
     "imgpre tensorize --preset imagenet --labels dirs photos/ -o val.npy",
     "imgpre resize --long 512 photos/ -o small/",
+    "imgpre tile --size 256 photos/ --annotations labels/ -o tiles/",
     "imgpre gray + median + threshold --sauvola scans/ -f png -o clean/",
-    "imgpre gauss -s 1.5 < photo.jpg | imgpre sobel > edges.png",
     NULL,
 };
-
-static int text_width(void)
-{
-    return clamp_int(terminal_width(stdout) - 1, 20, WIDEST_TEXT);
-}
-
-/* Prints `length` bytes from `column` on, breaking lines between words. */
-static void print_wrapped(const char *text, size_t length, int column, int indent)
-{
-    const char *end = text + length;
-    int width = text_width();
-    bool is_first = true;
-
-    for (text += strspn(text, " "); text < end; text += strspn(text, " ")) {
-        int word = (int)strcspn(text, " \n");
-
-        if (!is_first && column + 1 + word > width)
-            column = printf("\n%*s", indent, "") - 1;
-        else if (!is_first)
-            column += printf(" ");
-        column += printf("%.*s", word, text);
-        text += word;
-        is_first = false;
-        if (text < end && *text == '\n')
-            text++;
-    }
-    putchar('\n');
-}
-
-static void print_description(const char *text)
-{
-    struct passage passage;
-
-    while (next_passage(&text, &passage)) {
-        if (passage.is_kept)
-            printf("%.*s\n", (int)passage.length, passage.text);
-        else
-            print_wrapped(passage.text, passage.length, 0, 0);
-    }
-}
-
-static void print_heading(const char *title)
-{
-    printf("\n%s%s:%s\n", terminal_style(stdout, STYLE_BOLD), title,
-           terminal_style(stdout, STYLE_PLAIN));
-}
-
-/* A term, and its meaning in a second column; below it, if there is no room. */
-static void print_entry(const char *term, const char *meaning, int indent)
-{
-    int column = printf("  %s", term);
-
-    if (text_width() < 2 * indent + 8)
-        indent = NARROW_INDENT;
-    if (column + 2 > indent)
-        column = printf("\n") - 1;
-    printf("%*s", indent - column, "");
-    print_wrapped(meaning, strlen(meaning), indent, indent);
-}
 
 static enum imgpre_status print_options(const char *title, const struct param *params,
                                         struct imgpre_error *error)
@@ -124,47 +68,91 @@ static void print_examples(const char *const *examples)
         printf("  %s\n", *examples);
 }
 
-static void print_commands(const char *title, enum command_kind kind)
+static enum imgpre_status print_step_names(struct imgpre_error *error)
 {
-    print_heading(title);
-    for (const struct command *const *command = command_registry; *command; command++) {
-        if ((*command)->kind == kind)
-            print_entry((*command)->name, (*command)->manual.summary, NAME_COLUMN);
+    struct buffer names = { 0 };
+
+    print_heading("Image steps");
+    for (const struct step_family *family = step_families; family->title; family++) {
+        buffer_truncate(&names, 0);
+        for (const struct step_type *const *type = family->steps; *type; type++)
+            buffer_printf(&names, "%s%s", names.size ? ", " : "", (*type)->name);
+        print_entry(family->title, buffer_text(&names), FAMILY_COLUMN);
     }
+
+    enum imgpre_status status = buffer_status(&names, error);
+
+    buffer_free(&names);
+    return status;
 }
 
 static enum imgpre_status print_overview(struct imgpre_error *error)
 {
     puts("Usage: imgpre COMMAND [options] [+ COMMAND [options]]... [INPUT...] [-o OUTPUT]\n");
-    print_description(command_steps.manual.description);
-    print_heading("Image steps");
-    for (const struct step_type *const *type = step_registry; *type; type++)
-        print_entry((*type)->name, (*type)->manual.summary, NAME_COLUMN);
-    print_commands("Endings of a chain", COMMAND_ENDING);
-    print_commands("Other commands", COMMAND_ALONE);
-    TRY(print_groups(~0U, error));
+    print_description(purpose);
+    TRY(print_step_names(error));
+    for (const struct command_family *family = command_families; family->title; family++) {
+        print_heading(family->title);
+        for (const struct command *const *command = family->commands; *command; command++)
+            print_entry((*command)->name, (*command)->manual.summary, COMMAND_COLUMN);
+    }
     print_examples(overview_examples);
-    print_description(
-        "\nExit status: 0 done; 1 the run failed; 2 the command line is wrong; 3 some "
-        "items were left out. 'imgpre COMMAND --help' and 'man imgpre' say more.");
+    print_heading("More help");
+    print_entry("imgpre help COMMAND", "its options and examples", OPTION_COLUMN);
+    print_entry("imgpre help steps", "a line on each image step", OPTION_COLUMN);
+    print_entry("imgpre help options", "inputs, outputs, labels, masks, boxes, exit status",
+                OPTION_COLUMN);
+    print_entry("man imgpre-recipes", "worked examples, by task", OPTION_COLUMN);
     return IMGPRE_OK;
 }
 
-static enum imgpre_status print_topic(const struct command *command, struct imgpre_error *error)
+static enum imgpre_status print_steps(struct imgpre_error *error)
+{
+    (void)error;
+    print_description("The steps of a chain. 'imgpre help STEP' says more of each.");
+    for (const struct step_family *family = step_families; family->title; family++) {
+        print_heading(family->title);
+        for (const struct step_type *const *type = family->steps; *type; type++)
+            print_entry((*type)->name, (*type)->manual.summary, FAMILY_COLUMN);
+    }
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status print_common_options(struct imgpre_error *error)
+{
+    print_description("The options that commands share. They may stand in any step of a chain.");
+    TRY(print_groups(~0U, error));
+    print_heading("Exit status");
+    print_indented("0 done; 1 the run failed; 2 the command line is wrong; 3 some items were left "
+                   "out, or check or compare found something.");
+    return IMGPRE_OK;
+}
+
+const struct help_topic help_topics[] = {
+    { "steps", print_steps },
+    { "options", print_common_options },
+    { 0 },
+};
+
+static enum imgpre_status print_command(const struct command *command, struct imgpre_error *error)
 {
     const struct manual *manual = &command->manual;
+    char headline[LONGEST_LINE];
 
-    printf("Usage: imgpre %s%s [options] %s\n\n",
+    snprintf(headline, sizeof headline, "%s: %s", command->name, manual->summary);
+    print_description(headline);
+    printf("\nUsage: imgpre %s%s [options] %s\n\n",
            command->kind == COMMAND_ENDING ? "[STEP +]... " : "", command->name, command->operands);
     print_description(manual->description);
     if (manual->matches) {
         print_heading("Matches");
-        print_wrapped(manual->matches, strlen(manual->matches), printf("  "), 2);
+        print_indented(manual->matches);
     }
     TRY(print_options("Options", command->params, error));
     TRY(print_options("At random", command->more_params, error));
     if (command->kind == COMMAND_STEPS)
-        print_description("\n'imgpre --help' lists the options for inputs and outputs.");
+        print_description(
+            "\n'imgpre help options' lists those for inputs, outputs, masks and boxes.");
     else
         TRY(print_groups(command->groups | TAKES(GROUP_GENERAL), error));
     print_examples(manual->examples);
@@ -175,36 +163,16 @@ enum imgpre_status print_help(const char *topic, struct imgpre_error *error)
 {
     if (!topic)
         return print_overview(error);
+    for (const struct help_topic *known = help_topics; known->name; known++) {
+        if (strcmp(topic, known->name) == 0)
+            return known->print(error);
+    }
     if (command_find(topic))
-        return print_topic(command_find(topic), error);
+        return print_command(command_find(topic), error);
     if (!step_find(topic))
         return refuse_command(topic, error);
 
     struct command step = command_of_step(step_find(topic));
 
-    return print_topic(&step, error);
-}
-
-enum imgpre_status refuse_command(const char *name, struct imgpre_error *error)
-{
-    struct suggestion nearest = { .typed = name };
-
-    if (*name != '+' && strchr(name, '+') && access(name, F_OK) != 0)
-        return fail(error, IMGPRE_ERR_ARGUMENT,
-                    "unknown command '%.60s'; the + that joins steps needs spaces around it", name);
-    if (step_known_as(name))
-        return fail(error, IMGPRE_ERR_ARGUMENT, "unknown command '%s'; did you mean %s?", name,
-                    step_known_as(name));
-    for (const struct step_type *const *type = step_registry; *type; type++)
-        suggestion_offer(&nearest, (*type)->name);
-    for (const struct command *const *command = command_registry; *command; command++)
-        suggestion_offer(&nearest, (*command)->name);
-    if (nearest.best)
-        return fail(error, IMGPRE_ERR_ARGUMENT, "unknown command '%.60s'; did you mean '%s'?", name,
-                    nearest.best);
-    if (access(name, F_OK) == 0)
-        return fail(error, IMGPRE_ERR_ARGUMENT,
-                    "a command must come before '%.200s'; 'imgpre --help' lists them", name);
-    return fail(error, IMGPRE_ERR_ARGUMENT, "unknown command '%.60s'; 'imgpre --help' lists them",
-                name);
+    return print_command(&step, error);
 }

@@ -5,12 +5,18 @@
 #include "base/cpu.h"
 #include "base/status.h"
 
-/* `topic` names a step or a command; NULL gives the overview. */
+/* A topic of help that is no step or command. */
+struct help_topic {
+    const char *name;
+    enum imgpre_status (*print)(struct imgpre_error *error);
+};
+
+/* Ends with a zeroed row. */
+extern const struct help_topic help_topics[];
+
+/* `topic` names a step, a command or one of those; NULL gives the overview. */
 enum imgpre_status print_help(const char *topic, struct imgpre_error *error);
 
 void print_version(enum cpu cpu);
-
-/* Always fails, with the nearest right name. */
-enum imgpre_status refuse_command(const char *name, struct imgpre_error *error);
 
 #endif

@@ -5,7 +5,6 @@
 #include "base/thread_count.h"
 #include "cli/command.h"
 #include "cli/commands/tensor_command.h"
-#include "cli/help.h"
 #include "cli/slips.h"
 #include "items/option_tables.h"
 
@@ -81,8 +80,10 @@ static enum imgpre_status scan_steps(struct invocation *invocation, struct scann
             invocation->help_topic = *scanner->words;
             return IMGPRE_OK;
         }
-        TRY(begin_step(invocation, name, &options));
         invocation->help_topic = name;
+        if (invocation->options.help)
+            return IMGPRE_OK;
+        TRY(begin_step(invocation, name, &options));
 
         enum imgpre_status status = scan_step(scanner, options, &more);
 

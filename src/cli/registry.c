@@ -14,17 +14,35 @@ extern const struct command command_split;
 extern const struct command command_unpack;
 extern const struct command command_merge;
 
-const struct command *const command_registry[] = {
-    &command_tensorize,   &command_stats,   &command_pack,  &command_group_norm,
-    &command_untensorize, &command_compare, &command_info,  &command_check,
-    &command_split,       &command_unpack,  &command_merge, NULL,
+static const struct command *const endings[] = {
+    &command_tensorize,
+    &command_pack,
+    &command_stats,
+    NULL,
+};
+
+static const struct command *const dataset_commands[] = {
+    &command_info, &command_check, &command_split, &command_unpack, NULL,
+};
+
+static const struct command *const tensor_commands[] = {
+    &command_untensorize, &command_compare, &command_merge, &command_group_norm, NULL,
+};
+
+const struct command_family command_families[] = {
+    { "Endings of a chain", endings },
+    { "Datasets", dataset_commands },
+    { "Tensor files", tensor_commands },
+    { 0 },
 };
 
 const struct command *command_find(const char *name)
 {
-    for (size_t i = 0; command_registry[i]; i++) {
-        if (strcmp(command_registry[i]->name, name) == 0)
-            return command_registry[i];
+    for (const struct command_family *family = command_families; family->title; family++) {
+        for (const struct command *const *command = family->commands; *command; command++) {
+            if (strcmp((*command)->name, name) == 0)
+                return *command;
+        }
     }
     return NULL;
 }

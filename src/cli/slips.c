@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/number.h"
 #include "items/names.h"
@@ -137,4 +138,29 @@ enum imgpre_status refuse_output_as_input(struct invocation *invocation)
                     "'-o %.200s'?",
                     last);
     return IMGPRE_OK;
+}
+
+enum imgpre_status refuse_command(const char *name, struct imgpre_error *error)
+{
+    struct suggestion nearest = { .typed = name };
+
+    if (*name != '+' && strchr(name, '+') && access(name, F_OK) != 0)
+        return fail(error, IMGPRE_ERR_ARGUMENT,
+                    "unknown command '%.60s'; the + that joins steps needs spaces around it", name);
+    if (step_known_as(name))
+        return fail(error, IMGPRE_ERR_ARGUMENT, "unknown command '%s'; did you mean %s?", name,
+                    step_known_as(name));
+    suggestion_offer_steps(&nearest);
+    for (const struct command_family *family = command_families; family->title; family++) {
+        for (const struct command *const *command = family->commands; *command; command++)
+            suggestion_offer(&nearest, (*command)->name);
+    }
+    if (nearest.best)
+        return fail(error, IMGPRE_ERR_ARGUMENT, "unknown command '%.60s'; did you mean '%s'?", name,
+                    nearest.best);
+    if (access(name, F_OK) == 0)
+        return fail(error, IMGPRE_ERR_ARGUMENT,
+                    "a command must come before '%.200s'; 'imgpre --help' lists them", name);
+    return fail(error, IMGPRE_ERR_ARGUMENT, "unknown command '%.60s'; 'imgpre --help' lists them",
+                name);
 }

@@ -1,4 +1,4 @@
-/* Words that would be taken for inputs, but were plainly meant as something else. */
+/* Words of a command line that were plainly meant as something else. */
 #ifndef CLI_SLIPS_H
 #define CLI_SLIPS_H
 
@@ -10,5 +10,8 @@ enum imgpre_status refuse_stray_word(const struct operand *operand, struct imgpr
 
 /* Fails if the last input is an output that lacks its -o. */
 enum imgpre_status refuse_output_as_input(struct invocation *invocation);
+
+/* Always fails, with the nearest right name. */
+enum imgpre_status refuse_command(const char *name, struct imgpre_error *error);
 
 #endif

@@ -43,57 +43,62 @@ extern const struct step_type step_canny;
 extern const struct step_type step_deconvolve;
 extern const struct step_type step_tensorize;
 
-const struct step_type *const step_registry[] = {
-    /* Tone and colour. The help keeps this order. */
-    &step_convert,
-    &step_gray,
-    &step_threshold,
-    &step_lut,
-    &step_adjust,
-    &step_stretch,
-    &step_equalize,
-    &step_flatfield,
-    &step_color,
-    /* Geometry, and augmentation. */
-    &step_resize,
-    &step_resize_bicubic,
-    &step_bucket,
-    &step_select,
-    &step_crop,
-    &step_random_crop,
-    &step_trim,
-    &step_deskew,
-    &step_pad,
-    &step_flip,
-    &step_turn,
-    &step_affine,
-    &step_jitter,
-    &step_erase,
-    &step_rand_augment,
-    &step_trivial_augment,
-    &step_tile,
-    &step_grid,
-    /* Filters. */
-    &step_mean,
-    &step_median,
-    &step_gauss,
-    &step_sharpen,
-    &step_convolve,
-    &step_morph,
-    &step_sobel,
-    &step_prewitt,
-    &step_roberts,
-    &step_marr_hildreth,
-    &step_canny,
-    &step_deconvolve,
-    NULL,
+static const struct step_type *const tone_steps[] = {
+    &step_convert, &step_gray,     &step_threshold, &step_lut, &step_adjust,
+    &step_stretch, &step_equalize, &step_color,     NULL,
+};
+
+static const struct step_type *const size_steps[] = {
+    &step_resize, &step_resize_bicubic, &step_bucket, &step_select, &step_tile, &step_grid, NULL,
+};
+
+static const struct step_type *const geometry_steps[] = {
+    &step_crop, &step_pad, &step_flip, &step_turn, &step_affine, NULL,
+};
+
+static const struct step_type *const random_steps[] = {
+    &step_random_crop, &step_jitter, &step_erase, &step_rand_augment, &step_trivial_augment, NULL,
+};
+
+static const struct step_type *const scan_steps[] = {
+    &step_trim, &step_deskew, &step_flatfield, &step_deconvolve, NULL,
+};
+
+static const struct step_type *const filter_steps[] = {
+    &step_mean, &step_median, &step_gauss, &step_sharpen, &step_convolve, &step_morph, NULL,
+};
+
+static const struct step_type *const edge_steps[] = {
+    &step_sobel, &step_prewitt, &step_roberts, &step_marr_hildreth, &step_canny, NULL,
+};
+
+const struct step_family step_families[] = {
+    { "Tone and colour", tone_steps },
+    { "Size and tiles", size_steps },
+    { "Geometry", geometry_steps },
+    { "Augmentation", random_steps },
+    { "Scans and repair", scan_steps },
+    { "Filters", filter_steps },
+    { "Edges", edge_steps },
+    { 0 },
 };
 
 const struct step_type *step_find(const char *name)
 {
-    for (size_t i = 0; step_registry[i]; i++) {
-        if (strcmp(step_registry[i]->name, name) == 0)
-            return step_registry[i];
+    for (const struct step_family *family = step_families; family->title; family++) {
+        for (const struct step_type *const *type = family->steps; *type; type++) {
+            if (strcmp((*type)->name, name) == 0)
+                return *type;
+        }
     }
     return strcmp(name, step_tensorize.name) == 0 ? &step_tensorize : NULL;
+}
+
+void suggestion_offer_steps(struct suggestion *suggestion)
+{
+    suggestion_offer(suggestion, step_tensorize.name);
+    for (const struct step_family *family = step_families; family->title; family++) {
+        for (const struct step_type *const *type = family->steps; *type; type++)
+            suggestion_offer(suggestion, (*type)->name);
+    }
 }

@@ -3,6 +3,7 @@
 #define STEPS_STEP_H
 
 #include "base/number_table.h"
+#include "base/suggest.h"
 #include "engine/options/param.h"
 #include "engine/plan.h"
 #include "steps/sink.h"
@@ -10,8 +11,7 @@
 /* What help and the manual say about a command. Plain ASCII; they do the wrapping. */
 struct manual {
     const char *summary; /* one short phrase, in lower case */
-    /* Paragraphs, separated by a blank line. A line that starts with two spaces is kept as it is.
-     */
+    /* Paragraphs, with a blank line between. A line that starts with two spaces stays as it is. */
     const char *description;
     const char *matches; /* which peer it equals, and how closely; may be NULL */
     /* Whole shell lines; ends with NULL. The tests run them. */
@@ -98,10 +98,18 @@ static inline bool step_type_draws(const struct step_type *type, const void *arg
 /* Calls the type's `plan`, on channels and samples that it can take. */
 void step_plan(const struct step_type *type, struct plan *plan, const void *args);
 
-/* Every step that gives images, in the manual's order; ends with NULL. */
-extern const struct step_type *const step_registry[];
+struct step_family {
+    const char *title;
+    const struct step_type *const *steps; /* ends with NULL */
+};
+
+/* Every step that gives images, in the manual's order; ends with a zeroed row. */
+extern const struct step_family step_families[];
 
 /* One of those, or one that ends a chain; NULL if there is none. */
 const struct step_type *step_find(const char *name);
+
+/* Offers every name that step_find knows. */
+void suggestion_offer_steps(struct suggestion *suggestion);
 
 #endif

@@ -115,7 +115,7 @@ def test_each_band_equals_that_band_alone(chain, crossing, tmp_path):
 
 
 def test_every_other_step_refuses_bands():
-    listing = run("--help").stdout.decode().split("Image steps:\n")[1].split("\n\n")[0]
+    listing = run("help", "steps").stdout.decode()
     others = set(re.findall(r"^  (\S+)", listing, re.M)) - {chain.split()[0] for chain in CHAINS}
     assert {"gray", "canny", "equalize"} <= others
     data = scene(noise(20, 20, 5))

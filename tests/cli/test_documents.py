@@ -94,7 +94,7 @@ def test_examples_run(lines, stage, tmp_path):
 
 def help_examples(*topic):
     text = run(*topic, "--help").stdout.decode()
-    return re.findall(r"^  (\S.*)", text.split("\nExamples:\n")[1], re.MULTILINE)
+    return re.findall(r"^  (\S.*)", text.split("\nExamples:\n")[1].split("\n\n")[0], re.MULTILINE)
 
 
 def test_the_overviews_examples_run(stage, tmp_path):
@@ -102,13 +102,29 @@ def test_the_overviews_examples_run(stage, tmp_path):
     run_lines(help_examples(), stage, tmp_path)
 
 
+def commands():
+    listings = run("--help").stdout + run("help", "steps").stdout
+    found = re.findall(r"^  ([a-z-]+)  +(.*)", listings.decode(), re.MULTILINE)
+    assert {"resize", "tensorize", "merge"} <= dict(found).keys()
+    return dict(found)
+
+
 def test_each_commands_help_has_the_examples_that_the_manual_has():
     in_manual = {example.id: example.values[0] for example in EXAMPLES}
-    overview = run("--help").stdout.decode().split("\nInputs:")[0]
-    commands = re.findall(r"^  ([a-z-]+)  ", overview, re.MULTILINE)
-    assert {"resize", "tensorize", "merge"} <= set(commands)
-    for command in commands:
+    for command in commands():
         assert help_examples(command) == in_manual[f"imgpre.1: {command}"]
+
+
+def test_each_commands_help_starts_with_one_plain_line():
+    for command, summary in commands().items():
+        assert run("help", command).stdout.decode().startswith(f"{command}: {summary}\n\n")
+
+
+def test_the_overview_names_every_command_within_two_screens():
+    overview = run("--help", env={"COLUMNS": "80"}).stdout.decode()
+    assert len(overview.splitlines()) <= 2 * 24
+    assert max(map(len, overview.splitlines())) <= 80
+    assert commands().keys() <= set(re.findall(r"[a-z-]+", overview))
 
 
 def test_the_manual_follows_the_tables():
@@ -122,6 +138,12 @@ COMPLETIONS = [
     ("resize --short 3 + gauss --si", {"--sigma"}),
     ("gray + tensorize --preset im", {"imagenet", "imagenet-v2"}),
     ("gray --alpha bl", {"black"}),
+    ("gray --format we", {"webp"}),
+    ("gray -f av", {"avif"}),
+    ("gray + tensorize -f sa", {"safetensors"}),
+    ("lut --colormap tu", {"turbo"}),
+    ("tensorize --labels di", {"dirs"}),
+    ("help op", {"options"}),
 ]
 
 

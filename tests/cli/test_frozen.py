@@ -22,9 +22,9 @@ TENSORS = {
 }
 
 
-def options_in_help(*command):
+def options_in_help(topic):
     """Each option as "--name", with "-x" for its letter and "--name=a" for each choice."""
-    text = run(*command, "--help").stdout.decode()
+    text = run("help", topic).stdout.decode()
     found = set()
     for letter, name, value in re.findall(r"^  (?:(-\w), )?(--[\w-]+)(?: (\S+))?", text, re.M):
         choices = value.split("|") if re.fullmatch(r"[a-z\d|-]+", value) else []
@@ -37,7 +37,9 @@ def options_in_help(*command):
 )
 def test_no_command_option_or_choice_goes_away(line):
     command, options = line.split(":")
-    assert set(options.split()) <= options_in_help(*command.split()[1:])
+    assert set(options.split()) <= options_in_help(
+        command.removeprefix("imgpre").strip() or "options"
+    )
 
 
 def test_the_exported_symbols():

@@ -111,15 +111,16 @@ def test_help_goes_to_standard_output(line):
     assert b"--short N" in result.stdout
 
 
-def test_help_fits_a_narrow_window():
-    text = run("--help", env={"COLUMNS": "50"}).stdout.decode()
+@pytest.mark.parametrize("line", ["--help", "help steps", "--help options"])
+def test_help_fits_a_narrow_window(line):
+    text = run(*line.split(), env={"COLUMNS": "50"}).stdout.decode()
     prose = [line for line in text.splitlines()[1:] if not line.startswith("  imgpre ")]
     assert max(map(len, prose)) < 50
 
 
 def test_version_names_libraries_formats_and_the_instruction_set():
     text = run("--version", env={"IMGPRE_CPU": "c"}).stdout.decode()
-    assert text.startswith("imgpre 1.0.0\n")
+    assert text.startswith("imgpre 1.1.0\n")
     for word in ["libjpeg-turbo", "libpng", "jpeg png", "instruction set: c\n"]:
         assert word in text
 

@@ -68,9 +68,7 @@ def test_to_standard_output(format_):
 
 
 def test_the_merged_tensor_is_complete_for_resume():
-    assert (
-        "6 of 9 items have rows, 3 had failed" in run("merge", *make_parts(2), "-o", "x.npy").stderr
-    )
+    assert "6 results; 3 items had failed" in run("merge", *make_parts(2), "-o", "x.npy").stderr
     resumed = run("tensorize", "--labels", "dirs", "in", "-o", "x.npy", "--resume", status=3)
     assert "0 done, 6 skipped" in resumed.stderr
 

@@ -192,11 +192,11 @@ const struct command command_check = {
             "Of a group of copies one stays good: the one with the most pixels, then the most "
             "bytes, then the first. Files are compared by a 128-bit SipHash under a random key. "
             "--near, up to 16, compares the signs of the 64 lowest frequencies of each upright "
-            "picture, in gray. That finds copies which were encoded again, resized or brightened, but not "
-            "cropped or mirrored ones. Pages of one layout, and frames of one scene, may match "
-            "too, so look before you delete. Flat and nearly blank images, and those under 8 "
-            "pixels a side, are only compared by their bytes. --against compares bytes, and with "
-            "--near pictures too; with --part or --sample, copies within the inputs are only "
+            "picture, in gray. That finds copies which were encoded again, resized or brightened, "
+            "but not cropped or mirrored ones. Pages of one layout, and frames of one scene, may "
+            "match too, so look before you delete. Flat and nearly blank images, and those under "
+            "8 pixels a side, are only compared by their bytes. --against compares bytes, and "
+            "with --near pictures too; with --part or --sample, copies within the inputs are only "
             "sought among those selected.\n\n"
             "--print bad never prints a path whose removal would take the kept copy with it, nor "
             "one that may be sound although it could not be read: a forbidden file, one past "
@@ -216,6 +216,7 @@ const struct command command_check = {
     },
     .params = params,
     .args_size = sizeof(struct check_args),
-    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_COMPANIONS) | TAKES(GROUP_MASKS) | TAKES(GROUP_ANNOTATIONS) | TAKES(GROUP_PIXELS),
+    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_COMPANIONS) | TAKES(GROUP_MASKS) |
+              TAKES(GROUP_ANNOTATIONS) | TAKES(GROUP_PIXELS),
     .run = run,
 };

@@ -233,7 +233,7 @@ const struct command command_compare = {
     .kind = COMMAND_ALONE,
     .operands = "A B",
     .manual = {
-        .summary = "measure how two tensors or images differ, and name the likely cause",
+        .summary = "measure how two tensors or images differ, and say why",
         .description =
             "Prints the largest and the mean absolute error, and the PSNR. Its peak is white for "
             "an image or for integers, 1 for floats from 0 to 1, and otherwise the range of A. "

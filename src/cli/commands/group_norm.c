@@ -243,5 +243,6 @@ const struct command command_group_norm = {
     .params = params,
     .args_size = sizeof(struct group_norm_args),
     .groups = TAKES(GROUP_OUTPUT) | TAKES(GROUP_TENSORS),
+    .writes_tensors = true,
     .run = run,
 };

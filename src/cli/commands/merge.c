@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "base/dtype.h"
 #include "base/path.h"
@@ -38,8 +37,7 @@ static void add_json(struct buffer *out, const char *output, const struct merge 
     json_end(&json);
 }
 
-static enum imgpre_status add_table(struct buffer *out, const char *output,
-                                    const struct merge *merge, struct imgpre_error *error)
+static void add_table(struct buffer *out, const char *output, const struct merge *merge)
 {
     struct buffer shape = { 0 };
 
@@ -48,43 +46,30 @@ static enum imgpre_status add_table(struct buffer *out, const char *output,
     table_add_field(out, "parts", "%d", merge->count);
     table_add_field(out, "shape", "%s", buffer_text(&shape));
     table_add_field(out, "dtype", "%s", dtype_name(merge->whole.shape.dtype));
-
-    enum imgpre_status status = buffer_status(&shape, error);
-
+    out->failed |= shape.failed;
     buffer_free(&shape);
-    return status;
 }
 
-static enum imgpre_status print_result(struct invocation *invocation, const struct merge *merge)
+static enum imgpre_status print_tensor(struct invocation *invocation, const struct merge *merge)
 {
     const struct merge_args *args = invocation->args;
     const char *output = invocation->options.batch.output;
     struct buffer text = { 0 };
-    enum imgpre_status status = IMGPRE_OK;
 
     if (args->json)
         add_json(&text, output, merge);
-    else if (!invocation->options.quiet)
-        status = add_table(&text, output, merge, &invocation->error);
-    if (status == IMGPRE_OK)
-        status = print_buffer(&text, &invocation->error);
-    buffer_free(&text);
-    return status;
+    else if (wants_summary(invocation))
+        add_table(&text, output, merge);
+    return print_result(invocation, &text);
 }
 
 static void tell_counts(const struct merge *merge)
 {
     const struct sidecar *whole = &merge->whole;
-    const char *verb = merge->was_complete ? "already merged" : "merged";
-    const char *plural = merge->count == 1 ? "" : "s";
 
-    /* The sidecar's `items` are the manifest's lines, of which such an item has several. */
-    if (strstr(whole->recipe, "tile ") || strstr(whole->recipe, "--copies "))
-        say("%s %d part%s: %" PRId64 " results; %zu item%s had failed", verb, merge->count, plural,
-            whole->results, whole->failed, whole->failed == 1 ? "" : "s");
-    else
-        say("%s %d part%s: %" PRId64 " of %zu items have rows, %zu had failed", verb, merge->count,
-            plural, whole->results, whole->items, whole->failed);
+    say("%s %d part%s: %" PRId64 " results; %zu item%s had failed",
+        merge->was_complete ? "already merged" : "merged", merge->count,
+        merge->count == 1 ? "" : "s", whole->results, whole->failed, whole->failed == 1 ? "" : "s");
 }
 
 static enum imgpre_status join(struct invocation *invocation, struct merge *merge)
@@ -111,7 +96,7 @@ static enum imgpre_status join(struct invocation *invocation, struct merge *merg
         tell_counts(merge);
     if (options->dry_run || destination_of(&invocation->options) == TO_STREAM)
         return IMGPRE_OK;
-    return print_result(invocation, merge);
+    return print_tensor(invocation, merge);
 }
 
 static enum imgpre_status join_annotations(struct invocation *invocation)
@@ -169,8 +154,8 @@ const struct command command_merge = {
             "output's. Each part's .json, .jsonl and .labels.npy are found beside it, and do no "
             "harm among the operands.\n\n"
             "Nothing is written if a part is missing, repeated or unfinished, or if the parts "
-            "differ in their recipe, list of inputs, classes or size. The parts stay where they are. "
-            "Items that a part left out are counted, and do not change the exit status.\n\n"
+            "differ in their recipe, list of inputs, classes or size. The parts stay where they "
+            "are. Items that a part left out are counted, and do not change the exit status.\n\n"
             "Folders of images and shards need no merge, and the files of a --manifest are joined "
             "with cat.\n\n"
             "With an -o that ends in .json, it joins the parts' COCO files instead.",
@@ -179,5 +164,6 @@ const struct command command_merge = {
     .params = params,
     .args_size = sizeof(struct merge_args),
     .groups = TAKES(GROUP_OUTPUT) | TAKES(GROUP_BATCH),
+    .writes_tensors = true,
     .run = run,
 };

@@ -122,19 +122,13 @@ static enum imgpre_status print_index(struct invocation *invocation,
                                       const struct shard_index *index)
 {
     const struct pack_args *args = invocation->args;
-    const char *manifest = invocation->options.batch.manifest;
     struct buffer text = { 0 };
 
     if (args->json)
         shard_index_format(&text, index);
-    else if (!invocation->options.quiet && !(manifest && output_is_stream(manifest)))
+    else if (wants_summary(invocation))
         add_table(&text, index);
-    report_clear(&invocation->report);
-
-    enum imgpre_status status = print_buffer(&text, &invocation->error);
-
-    buffer_free(&text);
-    return status;
+    return print_result(invocation, &text);
 }
 
 static enum imgpre_status pack(struct invocation *invocation, struct shard_pattern *pattern,
@@ -190,24 +184,27 @@ const struct command command_pack = {
         .summary = "write WebDataset shards, with labels and an index",
         .description =
             "Packs the images into tar files that WebDataset and imgpre read. An item's key is its "
-            "position in the whole list, in nine digits: KEY.json holds its name and class, KEY.cls "
-            "its label, and KEY.jpg or KEY.png the image. With no step before it, and no -f "
-            "or option of the encoder, the original bytes are copied after a look at the header "
-            "alone; 'check' finds deeper damage. Few loaders decode KEY.heic, KEY.avif or KEY.jxl, "
-            "which -f jpg converts. The same inputs give the same bytes.\n\n"
+            "position in the whole list, in nine digits: KEY.json holds its name and class, "
+            "KEY.cls its label, and KEY.jpg or KEY.png the image. With no step before it, and no "
+            "-f or option of the encoder, the original bytes are copied after a look at the "
+            "header alone; 'check' finds deeper damage. Few loaders decode KEY.heic, KEY.avif or "
+            "KEY.jxl, which -f jpg converts. The same inputs give the same bytes.\n\n"
             "The output is a name with one number in it, a folder (for " FOLDER_PATTERN "), or one "
             "tar without a number, which may be standard output. Beside train-00000.tar stands "
             "train.index.json, with the recipe, the classes and each shard's count; it is written "
             "last. A file that matches the pattern, but that the run does not make, is an error, "
             "because a loader's glob would take it too.\n\n"
-            "--resume keeps each shard that is whole and current, and makes the others. As inputs, shards give "
-            "their items' original names, and the labels that they were packed with: pack keeps "
-            "those by itself, and other commands take them under --labels dirs.",
+            "--resume keeps each shard that is whole and current, and makes the others. As "
+            "inputs, shards give their items' original names, and the labels that they were "
+            "packed with: pack keeps those by itself, and other commands take them under --labels "
+            "dirs.",
         .examples = examples,
     },
     .params = params,
     .args_size = sizeof(struct pack_args),
-    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_COMPANIONS) | TAKES(GROUP_MASKS) | TAKES(GROUP_LABELS) | TAKES(GROUP_ANNOTATIONS) | TAKES(GROUP_OBJECTS) | TAKES(GROUP_PIXELS) | TAKES(GROUP_OUTPUT) |
-              TAKES(GROUP_ENCODING) | TAKES(GROUP_BATCH) | TAKES(GROUP_PREVIEW),
+    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_COMPANIONS) | TAKES(GROUP_MASKS) |
+              TAKES(GROUP_LABELS) | TAKES(GROUP_ANNOTATIONS) | TAKES(GROUP_OBJECTS) |
+              TAKES(GROUP_PIXELS) | TAKES(GROUP_OUTPUT) | TAKES(GROUP_ENCODING) |
+              TAKES(GROUP_BATCH) | TAKES(GROUP_PREVIEW),
     .run = run,
 };

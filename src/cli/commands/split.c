@@ -125,7 +125,6 @@ static void format_table(struct buffer *text, const struct split *split)
 static enum imgpre_status print_counts(struct invocation *invocation, const struct split *split)
 {
     const struct split_args *args = invocation->args;
-    const struct options *options = &invocation->options;
     const struct observer *observer = &invocation->report.observer;
     struct buffer text = { 0 };
 
@@ -135,15 +134,9 @@ static enum imgpre_status print_counts(struct invocation *invocation, const stru
     }
     if (args->json)
         format_json(&text, split);
-    else if (!options->quiet && !options->batch.dry_run &&
-             !(options->batch.manifest && output_is_stream(options->batch.manifest)))
+    else if (wants_summary(invocation))
         format_table(&text, split);
-    report_clear(&invocation->report);
-
-    enum imgpre_status status = print_buffer(&text, &invocation->error);
-
-    buffer_free(&text);
-    return status;
+    return print_result(invocation, &text);
 }
 
 static enum imgpre_status run_split(struct invocation *invocation, struct survey *survey)
@@ -226,7 +219,7 @@ const struct command command_split = {
     .params = params,
     .args_size = sizeof(struct split_args),
     .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_LABELS) | TAKES(GROUP_COMPANIONS) |
-              TAKES(GROUP_MASKS) | TAKES(GROUP_ANNOTATIONS) | TAKES(GROUP_OBJECTS) | TAKES(GROUP_PIXELS) |
-              TAKES(GROUP_OUTPUT),
+              TAKES(GROUP_MASKS) | TAKES(GROUP_ANNOTATIONS) | TAKES(GROUP_OBJECTS) |
+              TAKES(GROUP_PIXELS) | TAKES(GROUP_OUTPUT),
     .run = run,
 };

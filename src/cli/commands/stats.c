@@ -1,6 +1,5 @@
-#include "cli/command.h"
 #include "cli/commands/stats_text.h"
-#include "cli/table.h"
+#include "cli/destination.h"
 
 struct stats_args {
     int channels_choice;
@@ -40,10 +39,8 @@ static enum imgpre_status run(struct invocation *invocation)
 
     if (status == IMGPRE_OK) {
         (args->json ? stats_add_json : stats_add_tables)(&text, &statistics, batch);
-        report_clear(&invocation->report);
-        status = print_buffer(&text, &invocation->error);
+        status = print_result(invocation, &text);
     }
-    buffer_free(&text);
     statistics_free(&statistics);
     return status;
 }
@@ -95,14 +92,16 @@ const struct command command_stats = {
             "samples are summed exactly, and an image with NaN or infinity is left out. A "
             "terminal also gets a histogram.\n\n"
             "The least, the greatest and the percentiles of each channel pool all pixels too. The "
-            "table has them in the images' own levels, if all have one depth. Percentiles are exact "
-            "for integers, and for floats that are whole and within 65535 of zero; for others they "
-            "are within 1 part in 8000.\n\n"
-            "Samples with a TIFF's no-data value are left out, with a warning, and then NaN is too. "
-            "Images of bands must all have the same number.\n\n"
+            "table has them in the images' own levels, if all have one depth. Percentiles are "
+            "exact for integers, and for floats that are whole and within 65535 of zero; for "
+            "others they are within 1 part in 8000.\n\n"
+            "Samples with a TIFF's no-data value are left out, with a warning, and then NaN is "
+            "too. Images of bands must all have the same number.\n\n"
             "With --labels it counts the images of each class, or gives the range, mean and std "
             "of floats. Under --mask it counts, for each "
             "label, its pixels and the masks that have it.\n\n"
+            "With annotations it counts the objects that the chain leaves, by class and by COCO's "
+            "sizes: small below 32 x 32 pixels of area, and medium below 96 x 96.\n\n"
             "--json prints an object with these keys:\n\n"
             "  count, failed   the images measured, and those left out\n"
             "  pixels          in all of them\n"
@@ -115,13 +114,15 @@ const struct command command_stats = {
             "  classes         with --labels: label, name, count and pixels of each\n"
             "  label_values    instead, for floats: min, max, mean and std of each\n"
             "  mask_labels     under --mask, instead of the channels: label, count\n"
-            "                  and pixels of each",
-        .matches = "NumPy's mean and std in float64, to 12 digits.\n\n"
-            "With annotations it counts the objects that the chain leaves, by class and by COCO's sizes: small below 32 x 32 pixels of area, and medium below 96 x 96. --json then has objects, with count, images, small, medium and large, and in classes the same for each label and name.",
+            "                  and pixels of each\n"
+            "  objects         with annotations: count, images, small, medium and\n"
+            "                  large, and in classes the same for each label and name",
+        .matches = "NumPy's mean and std in float64, to 12 digits.",
         .examples = examples,
     },
     .params = params,
     .args_size = sizeof(struct stats_args),
-    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_LABELS) | TAKES(GROUP_ANNOTATIONS) | TAKES(GROUP_PIXELS) | TAKES(GROUP_BATCH) | TAKES(GROUP_PREVIEW),
+    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_LABELS) | TAKES(GROUP_ANNOTATIONS) |
+              TAKES(GROUP_PIXELS) | TAKES(GROUP_BATCH) | TAKES(GROUP_PREVIEW),
     .run = run,
 };

@@ -164,11 +164,11 @@ static enum imgpre_status run(struct invocation *invocation)
     TRY(check_room_for_cutouts(invocation));
     TRY(check_room_for_annotations(invocation));
     TRY(open_for_images(&invocation->runner, &format, &invocation->error));
-    if (is_one_piped_image(&invocation->batch.list) && invocation->options.batch.joins_pages)
-        invocation->options.format =
-            invocation->options.format ? invocation->options.format : "tiff";
-    if (is_one_piped_image(&invocation->batch.list))
+    if (is_one_piped_image(&invocation->batch.list)) {
+        if (invocation->options.batch.joins_pages && !invocation->options.format)
+            invocation->options.format = "tiff";
         TRY(choose_format(invocation, &format, true));
+    }
     if (invocation->options.tar)
         return write_tar(&invocation->runner, &format, &invocation->error);
     if (destination_of(&invocation->options) == TO_FOLDER)
@@ -180,11 +180,6 @@ const struct command command_steps = {
     .name = "image steps",
     .kind = COMMAND_STEPS,
     .operands = "[+ STEP]... [INPUT...] [-o OUTPUT]",
-    .manual.description =
-        "Turns folders of images into cleaned images and tensor files, with the same pixels as "
-        "Pillow, OpenCV and PyTorch. A lone + joins steps into a chain: one decode, and no files "
-        "in "
-        "between. Inputs are files, folders, archives, a list, or standard input.",
     .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_COMPANIONS) | TAKES(GROUP_MASKS) |
               TAKES(GROUP_ANNOTATIONS) | TAKES(GROUP_OBJECTS) | TAKES(GROUP_PIXELS) |
               TAKES(GROUP_OUTPUT) | TAKES(GROUP_ENCODING) | TAKES(GROUP_BATCH) |

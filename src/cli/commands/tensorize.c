@@ -79,20 +79,23 @@ const struct command command_tensorize = {
             "its tiles are stored instead. --arrays adds what such models need beside the pixels, "
             "such as pixel_mask or image_grid_thw; imgpre-formats(5) has all their names and "
             "shapes. --dtype i8 stores round(out / quant-scale) + zero-point, saturated.\n\n"
-            "The output is .npy, .safetensors (tensors 'images', 'labels' and so on), or headerless "
-            ".raw or .bin; bf16 needs one of the last three. A folder gets one file for each item, "
-            "and standard output gets .npy or, with -f raw, a stream. Beside val.npy stand "
-            "val.labels.npy and any other arrays, the description val.npy.json and the manifest "
-            "val.npy.jsonl. A bad file is named and left out, and rows and labels stay aligned.\n\n"
+            "The output is .npy, .safetensors (tensors 'images', 'labels' and so on), or "
+            "headerless .raw or .bin; bf16 needs one of the last three. A folder gets one file "
+            "for each item, and standard output gets .npy or, with -f raw, a stream. Beside "
+            "val.npy stand val.labels.npy and any other arrays, the description val.npy.json and "
+            "the manifest val.npy.jsonl. A bad file is named and left out, and rows and labels "
+            "stay aligned.\n\n"
             "Under --mask the tensor has one channel of unscaled integers, and the options for "
             "floats are ignored, so one command line serves images and their masks.",
         .matches = "With --no-orient --alpha drop, on 8-bit files, the presets equal Pillow's "
-                   "convert(\"RGB\") and torchvision's transforms bit for bit; yolo equals an OpenCV "
-                   "letterbox.",
+                   "convert(\"RGB\") and torchvision's transforms bit for bit; yolo equals an "
+                   "OpenCV letterbox.",
         .examples = examples,
     },
     .params = tensorize_params,
-    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_MASKS) | TAKES(GROUP_LABELS) | TAKES(GROUP_ANNOTATIONS) | TAKES(GROUP_OBJECTS) | TAKES(GROUP_PIXELS) | TAKES(GROUP_OUTPUT) |
-              TAKES(GROUP_BATCH) | TAKES(GROUP_PREVIEW),
+    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_MASKS) | TAKES(GROUP_LABELS) |
+              TAKES(GROUP_ANNOTATIONS) | TAKES(GROUP_OBJECTS) | TAKES(GROUP_PIXELS) |
+              TAKES(GROUP_OUTPUT) | TAKES(GROUP_BATCH) | TAKES(GROUP_PREVIEW),
+    .writes_tensors = true,
     .run = run,
 };

@@ -31,17 +31,11 @@ static enum imgpre_status print_counts(struct invocation *invocation)
         json_add_count(&json, "skipped", tally->skipped);
         json_add_count(&json, "failed", tally->failed);
         json_end(&json);
-    } else if (!invocation->options.quiet &&
-               !(options->manifest && output_is_stream(options->manifest))) {
+    } else if (wants_summary(invocation)) {
         table_add_field(&text, "folder", "%s", options->output);
         table_add_field(&text, "images", "%zu", tally->done + tally->skipped);
     }
-    report_clear(&invocation->report);
-
-    enum imgpre_status status = print_buffer(&text, &invocation->error);
-
-    buffer_free(&text);
-    return status;
+    return print_result(invocation, &text);
 }
 
 static enum imgpre_status run(struct invocation *invocation)
@@ -82,7 +76,8 @@ const struct command command_unpack = {
         .summary = "restore the images of shards, under their original names",
         .description =
             "Writes each image of the shards under the name that it had before 'pack', byte for "
-            "byte. From any other tar or zip it takes the images, under their own names. Companions and masks go beside them, or the masks to --masks-out.\n\n"
+            "byte. From any other tar or zip it takes the images, under their own names. "
+            "Companions and masks go beside them, or the masks to --masks-out.\n\n"
             "Nothing is written outside the folder: an item fails if its name would lead out, or "
             "through a symbolic link. No links are made; one in the archive becomes a copy. "
             "--resume skips each file that is there with the same bytes.",
@@ -90,6 +85,7 @@ const struct command command_unpack = {
     },
     .params = params,
     .args_size = sizeof(struct unpack_args),
-    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_COMPANIONS) | TAKES(GROUP_MASKS) | TAKES(GROUP_OUTPUT) | TAKES(GROUP_BATCH) | TAKES(GROUP_PREVIEW),
+    .groups = TAKES(GROUP_INPUT) | TAKES(GROUP_COMPANIONS) | TAKES(GROUP_MASKS) |
+              TAKES(GROUP_OUTPUT) | TAKES(GROUP_BATCH) | TAKES(GROUP_PREVIEW),
     .run = run,
 };

@@ -154,11 +154,12 @@ const struct command command_untensorize = {
             "of one tensor an item, from its .imgpre.json. Typed options win. Integer tensors and "
             "masks are written as they are. Group norm cannot be undone, so such a tensor is "
             "stretched.\n\n"
-            "With no sidecar, floats are taken as RGB from 0 to 1, and as N x C x H x W unless only "
-            "the last axis is 4 or less. C x H x W, H x W x C, N x H x W and H x W are read too.\n\n"
-            "Images take their names from the manifest. Without one, x.npy gives x-00000.png and so "
-            "on, or x.png if it has one sample. If two names differ only in their extensions, add "
-            "--numbered.",
+            "With no sidecar, floats are taken as RGB from 0 to 1, and as N x C x H x W unless "
+            "only the last axis is 4 or less. C x H x W, H x W x C, N x H x W and H x W are read "
+            "too.\n\n"
+            "Images take their names from the manifest. Without one, x.npy gives x-00000.png and "
+            "so on, or x.png if it has one sample. If two names differ only in their extensions, "
+            "add --numbered.",
         .examples = examples,
     },
     .params = params,

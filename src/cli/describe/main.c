@@ -15,13 +15,17 @@ static const struct {
 
 void for_each_command(command_visitor *visit)
 {
-    for (const struct step_type *const *type = step_registry; *type; type++) {
-        struct command step = command_of_step(*type);
+    for (const struct step_family *family = step_families; family->title; family++) {
+        for (const struct step_type *const *type = family->steps; *type; type++) {
+            struct command step = command_of_step(*type);
 
-        visit(&step);
+            visit(&step);
+        }
     }
-    for (const struct command *const *command = command_registry; *command; command++)
-        visit(*command);
+    for (const struct command_family *family = command_families; family->title; family++) {
+        for (const struct command *const *command = family->commands; *command; command++)
+            visit(*command);
+    }
 }
 
 int main(int argc, char **argv)

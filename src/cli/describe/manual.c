@@ -155,10 +155,15 @@ static void print_if_step(const struct command *command)
         print_command(command);
 }
 
+static void print_unless_step(const struct command *command)
+{
+    if (command->kind != COMMAND_STEPS)
+        print_command(command);
+}
+
 void print_manual_commands(void)
 {
     for_each_command(print_if_step);
     puts(".Sh COMMANDS");
-    for (const struct command *const *command = command_registry; *command; command++)
-        print_command(*command);
+    for_each_command(print_unless_step);
 }

@@ -226,7 +226,7 @@ static void plan_step(struct plan *plan, const void *args)
 const struct step_type step_resize_bicubic = {
     .name = "resize-bicubic",
     .manual = {
-        .summary = "resize an image or a tensor as PyTorch's bicubic interpolation does",
+        .summary = "resize an image or a tensor with PyTorch's bicubic",
         .description =
             "Each pixel is a weighted sum of the 4x4 pixels around a position in the input, with "
             "the cubic kernel of a = -0.75. Along an axis of n pixels that becomes m, pixel i is "

@@ -226,7 +226,7 @@ static const char *const examples[] = {
 const struct step_type step_grid = {
     .name = "grid",
     .manual = {
-        .summary = "fit the image to a grid of tiles, for a vision-language model",
+        .summary = "cut the grid of tiles that a vision-language model takes",
         .description =
             "Puts the image on a black canvas of whole tiles. A tensorize that follows at once "
             "stores the tiles row by row, all from one decode. To write tiles as images, use "

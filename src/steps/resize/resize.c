@@ -219,7 +219,7 @@ static const char *const examples[] = {
 const struct step_type step_resize = {
     .name = "resize",
     .manual = {
-        .summary = "change the size, with Pillow's, OpenCV's or torchvision's pixels",
+        .summary = "change the size, as Pillow, OpenCV or torchvision does",
         .description =
             "--short and --max-long round the other side down, as torchvision does; the others "
             "round half to even. --width with --height is --size. No side falls below 1, or below "

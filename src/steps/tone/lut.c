@@ -86,9 +86,9 @@ static const struct param params[] = {
     { .name = "colormap",
       .type = PARAM_PATH,
       .offset = offsetof(struct lut, colormap),
-      .value_name = "NAME",
+      .value_name = "viridis|turbo|jet|hot|FILE",
       .group = CURVE_GROUP,
-      .help = "pseudo-colour: viridis, turbo, jet, hot, or a file of R,G,B lines" },
+      .help = "pseudo-colour, by a named map or a file of R,G,B lines" },
     { 0 },
 };
 

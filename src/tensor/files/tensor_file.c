@@ -16,21 +16,14 @@ enum {
     FORTRAN_BATCH_SIZE = 64 << 20,
 };
 
+/* In the order of the formats, of which the last has two. */
+const char *const tensor_extensions[] = { "npy", "safetensors", "raw", "bin", NULL };
+
 bool tensor_format_by_extension(const char *extension, enum tensor_format *format)
 {
-    static const struct {
-        const char *extension;
-        enum tensor_format format;
-    } formats[] = {
-        { "npy", TENSOR_NPY },
-        { "safetensors", TENSOR_SAFETENSORS },
-        { "raw", TENSOR_RAW },
-        { "bin", TENSOR_RAW },
-    };
-
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        if (strcasecmp(extension, formats[i].extension) == 0) {
-            *format = formats[i].format;
+    for (int i = 0; tensor_extensions[i]; i++) {
+        if (strcasecmp(extension, tensor_extensions[i]) == 0) {
+            *format = (enum tensor_format)min_int(i, TENSOR_RAW);
             return true;
         }
     }

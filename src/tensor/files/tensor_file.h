@@ -4,7 +4,10 @@
 
 #include "tensor/files/stored.h"
 
-/* By an extension in any letter case, without its dot: npy, safetensors, raw or bin. */
+/* Without their dots; ends with NULL. */
+extern const char *const tensor_extensions[];
+
+/* By one of those, in any letter case. */
 bool tensor_format_by_extension(const char *extension, enum tensor_format *format);
 
 /* By the first 16 bytes or more. Raw files cannot be told. */
