@@ -11,8 +11,8 @@ FUZZ_FLAGS ?= -max_len=16384 -timeout=25
 FUZZ_IMAGES := avif bmp gif heic jpeg jxl npy-image png pnm tiff webp
 FUZZ_TENSORS := npy safetensors
 FUZZ_ANNOTATIONS := coco voc yolo
-FUZZ_TARGETS := $(addprefix fuzz-,archive chain exif fast-jpeg labels mask_map stream tables $(FUZZ_IMAGES) $(FUZZ_TENSORS) \
-	$(FUZZ_ANNOTATIONS))
+FUZZ_TARGETS := $(addprefix fuzz-,archive chain exif fast-jpeg labels mask_map stored stream tables \
+	$(FUZZ_IMAGES) $(FUZZ_TENSORS) $(FUZZ_ANNOTATIONS))
 fuzz_driver = $(or $(if $(filter $(1),$(FUZZ_IMAGES)),image),$(if $(filter $(1),$(FUZZ_TENSORS)),tensor),$(if \
 	$(filter $(1),$(FUZZ_ANNOTATIONS)),annotations),$(1))
 

@@ -6,6 +6,7 @@ import json
 import lzma
 import sys
 import tarfile
+import tempfile
 import zipfile
 from pathlib import Path
 
@@ -18,8 +19,8 @@ import heif_files
 from icc_profiles import DISPLAY_P3
 from image_files import icc_profile, saved, write
 from phone_photos import phone_exif, phone_photo
-from support import DTYPES, noise, npy_bytes
-from trees import make_tar
+from support import DTYPES, ROOT, noise, npy_bytes, run
+from trees import make_classes, make_tar
 
 PIXELS = noise(19, 18) // 64 * 85
 PHOTO = Image.fromarray(PIXELS)
@@ -290,9 +291,38 @@ def stream():
     return [frame * 2 + b"\0\0\0\x10ftypmp42isom" + frames[0] for frame in frames]
 
 
+def stored_in(folder):
+    for path in sorted(folder.rglob("*")):
+        if path.suffix == ".jsonl":
+            yield path.with_suffix(".json").read_bytes() + b"\0" + path.read_bytes()
+        elif path.name.startswith(".imgpre") or ".index." in path.name:
+            yield path.read_bytes()
+
+
+def stored():
+    commands = [
+        "tensorize --size 4 --labels dirs --part 0/2 -o a.npy",
+        "tensorize --size 4 --dtype i8 --quant-scale 0.1 --annotations labels -o b.npy",
+        "resize --size 4 + tensorize --patch 2 --nest 1 --arrays spatial_shapes -o c.npy",
+        "tile --size 9 + tensorize --channels all --dtype u8 -o d.npy",
+        "tensorize --size 4 --labels dirs -o e/",
+        "pack --labels dirs --part 1/2 -o f/",
+    ]
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        make_classes(folder / "in", 2)
+        (folder / "in/cat/00.png").rename(folder / "in/cat/\udce9\n\\.png")
+        (folder / "in/dog/bad.png").touch()
+        (folder / "labels/dog").mkdir(parents=True)
+        (folder / "labels/dog/01.txt").write_text("0 0.5 0.5 0.4 0.2\n")
+        for command in commands:
+            assert run(*command.split(), "in", cwd=folder, status=None).returncode in (0, 3)
+        return [*stored_in(folder), *stored_in(ROOT / "tests/frozen/v1")]
+
+
 def main(folder):
     makers = [bmp, chain, exif, jpeg, labels, npy, png, pnm, safetensors, tables, tiff, webp]
-    makers += [avif, gif, heic, jxl, coco, voc, yolo]
+    makers += [avif, gif, heic, jxl, coco, voc, yolo, stored]
     seeds = {make.__name__: make() for make in makers}
     seeds["fast-jpeg"] = fast_jpeg()
     seeds["archive"] = archive()
