@@ -25,11 +25,16 @@ $(TIDY_TARGETS): tidy/%:
 lint-layers:
 	sh .make/layers.sh src
 
-# Whether other projects' pages are installed here says nothing about ours.
+# Whether other projects' pages are installed here says nothing about ours. A heading's word that
+# is also a macro, such as In or An, is swallowed without a warning.
 lint-manual:
 	cd man && mandoc -Tlint $(MAN_PAGES) 2>&1 | awk ' \
 		/outdated mandoc.db/ || /referenced manual not found/ && !/Xr (lib)?imgpre/ { next } \
 		{ print; failed = 1 } END { exit failed }'
+	@cd man && for page in $(MAN_PAGES); do \
+		sed -n 's/^\.Ss //p' $$page | while read -r heading; do \
+			mandoc -Tmarkdown $$page | grep -qxF "## $$heading" || \
+			{ echo "$$page: '$$heading' does not render as written"; exit 1; }; done || exit; done
 
 # clang-tidy reports clang's warnings. Many of gcc's come from its optimiser, so it must build.
 lint-types:

@@ -1,4 +1,4 @@
-"""Draws the pictures in samples/images: landscapes with their masks, and unevenly lit pages."""
+"""Draws the pictures in samples/images: landscapes with masks and boxes, and unevenly lit pages."""
 
 from pathlib import Path
 
@@ -14,6 +14,7 @@ SIZES = [(480, 360), (360, 450), (512, 288), (400, 400)]
 OVERSAMPLING = 3
 
 SKY, SUN, MOUNTAIN, MEADOW, HOUSE, TREE = range(6)
+OBJECT_NAMES = {SUN: "sun", HOUSE: "house", TREE: "tree"}
 PALETTE = [110, 170, 230, 250, 210, 60, 130, 120, 140, 110, 190, 90, 200, 70, 60, 20, 90, 50]
 
 # The sky at the top and at the horizon, the sun, and the light that falls on the land.
@@ -57,6 +58,7 @@ class Canvas:
         self.picture = Image.fromarray(pixels.clip(0, 255).astype(np.uint8))
         self.mask = Image.fromarray(labels)
         self.light = light
+        self.objects: list[tuple[int, Floats]] = []  # each one's label, and its outermost points
 
     def polygon(self, points: Floats, colour: Colour, label: int, glows: bool = False) -> None:
         corners = [(float(x), float(y)) for x, y in points]
@@ -74,6 +76,7 @@ def paint_house(canvas: Canvas, foot: Floats, unit: float) -> None:
     canvas.polygon(foot + unit * box(0.35, -2.1, 0.6, -1.5), (120, 105, 100), HOUSE)
     canvas.polygon(foot + unit * box(-1, -1.1, 1, 0), (238, 228, 205), HOUSE)
     canvas.polygon(foot + unit * roof, (178, 52, 42), HOUSE)
+    canvas.objects.append((HOUSE, foot + unit * box(-1.25, -2.1, 1.25, 0)))
     canvas.polygon(foot + unit * box(-0.17, -0.75, 0.17, 0), (40, 75, 120), HOUSE)
     for left in (-0.78, 0.4):
         canvas.polygon(
@@ -85,6 +88,7 @@ def paint_house(canvas: Canvas, foot: Floats, unit: float) -> None:
 
 def paint_tree(canvas: Canvas, foot: Floats, unit: float, green: int) -> None:
     canvas.polygon(foot + unit * box(-0.08, -0.4, 0.08, 0), (80, 55, 35), TREE)
+    canvas.objects.append((TREE, foot + unit * box(-0.6, -2.25, 0.6, 0)))
     for tier in range(4):
         half, base = 0.6 - 0.12 * tier, -0.3 - 0.4 * tier
         boughs = np.array([(-half, base), (0, base - 0.75), (half, base)])
@@ -113,11 +117,22 @@ def landscape(rng: np.random.Generator, scene: str, size: tuple[int, int]) -> Ca
         labels[land] = label
 
     canvas = Canvas(pixels, labels, light / 255)
+    canvas.objects.append((SUN, np.argwhere(labels == SUN)[:, ::-1].astype(float)))
     for depth in np.linspace(0.74, 0.84, 7):
         foot = np.array([rng.uniform(0, width), depth * height])
         paint_tree(canvas, foot, (depth - 0.62) * 0.6 * height, int(rng.integers(70, 110)))
     paint_house(canvas, np.array([rng.uniform(0.3, 0.5) * width, 0.92 * height]), 0.12 * width)
     return canvas
+
+
+def yolo_lines(canvas: Canvas) -> str:
+    lines = ""
+    for label, points in canvas.objects:
+        shares = (points / canvas.picture.size).clip(0, 1)
+        low, high = shares.min(0), shares.max(0)
+        numbers = " ".join(f"{number:.4f}" for number in [*(low + high) / 2, *high - low])
+        lines += f"{list(OBJECT_NAMES).index(label)} {numbers}\n"
+    return lines
 
 
 def lamp(size: tuple[int, int], corner: int) -> Floats:
@@ -150,6 +165,8 @@ def main() -> None:
             mask = canvas.mask.resize(photo.size, Image.Resampling.NEAREST)
             mask.putpalette(PALETTE)
             mask.save(place(f"masks/{scene}/{number}.png"))
+            place(f"labels/{scene}/{number}.txt").write_text(yolo_lines(canvas))
+    place("labels/classes.txt").write_text("\n".join(OBJECT_NAMES.values()) + "\n")
 
     for corner in (0, 1):
         page(rng, corner).save(place(f"scans/{corner + 1}.png"), optimize=True)

@@ -9,7 +9,7 @@ import tarfile
 import numpy as np
 import pytest
 
-from annotation_files import write, write_coco
+from annotation_files import write_coco
 from paged_files import paged
 from scenes import scene
 from support import BUILD, ROOT, noise, run
@@ -50,7 +50,6 @@ def stage(tmp_path_factory):
         shutil.copytree(folder / "photos", folder / name)
     names = [str(path.relative_to(folder / "photos")) for path in folder.glob("photos/*/*.jpg")]
     write_coco(folder / "train.json", dict.fromkeys(names, [{"bbox": [9, 9, 30, 20]}]), size=(0, 0))
-    write(folder / "labels/day/1.txt", "0 0.5 0.5 0.2 0.3\n")
     with tarfile.open(folder / "photos.tar", "w") as archive:
         archive.add(folder / "photos", "")
     shutil.make_archive(folder / "photos", "zip", folder / "photos")
