@@ -58,7 +58,7 @@ def model_box(numbers, width, height, scale, ratio):
     [
         ((200, 150), "", (0.08, 1), (3 / 4, 4 / 3), 0, 0),
         ((15, 200), "", (0.08, 1), (3 / 4, 4 / 3), 5, 0),
-        ((200, 15), "--scale 10%..50%", (0.1, 0.5), (3 / 4, 4 / 3), 0, 3),
+        ((200, 15), "--scale 10..50%", (0.1, 0.5), (3 / 4, 4 / 3), 0, 3),
         ((200, 200), "--scale 0,0.3 --ratio 0.001,90", (0, 0.3), (0.001, 90), 2**64 - 1, 7),
     ],
 )
@@ -369,6 +369,8 @@ def test_a_piped_image_draws_too():
         ("gauss -s 1..", "not a finite number"),
         ("gauss -s ..1", "not a finite number"),
         ("gauss -s 1..2..3", "not a finite number"),
+        ("affine --rotate -10...10", "three dots"),
+        ("jitter --brightness 0...2", "three dots"),
         ("median -k 3..6", "must be odd"),
         ("resize --short 4..5.5", "whole number"),
         ("affine --rotate -1e300..1e300", "spans at most"),

@@ -9,8 +9,7 @@ struct spelling {
     const char *theirs, *ours;
 };
 
-/* NumPy's and PyTorch's types, both as a --dtype and as a --depth; filters, subsamplings, shapes.
- */
+/* NumPy's and PyTorch's types, as a --dtype and as a --depth; filters, subsamplings, shapes. */
 static const struct spelling choices[] = {
     { "float64", "f64" },     { "float32", "f32" },   { "float16", "f16" },  { "half", "f16" },
     { "bfloat16", "bf16" },   { "int64", "i64" },     { "int32", "i32" },    { "int16", "i16" },

@@ -187,19 +187,6 @@ static const char *numbers_wanted(const struct param *param)
                                  : "a list of finite numbers with commas between";
 }
 
-/* NULL if memory runs out. */
-static const char *with_comma_for_range(const char *text, struct arena *arena)
-{
-    char *copy = arena_text(arena, text, strlen(text));
-    char *mark = copy ? strstr(copy, RANGE_MARK) : NULL;
-
-    if (mark) {
-        *mark = ',';
-        memmove(mark + 1, mark + 2, strlen(mark + 2) + 1);
-    }
-    return copy;
-}
-
 static enum imgpre_status parse_numbers(const struct param *param, const char *text,
                                         struct numbers *numbers, struct arena *arena,
                                         struct imgpre_error *error)
@@ -208,8 +195,6 @@ static enum imgpre_status parse_numbers(const struct param *param, const char *t
 
     if (param->percent == PERCENT_OF_COLOR && color_by_name(text))
         text = color_by_name(text);
-    if (param->is_interval && !(text = with_comma_for_range(text, arena)))
-        return fail_memory(error);
     for (const char *comma = strchr(text, ','); comma; comma = strchr(comma + 1, ','))
         count++;
     TRY(check_count(param, count, error));

@@ -239,7 +239,7 @@ enum imgpre_status param_set_store(struct param_set *set, const struct param *pa
 
     if (!is_range(param, text))
         TRY(param_parse(param, text, set->args, arena, error));
-    else if (set->takes_ranges)
+    else if (set->takes_ranges || param->is_interval)
         TRY(ranges_parse(param, text, set->args, &ranges, arena, error));
     else
         return fail(error, IMGPRE_ERR_ARGUMENT,

@@ -10,7 +10,7 @@ bool is_range(const struct param *param, const char *text)
                       param->type == PARAM_REAL || param->type == PARAM_SIZE ||
                       param->type == PARAM_NUMBERS;
 
-    return is_numeric && !param->is_interval && strstr(text, RANGE_MARK);
+    return is_numeric && strstr(text, RANGE_MARK);
 }
 
 static const char *separators(const struct param *param)
@@ -110,13 +110,22 @@ enum imgpre_status ranges_parse(const struct param *param, const char *text, voi
                                 struct ranges *ranges, struct arena *arena,
                                 struct imgpre_error *error)
 {
-    struct buffer low = { 0 }, high = { 0 };
+    /* "0...5" would run from 0 to .5. */
+    if (strstr(text, RANGE_MARK "."))
+        return fail(error, IMGPRE_ERR_ARGUMENT,
+                    "--%s: '%.60s' has three dots; write a range as 0..5, or 0..0.5", param->name,
+                    text);
 
-    *ranges = (struct ranges){ .count = split_ends(param, text, &low, &high) };
+    struct buffer low = { 0 }, high = { 0 };
+    int count = split_ends(param, text, &low, &high);
+
+    *ranges = (struct ranges){ .count = param->is_interval ? 0 : count };
+    if (param->is_interval)
+        buffer_printf(&low, ",%s", buffer_text(&high));
 
     enum imgpre_status status = low.failed || high.failed ? fail_memory(error) : IMGPRE_OK;
 
-    if (status == IMGPRE_OK)
+    if (status == IMGPRE_OK && !param->is_interval)
         status = parse_ends(param, buffer_text(&low), buffer_text(&high), ranges, arena, error);
     if (status == IMGPRE_OK)
         status = param_parse(param, buffer_text(&low), args, arena, error);

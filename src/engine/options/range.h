@@ -13,7 +13,10 @@ struct ranges {
 
 bool is_range(const struct param *param, const char *text);
 
-/* Checks both ends as the option's values, and stores the low one into `args`. */
+/*
+ * Checks both ends as the option's values, and stores the low one into `args`. An option that is
+ * an interval gets both, and no ranges are left.
+ */
 enum imgpre_status ranges_parse(const struct param *param, const char *text, void *args,
                                 struct ranges *ranges, struct arena *arena,
                                 struct imgpre_error *error);
