@@ -27,8 +27,7 @@ enum imgpre_status chain_add_text(struct imgpre_chain *chain, const char *text,
 /* Expands a preset, checks every step and reads the files that they name. */
 enum imgpre_status chain_settle(struct imgpre_chain *chain, struct imgpre_error *error);
 
-/* Ends a random chain's recipe in these, so that results of other draws are not taken for its own.
- */
+/* Ends a random chain's recipe in these, so that other draws are not taken for its own. */
 enum imgpre_status chain_note_seed(struct imgpre_chain *chain, uint64_t seed, uint64_t epoch,
                                    struct imgpre_error *error);
 

@@ -6,7 +6,7 @@
 #include "chain/loaded_files.h"
 #include "chain/worker.h"
 #include "engine/stages/pixels.h"
-#include "io/text/text_tables.h"
+#include "io/text/number_file.h"
 #include "tensor/files/tensor_file.h"
 
 static enum imgpre_status remember(struct imgpre_chain *chain, struct chain_file file,

@@ -4,8 +4,7 @@
 
 #include "io/source.h"
 
-/* Set `fd`, and `bytes` to what was already read from it; zero the rest. The caller frees `bytes`.
- */
+/* Set `fd`, and `bytes` to what was read from it; zero the rest. The caller frees `bytes`. */
 struct inflow {
     int fd;
     struct buffer bytes;

@@ -11,8 +11,7 @@ struct sink {
     int fd;                /* -1 for memory */
     uint64_t size;         /* of all that was put in */
     int write_errno;       /* nonzero once the file has refused a write */
-    /* If set, memory that passes SPILL_SIZE moves to a file with no name there. The caller closes
-     * it. */
+    /* If set, memory past SPILL_SIZE moves to a nameless file there, which the caller closes. */
     const char *spill_folder;
 };
 

@@ -11,24 +11,32 @@
 
 enum { PIPE_CHUNK = 64 << 10 };
 
+enum imgpre_status read_some(int fd, struct buffer *out, bool *has_ended,
+                             struct imgpre_error *error)
+{
+    size_t before = out->size;
+    void *space = buffer_extend(out, PIPE_CHUNK);
+
+    if (!space)
+        return fail_memory(error);
+
+    ssize_t count = read(fd, space, PIPE_CHUNK);
+
+    buffer_truncate(out, before + (count > 0 ? (size_t)count : 0));
+    *has_ended = count == 0;
+    return count < 0 && errno != EINTR ? fail_errno(error, errno, NULL) : IMGPRE_OK;
+}
+
 enum imgpre_status read_to_end(int fd, struct buffer *out, size_t limit, struct imgpre_error *error)
 {
     for (;;) {
-        size_t before = out->size;
-        void *space = buffer_extend(out, PIPE_CHUNK);
+        bool has_ended;
 
-        if (!space)
-            return fail_memory(error);
-
-        ssize_t count = read(fd, space, PIPE_CHUNK);
-
-        buffer_truncate(out, before + (count > 0 ? (size_t)count : 0));
-        if (count == 0)
+        TRY(read_some(fd, out, &has_ended, error));
+        if (has_ended)
             return IMGPRE_OK;
-        if (count < 0 && errno != EINTR)
-            return fail_errno(error, errno, NULL);
         if (out->size > limit)
-            return fail(error, IMGPRE_ERR_LIMIT, "it is past the limit of %zu MB", limit >> 20);
+            return fail_too_long(error, limit);
     }
 }
 

@@ -61,8 +61,17 @@ bool source_equals_file(struct source *source, uint64_t offset, uint64_t size, c
 void source_close(struct source *source);
 void source_free(struct source *source);
 
+/* Adds what one read() of `fd` gives to `out`, which after a signal may be nothing. */
+enum imgpre_status read_some(int fd, struct buffer *out, bool *has_ended,
+                             struct imgpre_error *error);
+
 /* Adds all that is left in `fd` to `out`; fails with IMGPRE_ERR_LIMIT past `limit` bytes. */
 enum imgpre_status read_to_end(int fd, struct buffer *out, size_t limit,
                                struct imgpre_error *error);
+
+static inline enum imgpre_status fail_too_long(struct imgpre_error *error, size_t limit)
+{
+    return fail(error, IMGPRE_ERR_LIMIT, "it is past the limit of %zu MB", limit >> 20);
+}
 
 #endif

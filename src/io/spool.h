@@ -1,5 +1,4 @@
-/* Bytes that wait to be read back: in memory while they are few, and else in a file with no name.
- */
+/* Bytes that wait to be read back: in memory while they are few, else in a file with no name. */
 #ifndef IO_SPOOL_H
 #define IO_SPOOL_H
 
@@ -22,8 +21,7 @@ void spool_open(struct spool *spool, const char *folder);
 enum imgpre_status spool_extend(struct spool *spool, size_t size, size_t alignment, void **room,
                                 struct imgpre_error *error);
 
-/* Ends the writing, if it has not ended, and lets go of memory that is far more than these bytes
- * need. */
+/* Ends the writing, if it has not ended, and gives back spare memory. */
 enum imgpre_status spool_finish(struct spool *spool, struct imgpre_error *error);
 
 /* Closing keeps the memory for the next use; freeing closes too. */

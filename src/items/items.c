@@ -6,7 +6,7 @@
 
 #include "base/path.h"
 #include "io/archive/libarchive.h"
-#include "io/text/text_tables.h"
+#include "io/text/path_list.h"
 #include "items/archives/list.h"
 #include "items/names.h"
 #include "items/walk.h"

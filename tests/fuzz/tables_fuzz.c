@@ -5,7 +5,9 @@
 
 #include "chain/parse.h"
 #include "fuzz.h"
-#include "io/text/text_tables.h"
+#include "io/text/json_file.h"
+#include "io/text/number_file.h"
+#include "io/text/path_list.h"
 
 static void read_numbers(const char *path, struct imgpre_error *error)
 {

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 
 #include "chain/models/hf/classes.h"
-#include "io/text/text_tables.h"
+#include "io/text/json_file.h"
 #include "steps/tensor/settings.h"
 
 /* Where a model's folder may have its settings, in the order in which transformers looks. */

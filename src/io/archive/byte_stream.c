@@ -39,84 +39,84 @@ static enum imgpre_status read_origin(struct origin *origin, void *out, size_t *
     return IMGPRE_OK;
 }
 
-static enum imgpre_status read_raw(struct byte_stream *byte_stream, struct span *bytes,
+static enum imgpre_status read_raw(struct byte_stream *stream, struct span *bytes,
                                    struct imgpre_error *error)
 {
-    *bytes = byte_stream->origin.head;
-    byte_stream->origin.head.size = 0;
+    *bytes = stream->origin.head;
+    stream->origin.head.size = 0;
     if (bytes->size)
         return IMGPRE_OK;
 
-    *bytes = (struct span){ byte_stream->raw, byte_stream->block_size };
-    byte_stream->block_size = min_size(byte_stream->block_size * 2, BYTE_STREAM_BLOCK);
-    return read_origin(&byte_stream->origin, byte_stream->raw, &bytes->size, error);
+    *bytes = (struct span){ stream->raw, stream->block_size };
+    stream->block_size = min_size(stream->block_size * 2, BYTE_STREAM_BLOCK);
+    return read_origin(&stream->origin, stream->raw, &bytes->size, error);
 }
 
 /* Looks at the first bytes, and puts them back. */
-static enum imgpre_status begin(struct byte_stream *byte_stream, struct imgpre_error *error)
+static enum imgpre_status begin(struct byte_stream *stream, struct imgpre_error *error)
 {
     struct span head;
 
-    byte_stream->has_begun = true;
-    byte_stream->block_size = HEADER_BLOCK;
-    byte_stream->raw = malloc((size_t)2 * BYTE_STREAM_BLOCK);
-    if (!byte_stream->raw)
+    stream->has_begun = true;
+    stream->block_size = HEADER_BLOCK;
+    stream->raw = malloc((size_t)2 * BYTE_STREAM_BLOCK);
+    if (!stream->raw)
         return fail_memory(error);
-    byte_stream->inflated = byte_stream->raw + BYTE_STREAM_BLOCK;
-    TRY(read_raw(byte_stream, &head, error));
-    byte_stream->origin.head = head;
+    stream->inflated = stream->raw + BYTE_STREAM_BLOCK;
+    TRY(read_raw(stream, &head, error));
+    stream->origin.head = head;
     if (head.size < 2 || head.data[0] != GZIP_FIRST_BYTE || head.data[1] != GZIP_SECOND_BYTE)
         return IMGPRE_OK;
-    byte_stream->is_gzip = inflateInit2(&byte_stream->zlib, GZIP_WINDOW_BITS) == Z_OK;
-    return byte_stream->is_gzip ? IMGPRE_OK : fail_memory(error);
+    stream->is_gzip = inflateInit2(&stream->zlib, GZIP_WINDOW_BITS) == Z_OK;
+    return stream->is_gzip ? IMGPRE_OK : fail_memory(error);
 }
 
 /* One gzip stream may follow another, or padding may, or anything else. */
-static enum imgpre_status inflate_more(struct byte_stream *byte_stream, struct imgpre_error *error)
+static enum imgpre_status inflate_more(struct byte_stream *stream, struct imgpre_error *error)
 {
-    z_stream *zlib = &byte_stream->zlib;
+    z_stream *zlib = &stream->zlib;
 
-    while (byte_stream->is_between_streams && zlib->avail_in > 0 && *zlib->next_in == 0) {
+    while (stream->is_between_streams && zlib->avail_in > 0 && *zlib->next_in == 0) {
         zlib->next_in++;
         zlib->avail_in--;
     }
-    if (byte_stream->is_between_streams && zlib->avail_in == 0)
+    if (stream->is_between_streams && zlib->avail_in == 0)
         return IMGPRE_OK;
-    byte_stream->has_trailer = byte_stream->is_between_streams && *zlib->next_in != GZIP_FIRST_BYTE;
-    if (byte_stream->has_trailer)
+    stream->has_trailer = stream->is_between_streams && *zlib->next_in != GZIP_FIRST_BYTE;
+    if (stream->has_trailer)
         return IMGPRE_OK;
 
     int result = inflate(zlib, Z_NO_FLUSH);
 
     if (result == Z_MEM_ERROR)
         return fail_memory(error);
-    byte_stream->is_between_streams = result == Z_STREAM_END;
-    if (byte_stream->is_between_streams)
+    stream->is_between_streams = result == Z_STREAM_END;
+    if (stream->is_between_streams)
         result = inflateReset(zlib);
-    byte_stream->is_damaged = result != Z_OK && result != Z_BUF_ERROR;
+    stream->is_damaged = result != Z_OK && result != Z_BUF_ERROR;
     return IMGPRE_OK;
 }
 
-static enum imgpre_status read_inflated(struct byte_stream *byte_stream, struct span *bytes,
+static enum imgpre_status read_inflated(struct byte_stream *stream, struct span *bytes,
                                         struct imgpre_error *error)
 {
-    z_stream *zlib = &byte_stream->zlib;
+    z_stream *zlib = &stream->zlib;
 
-    zlib->next_out = byte_stream->inflated;
+    zlib->next_out = stream->inflated;
     zlib->avail_out = BYTE_STREAM_BLOCK;
-    while (!byte_stream->is_damaged) {
+    while (!stream->is_damaged) {
         struct span raw;
 
-        TRY(inflate_more(byte_stream, error));
-        *bytes = (struct span){ byte_stream->inflated, BYTE_STREAM_BLOCK - zlib->avail_out };
-        if (bytes->size > 0 || byte_stream->has_trailer)
+        TRY(inflate_more(stream, error));
+        *bytes = (struct span){ stream->inflated, BYTE_STREAM_BLOCK - zlib->avail_out };
+        if (bytes->size > 0 || stream->has_trailer)
             return IMGPRE_OK;
-        if (zlib->avail_in > 0 || byte_stream->is_damaged)
+        if (zlib->avail_in > 0 || stream->is_damaged)
             continue;
 
-        TRY(read_raw(byte_stream, &raw, error));
+        TRY(read_raw(stream, &raw, error));
         if (raw.size == 0)
-            return byte_stream->is_between_streams
+            return stream->is_between_streams
                        ? IMGPRE_OK
                        : fail(error, IMGPRE_ERR_DATA, "the archive is cut short");
         zlib->next_in = (Bytef *)raw.data;
@@ -127,28 +127,27 @@ static enum imgpre_status read_inflated(struct byte_stream *byte_stream, struct 
                 zlib->msg ? zlib->msg : "no detail");
 }
 
-enum imgpre_status byte_stream_read(struct byte_stream *byte_stream, struct span *bytes,
+enum imgpre_status byte_stream_read(struct byte_stream *stream, struct span *bytes,
                                     struct imgpre_error *error)
 {
-    if (!byte_stream->has_begun)
-        TRY(begin(byte_stream, error));
-    return byte_stream->is_gzip ? read_inflated(byte_stream, bytes, error)
-                                : read_raw(byte_stream, bytes, error);
+    if (!stream->has_begun)
+        TRY(begin(stream, error));
+    return stream->is_gzip ? read_inflated(stream, bytes, error) : read_raw(stream, bytes, error);
 }
 
-uint64_t byte_stream_skip(struct byte_stream *byte_stream, uint64_t size)
+uint64_t byte_stream_skip(struct byte_stream *stream, uint64_t size)
 {
-    if (!byte_stream_is_direct(byte_stream))
+    if (!byte_stream_is_direct(stream))
         return 0;
-    size = clamp_to_range(&byte_stream->origin, size);
-    byte_stream->origin.offset += size;
-    byte_stream->block_size = HEADER_BLOCK;
+    size = clamp_to_range(&stream->origin, size);
+    stream->origin.offset += size;
+    stream->block_size = HEADER_BLOCK;
     return size;
 }
 
-void byte_stream_free(struct byte_stream *byte_stream)
+void byte_stream_free(struct byte_stream *stream)
 {
-    if (byte_stream->is_gzip)
-        inflateEnd(&byte_stream->zlib);
-    free(byte_stream->raw);
+    if (stream->is_gzip)
+        inflateEnd(&stream->zlib);
+    free(stream->raw);
 }

@@ -34,18 +34,18 @@ struct byte_stream {
 };
 
 /* The next bytes, valid until the next call. They are empty only at the end. */
-enum imgpre_status byte_stream_read(struct byte_stream *byte_stream, struct span *bytes,
+enum imgpre_status byte_stream_read(struct byte_stream *stream, struct span *bytes,
                                     struct imgpre_error *error);
 
 /* True if what is read lies in a file as it is. Known after the first read. */
-static inline bool byte_stream_is_direct(const struct byte_stream *byte_stream)
+static inline bool byte_stream_is_direct(const struct byte_stream *stream)
 {
-    return byte_stream->origin.is_range && !byte_stream->is_gzip;
+    return stream->origin.is_range && !stream->is_gzip;
 }
 
 /* Passes over up to `size` bytes, if that needs no reading, and returns how many. */
-uint64_t byte_stream_skip(struct byte_stream *byte_stream, uint64_t size);
+uint64_t byte_stream_skip(struct byte_stream *stream, uint64_t size);
 
-void byte_stream_free(struct byte_stream *byte_stream);
+void byte_stream_free(struct byte_stream *stream);
 
 #endif

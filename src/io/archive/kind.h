@@ -1,4 +1,4 @@
-/* Telling archives from other files, and what their entries have in common. */
+/* Telling archives from other files. */
 #ifndef IO_ARCHIVE_KIND_H
 #define IO_ARCHIVE_KIND_H
 
@@ -6,7 +6,12 @@
 
 #include "io/source.h"
 
-enum { TAR_BLOCK = 512 };
+enum { TAR_BLOCK = 512, TAR_END_SIZE = 2 * TAR_BLOCK };
+
+static inline uint64_t tar_padded_size(uint64_t size)
+{
+    return (size + TAR_BLOCK - 1) / TAR_BLOCK * TAR_BLOCK;
+}
 
 /* The owner of every file in a tar that we write. */
 #define TAR_OWNER "imgpre"
@@ -28,25 +33,5 @@ bool is_compressed(struct span head);
 
 /* A number that changes when the file is replaced or written to. */
 uint64_t archive_stamp(const struct stat *file);
-
-enum entry_type { ENTRY_END, ENTRY_FILE, ENTRY_HARD_LINK, ENTRY_SYMBOLIC_LINK };
-
-/* Folders and devices are no entries. The texts are valid until the next entry is asked for. */
-struct entry {
-    enum entry_type type;
-    const char *name;
-    const char *target;  /* of a link, where that is known */
-    const char *problem; /* why its bytes cannot be had, as a constant text; or NULL */
-    bool is_ours;        /* written by imgpre */
-    bool follows_end;    /* it is the first of a tar that `cat` has joined to another */
-    bool has_offset;
-    uint64_t offset; /* in the file: of a tar member's bytes, or of a zip member's header */
-    uint64_t size;
-    uint64_t modified; /* in the format's own units, and so only for comparing */
-
-    /* Only in a zip. */
-    uint64_t packed_size;
-    uint32_t crc;
-};
 
 #endif

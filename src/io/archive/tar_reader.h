@@ -25,8 +25,7 @@ struct tar_reader {
     uint64_t size; /* of the current entry */
 };
 
-/* For both, call tar_close whatever the result. `head` is what was already read, and is borrowed.
- */
+/* Call tar_close whatever the result. `head` is what was already read, and is borrowed. */
 enum imgpre_status tar_open_file(struct tar_reader *reader, const char *path,
                                  struct imgpre_error *error);
 enum imgpre_status tar_open_pipe(struct tar_reader *reader, int fd, struct span head,

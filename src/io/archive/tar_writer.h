@@ -5,8 +5,6 @@
 #include "io/archive/kind.h"
 #include "io/sink.h"
 
-enum { TAR_END_SIZE = 2 * TAR_BLOCK };
-
 /* A zeroed writer is closed. It must not move while it is open. */
 struct tar_writer {
     struct archive *archive;
@@ -32,7 +30,7 @@ void tar_writer_close(struct tar_writer *writer);
 /* The room that a member takes, if its name has at most 100 bytes. */
 static inline uint64_t tar_member_size(uint64_t size)
 {
-    return TAR_BLOCK + (size + TAR_BLOCK - 1) / TAR_BLOCK * TAR_BLOCK;
+    return TAR_BLOCK + tar_padded_size(size);
 }
 
 #endif

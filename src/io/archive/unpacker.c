@@ -11,7 +11,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
-enum { END_MARK_SIZE = 2 * TAR_BLOCK, NANOSECONDS = 1000000000, POLL_MS = 10 };
+enum { NANOSECONDS = 1000000000, POLL_MS = 10 };
 
 struct unpacker {
     struct archive *archive;
@@ -192,7 +192,7 @@ static enum imgpre_status pass_junk(struct unpacker *unpacker, int result, bool 
     while (result == ARCHIVE_RETRY)
         result = read_header(unpacker);
 
-    bool has_second_end = result == ARCHIVE_EOF && count_zeros(unpacker, result) >= END_MARK_SIZE;
+    bool has_second_end = result == ARCHIVE_EOF && count_zeros(unpacker, result) >= TAR_END_SIZE;
 
     unpacker->has_ended = !unpacker->found;
     unpacker->has_trailer = follows_end && !unpacker->found && !has_second_end &&
@@ -223,7 +223,7 @@ static enum imgpre_status find_header(struct unpacker *unpacker, struct imgpre_e
         return IMGPRE_OK;
     }
     if (result != ARCHIVE_EOF)
-        return pass_junk(unpacker, result, zeros >= END_MARK_SIZE, error);
+        return pass_junk(unpacker, result, zeros >= TAR_END_SIZE, error);
 
     /* Without zero blocks, whoever wrote the tar was stopped between two members. */
     unpacker->has_ended = true;
@@ -240,8 +240,7 @@ enum imgpre_status unpacker_next(struct unpacker *unpacker, struct entry *entry,
             continue;
         }
         describe(unpacker, unpacker->found, entry);
-        unpacker->entry_end =
-            position_of(unpacker) + (entry->size + TAR_BLOCK - 1) / TAR_BLOCK * TAR_BLOCK;
+        unpacker->entry_end = position_of(unpacker) + tar_padded_size(entry->size);
 
         bool is_folder = libarchive.archive_entry_filetype(unpacker->found) == AE_IFDIR;
         size_t number;

@@ -4,6 +4,7 @@
 
 #include "base/name_set.h"
 #include "io/archive/byte_stream.h"
+#include "io/archive/entry.h"
 #include "io/archive/kind.h"
 
 struct unpacker;

@@ -6,6 +6,7 @@
 #define IO_ARCHIVE_ZIP_READER_H
 
 #include "base/name_set.h"
+#include "io/archive/entry.h"
 #include "io/archive/kind.h"
 #include "io/archive/zip_name.h"
 

@@ -1,11 +1,13 @@
-/* A user's JSON file, through cJSON. */
+#include "io/text/json_file.h"
+
 #include <cJSON.h>
 #include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/size.h"
 #include "io/text/text_file.h"
-#include "io/text/text_tables.h"
 
 /* How many arrays and objects are open at `place`. */
 static int depth_at(const char *text, const char *place)
@@ -104,4 +106,39 @@ enum imgpre_status json_read(const char *path, struct cJSON **root, struct imgpr
         status = json_parse(path, buffer_text(&text), root, error);
     buffer_free(&text);
     return status;
+}
+
+static void decode_hex(char *text)
+{
+    char *out = text;
+
+    for (; *text; text += 2)
+        *out++ = (char)strtoul((const char[]){ text[0], text[1], '\0' }, NULL, 16);
+    *out = '\0';
+}
+
+enum imgpre_status json_read_name(const struct cJSON *object, const char *key, struct arena *arena,
+                                  const char **name, struct imgpre_error *error)
+{
+    char hex_key[64];
+
+    snprintf(hex_key, sizeof hex_key, "%s_hex", key);
+
+    const char *text = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
+    const char *hex = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, hex_key));
+
+    *name = NULL;
+    if (!text)
+        return IMGPRE_OK;
+    if (hex && strlen(hex) % 2 == 0 && strspn(hex, "0123456789abcdef") == strlen(hex))
+        text = hex;
+
+    char *copy = arena_text(arena, text, strlen(text));
+
+    if (!copy)
+        return fail_memory(error);
+    if (text == hex)
+        decode_hex(copy);
+    *name = copy;
+    return IMGPRE_OK;
 }

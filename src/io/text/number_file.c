@@ -1,4 +1,5 @@
-/* Tables of numbers: curves, colour maps and blur kernels. */
+#include "io/text/number_file.h"
+
 #include <string.h>
 #include <strings.h>
 
@@ -7,7 +8,6 @@
 #include "io/text/csv.h"
 #include "io/text/decimal.h"
 #include "io/text/text_file.h"
-#include "io/text/text_tables.h"
 
 enum { MOST_NAMED = 4 };
 

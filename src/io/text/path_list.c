@@ -1,11 +1,11 @@
-/* Lists of paths. A line that names an existing file is taken as it is, however odd it looks. */
+#include "io/text/path_list.h"
+
 #include <string.h>
 #include <sys/stat.h>
 
 #include "base/path.h"
 #include "io/text/csv.h"
 #include "io/text/text_file.h"
-#include "io/text/text_tables.h"
 #include "io/text/unicode.h"
 
 #define FULL_PATH_WORDS "path paths filepath fullpath fullname imagepath"

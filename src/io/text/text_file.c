@@ -52,7 +52,7 @@ static enum imgpre_status read_fd(int fd, size_t limit, bool is_text, struct buf
     struct stat facts;
 
     if (fstat(fd, &facts) == 0 && S_ISREG(facts.st_mode) && (uint64_t)facts.st_size > limit)
-        return fail(error, IMGPRE_ERR_LIMIT, "it is past the limit of %zu MB", limit >> 20);
+        return fail_too_long(error, limit);
 
     /* Look at the start first, so that a huge binary file is refused without reading it all. */
     enum imgpre_status status = read_to_end(fd, bytes, FIRST_LOOK, error);

@@ -25,10 +25,4 @@ enum imgpre_status xml_tree_read(const char *path, const struct buffer *bytes, s
 /* The first child with this name, in any letter case. NULL if there is none, or no `parent`. */
 const struct xml_element *xml_child(const struct xml_element *parent, const char *name);
 
-/* These write whole lines, indented by `depth` tabs. */
-void xml_write_start(struct buffer *out, int depth, const char *name);
-void xml_write_end(struct buffer *out, int depth, const char *name);
-void xml_write_text(struct buffer *out, int depth, const char *name, const char *text);
-void xml_write_element(struct buffer *out, int depth, const struct xml_element *element);
-
 #endif

@@ -2,7 +2,7 @@
 #include <strings.h>
 
 #include "io/text/text_file.h"
-#include "io/text/xml_tree.h"
+#include "io/text/xml_writer.h"
 #include "items/annotations/voc.h"
 
 const char *const voc_image_keys[] = { "filename", "size", "object", NULL };

@@ -4,7 +4,7 @@
 #include <strings.h>
 
 #include "base/path.h"
-#include "io/text/xml_tree.h"
+#include "io/text/xml_writer.h"
 #include "items/annotations/voc.h"
 
 enum { OUTLINE_DECIMALS = 4 };

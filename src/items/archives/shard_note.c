@@ -7,8 +7,7 @@
 #include <string.h>
 
 #include "base/number.h"
-#include "io/text/json_names.h"
-#include "io/text/text_tables.h"
+#include "io/text/json_file.h"
 
 #define RECIPE_KEY "imgpre_recipe"
 

@@ -5,8 +5,8 @@
 
 #include "base/number.h"
 #include "io/text/csv.h"
+#include "io/text/json_file.h"
 #include "io/text/text_file.h"
-#include "io/text/text_tables.h"
 #include "items/companions/mask_map.h"
 
 enum { COLOR_PARTS = 3 };

@@ -4,8 +4,8 @@
 
 #include "base/path.h"
 #include "io/text/csv.h"
+#include "io/text/json_file.h"
 #include "io/text/text_file.h"
-#include "io/text/text_tables.h"
 #include "items/labels/class_list.h"
 #include "items/labels/label_text.h"
 

@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "base/number.h"
+#include "io/text/json_file.h"
 #include "io/text/text_file.h"
-#include "io/text/text_tables.h"
 #include "items/labels/label_columns.h"
 
 #define SPACES " \t\r\n"

@@ -7,8 +7,8 @@
 #include "base/escape.h"
 #include "base/path.h"
 #include "base/size.h"
+#include "io/text/json_file.h"
 #include "io/text/text_file.h"
-#include "io/text/text_tables.h"
 #include "io/text/unicode.h"
 
 struct filler {

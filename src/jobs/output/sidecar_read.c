@@ -9,8 +9,7 @@
 
 #include "base/dtype.h"
 #include "base/escape.h"
-#include "io/text/json_names.h"
-#include "io/text/text_tables.h"
+#include "io/text/json_file.h"
 #include "jobs/output/sidecar.h"
 
 /* Remembers the first key that is not as it should be, so that reading needs no check each time. */

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "io/file_id.h"
-#include "io/text/text_tables.h"
+#include "io/text/json_file.h"
 
 /* Version 1.0 wrote none of these hashes. */
 static bool differs(const cJSON *root, const char *key, uint64_t own)

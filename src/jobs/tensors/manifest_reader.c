@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/text/json_names.h"
+#include "io/text/json_file.h"
 #include "io/text/text_file.h"
 
 struct reading {

@@ -6,7 +6,7 @@
 #include "base/dtype.h"
 #include "base/hash.h"
 #include "base/path.h"
-#include "io/text/text_tables.h"
+#include "io/text/path_list.h"
 #include "items/names.h"
 #include "items/walk.h"
 #include "jobs/tensors/manifest_reader.h"
