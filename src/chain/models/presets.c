@@ -24,15 +24,14 @@ struct preset {
     const char *scaling;
 };
 
-/* In the order of preset_names. */
 static const struct preset presets[] = {
-    { CENTRE_CROP, 224, 256, "bilinear", IMAGENET_SCALING },
-    { CENTRE_CROP, 224, 232, "bilinear", IMAGENET_SCALING },
-    { CENTRE_CROP, 224, 256, "bicubic", IMAGENET_SCALING },
-    { CENTRE_CROP, 224, 224, "bicubic", CLIP_SCALING },
-    { STRETCH, 224, 0, "bilinear", "--mean 0.5 --std 0.5" },
-    { STRETCH, 224, 0, "bicubic", "--mean 0.5 --std 0.5" },
-    { LETTERBOX, 640, 0, "bilinear", "" },
+    [PRESET_IMAGENET] = { CENTRE_CROP, 224, 256, "bilinear", IMAGENET_SCALING },
+    [PRESET_IMAGENET_V2] = { CENTRE_CROP, 224, 232, "bilinear", IMAGENET_SCALING },
+    [PRESET_DINOV2] = { CENTRE_CROP, 224, 256, "bicubic", IMAGENET_SCALING },
+    [PRESET_CLIP] = { CENTRE_CROP, 224, 224, "bicubic", CLIP_SCALING },
+    [PRESET_VIT] = { STRETCH, 224, 0, "bilinear", "--mean 0.5 --std 0.5" },
+    [PRESET_SIGLIP] = { STRETCH, 224, 0, "bicubic", "--mean 0.5 --std 0.5" },
+    [PRESET_YOLO] = { LETTERBOX, 640, 0, "bilinear", "" },
 };
 
 static void write_preset(struct buffer *text, const struct preset *preset, struct extent size)

@@ -5,6 +5,16 @@
 #include "steps/step.h"
 #include "steps/tensor/settings.h"
 
+enum preset_name {
+    PRESET_IMAGENET,
+    PRESET_IMAGENET_V2,
+    PRESET_DINOV2,
+    PRESET_CLIP,
+    PRESET_VIT,
+    PRESET_SIGLIP,
+    PRESET_YOLO,
+};
+
 extern const struct step_type step_tensorize;
 extern const struct param tensorize_params[];
 extern const char *const order_names[];

@@ -19,6 +19,7 @@ static const struct hf_normalisation formulas = { { 0.7931, 0.7931, 0.7931 },
 /* clang-format off */
 #define SQUARE(side) { side, side }
 #define SHORT(side) { .shortest = (side) }
+#define WITHIN(side) { .max_width = (side), .max_height = (side) }
 #define AREAS(least, most) { .shortest = (least), .longest = (most) }
 #define COCO { .shortest = 800, .longest = 1333 }
 /* clang-format on */
@@ -67,13 +68,7 @@ static const struct hf_class classes[] = {
     { "Nougat", hf_nougat, HF_BILINEAR, &imagenet, { 672, 896 } },
     { "Owlv2", hf_owlv2, HF_BILINEAR, &clip, SQUARE(960) },
     { "OwlViT", hf_owlvit, HF_BICUBIC, &clip, SQUARE(768), 768 },
-    { "PI0",
-      hf_pi0,
-      HF_BICUBIC,
-      &half,
-      { .max_width = 224, .max_height = 224 },
-      0,
-      HF_NO_PILLOW | HF_SHORT_SIDE | HF_PADS },
+    { "PI0", hf_pi0, HF_BICUBIC, &half, WITHIN(224), 0, HF_NO_PILLOW | HF_SHORT_SIDE | HF_PADS },
     { "Pixtral", hf_pixtral, HF_BICUBIC, &clip, { .longest = 1024 } },
     { "PoolFormer", hf_poolformer, HF_BICUBIC, &imagenet, SHORT(224), 224, SHORT_AND_CROPS },
     { "PPChart2Table", hf_base, HF_BICUBIC, &clip, SQUARE(1024) },

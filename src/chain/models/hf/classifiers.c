@@ -58,14 +58,8 @@ void hf_clip(struct hf_model *model)
 
 void hf_idefics(struct hf_model *model)
 {
-    hf_value(model, "image_num_channels");
+    hf_pass_over(model, "image_num_channels");
     add_base_with_side(model, hf_side(model, "image_size", 0));
-}
-
-/* The resize step refuses a side that is too large. */
-static int to_side(double side)
-{
-    return (int)fmax(1, fmin(side, MAX_SIDE));
 }
 
 void hf_convnext(struct hf_model *model)
@@ -77,7 +71,8 @@ void hf_convnext(struct hf_model *model)
     if (side >= CONVNEXT_STRETCHES_FROM)
         geometry.resize = (struct hf_size){ side, side };
     else if (side > 0)
-        geometry = (struct hf_geometry){ { .shortest = to_side(side / crop_pct) }, { side, side } };
+        geometry =
+            (struct hf_geometry){ { .shortest = hf_whole_side(side / crop_pct) }, { side, side } };
     else if (hf_switch(model, "do_resize", true))
         hf_refuse(model, "this class needs a size with shortest_edge");
     hf_add_geometry(model, geometry);
@@ -91,7 +86,7 @@ void hf_levit(struct hf_model *model)
     int side = geometry.resize.shortest;
 
     if (side > 0)
-        geometry.resize = (struct hf_size){ .shortest = to_side(256.0 / 224 * side) };
+        geometry.resize = (struct hf_size){ .shortest = hf_whole_side(256.0 / 224 * side) };
     add_base(model, geometry);
 }
 
@@ -103,8 +98,9 @@ static struct hf_size poolformer_size(struct hf_size size, double crop_pct)
     if (side == 0)
         return size;
     if (size.width == size.height)
-        return (struct hf_size){ .shortest = to_side(side / crop_pct) };
-    return (struct hf_size){ to_side(size.width / crop_pct), to_side(size.height / crop_pct) };
+        return (struct hf_size){ .shortest = hf_whole_side(side / crop_pct) };
+    return (struct hf_size){ hf_whole_side(size.width / crop_pct),
+                             hf_whole_side(size.height / crop_pct) };
 }
 
 void hf_poolformer(struct hf_model *model)
@@ -164,14 +160,12 @@ void hf_llava(struct hf_model *model)
 
 void hf_gemma3(struct hf_model *model)
 {
-    static const char *const of_pan_and_scan[] = { "pan_and_scan_min_crop_size",
-                                                   "pan_and_scan_max_num_crops",
-                                                   "pan_and_scan_min_ratio_to_activate", NULL };
-
     if (hf_switch(model, "do_pan_and_scan", false))
         hf_refuse(model, "do_pan_and_scan is not implemented");
-    hf_pass_over(model, of_pan_and_scan);
+    hf_pass_over(model, "pan_and_scan_min_crop_size");
+    hf_pass_over(model, "pan_and_scan_max_num_crops");
+    hf_pass_over(model, "pan_and_scan_min_ratio_to_activate");
     hf_add_geometry(model, hf_resize_only(model));
     hf_add_tensorize(model);
-    hf_add_tensors(model, "num_crops");
+    hf_add_arrays(model, "num_crops");
 }

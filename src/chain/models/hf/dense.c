@@ -40,7 +40,7 @@ void hf_chmv2(struct hf_model *model)
 
 void hf_prompt_depth_anything(struct hf_model *model)
 {
-    hf_value(model, "prompt_scale_to_meter");
+    hf_pass_over(model, "prompt_scale_to_meter");
     add_dpt(model, (struct dpt_defaults){ true, false, 1, 1, .may_crop = false });
 }
 

@@ -6,14 +6,13 @@ enum { YOLOS_PATCH = 16 };
 
 static void add_detr_ending(struct hf_model *model, struct hf_scaling scaling, bool pads)
 {
-    static const char *const of_annotations[] = { "format", "do_convert_annotations",
-                                                  "return_segmentation_masks", NULL };
-
-    hf_pass_over(model, of_annotations);
+    hf_pass_over(model, "format");
+    hf_pass_over(model, "do_convert_annotations");
+    hf_pass_over(model, "return_segmentation_masks");
     hf_add_scaling(model, scaling);
     if (hf_switch(model, "do_pad", pads)) {
         hf_add_pad_size(model, "pad_size", (struct extent){ 0 });
-        hf_add_tensors(model, "pixel_mask");
+        hf_add_arrays(model, "pixel_mask");
     }
 }
 

@@ -82,12 +82,6 @@ const cJSON *hf_value(struct hf_model *model, const char *key)
     return item;
 }
 
-void hf_pass_over(struct hf_model *model, const char *const *keys)
-{
-    for (; *keys; keys++)
-        hf_value(model, *keys);
-}
-
 bool hf_switch(struct hf_model *model, const char *key, bool fallback)
 {
     const cJSON *item = hf_value(model, key);

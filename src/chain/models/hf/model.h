@@ -83,8 +83,11 @@ const struct cJSON *hf_value(struct hf_model *model, const char *key);
 /* Whether the config holds null there, which overrides a default. */
 bool hf_is_null(const struct hf_model *model, const char *key);
 
-/* For keys that change no pixel of the result. The list ends with NULL. */
-void hf_pass_over(struct hf_model *model, const char *const *keys);
+/* For a key that changes no pixel of the result. */
+static inline void hf_pass_over(struct hf_model *model, const char *key)
+{
+    hf_value(model, key);
+}
 
 /* Null is off. */
 bool hf_switch(struct hf_model *model, const char *key, bool fallback);

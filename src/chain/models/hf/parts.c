@@ -109,10 +109,14 @@ struct hf_geometry hf_resize_and_crop(struct hf_model *model)
     return geometry;
 }
 
-/* Rounded down, like a preset's. The resize step refuses a side that is too large. */
+int hf_whole_side(double side)
+{
+    return (int)fmax(1, fmin(side, MAX_SIDE));
+}
+
 static int scale_side(int side, int to, int from)
 {
-    return side ? (int)fmax(1, fmin(floor((double)side * to / from), MAX_SIDE)) : 0;
+    return side ? hf_whole_side((double)side * to / from) : 0;
 }
 
 static void scale_geometry(struct hf_geometry *geometry, int size)
@@ -240,7 +244,6 @@ void hf_add_tensorize(struct hf_model *model)
     hf_add_scaling(model, hf_scaling(model, 1.0 / 255));
 }
 
-/* Without a size, transformers pads to the largest image of a batch: here that is --pad-to. */
 void hf_add_pad_size(struct hf_model *model, const char *key, struct extent fallback)
 {
     if (hf_value(model, key) || (fallback.width && !hf_is_null(model, key))) {
@@ -252,7 +255,7 @@ void hf_add_pad_size(struct hf_model *model, const char *key, struct extent fall
     }
 }
 
-void hf_add_tensors(struct hf_model *model, const char *names)
+void hf_add_arrays(struct hf_model *model, const char *names)
 {
     hf_add_options(model, "--arrays %s", names);
 }

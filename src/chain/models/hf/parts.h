@@ -37,6 +37,9 @@ struct hf_geometry hf_resize_only(struct hf_model *model);
 /* By those, and hf_crop. */
 struct hf_geometry hf_resize_and_crop(struct hf_model *model);
 
+/* Rounded down, to a side that an image can have. */
+int hf_whole_side(double side);
+
 /* Obeys --size too. */
 void hf_add_geometry(struct hf_model *model, struct hf_geometry geometry);
 
@@ -67,10 +70,11 @@ void hf_add_channels(struct hf_model *model, const char *option, struct hf_chann
 /* Adds a pad step, without its size, whose `fill` is in 8-bit levels. */
 void hf_add_byte_padding(struct hf_model *model, struct hf_channels fill);
 
-/* These add options to tensorize. The first is by pad_size, or else `fallback`, which may be zero.
- */
+/* Has tensorize pad to the size at `key`, or `fallback`; with neither, the batch is padded. */
 void hf_add_pad_size(struct hf_model *model, const char *key, struct extent fallback);
-void hf_add_tensors(struct hf_model *model, const char *names);
+
+/* These add tensorize's options of the same names. */
+void hf_add_arrays(struct hf_model *model, const char *names);
 void hf_add_reduce_labels(struct hf_model *model);
 
 #endif

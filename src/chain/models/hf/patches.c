@@ -26,7 +26,7 @@ static void add_merged_patches(struct hf_model *model, struct merging merging)
     hf_add_tensorize(model);
     hf_add_options(model, "--patch %d --patch-merge %d --patch-frames %d", merging.patch,
                    merging.merge, merging.frames);
-    hf_add_tensors(model, "image_grid_thw");
+    hf_add_arrays(model, "image_grid_thw");
 }
 
 static void check_areas(struct hf_model *model, struct hf_size size)
@@ -89,7 +89,7 @@ void hf_siglip2(struct hf_model *model)
 {
     add_slotted_patches(model, "siglip2", patch_side(model, 16), 1,
                         hf_integer(model, "max_num_patches", 1, MOST_PATCHES, 256));
-    hf_add_tensors(model, "pixel_attention_mask:i32,spatial_shapes");
+    hf_add_arrays(model, "pixel_attention_mask:i32,spatial_shapes");
 }
 
 void hf_gemma4(struct hf_model *model)
@@ -99,7 +99,7 @@ void hf_gemma4(struct hf_model *model)
 
     add_slotted_patches(model, "gemma4", patch_side(model, 16), pool, tokens * pool * pool);
     hf_add_options(model, "--patch-pool %d", pool);
-    hf_add_tensors(model, "image_position_ids,num_soft_tokens_per_image");
+    hf_add_arrays(model, "image_position_ids,num_soft_tokens_per_image");
 }
 
 /* Its model cuts the patches. */
@@ -122,6 +122,6 @@ void hf_pixtral(struct hf_model *model)
         hf_refuse(model, "do_center_crop needs --hf-backend pillow");
     hf_add_crop(model);
     hf_add_tensorize(model);
-    hf_add_tensors(model, "image_sizes");
+    hf_add_arrays(model, "image_sizes");
     model->pads_batch = true;
 }

@@ -28,7 +28,6 @@ void hf_mobilevit(struct hf_model *model)
 /* It pads, and makes a pixel_mask, whatever do_pad says. */
 void hf_maskformer(struct hf_model *model)
 {
-    static const char *const of_labels[] = { "ignore_index", "num_labels", "_max_size", NULL };
     struct hf_size size = hf_capped_size(model, 0);
     int multiple = hf_integer(model, "size_divisor", 0, HF_LONGEST_SIDE, 32);
 
@@ -39,11 +38,13 @@ void hf_maskformer(struct hf_model *model)
         if (multiple > 1)
             hf_add_options(model, "--multiple %d --round up", multiple);
     }
-    hf_pass_over(model, of_labels);
-    hf_value(model, "do_pad");
+    hf_pass_over(model, "ignore_index");
+    hf_pass_over(model, "num_labels");
+    hf_pass_over(model, "_max_size");
+    hf_pass_over(model, "do_pad");
     hf_add_tensorize(model);
     hf_add_pad_size(model, "pad_size", (struct extent){ 0 });
-    hf_add_tensors(model, "pixel_mask");
+    hf_add_arrays(model, "pixel_mask");
     hf_add_reduce_labels(model);
 }
 
@@ -51,7 +52,7 @@ void hf_maskformer(struct hf_model *model)
 static struct hf_size sam_size(struct hf_model *model, struct hf_size of_masks)
 {
     of_masks = hf_size_of(model, "mask_size", of_masks);
-    hf_value(model, "mask_pad_size");
+    hf_pass_over(model, "mask_pad_size");
     return model->is_mask ? of_masks : hf_size(model);
 }
 
@@ -71,7 +72,7 @@ void hf_sam(struct hf_model *model)
     if (hf_switch(model, "do_pad", true))
         hf_add_pad_size(model, model->is_mask ? "mask_pad_size" : "pad_size",
                         (struct extent){ padded, padded });
-    hf_add_tensors(model, "original_sizes,reshaped_input_sizes");
+    hf_add_arrays(model, "original_sizes,reshaped_input_sizes");
 }
 
 static void add_later_sam(struct hf_model *model, int mask_side)
@@ -85,7 +86,7 @@ static void add_later_sam(struct hf_model *model, int mask_side)
     hf_add_tensorize(model);
     if (hf_switch(model, "do_pad", false))
         hf_add_pad_size(model, "pad_size", (struct extent){ 0 });
-    hf_add_tensors(model, "original_sizes");
+    hf_add_arrays(model, "original_sizes");
 }
 
 void hf_sam2(struct hf_model *model)

@@ -66,12 +66,12 @@ static void add_llava_grid(struct hf_model *model)
     hf_add_options(model, "--rule llava --thumbnail first%s", size.width ? "" : " --edges cover");
 }
 
-static void add_llava_ending(struct hf_model *model, const char *tensors)
+static void add_llava_ending(struct hf_model *model, const char *arrays)
 {
-    hf_switch(model, "do_pad", true); /* without it, images that differ make no batch at all */
+    hf_pass_over(model, "do_pad"); /* without it, images that differ make no batch at all */
     hf_add_tensorize(model);
     hf_add_options(model, "--nest 1");
-    hf_add_tensors(model, tensors);
+    hf_add_arrays(model, arrays);
 }
 
 void hf_llava_next(struct hf_model *model)
@@ -128,10 +128,10 @@ void hf_idefics3(struct hf_model *model)
 
     hf_add_tensorize(model);
     hf_add_options(model, "--nest 1");
-    if (has_mask || has_counts)
-        hf_add_tensors(model, has_mask ? mask : "rows,cols");
-    if (has_mask && has_counts)
-        buffer_add_text(model->chain, ",rows,cols");
+    if (has_mask)
+        hf_add_options(model, "--arrays %s%s", mask, has_counts ? ",rows,cols" : "");
+    else if (has_counts)
+        hf_add_arrays(model, "rows,cols");
 }
 
 void hf_got_ocr2(struct hf_model *model)
@@ -140,7 +140,7 @@ void hf_got_ocr2(struct hf_model *model)
     int fewest = hf_integer(model, "min_patches", 1, most, 1);
 
     if (hf_switch(model, "crop_to_patches", false)) {
-        hf_switch(model, "do_resize", true); /* the tiles have their size already */
+        hf_pass_over(model, "do_resize"); /* the tiles have their size already */
         add_grid(model, hf_exact_size(model));
         hf_add_options(model, "--rule internvl --min-tiles %d --max-tiles %d --thumbnail last",
                        fewest, most);
@@ -148,7 +148,7 @@ void hf_got_ocr2(struct hf_model *model)
         hf_add_geometry(model, hf_resize_only(model));
     }
     hf_add_tensorize(model);
-    hf_add_tensors(model, "num_patches");
+    hf_add_arrays(model, "num_patches");
 }
 
 void hf_mllama(struct hf_model *model)
@@ -161,7 +161,7 @@ void hf_mllama(struct hf_model *model)
     hf_add_options(model, "--rule mllama --max-tiles %d", most);
     hf_add_tensorize(model);
     hf_add_options(model, "--slots %d --nest 2", most);
-    hf_add_tensors(model, "aspect_ratio_ids,aspect_ratio_mask,num_tiles");
+    hf_add_arrays(model, "aspect_ratio_ids,aspect_ratio_mask,num_tiles");
 }
 
 void hf_llama4(struct hf_model *model)
@@ -180,5 +180,5 @@ void hf_llama4(struct hf_model *model)
     hf_add_scaling(model, scaling);
     if (scaling.mean.count)
         hf_add_options(model, "--arithmetic bf16 --dtype bf16");
-    hf_add_tensors(model, "aspect_ratios");
+    hf_add_arrays(model, "aspect_ratios");
 }

@@ -37,7 +37,6 @@ static const char *const of_the_network[] = {
     "hf_hub_filename",
     "label_descriptions",
     "global_pool",
-    NULL,
 };
 
 /* Gives the number of channels. */
@@ -86,18 +85,18 @@ static void add_border(struct hf_model *model, struct extent size, struct hf_cha
 void hf_timm(struct hf_model *model)
 {
     enum crop_mode mode = (enum crop_mode)hf_choice(model, "crop_mode", crop_modes, CROP_CENTER);
+    const struct hf_normalisation *defaults = model->class.normalisation;
     struct hf_scaling scaling = { .factor = 1.0 / 255,
-                                  .mean =
-                                      hf_channels(model, "mean", model->class.normalisation->mean),
-                                  .std =
-                                      hf_channels(model, "std", model->class.normalisation->std) };
+                                  .mean = hf_channels(model, "mean", defaults->mean),
+                                  .std = hf_channels(model, "std", defaults->std) };
     struct extent size;
     int channels = read_input_size(model, &size);
 
     if (model->typed_size)
         size = (struct extent){ model->typed_size, model->typed_size };
     model->typed_size = 0;
-    hf_pass_over(model, of_the_network);
+    for (size_t i = 0; i < COUNT_OF(of_the_network); i++)
+        hf_pass_over(model, of_the_network[i]);
 
     if (channels == 1)
         hf_add_step(model, "convert --channels 1");
