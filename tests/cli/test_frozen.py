@@ -32,9 +32,14 @@ def options_in_help(topic):
     return found - {""}
 
 
-@pytest.mark.parametrize(
-    "line", (FROZEN / "options.txt").read_text().splitlines(), ids=lambda line: line.split(":")[0]
-)
+OPTIONS = [
+    pytest.param(line, id=f"{path.stem}: {line.split(':')[0]}")
+    for path in sorted(FROZEN.glob("options*.txt"))
+    for line in path.read_text().splitlines()
+]
+
+
+@pytest.mark.parametrize("line", OPTIONS)
 def test_no_command_option_or_choice_goes_away(line):
     command, options = line.split(":")
     assert set(options.split()) <= options_in_help(
