@@ -11,7 +11,7 @@ static const struct file_writer {
     enum imgpre_status (*write)(struct buffer *out, const struct annotations *annotations,
                                 struct imgpre_error *error);
 } writers[] = {
-    [ANNOTATIONS_COCO] = { DOCUMENT_ENDING, coco_write_document },
+    [ANNOTATIONS_COCO] = { ANNOTATIONS_ENDING, coco_write_document },
     [ANNOTATIONS_YOLO] = { "txt", yolo_write },
     [ANNOTATIONS_VOC] = { "xml", voc_write },
 };

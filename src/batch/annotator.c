@@ -100,7 +100,7 @@ static enum imgpre_status fit_to_image(struct annotated *annotated, struct exten
 static enum imgpre_status read_carried(const struct annotator *annotator, struct task *task,
                                        struct span document, struct annotations *annotations)
 {
-    task->sample.annotated.path = "its ." DOCUMENT_ENDING;
+    task->sample.annotated.path = "its ." ANNOTATIONS_ENDING;
     return coco_read_document(task->sample.annotated.path, (const char *)document.data,
                               document.size, annotator->set.coco.categories.skeleton,
                               &task->sample.arena, annotations, &task->error);
@@ -111,7 +111,7 @@ enum imgpre_status annotator_read(const struct annotator *annotator, struct task
 {
     struct annotated *annotated = &task->sample.annotated;
     struct arena *arena = &task->sample.arena;
-    struct companion_file *carried = companions_find(task->companions, DOCUMENT_ENDING);
+    struct companion_file *carried = companions_find(task->companions, ANNOTATIONS_ENDING);
     struct annotations annotations;
 
     if (carried)

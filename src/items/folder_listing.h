@@ -28,8 +28,8 @@ struct subfolders {
 };
 
 /*
- * The listing of the subfolder that is at `path`, and at `position` of `parent`. Ask
- * in order: those that follow are read with it, on `threads`. NULL if memory runs out.
+ * The listing of the subfolder that is at `path`, and at `position` of `parent`. Ask in order:
+ * those that follow are read with it, on `threads`. NULL if memory runs out.
  */
 const struct folder_listing *subfolders_get(struct subfolders *subfolders,
                                             const struct folder_listing *parent, size_t position,

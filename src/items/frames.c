@@ -12,13 +12,11 @@
 
 enum { FEWEST_DIGITS = 4, ROOM_FOR_STILLS = 256 << 20 };
 
-static bool parse_index(const char *text, size_t length, size_t *index)
+static bool scan_index(const char **text, size_t *index)
 {
-    char digits[24];
     uint64_t value;
 
-    if (snprintf(digits, sizeof digits, "%.*s", (int)length, text) >= (int)sizeof digits ||
-        !number_parse_unsigned(digits, &value) || value > INT32_MAX)
+    if (!number_scan_unsigned(text, &value) || value > INT32_MAX)
         return false;
     *index = (size_t)value;
     return true;
@@ -26,13 +24,15 @@ static bool parse_index(const char *text, size_t length, size_t *index)
 
 static bool parse_range(struct frame_range *range, const char *text)
 {
-    size_t length = strcspn(text, "-");
-    const char *last = text[length] ? text + length + 1 : text;
-
     if (strcmp(text, "all") == 0)
         return true;
-    return parse_index(text, length, &range->first) &&
-           (!*last || parse_index(last, strlen(last), &range->last)) && range->first <= range->last;
+    if (!scan_index(&text, &range->first))
+        return false;
+    if (*text != '-')
+        range->last = range->first;
+    else if (*++text && !scan_index(&text, &range->last))
+        return false;
+    return *text == '\0' && range->first <= range->last;
 }
 
 enum imgpre_status frame_range_parse(struct frame_range *range, const char *text, uint64_t limit,

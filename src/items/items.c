@@ -59,7 +59,7 @@ static enum imgpre_status add_archive(struct finder *finder, struct archive_inpu
     input->will_be_read = reads_every_item(finder->options);
     TRY(list_archive(finder->list, input, error));
     if (finder->list->count == count && !finder->list->rules.takes_item)
-        observer->warn(observer->context, input->title, "it holds no images");
+        observer_warn(observer, input->title, "it holds no images");
     return IMGPRE_OK;
 }
 

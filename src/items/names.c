@@ -21,16 +21,20 @@ bool has_image_extension(const char *name)
     return image_format_by_extension(extension, NULL) || strcasecmp(extension, "jp2") == 0;
 }
 
+bool is_image_or_npy(const char *name)
+{
+    return has_image_extension(name) || path_ends_with(name, ".npy");
+}
+
 /* A FIFO can be read only once, so it is taken at its name. */
 static bool holds_written_format(const char *path)
 {
     struct source source = { 0 };
-    struct imgpre_error ignored;
     struct span head;
     const struct image_format *format = NULL;
 
-    if (is_regular_file(path) && source_open_path(&source, path, &ignored) == IMGPRE_OK &&
-        source_peek(&source, 0, FORMAT_HEAD_SIZE, &head, &ignored) == IMGPRE_OK)
+    if (is_regular_file(path) && source_open_path(&source, path, NULL) == IMGPRE_OK &&
+        source_peek(&source, 0, FORMAT_HEAD_SIZE, &head, NULL) == IMGPRE_OK)
         format = image_format_of(head);
     source_free(&source);
     return format && !format->is_read_only;
@@ -79,9 +83,7 @@ bool has_hidden_part(const char *path)
 
 size_t stem_length(const char *name)
 {
-    if (has_image_extension(name) || path_ends_with(name, ".npy"))
-        return (size_t)(path_extension(name) - name);
-    return strlen(name);
+    return is_image_or_npy(name) ? (size_t)(path_extension(name) - name) : strlen(name);
 }
 
 void replace_extension(struct buffer *name, const char *extension)

@@ -7,6 +7,9 @@
 /* True if a walk takes a file of this name. */
 bool has_image_extension(const char *name);
 
+/* The same, or a .npy, which is an image only when it is named. */
+bool is_image_or_npy(const char *name);
+
 /* Of the results of a format that imgpre only reads. It keeps their alpha and depth. */
 #define STAND_IN_EXTENSION "png"
 

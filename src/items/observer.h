@@ -2,7 +2,7 @@
 #ifndef ITEMS_OBSERVER_H
 #define ITEMS_OBSERVER_H
 
-#include <stddef.h>
+#include "base/status.h"
 
 struct task;
 
@@ -28,6 +28,9 @@ struct observer {
     /* --in-place: the files that are changed from now on are noted in the record at this path. */
     void (*changing)(void *context, const char *record);
 };
+
+void observer_warn(const struct observer *observer, const char *subject, const char *format, ...)
+    PRINTF_LIKE(3, 4);
 
 /* For a run that is no dry one, and changes nothing in place. */
 extern const struct observer silent_observer;

@@ -128,17 +128,14 @@ enum imgpre_status piped_input_read(struct piped_input *input, struct buffer *ou
 
 void piped_input_warn(const struct piped_input *input, const struct observer *observer)
 {
-    struct imgpre_error note;
-
     member_scan_warn(&input->scan, observer);
     if (input->contents == PIPE_HIDDEN_IMAGE)
-        observer->warn(observer->context, input->title,
-                       "other bytes follow the image, and then what may be more images, but only "
-                       "the first is read; name the files, or pipe a tar of them");
-    if (input->images.trailers == 0)
-        return;
-    error_set(&note, "passed over other bytes after %zu of its images", input->images.trailers);
-    observer->warn(observer->context, input->title, note.message);
+        observer_warn(observer, input->title,
+                      "other bytes follow the image, and then what may be more images, but only "
+                      "the first is read; name the files, or pipe a tar of them");
+    if (input->images.trailers > 0)
+        observer_warn(observer, input->title, "passed over other bytes after %zu of its images",
+                      input->images.trailers);
 }
 
 const char *piped_input_remedy(const struct piped_input *input)

@@ -56,8 +56,8 @@ static enum imgpre_status visit_unreachable(struct walker *walker, const char *n
     TRY(note_folder(walker));
     if (cause != ENOENT)
         return add_current(walker);
-    walk->observer->warn(walk->observer->context, buffer_text(&walker->path),
-                         "this link leads to nothing, and is passed over");
+    observer_warn(walk->observer, buffer_text(&walker->path),
+                  "this link leads to nothing, and is passed over");
     return IMGPRE_OK;
 }
 
@@ -70,8 +70,8 @@ static enum imgpre_status enter_folder(struct walker *walker, struct file_id id,
 
     for (const struct folder *above = parent; above; above = above->parent) {
         if (same_file(above->id, id)) {
-            walk->observer->warn(walk->observer->context, buffer_text(&walker->path),
-                                 "this link loops back to a folder above it, and is not followed");
+            observer_warn(walk->observer, buffer_text(&walker->path),
+                          "this link loops back to a folder above it, and is not followed");
             return IMGPRE_OK;
         }
     }

@@ -102,6 +102,7 @@ def test_a_bad_voc_file_fails_its_item(text, cause, here):
         ({"segmentation": {"size": [100, 200], "counts": [5, 5]}}, "do not add up"),
         ({"segmentation": {"size": [2, 5], "counts": [5, 5]}}, "its mask is 5x2"),
         (BOX | {"keypoints": [1, 2]}, '"keypoints"'),
+        (BOX | {"iscrowd": "maybe"}, '"iscrowd"'),
         ({"segments_info": []}, "panoptic"),
     ],
 )
@@ -137,6 +138,13 @@ def test_coco_is_read_as_other_tools_write_it(here):
     (here / "in.json").write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
     convert("in.json")
     assert read_yolo(here / "out/a.txt") == [[3, 0.25, 0.3, 0.3, 0.4]]
+
+
+def test_a_crowd_is_known_however_it_is_spelt(here):
+    crowds, others = [1, "1", 1.0, True, "true", "True"], [0, "0", False, "FALSE", "", None]
+    write_coco(here / "in.json", {"a.png": [BOX | {"iscrowd": each} for each in crowds + others]})
+    run("convert", "in", "--annotations", "in.json", "--annotations-out", "out.json", "-o", "out/")
+    assert [record["iscrowd"] for record in read_coco("out.json")["a.png"]] == [1] * 6 + [0] * 6
 
 
 @pytest.mark.parametrize(

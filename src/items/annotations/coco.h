@@ -5,9 +5,6 @@
 #include "io/text/json_writer.h"
 #include "items/annotations/coco_file.h"
 
-/* The ending of a COCO file about one image, beside that image or in its shard. */
-#define DOCUMENT_ENDING "annotations.json"
-
 /* The keys that are read and written anew. Each list ends with NULL. */
 extern const char *const coco_image_keys[], *const coco_object_keys[];
 

@@ -48,7 +48,6 @@ static enum imgpre_status add_image(struct coco_file *file, const struct json_no
     if (image->file_name)
         return fail(error, IMGPRE_ERR_DATA, "%.150s and %.150s have the same id", image->file_name,
                     name->string);
-
     if (strlen(name->string) > LONGEST_NAME)
         return fail(error, IMGPRE_ERR_LIMIT, "a \"file_name\" is past the limit of %d bytes",
                     LONGEST_NAME);

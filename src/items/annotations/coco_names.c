@@ -5,10 +5,14 @@
 
 #include "base/path.h"
 #include "io/text/unicode.h"
-#include "items/companions/partners.h"
+#include "items/names.h"
 
 /* Bounds what a name of thousands of folders can cost. */
 enum { LONGEST_TAIL = 512 };
+
+/* A match is as strong as it is long, but these outweigh any length. */
+#define SAME_EXTENSION (SIZE_MAX / 4)
+#define SAME_NAME (SIZE_MAX / 2)
 
 struct ending {
     size_t image;
@@ -18,7 +22,7 @@ struct ending {
 
 struct match {
     const struct ending *ending; /* NULL if there is none */
-    size_t strength;             /* of the evidence: greater is better */
+    size_t strength;
 };
 
 /* The best that items have matched an image, and how many did so. */
@@ -91,8 +95,6 @@ static struct match match_in(const struct ending_table *table, const char *path,
 static enum imgpre_status match_item(const struct coco_names *names, const struct item *item,
                                      struct match *match, struct imgpre_error *error)
 {
-    /* More than any length. */
-    const size_t same_extension = SIZE_MAX / 4, same_name = SIZE_MAX / 2;
     bool has_folders = item->path && path_ends_with(item->path, item->name);
     struct buffer path = { 0 };
     struct buffer spare = { 0 };
@@ -112,9 +114,9 @@ static enum imgpre_status match_item(const struct coco_names *names, const struc
         if (!match->ending)
             *match = match_in(&names->stems, path.data, name, name + stem_length(name));
         else if (match->ending->is_whole && match->strength == strlen(name))
-            match->strength = same_name;
+            match->strength = SAME_NAME;
         else
-            match->strength += same_extension;
+            match->strength += SAME_EXTENSION;
     }
     buffer_free(&path);
     buffer_free(&spare);

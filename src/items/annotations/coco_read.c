@@ -1,4 +1,5 @@
 #include <string.h>
+#include <strings.h>
 
 #include "items/annotations/coco.h"
 
@@ -172,10 +173,26 @@ static const struct json_node *filled_member(const struct json_node *record, con
 {
     const struct json_node *member = json_member(record, key);
 
-    if (member && member->type != JSON_NUMBER && !member->first &&
-        !(member->string && *member->string))
-        return NULL;
-    return member;
+    if (!member || member->type == JSON_NUMBER)
+        return member;
+    return member->first || (member->string && *member->string) ? member : NULL;
+}
+
+static enum imgpre_status read_crowd(const struct record_reader *reader,
+                                     const struct json_node *node, bool *is_crowd)
+{
+    const char *word = node->string ? node->string : "?";
+    int64_t number;
+
+    if (node->type == JSON_FLAG)
+        *is_crowd = *node->text == 't';
+    else if (json_as_integer(node, &number))
+        *is_crowd = number != 0;
+    else if (strcasecmp(word, "true") == 0)
+        *is_crowd = true;
+    else if (*word && strcasecmp(word, "false") != 0)
+        return refuse(reader, "iscrowd", "0 or 1");
+    return IMGPRE_OK;
 }
 
 static enum imgpre_status read_object(const struct record_reader *reader,
@@ -185,7 +202,7 @@ static enum imgpre_status read_object(const struct record_reader *reader,
     const struct json_node *shape = filled_member(record, "segmentation");
     const struct json_node *keypoints = filled_member(record, "keypoints");
     const struct json_node *crowd = json_member(record, "iscrowd");
-    int64_t number;
+    int64_t category_id;
 
     object->id = json_excerpt(json_member(record, "id"));
     if (json_member(record, "segments_info"))
@@ -197,9 +214,9 @@ static enum imgpre_status read_object(const struct record_reader *reader,
         return keep_fields(reader, record, ids, &object->fields);
     }
 
-    if (!json_as_integer(json_member(record, "category_id"), &number))
+    if (!json_as_integer(json_member(record, "category_id"), &category_id))
         return refuse(reader, "category_id", "a whole number");
-    object->category = categories_take(&reader->file->categories, number, reader->arena);
+    object->category = categories_take(&reader->file->categories, category_id, reader->arena);
     if (!object->category)
         return fail_memory(reader->error);
     object->lacks_segmentation = !json_member(record, "segmentation");
@@ -213,7 +230,8 @@ static enum imgpre_status read_object(const struct record_reader *reader,
         TRY(read_keypoints(reader, keypoints, object));
     if (!json_as_number(json_member(record, "area"), &object->area))
         object->area = 0;
-    object->is_crowd = json_as_integer(crowd, &number) ? number != 0 : crowd && *crowd->text == 't';
+    if (crowd)
+        TRY(read_crowd(reader, crowd, &object->is_crowd));
     object_finish(object, box);
     return keep_fields(reader, record, coco_object_keys, &object->fields);
 }
@@ -247,6 +265,15 @@ static enum imgpre_status read_record(const struct record_reader *reader, struct
     return status;
 }
 
+static enum imgpre_status read_side(const struct record_reader *reader,
+                                    const struct json_node *image, const char *key, int *side)
+{
+    const struct json_node *node = json_member(image, key);
+
+    return !node || as_side(node, side) ? IMGPRE_OK
+                                        : refuse(reader, key, "a whole number of pixels");
+}
+
 static enum imgpre_status read_image(const struct record_reader *reader,
                                      const struct coco_image *image,
                                      struct annotations *annotations)
@@ -256,13 +283,8 @@ static enum imgpre_status read_image(const struct record_reader *reader,
 
     TRY(parse(reader, image->json, &record));
     annotations->id = json_excerpt(json_member(record, "id"));
-
-    const struct json_node *width = json_member(record, "width");
-    const struct json_node *height = json_member(record, "height");
-
-    if ((width && !as_side(width, &annotations->size.width)) ||
-        (height && !as_side(height, &annotations->size.height)))
-        return refuse(reader, "width\" or \"height", "a whole number of pixels");
+    TRY(read_side(reader, record, "width", &annotations->size.width));
+    TRY(read_side(reader, record, "height", &annotations->size.height));
     TRY(keep_fields(reader, record, coco_image_keys, &annotations->fields));
 
     for (const struct coco_record *at = coco_record_at(reader->file, image->first); at;

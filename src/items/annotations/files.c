@@ -6,7 +6,7 @@
 #include "io/text/text_file.h"
 #include "items/archives/list.h"
 
-bool is_packed(const char *path)
+bool is_archived(const char *path)
 {
     return archive_path_length(path) || archive_kind_at(path) != KIND_OTHER;
 }
@@ -35,9 +35,9 @@ enum imgpre_status annotation_files_list(struct partners *partners, const char *
                                          const struct observer *observer,
                                          struct imgpre_error *error)
 {
-    if (!is_packed(folder))
+    if (!is_archived(folder))
         return partners_open(partners, folder, takes, observer, error);
-    TRY(partners_open_packed(partners, folder, takes, observer, error));
+    TRY(partners_open_archive(partners, folder, takes, observer, error));
 
     struct buffer path = { 0 };
     enum imgpre_status status = name_members(&partners->files, folder, &path, error);
@@ -81,9 +81,9 @@ static bool is_text_name(const char *name)
     return path_ends_with(name, ".json") || path_ends_with(name, ".txt");
 }
 
-enum imgpre_status packed_text_read(const char *path, size_t limit, struct buffer *text,
-                                    bool *is_found, const struct observer *observer,
-                                    struct imgpre_error *error)
+enum imgpre_status archived_text_read(const char *path, size_t limit, struct buffer *text,
+                                      bool *is_found, const struct observer *observer,
+                                      struct imgpre_error *error)
 {
     const char *name = path_base(path);
     struct partners siblings = { 0 };

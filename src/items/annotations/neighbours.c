@@ -3,10 +3,11 @@
 #include <string.h>
 
 #include "base/path.h"
+#include "base/size.h"
 #include "io/file_id.h"
 #include "io/text/text_file.h"
-#include "items/annotations/coco.h"
 #include "items/annotations/yolo.h"
+#include "items/companions/rules.h"
 #include "items/names.h"
 
 enum { LEVELS_UP = 3, LARGEST_LOOK = 1 << 20 };
@@ -17,10 +18,10 @@ static const struct habit {
     const char *folders[5]; /* in place of one of the image's */
     const char *within[3];  /* endings, in those */
 } habits[] = {
-    [NEIGHBOUR_ANNOTATIONS] = { { "txt", "xml", DOCUMENT_ENDING },
+    [NEIGHBOUR_ANNOTATIONS] = { { "txt", "xml", ANNOTATIONS_ENDING },
                                 { "labels", "annotations", "Annotations" },
                                 { "txt", "xml" } },
-    [NEIGHBOUR_MASK] = { { "mask.png" },
+    [NEIGHBOUR_MASK] = { { MASK_ENDING },
                          { "masks", "SegmentationClass", "annotations", "labels" },
                          { "png" } },
 };

@@ -1,5 +1,4 @@
-/* What is known of the objects in one image, whichever format it came from. It lives in an arena.
- */
+/* The objects in one image, whichever format they came from. They live in an arena. */
 #ifndef ITEMS_ANNOTATIONS_OBJECTS_H
 #define ITEMS_ANNOTATIONS_OBJECTS_H
 

@@ -179,8 +179,7 @@ static void link_crossings(struct crossing *crossings, struct crossing **sorted,
     }
     qsort(sorted, count, sizeof(struct crossing *), compare_along);
     for (size_t i = 0; i < count; i += 2) {
-        /* Of two in one place, take the one that keeps the outline's direction, and so its holes.
-         */
+        /* Of two in one place, take the one that keeps the outline's direction and holes. */
         if (i + 2 < count && sorted[i]->is_entry == sorted[i + 1]->is_entry &&
             sorted[i + 1]->along == sorted[i + 2]->along) {
             struct crossing *later = sorted[i + 1];
@@ -198,8 +197,7 @@ static bool is_same_point(struct point a, struct point b)
     return a.x == b.x && a.y == b.y;
 }
 
-/* Leaves out repeats, and spurs such as are left of the threads that tie a YOLO outline together.
- */
+/* Leaves out repeats, and spurs such as the cut threads that tied a YOLO outline together. */
 static void add_point(struct polygon *piece, struct point point)
 {
     if (piece->count >= 2 && is_same_point(piece->points[piece->count - 2], point))

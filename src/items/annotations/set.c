@@ -12,112 +12,6 @@
 #include "items/annotations/yolo.h"
 #include "items/archives/list.h"
 
-static bool is_yolo_file(const char *name)
-{
-    return path_ends_with(name, ".txt") && strcmp(path_base(name), CLASS_FILE) != 0;
-}
-
-static bool is_voc_file(const char *name)
-{
-    return path_ends_with(name, ".xml");
-}
-
-static bool is_document(const char *name)
-{
-    return path_ends_with(name, "." DOCUMENT_ENDING);
-}
-
-static const struct file_kind {
-    bool (*takes)(const char *name);
-    const char *ending;
-    const char *after_stem; /* what its files' stems have more than the image's */
-} kinds[] = {
-    [ANNOTATIONS_COCO] = { is_document, "." DOCUMENT_ENDING, ".annotations" },
-    [ANNOTATIONS_YOLO] = { is_yolo_file, ".txt", NULL },
-    [ANNOTATIONS_VOC] = { is_voc_file, ".xml", NULL },
-};
-
-static enum imgpre_status find_file(const struct partners *partners, enum annotation_format format,
-                                    const char *item_name, const struct item **file,
-                                    struct imgpre_error *error)
-{
-    if (!kinds[format].after_stem)
-        return partners_find(partners, item_name, file, error);
-
-    struct buffer stem = { 0 };
-
-    buffer_add(&stem, item_name, stem_length(item_name));
-    buffer_add_text(&stem, kinds[format].after_stem);
-
-    enum imgpre_status status = buffer_status(&stem, error);
-
-    if (status == IMGPRE_OK)
-        status = partners_find(partners, buffer_text(&stem), file, error);
-    buffer_free(&stem);
-    return status;
-}
-
-/* The files of one kind in the folder. */
-struct candidate {
-    enum annotation_format format;
-    struct partners partners;
-    bool *has_item;
-    size_t matched; /* of the files */
-};
-
-static enum imgpre_status list_kind(struct annotation_set *set, struct candidate *candidate,
-                                    const struct item_list *items, const struct observer *observer,
-                                    struct imgpre_error *error)
-{
-    const struct item_list *files = &candidate->partners.files;
-
-    TRY(annotation_files_list(&candidate->partners, set->path, kinds[candidate->format].takes,
-                              observer, error));
-    candidate->has_item = arena_zalloc(&set->arena, files->count, sizeof(bool));
-    if (!candidate->has_item)
-        return fail_memory(error);
-    for (size_t i = 0; i < items->count && files->count; i++) {
-        const struct item *file = NULL;
-
-        if (find_file(&candidate->partners, candidate->format, item_list_at(items, i)->name, &file,
-                      NULL) == IMGPRE_ERR_MEMORY)
-            return fail_memory(error);
-        if (file) {
-            candidate->has_item[file - item_list_at(files, 0)] = true;
-            candidate->matched++;
-        }
-    }
-    /* A stream's items are not known yet. */
-    if (items->piped.is_stream)
-        candidate->matched = files->count;
-    return IMGPRE_OK;
-}
-
-static enum imgpre_status choose_kind(struct annotation_set *set, struct candidate *candidates,
-                                      size_t count, struct imgpre_error *error)
-{
-    struct candidate *best = candidates;
-
-    for (struct candidate *other = best + 1; other < candidates + count; other++) {
-        if (best->matched && other->matched)
-            return fail(error, IMGPRE_ERR_DATA,
-                        "%s: it has both %s and %s files for the images; give a folder of one kind",
-                        set->path, kinds[best->format].ending, kinds[other->format].ending);
-        if (other->matched ||
-            (!best->matched && other->partners.files.count > best->partners.files.count))
-            best = other;
-    }
-    if (best->partners.files.count == 0 && (best->partners.files.passed_over > 0 || set->archive))
-        return fail(error, IMGPRE_ERR_DATA,
-                    "%s: it has no YOLO .txt or VOC .xml files; for COCO, name the .json file",
-                    set->path);
-    set->format = best->format;
-    set->has_item = best->has_item;
-    set->partners = best->partners;
-    best->partners = (struct partners){ 0 };
-    return IMGPRE_OK;
-}
-
 static enum imgpre_status declare_classes(struct annotation_set *set, struct imgpre_error *error)
 {
     for (size_t id = 0; id < class_list_count(&set->classes); id++) {
@@ -128,7 +22,7 @@ static enum imgpre_status declare_classes(struct annotation_set *set, struct img
     return IMGPRE_OK;
 }
 
-/* Line N is class N, whatever it looks like: this file has no heading. */
+/* Every line with text is a class, whatever it looks like: this file has no heading. */
 static enum imgpre_status add_class_lines(struct class_list *classes, struct buffer *text,
                                           struct imgpre_error *error)
 {
@@ -159,7 +53,7 @@ static enum imgpre_status read_class_file(struct annotation_set *set,
     enum imgpre_status status = IMGPRE_OK;
 
     if (set->archive)
-        status = packed_text_read(path, TEXT_SMALL_LIMIT, &text, &is_found, observer, error);
+        status = archived_text_read(path, TEXT_SMALL_LIMIT, &text, &is_found, observer, error);
     else if (is_found)
         status = text_file_read(path, TEXT_SMALL_LIMIT, &text, error);
     set->classes.path = is_found ? path : NULL;
@@ -172,22 +66,8 @@ static enum imgpre_status read_class_file(struct annotation_set *set,
 static enum imgpre_status open_folder(struct annotation_set *set, const struct item_list *items,
                                       const struct observer *observer, struct imgpre_error *error)
 {
-    struct candidate candidates[] = { { ANNOTATIONS_YOLO },
-                                      { ANNOTATIONS_VOC },
-                                      { ANNOTATIONS_COCO } };
-    enum imgpre_status status = IMGPRE_OK;
-
-    for (size_t i = 0; i < COUNT_OF(candidates) && status == IMGPRE_OK; i++)
-        status = list_kind(set, &candidates[i], items, observer, error);
-    /* Beside annotations of another kind, the text files that --with names are captions. */
-    if (companion_rules_require(&items->rules, "txt") &&
-        (candidates[1].matched || candidates[2].matched))
-        candidates[0].matched = 0;
-    if (status == IMGPRE_OK)
-        status = choose_kind(set, candidates, COUNT_OF(candidates), error);
-    for (size_t i = 0; i < COUNT_OF(candidates); i++)
-        partners_free(&candidates[i].partners);
-    TRY(status);
+    TRY(annotation_folder_open(&set->folder, set->path, items, observer, error));
+    set->format = set->folder.format;
     TRY(read_class_file(set, observer, error));
     return declare_classes(set, error);
 }
@@ -201,7 +81,7 @@ static enum imgpre_status read_coco_file(struct annotation_set *set,
 
     if (!set->archive)
         return coco_file_read(&set->coco, set->path, error);
-    TRY(packed_text_read(set->path, LARGEST_COCO_FILE, text, &is_found, observer, error));
+    TRY(archived_text_read(set->path, LARGEST_COCO_FILE, text, &is_found, observer, error));
     if (!is_found)
         return fail_errno(error, ENOENT, set->path);
     return coco_file_index(&set->coco, set->path, (struct excerpt){ buffer_text(text), text->size },
@@ -227,7 +107,7 @@ enum imgpre_status annotation_set_open(struct annotation_set *set,
     }
     if (!set->path)
         return IMGPRE_OK;
-    if (is_packed(set->path)) {
+    if (is_archived(set->path)) {
         size_t length = archive_path_length(set->path);
 
         set->archive = arena_text(&set->arena, set->path, length ? length : strlen(set->path));
@@ -236,7 +116,7 @@ enum imgpre_status annotation_set_open(struct annotation_set *set,
     }
     if (set->archive ? !path_ends_with(set->path, ".json") : is_folder(set->path))
         return open_folder(set, items, observer, error);
-    if (is_yolo_file(set->path) || is_voc_file(set->path))
+    if (path_ends_with(set->path, ".txt") || path_ends_with(set->path, ".xml"))
         return fail(error, IMGPRE_ERR_ARGUMENT,
                     "%s: for YOLO and VOC, name the folder of such files", set->path);
     TRY(read_coco_file(set, observer, error));
@@ -300,7 +180,7 @@ enum imgpre_status annotation_set_number_classes(struct annotation_set *set,
     if (set->format != ANNOTATIONS_VOC || class_list_count(&set->classes) > 0)
         return IMGPRE_OK;
 
-    const struct item_list *files = &set->partners.files;
+    const struct item_list *files = &set->folder.partners.files;
     struct name_set names = { 0 };
     struct arena arena = { 0 };
     enum imgpre_status status = IMGPRE_OK;
@@ -330,39 +210,37 @@ enum imgpre_status annotation_set_read(const struct annotation_set *set, const s
         *path = set->path;
         return coco_read(&set->coco, image, arena, annotations, error);
     }
-    TRY(find_file(&set->partners, set->format, item->name, &file, error));
+    TRY(annotation_folder_find(&set->folder, item->name, &file, error));
     *path = file ? file->path : NULL;
     if (file)
         return read_file(set, file, size, arena, annotations, error);
-    if (set->format != ANNOTATIONS_YOLO)
-        return fail(error, IMGPRE_ERR_DATA, "%.200s has no %.*s%s", set->path,
-                    (int)min_size(stem_length(item->name), 200), item->name,
-                    kinds[set->format].ending);
     *annotations = (struct annotations){ .format = ANNOTATIONS_YOLO, .size = size };
     return IMGPRE_OK;
 }
 
 const char *annotation_set_path(const struct annotation_set *set, const struct item *item)
 {
-    const struct item *file = NULL;
+    const struct item *file;
 
     if (set->archive)
         return set->archive;
     if (!set->path || set->coco.root)
         return set->path;
-    find_file(&set->partners, set->format, item->name, &file, NULL);
+    annotation_folder_find(&set->folder, item->name, &file, NULL);
     return file ? file->path : NULL;
 }
 
 size_t annotation_set_count(const struct annotation_set *set)
 {
-    return set->coco.root ? coco_image_count(&set->coco) : set->partners.files.count;
+    return set->coco.root ? coco_image_count(&set->coco) : set->folder.partners.files.count;
 }
 
 const char *annotation_set_orphan(const struct annotation_set *set, size_t index)
 {
+    const struct annotation_folder *folder = &set->folder;
+
     if (!set->coco.root)
-        return set->has_item[index] ? NULL : item_list_at(&set->partners.files, index)->name;
+        return folder->has_item[index] ? NULL : item_list_at(&folder->partners.files, index)->name;
     return coco_names_has_item(&set->names, index) ? NULL
                                                    : coco_image_at(&set->coco, index)->file_name;
 }
@@ -371,7 +249,7 @@ void annotation_set_free(struct annotation_set *set)
 {
     coco_names_free(&set->names);
     coco_file_free(&set->coco);
-    partners_free(&set->partners);
+    annotation_folder_free(&set->folder);
     class_list_free(&set->classes);
     buffer_free(&set->class_path);
     arena_free(&set->arena);

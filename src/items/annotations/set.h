@@ -3,7 +3,7 @@
 #define ITEMS_ANNOTATIONS_SET_H
 
 #include "items/annotations/coco_names.h"
-#include "items/companions/partners.h"
+#include "items/annotations/folder.h"
 #include "items/labels/class_list.h"
 
 /* Zero it, and open it. Call annotation_set_free whatever the result. */
@@ -17,8 +17,7 @@ struct annotation_set {
     struct coco_names names;
 
     /* Or a folder. */
-    struct partners partners;
-    bool *has_item; /* for each of its files */
+    struct annotation_folder folder;
     struct class_list classes;
     struct buffer class_path;
 
@@ -36,8 +35,8 @@ enum imgpre_status annotation_set_number_classes(struct annotation_set *set,
                                                  struct imgpre_error *error);
 
 /*
- * `size` is the image's, which YOLO needs. `*path` is the file that was
- * read, or NULL if there is none for the item. Threads may call this at once.
+ * `size` is the image's, which YOLO needs. `*path` is the file that was read, or NULL if there is
+ * none for the item. Threads may call this at once.
  */
 enum imgpre_status annotation_set_read(const struct annotation_set *set, const struct item *item,
                                        struct extent size, struct arena *arena,

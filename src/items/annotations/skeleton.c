@@ -8,7 +8,7 @@
 #include "base/number.h"
 #include "base/size.h"
 
-enum { LONGEST_NAME = 200 };
+enum { MOST_KEYPOINTS = 10000, LONGEST_NAME = 200 };
 
 static const char *const person_names[] = {
     "nose",           "left_eye",   "right_eye",   "left_ear",   "right_ear",   "left_shoulder",
@@ -25,12 +25,10 @@ static bool is_word_start(const char *name, size_t at)
            (isupper((unsigned char)name[at]) && islower((unsigned char)name[at - 1]));
 }
 
-/* The name in lower case, with "left" and "right", or else an L or R that starts a word, swapped.
- */
+/* In lower case. `swaps` exchanges "left" and "right", or else an L and an R that start a word. */
 static void spell(const char *name, bool swaps, struct buffer *out)
 {
-    size_t letter =
-        SIZE_MAX; /* where the best such L or R is: one that stands alone, or the first */
+    size_t letter = SIZE_MAX; /* of the L or R that stands alone, or else of the first */
     bool has_word = false;
 
     buffer_clear(out);

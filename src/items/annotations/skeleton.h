@@ -7,8 +7,6 @@
 #include "base/arena.h"
 #include "base/status.h"
 
-enum { MOST_KEYPOINTS = 10000 };
-
 struct skeleton {
     size_t count;
     const char *const *names; /* may be NULL */

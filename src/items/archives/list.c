@@ -8,7 +8,6 @@
 
 #include "codecs/image_format.h"
 #include "io/file_id.h"
-#include "items/archives/links.h"
 #include "items/archives/pairing.h"
 
 struct lister {

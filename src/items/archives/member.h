@@ -24,8 +24,7 @@ struct member {
     uint64_t offset, size;
     uint64_t packed_size; /* in a zip */
     const void *bytes;
-    const struct shelf
-        *shelf; /* if listing has left it there, which spares MEMBER_IN_TURN its turn */
+    const struct shelf *shelf; /* if it has a copy, which spares MEMBER_IN_TURN its turn */
     uint64_t shelf_offset;
     const char *problem;
 

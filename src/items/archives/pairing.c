@@ -63,8 +63,8 @@ static struct family *find_family(struct pairing *pairing, const struct noted *n
     return find_spelt(pairing);
 }
 
-static enum imgpre_status found_family(struct pairing *pairing, const struct noted *image,
-                                       uint64_t run, struct imgpre_error *error)
+static enum imgpre_status add_family(struct pairing *pairing, const struct noted *image,
+                                     uint64_t run, struct imgpre_error *error)
 {
     size_t number;
 
@@ -83,19 +83,19 @@ static enum imgpre_status found_family(struct pairing *pairing, const struct not
     return buffer_status(&pairing->families, error);
 }
 
-static enum imgpre_status found_families(struct pairing *pairing, struct imgpre_error *error)
+static enum imgpre_status add_families(struct pairing *pairing, struct imgpre_error *error)
 {
     const struct noted *images = pairing->images.data;
     size_t count = pairing->images.size / sizeof *images;
 
     for (size_t i = 0; i < count; i++) {
         if (!images[i].member->is_replaced)
-            TRY(found_family(pairing, &images[i], 0, error));
+            TRY(add_family(pairing, &images[i], 0, error));
     }
     for (size_t i = 0; i < count; i++) {
         if (!images[i].member->is_replaced &&
             !find_family(pairing, &images[i], stem_length(images[i].name)))
-            TRY(found_family(pairing, &images[i], images[i].run, error));
+            TRY(add_family(pairing, &images[i], images[i].run, error));
     }
     return IMGPRE_OK;
 }
@@ -197,7 +197,7 @@ enum imgpre_status pairing_settle(struct pairing *pairing, struct member_scan *s
         scan->passed_over += pairing->others.size / sizeof *others;
         return IMGPRE_OK;
     }
-    TRY(found_families(pairing, error));
+    TRY(add_families(pairing, error));
     for (size_t i = 0; i < pairing->others.size / sizeof *others; i++)
         TRY(place_other(pairing, scan, &others[i], arena, error));
     for (size_t i = 0; i < pairing->images.size / sizeof *images; i++) {

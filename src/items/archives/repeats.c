@@ -60,7 +60,6 @@ void repeats_settle(struct repeats *repeats)
 void repeats_warn(const struct repeats *repeats, const char *title, const struct observer *observer)
 {
     const char *outcome = "the last of a name is taken, as extracting would";
-    struct imgpre_error note;
 
     if (repeats->count == 0)
         return;
@@ -68,9 +67,9 @@ void repeats_warn(const struct repeats *repeats, const char *title, const struct
         outcome = "a stream gives them all; name the archive as a file to take only the last";
     else if (repeats->replaced < repeats->count)
         outcome = "those with a label of their own are samples of their own";
-    error_set(&note, "%zu of its members, such as %s, ha%s the name of an earlier one; %s",
-              repeats->count, repeats->example, repeats->count == 1 ? "s" : "ve", outcome);
-    observer->warn(observer->context, title, note.message);
+    observer_warn(observer, title,
+                  "%zu of its members, such as %s, ha%s the name of an earlier one; %s",
+                  repeats->count, repeats->example, repeats->count == 1 ? "s" : "ve", outcome);
 }
 
 void repeats_free(struct repeats *repeats)

@@ -32,8 +32,8 @@ void member_scan_warn(const struct member_scan *scan, const struct observer *obs
 {
     repeats_warn(&scan->repeats, scan->title, observer);
     if (scan->tar.has_trailer)
-        observer->warn(observer->context, scan->title,
-                       "other bytes follow the end of the tar, and were passed over");
+        observer_warn(observer, scan->title,
+                      "other bytes follow the end of the tar, and were passed over");
 }
 
 void member_scan_close(struct member_scan *scan)

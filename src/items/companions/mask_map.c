@@ -47,10 +47,8 @@ static uint32_t pixel_value(const struct mask_map *map, const uint8_t *pixel, st
 
 static bool look_up(const struct mask_map *map, struct mask_map_entry *pixel)
 {
-    const struct mask_map_entry *entry = entry_count(map) == 0
-                                             ? NULL
-                                             : bsearch(pixel, map->entries.data, entry_count(map),
-                                                       sizeof *pixel, compare_mask_map_entries);
+    const struct mask_map_entry *entry = bsearch(pixel, map->entries.data, entry_count(map),
+                                                 sizeof *pixel, compare_mask_map_entries);
 
     if (entry)
         pixel->to = entry->to;

@@ -5,10 +5,7 @@
 #include "base/buffer.h"
 #include "base/image.h"
 
-enum {
-    LARGEST_MASK_LABEL = UINT16_MAX,
-    MOST_MASK_MAP_ROWS = 1 << 20,
-};
+enum { LARGEST_MASK_LABEL = UINT16_MAX };
 
 struct mask_map_entry {
     uint32_t from; /* an id, or 0xRRGGBB */

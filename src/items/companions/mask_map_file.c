@@ -9,7 +9,7 @@
 #include "io/text/text_file.h"
 #include "items/companions/mask_map.h"
 
-enum { COLOR_PARTS = 3 };
+enum { COLOR_PARTS = 3, MOST_ROWS = 1 << 20 };
 
 enum key_kind { KEY_ID, KEY_COLOR, KEY_REST };
 
@@ -104,8 +104,8 @@ static enum imgpre_status add_entry(struct mask_map *map, struct key key, const 
 
     if (map->entries.size && map->has_colors != (key.kind == KEY_COLOR))
         return fail(error, IMGPRE_ERR_DATA, "a map takes ids or colours, but not both");
-    if (map->entries.size == MOST_MASK_MAP_ROWS * sizeof entry)
-        return fail(error, IMGPRE_ERR_LIMIT, "a map has at most %d rows", MOST_MASK_MAP_ROWS);
+    if (map->entries.size == MOST_ROWS * sizeof entry)
+        return fail(error, IMGPRE_ERR_LIMIT, "a map has at most %d rows", MOST_ROWS);
     map->has_colors = key.kind == KEY_COLOR;
     buffer_add(&map->entries, &entry, sizeof entry);
     return buffer_status(&map->entries, error);
@@ -205,8 +205,11 @@ static size_t find_values(const struct csv *csv, size_t found[COLOR_PARTS + 1])
     size_t count = 0;
 
     for (size_t column = 0; column < csv->count; column++) {
-        if (is_value(csv_cell(csv, column)) && count++ <= COLOR_PARTS)
-            found[count - 1] = column;
+        if (!is_value(csv_cell(csv, column)))
+            continue;
+        if (count <= COLOR_PARTS)
+            found[count] = column;
+        count++;
     }
     return count;
 }

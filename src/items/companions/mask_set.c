@@ -4,16 +4,11 @@
 #include "base/path.h"
 #include "io/file_id.h"
 
-static bool is_mask_name(const char *name)
-{
-    return has_image_extension(name) || path_ends_with(name, ".npy");
-}
-
 static enum imgpre_status list_files(struct partners *partners, const char *path,
                                      const struct observer *observer, struct imgpre_error *error)
 {
-    TRY(is_folder(path) ? partners_open(partners, path, is_mask_name, observer, error)
-                        : partners_open_packed(partners, path, NULL, observer, error));
+    TRY(is_folder(path) ? partners_open(partners, path, is_image_or_npy, observer, error)
+                        : partners_open_archive(partners, path, NULL, observer, error));
     if (partners->files.count == 0)
         return fail(error, IMGPRE_ERR_ARGUMENT, "%s holds no images", path);
     return IMGPRE_OK;

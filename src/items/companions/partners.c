@@ -73,9 +73,10 @@ enum imgpre_status partners_open(struct partners *partners, const char *folder,
     return partners_index(partners, error);
 }
 
-enum imgpre_status partners_open_packed(struct partners *partners, const char *path,
-                                        bool (*takes)(const char *file_name),
-                                        const struct observer *observer, struct imgpre_error *error)
+enum imgpre_status partners_open_archive(struct partners *partners, const char *path,
+                                         bool (*takes)(const char *file_name),
+                                         const struct observer *observer,
+                                         struct imgpre_error *error)
 {
     const struct batch_options options = { .inputs = &path,
                                            .input_count = 1,

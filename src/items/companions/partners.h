@@ -21,10 +21,10 @@ enum imgpre_status partners_open(struct partners *partners, const char *folder,
                                  const struct observer *observer, struct imgpre_error *error);
 
 /* The same in a zip or a plain tar, or in a folder of one. A NULL `takes` takes images. */
-enum imgpre_status partners_open_packed(struct partners *partners, const char *path,
-                                        bool (*takes)(const char *file_name),
-                                        const struct observer *observer,
-                                        struct imgpre_error *error);
+enum imgpre_status partners_open_archive(struct partners *partners, const char *path,
+                                         bool (*takes)(const char *file_name),
+                                         const struct observer *observer,
+                                         struct imgpre_error *error);
 
 /* In place of those, for one whose `folder` and `files` the caller has filled. */
 enum imgpre_status partners_index(struct partners *partners, struct imgpre_error *error);

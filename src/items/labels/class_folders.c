@@ -31,7 +31,7 @@ enum imgpre_status class_folders_note(struct name_set *used, const char *item_na
 
 static void warn_of_folder(const struct item *folder, const struct observer *observer)
 {
-    struct imgpre_error cause, warning;
+    struct imgpre_error cause;
 
     /* The path of a folder in an archive is the archive's. */
     if (is_regular_file(folder->path) || access(folder->path, R_OK | X_OK) == 0)
@@ -40,11 +40,10 @@ static void warn_of_folder(const struct item *folder, const struct observer *obs
         error_set(&cause, "it is a link to nothing");
     else
         error_set_errno(&cause, errno, "it cannot be read");
-    error_set(&warning,
-              "%.200s, so the class '%.200s' gets no id, and those after it move up; "
-              "--classes keeps ids in place",
-              cause.message, folder->name);
-    observer->warn(observer->context, folder->path, warning.message);
+    observer_warn(observer, folder->path,
+                  "%.200s, so the class '%.200s' gets no id, and those after it move up; "
+                  "--classes keeps ids in place",
+                  cause.message, folder->name);
 }
 
 static void warn_of_absent_classes(const struct item_list *items, const struct class_list *classes,
@@ -58,12 +57,9 @@ static void warn_of_absent_classes(const struct item_list *items, const struct c
             absent++ < MOST_NAMED_FOLDERS)
             warn_of_folder(&folders[i], observer);
     }
-    if (absent > MOST_NAMED_FOLDERS) {
-        struct imgpre_error warning;
-
-        error_set(&warning, "%zu more class folders get no id", absent - MOST_NAMED_FOLDERS);
-        observer->warn(observer->context, NULL, warning.message);
-    }
+    if (absent > MOST_NAMED_FOLDERS)
+        observer_warn(observer, NULL, "%zu more class folders get no id",
+                      absent - MOST_NAMED_FOLDERS);
 }
 
 /* The order stays that of the bytes, which is torchvision's. */
@@ -77,9 +73,9 @@ static void warn_of_decomposed_order(const struct class_list *classes,
 
         if (strcmp(unicode_spell(name, UNICODE_COMPOSED, &spares[0]),
                    unicode_spell(class_list_name(classes, id), UNICODE_COMPOSED, &spares[1])) > 0) {
-            observer->warn(observer->context, name,
-                           "class folders are spelt decomposed (NFD), and a composed copy would "
-                           "sort to other ids; --classes keeps ids in place");
+            observer_warn(observer, name,
+                          "class folders are spelt decomposed (NFD), and a composed copy would "
+                          "sort to other ids; --classes keeps ids in place");
             break;
         }
     }

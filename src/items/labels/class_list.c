@@ -112,14 +112,10 @@ enum imgpre_status class_list_settle(struct class_list *list, const struct name_
                             "the file up to '%.60s' could be a heading or classes; delete a "
                             "heading, or put the line 'class_name' above the first class",
                             last);
-
-    struct imgpre_error warning;
-
-    error_set(&warning,
-              "line %zu: '%.60s' is taken for a header; if it is a class, put the line "
-              "'class_name' above the first class",
-              list->heading_line, last);
-    observer->warn(observer->context, list->path, warning.message);
+    observer_warn(observer, list->path,
+                  "line %zu: '%.60s' is taken for a header; if it is a class, put the line "
+                  "'class_name' above the first class",
+                  list->heading_line, last);
     return IMGPRE_OK;
 }
 

@@ -44,7 +44,7 @@ void used_classes_free(struct used_classes *used)
     buffer_free(&used->lines);
 }
 
-static void count(struct kind *kind, size_t number)
+static void add_to_kind(struct kind *kind, size_t number)
 {
     if (kind->count++ == 0)
         kind->first = number;
@@ -64,7 +64,7 @@ static bool is_list_of_numbers(const char *text)
 }
 
 /* "2e5" is more likely a code than a number. */
-static void sort_name(struct kinds *kinds, const struct used_classes *used, size_t number,
+static void note_name(struct kinds *kinds, const struct used_classes *used, size_t number,
                       const struct class_list *classes)
 {
     const char *name = name_set_at(&used->names, number);
@@ -75,22 +75,22 @@ static void sort_name(struct kinds *kinds, const struct used_classes *used, size
 
     if (label_is_gap(name, true))
         return;
-    count(class_list_has(classes, name) ? &kinds->listed : &kinds->unlisted, number);
+    add_to_kind(class_list_has(classes, name) ? &kinds->listed : &kinds->unlisted, number);
     if (decimal_parse(name, &value))
         decimal_marks_note(&kinds->marks, name, used_classes_line(used, number));
 
     if (label_as_integer(name, &id)) {
-        count(&kinds->integers, number);
+        add_to_kind(&kinds->integers, number);
         if (decimal_could_be_thousands(name))
-            count(&kinds->grouped, number);
+            add_to_kind(&kinds->grouped, number);
         if (!strpbrk(name, ".,"))
-            count(&kinds->bare, number);
+            add_to_kind(&kinds->bare, number);
         if ((uint64_t)id >= class_list_count(classes))
-            count(&kinds->past_list, number);
+            add_to_kind(&kinds->past_list, number);
     } else if (has_marks && decimal_parse(name, &value)) {
-        count(&kinds->fractions, number);
+        add_to_kind(&kinds->fractions, number);
     } else {
-        count(has_marks && is_list_of_numbers(plain) ? &kinds->lists : &kinds->words, number);
+        add_to_kind(has_marks && is_list_of_numbers(plain) ? &kinds->lists : &kinds->words, number);
     }
 }
 
@@ -136,7 +136,7 @@ enum imgpre_status judge_numbers(const struct used_classes *used, const struct c
     struct kinds kinds = { 0 };
 
     for (size_t number = 0; number < used->names.count; number++)
-        sort_name(&kinds, used, number, classes);
+        note_name(&kinds, used, number, classes);
 
     enum imgpre_status status = buffer_status(&kinds.spare, error);
 
@@ -217,15 +217,13 @@ static void warn_of_odd_name(const struct used_classes *used, const struct obser
     for (size_t i = 0; i < used->names.count; i++) {
         const char *name = name_set_at(&used->names, i);
         bool is_gap = csv_is_word(name, "na nan null");
-        struct imgpre_error warning;
 
         if (!is_gap && !is_list_of_others(used, unicode_spell(name, UNICODE_PLAIN, spare)))
             continue;
-        error_set(&warning, "line %zu: '%.60s' is taken for one class; %s",
-                  used_classes_line(used, i), name,
-                  is_gap ? "for no label, leave the cell empty"
-                         : "for several, give --label-type multi and one mark between them");
-        observer->warn(observer->context, used->path, warning.message);
+        observer_warn(observer, used->path, "line %zu: '%.60s' is taken for one class; %s",
+                      used_classes_line(used, i), name,
+                      is_gap ? "for no label, leave the cell empty"
+                             : "for several, give --label-type multi and one mark between them");
         return;
     }
 }

@@ -3,6 +3,7 @@
 
 #include "io/text/text_file.h"
 #include "items/labels/label_columns.h"
+#include "items/names.h"
 
 struct sheet {
     const struct label_reader *reader;
@@ -18,10 +19,15 @@ struct sheet {
     struct buffer name, label, headings;
 };
 
+static size_t first_label_column(const struct sheet *sheet)
+{
+    return *(const size_t *)sheet->label_columns.data;
+}
+
 static size_t find_image_column(const struct csv *csv)
 {
     for (size_t column = 0; column < csv->count; column++) {
-        if (is_image_name(csv_cell(csv, column)))
+        if (is_image_or_npy(csv_cell(csv, column)))
             return column;
     }
     return CSV_NO_COLUMN;
@@ -233,7 +239,7 @@ static size_t find_first_image_line(struct sheet *sheet)
         struct label_line row;
 
         take_row(sheet, &row);
-        if (is_image_name(row.name) && *row.label)
+        if (is_image_or_npy(row.name) && *row.label)
             return row.line;
     }
     return 0;
@@ -244,10 +250,10 @@ static bool is_header(const struct sheet *sheet, const struct label_line *row)
 {
     if (row->line == sheet->header_line)
         return true;
-    if (is_image_name(row->name) || !is_column_word(row->name, name_column_words))
+    if (is_image_or_npy(row->name) || !is_column_word(row->name, name_column_words))
         return false;
 
-    const char *cell = csv_cell(sheet->csv, *(const size_t *)sheet->label_columns.data);
+    const char *cell = csv_cell(sheet->csv, first_label_column(sheet));
     size_t number;
 
     return is_column_word(cell, label_column_words) ||
@@ -256,7 +262,7 @@ static bool is_header(const struct sheet *sheet, const struct label_line *row)
 
 static enum row_doubt judge_row(const struct sheet *sheet, const struct label_line *row, bool fits)
 {
-    if (is_image_name(row->name))
+    if (is_image_or_npy(row->name))
         return ROW_SURE;
     if (row->line < sheet->header_line || row->line < sheet->first_image_line ||
         csv_is_word(row->name, "total sum"))
@@ -299,7 +305,7 @@ static enum imgpre_status read_sheet(struct sheet *sheet, struct imgpre_error *e
 
     TRY(find_columns(sheet, error));
     if (sheet->reader->type == LABEL_MULTI && sheet->reader->columns->count == 1)
-        sheet->is_ragged = *(const size_t *)sheet->label_columns.data == sheet->columns - 1;
+        sheet->is_ragged = first_label_column(sheet) == sheet->columns - 1;
     sheet->first_image_line = find_first_image_line(sheet);
     csv_rewind(csv, csv->separator);
     while (csv_next(csv))

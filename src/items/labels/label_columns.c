@@ -4,9 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/path.h"
 #include "base/suggest.h"
-#include "items/names.h"
 
 struct choice {
     const struct label_reader *reader;
@@ -36,11 +34,6 @@ bool is_column_word(const char *cell, const char *const *words)
     while (*words && !csv_is_word(cell, *words))
         words++;
     return *words != NULL;
-}
-
-bool is_image_name(const char *cell)
-{
-    return has_image_extension(cell) || path_ends_with(cell, ".npy");
 }
 
 /* The first two columns that have the surest word; CSV_NO_COLUMN where there are fewer. */

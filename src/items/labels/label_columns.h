@@ -10,9 +10,6 @@ extern const char *const label_column_words[];
 
 bool is_column_word(const char *cell, const char *const *words);
 
-/* True if the cell ends in an image's extension. */
-bool is_image_name(const char *cell);
-
 struct headings {
     const char *const *names;
     size_t count;

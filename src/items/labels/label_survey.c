@@ -163,19 +163,24 @@ static enum imgpre_status survey_floats(struct survey *survey)
     return decimal_marks_check(&survey->marks, survey->path, survey->error);
 }
 
+static void keep_first(size_t *first_line, size_t line)
+{
+    if (*first_line == 0)
+        *first_line = line;
+}
+
 static enum imgpre_status note_flags(struct survey *survey, struct label_parts parts, size_t line)
 {
     note_width(survey, parts, line);
     for (size_t i = 0; i < parts.count; i++) {
-        size_t *first = &survey->other_line;
         int64_t flag;
 
-        if (label_as_flag(parts.at[i], &flag))
-            first = flag == 1 ? NULL : flag == 0 ? &survey->zero_line : &survey->minus_line;
-        else if (label_is_gap(parts.at[i], true))
-            first = NULL;
-        if (first && *first == 0)
-            *first = line;
+        if (!label_as_flag(parts.at[i], &flag)) {
+            if (!label_is_gap(parts.at[i], true))
+                keep_first(&survey->other_line, line);
+        } else if (flag != 1) {
+            keep_first(flag == 0 ? &survey->zero_line : &survey->minus_line, line);
+        }
     }
     return IMGPRE_OK;
 }
@@ -194,8 +199,10 @@ static enum imgpre_status settle_flags(struct survey *survey)
                             survey->zero_line);
     scheme->are_flags = true;
     scheme->are_ids = columns->count != scheme->width;
-    for (size_t i = 0; !scheme->are_ids && !classes->path && i < columns->count; i++)
-        TRY(class_list_add(classes, name_set_at(columns, i), survey->error));
+    if (!scheme->are_ids && !classes->path) {
+        for (size_t i = 0; i < columns->count; i++)
+            TRY(class_list_add(classes, name_set_at(columns, i), survey->error));
+    }
     TRY(class_list_settle(classes, columns, survey->observer, survey->error));
     if (classes->path && scheme->are_ids && class_list_count(classes) != scheme->width)
         return fail(survey->error, IMGPRE_ERR_DATA, "%s: a label has %zu flags, and %s %zu classes",
@@ -214,14 +221,11 @@ static enum imgpre_status note_classes(struct survey *survey, struct label_parts
     return IMGPRE_OK;
 }
 
-/* Without a list, the highest id decides. */
-static enum imgpre_status count_classes(struct survey *survey)
+static enum imgpre_status widen_to_highest_id(struct survey *survey)
 {
     struct label_scheme *scheme = survey->scheme;
 
-    scheme->width = class_list_count(scheme->classes);
-    for (size_t i = 0; scheme->are_ids && !scheme->classes->path && i < survey->used.names.count;
-         i++) {
+    for (size_t i = 0; i < survey->used.names.count; i++) {
         const char *name = name_set_at(&survey->used.names, i);
         int64_t id;
 
@@ -234,6 +238,16 @@ static enum imgpre_status count_classes(struct survey *survey)
                                 name, LABEL_WIDTH_LIMIT - 1);
         scheme->width = max_size(scheme->width, (size_t)id + 1);
     }
+    return IMGPRE_OK;
+}
+
+static enum imgpre_status count_classes(struct survey *survey)
+{
+    struct label_scheme *scheme = survey->scheme;
+
+    scheme->width = class_list_count(scheme->classes);
+    if (scheme->are_ids && !scheme->classes->path)
+        TRY(widen_to_highest_id(survey));
     if (scheme->width > LABEL_WIDTH_LIMIT)
         return fail(survey->error, IMGPRE_ERR_LIMIT,
                     "%s: its %zu classes are past the limit of %d for --label-type multi",
@@ -311,7 +325,7 @@ static enum imgpre_status survey_multi(struct survey *survey)
     return survey_classes(survey);
 }
 
-static enum imgpre_status run(struct survey *survey)
+static enum imgpre_status survey_table(struct survey *survey)
 {
     struct label_scheme *scheme = survey->scheme;
 
@@ -327,7 +341,7 @@ enum imgpre_status label_survey(struct label_scheme *scheme, const struct observ
 {
     const char *path = scheme->table->path;
     struct survey survey = { scheme, path, observer, error, .used.path = path };
-    enum imgpre_status status = run(&survey);
+    enum imgpre_status status = survey_table(&survey);
 
     used_classes_free(&survey.used);
     arena_free(&survey.memory);

@@ -13,7 +13,7 @@
 
 struct filler {
     struct label_table *table;
-    const struct batch_options *options;
+    bool keeps_spelling; /* a list of characters may tell apart two that Unicode calls equal */
 };
 
 struct match {
@@ -22,10 +22,16 @@ struct match {
     bool is_exact;
 };
 
-/* A backslash, as Windows writes, is a slash, and both sort before any other character. */
+/* Windows writes backslashes. */
+static bool is_slash(char character)
+{
+    return character == '/' || character == '\\';
+}
+
+/* Slashes sort before any other character. */
 static int rank(char character)
 {
-    return character == '/' || character == '\\' ? 0 : (uint8_t)character;
+    return is_slash(character) ? 0 : (uint8_t)character;
 }
 
 /* Compares as many last characters as both have. */
@@ -76,7 +82,7 @@ static enum imgpre_status add_row(void *context, const struct label_line *line,
     struct label_table *table = filler->table;
     const char *name = unicode_spell(line->name, UNICODE_COMPOSED, &table->spare);
 
-    while (*name && (rank(name[0]) == 0 || (name[0] == '.' && name[1] && rank(name[1]) == 0)))
+    while (is_slash(name[0]) || (name[0] == '.' && is_slash(name[1])))
         name++;
 
     /* The limit on the file's size keeps these within 32 bits. */
@@ -89,8 +95,7 @@ static enum imgpre_status add_row(void *context, const struct label_line *line,
 
     table->has_other_encoding |= !utf8_is_valid(name);
 
-    /* A list of characters may tell apart two that Unicode calls equal. */
-    const char *label = filler->options->classes
+    const char *label = filler->keeps_spelling
                             ? line->label
                             : unicode_spell(line->label, UNICODE_COMPOSED, &table->spare);
 
@@ -176,12 +181,13 @@ static enum imgpre_status read_rows(const struct label_reader *reader, struct cs
 enum imgpre_status label_table_read(struct label_table *table, const struct batch_options *options,
                                     struct imgpre_error *error)
 {
+    struct filler filler = { table, .keeps_spelling = options->classes != NULL };
     const struct label_reader reader = { .path = options->labels,
                                          .type = options->label_type,
                                          .chosen = options->label_column,
                                          .columns = &table->columns,
                                          .visit = add_row,
-                                         .context = &(struct filler){ table, options } };
+                                         .context = &filler };
     struct csv csv = { 0 };
     enum imgpre_status status = read_rows(&reader, &csv, error);
 
@@ -198,7 +204,7 @@ enum imgpre_status label_table_read(struct label_table *table, const struct batc
 static bool ends_in_path(const struct label_row *row, const char *name, size_t length)
 {
     return row->length >= length && compare_endings(row, name, length) == 0 &&
-           (row->length == length || rank(row->name[row->length - length - 1]) == 0);
+           (row->length == length || is_slash(row->name[row->length - length - 1]));
 }
 
 /* The row with this name; else the rows that end in it, after more folders. */
@@ -226,6 +232,7 @@ static struct match search(const struct label_table *table, const char *name, si
     return match;
 }
 
+/* In turn: the name, its stem, rows with more folders, and rows with fewer. */
 static struct match match_name(const struct label_table *table, const char *name)
 {
     const char *extension = path_extension(name);

@@ -10,8 +10,7 @@
 /* Ends each part of a label that came in parts: as several cells, rows or elements of an array. */
 #define LABEL_PART_END '\x1f'
 
-/* True if it says that there is no label. "NA" can be a class among names, but not among numbers.
- */
+/* True if it says "no label". "NA" can be a class among names, but not among numbers. */
 bool label_is_gap(const char *label, bool among_numbers);
 
 /* Takes "3" and "-1", and also "3.0", "3,0" and "3e+00", as a column of floats is written. */

@@ -78,7 +78,7 @@ void labels_free(struct labels *labels)
     free(labels);
 }
 
-static bool is_packed(const struct member *member)
+static bool has_packed_label(const struct member *member)
 {
     return member && label_exists(&member->label);
 }
@@ -91,10 +91,10 @@ static bool is_damage(const struct item *item)
 bool has_packed_labels(const struct item_list *items)
 {
     for (size_t i = 0; i < items->count; i++) {
-        if (is_packed(item_list_at(items, i)->member))
+        if (has_packed_label(item_list_at(items, i)->member))
             return true;
     }
-    return items->piped.is_stream && is_packed(&items->piped.member);
+    return items->piped.is_stream && has_packed_label(&items->piped.member);
 }
 
 void labels_warn_of_unused_rows(const struct labels *labels, const struct observer *observer)
@@ -114,14 +114,11 @@ void labels_warn_of_unused_rows(const struct labels *labels, const struct observ
         if (!first || rows[i].line < first->line)
             first = &rows[i];
     }
-    if (!first)
-        return;
-
-    struct imgpre_error warning;
-
-    error_set(&warning, "%zu of its %zu rows %s no image among the inputs, first %.200s on line %u",
-              unused, count, unused == 1 ? "has" : "have", first->name, (unsigned)first->line);
-    observer->warn(observer->context, table->path, warning.message);
+    if (first)
+        observer_warn(observer, table->path,
+                      "%zu of its %zu rows %s no image among the inputs, first %.200s on line %u",
+                      unused, count, unused == 1 ? "has" : "have", first->name,
+                      (unsigned)first->line);
 }
 
 /* A frame with no row of its own has its file's. */
@@ -135,9 +132,10 @@ static enum imgpre_status settle_table(struct labels *labels, const struct item_
                                        const struct observer *observer, struct imgpre_error *error)
 {
     for (size_t i = 0; i < items->count; i++) {
-        if (!is_damage(item_list_at(items, i)))
-            TRY(label_table_note(&labels->table, name_in_table(labels, item_list_at(items, i)),
-                                 error));
+        const struct item *item = item_list_at(items, i);
+
+        if (!is_damage(item))
+            TRY(label_table_note(&labels->table, name_in_table(labels, item), error));
     }
     TRY(label_survey(&labels->scheme, observer, error));
     if (!items->piped.is_stream)
@@ -171,7 +169,7 @@ static enum imgpre_status note_items(struct labels *labels, const struct item_li
 {
     const struct member *first = &items->piped.member;
 
-    if (items->piped.is_stream && is_packed(first))
+    if (items->piped.is_stream && has_packed_label(first))
         return packed_labels_note(&labels->packed, &first->label, error);
     if (items->piped.is_stream && !labels->classes.path)
         return fail(error, IMGPRE_ERR_ARGUMENT,
@@ -181,7 +179,7 @@ static enum imgpre_status note_items(struct labels *labels, const struct item_li
     for (size_t i = 0; i < items->count; i++) {
         const struct item *item = item_list_at(items, i);
 
-        if (is_packed(item->member))
+        if (has_packed_label(item->member))
             TRY(note_packed(labels, &item->member->label, error));
         else if (!is_damage(item))
             TRY(class_folders_note(&labels->used, item->name, error));
@@ -233,7 +231,7 @@ static enum imgpre_status find(const struct labels *labels, const struct item *i
 {
     if (labels->table.path)
         return find_in_table(labels, name_in_table(labels, item), arena, label, error);
-    if (is_packed(item->member))
+    if (has_packed_label(item->member))
         return packed_labels_read(&labels->packed, &labels->classes, &item->member->label, arena,
                                   label, error);
     if (!labels->options->labels)

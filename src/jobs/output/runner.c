@@ -51,8 +51,8 @@ static void fill_guard(struct runner *runner)
     guard_add(&runner->guard, options->annotations.input);
     guard_add(&runner->guard, annotations->archive);
     guard_add(&runner->guard, annotations->classes.path);
-    for (size_t i = 0; i < annotations->partners.files.count; i++)
-        guard_add(&runner->guard, item_list_at(&annotations->partners.files, i)->path);
+    for (size_t i = 0; i < annotations->folder.partners.files.count; i++)
+        guard_add(&runner->guard, item_list_at(&annotations->folder.partners.files, i)->path);
     runner->guard_is_filled = true;
 }
 
