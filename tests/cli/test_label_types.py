@@ -143,6 +143,7 @@ def test_a_gap_fails_only_its_item(text, options):
         ("a.pgm,1 2\nb.pgm,3\n", "float", "line 2: the count of values is 1 here, and 2 on line 1"),
         ("a.pgm;1,000\nb.pgm;2,500\n", "float", "could mark decimals or thousands"),
         ('a.pgm,"1,234.5"\nb.pgm,"2,000.5"\n', "float", "line 1: '1,234.5' could be one number"),
+        ("a.pgm;0,5\nb.pgm;1.250,25\n", "float", "line 2: '1.250,25' could be one number"),
         ("a.pgm;250 000\nb.pgm;99 500\n", "float", "line 1: '250 000' could be one number"),
         ("file,age,height\na,1,2\n", "float", "say with --label-column"),
         ("file,age\na,1\n", "float --label-column ages", "did you mean 'age'?"),

@@ -131,8 +131,11 @@ static enum imgpre_status note_floats(struct survey *survey, struct label_parts 
     return IMGPRE_OK;
 }
 
-/* Prices such as "250 000" would pass for two values each, unless some label cannot be one. */
-static enum imgpre_status refuse_grouped_digits(const struct survey *survey)
+/*
+ * Prices such as "250 000" or "1.250,5" would pass for two values each, unless some label cannot be
+ * one number with this mark between its thousands.
+ */
+static enum imgpre_status refuse_grouped_digits(const struct survey *survey, char thousands_mark)
 {
     const struct label_scheme *scheme = survey->scheme;
     const struct name_set *labels = &scheme->table->labels;
@@ -140,12 +143,14 @@ static enum imgpre_status refuse_grouped_digits(const struct survey *survey)
 
     for (size_t i = 0; i < labels->count; i++) {
         const char *text = name_set_at(labels, i);
+        double value;
 
         if (!survey->first_lines[i] || !strchr(text, scheme->separator))
             continue;
-        if (!strchr(", ", scheme->separator) || !decimal_is_grouped(text, scheme->separator))
+        if (decimal_is_grouped(text, thousands_mark))
+            grouped = min_size(grouped, i);
+        else if (thousands_mark == scheme->separator || !decimal_parse(text, &value))
             return IMGPRE_OK;
-        grouped = min_size(grouped, i);
     }
     if (grouped == SIZE_MAX)
         return IMGPRE_OK;
@@ -157,7 +162,12 @@ static enum imgpre_status refuse_grouped_digits(const struct survey *survey)
 
 static enum imgpre_status survey_floats(struct survey *survey)
 {
-    TRY(refuse_grouped_digits(survey));
+    char separator = survey->scheme->separator;
+
+    if (separator == ',' || separator == ' ')
+        TRY(refuse_grouped_digits(survey, separator));
+    if (separator == ',')
+        TRY(refuse_grouped_digits(survey, '.'));
     TRY(visit_labels(survey, note_floats));
     TRY(check_widths(survey));
     return decimal_marks_check(&survey->marks, survey->path, survey->error);
