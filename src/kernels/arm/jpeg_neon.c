@@ -66,8 +66,7 @@ static ALWAYS_INLINE int16x8_t dequantize(int16x8_t values, int16x8_t quantizers
     return products;
 }
 
-/* A first pass that saturates puts some sample far out, so only products and samples are watched.
- */
+/* Only products and samples are watched: a first pass that saturates puts a sample far out. */
 static bool transform_to_8(const struct jpeg_blocks *blocks)
 {
     int16x8_t largest = vdupq_n_s16(0);

@@ -43,8 +43,7 @@ static ALWAYS_INLINE void weigh_groups(uint8_t *dst, const uint8_t *src, ptrdiff
         vst1_u8(dst + 8 * i, pack_sums(sums[i]));
 }
 
-/* Each zip rotates a byte's 7-bit place by one bit: 3 turn rows to columns, and 4 turn them back.
- */
+/* Each zip rotates a byte's 7-bit place by one bit: 3 turn rows to columns, and 4 undo that. */
 static ALWAYS_INLINE void zip_bytes(uint8x16_t vectors[8], int times)
 {
     for (int time = 0; time < times; time++) {

@@ -2,31 +2,8 @@
 #ifndef KERNELS_X86_BYTE_PIXELS_AVX2_H
 #define KERNELS_X86_BYTE_PIXELS_AVX2_H
 
-#include <immintrin.h>
-
 #include "kernels/rows.h"
-
-static inline __m256i load_32(const void *src)
-{
-    return _mm256_loadu_si256(src);
-}
-
-static inline __m256i load_lanes(const void *low, const void *high)
-{
-    return _mm256_loadu2_m128i(high, low);
-}
-
-/* The low lane is stored first, so the high one may overlap its end. */
-static inline void store_lanes(void *low, void *high, __m256i lanes)
-{
-    _mm_storeu_si128(low, _mm256_castsi256_si128(lanes));
-    _mm_storeu_si128(high, _mm256_extracti128_si256(lanes, 1));
-}
-
-static inline __m256i both_lanes(const void *src)
-{
-    return _mm256_broadcastsi128_si256(_mm_loadu_si128(src));
-}
+#include "kernels/x86/bytes_avx2.h"
 
 static inline __m256i repeat_4(const void *src)
 {
@@ -76,7 +53,7 @@ static inline __m256i load_words(const uint8_t *src, size_t size)
     if (size == 2)
         return _mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)src));
     if (size == 4)
-        return load_32(src);
+        return load_block(src);
     return _mm256_shuffle_epi8(load_lanes(src, src + 8),
                                _mm256_setr_epi32(0x020100, 0x050403, 0x080706, 0x0b0a09, 0x060504,
                                                  0x090807, 0x0c0b0a, 0x0f0e0d));
@@ -93,11 +70,11 @@ static inline void store_words(uint8_t *dst, __m256i words, size_t size)
     static const int32_t joining[3][8] = { { 0, 4 }, { 0, 1, 4, 5 }, { 0, 1, 2, 4, 5, 6 } };
 
     if (size == 4) {
-        _mm256_storeu_si256((void *)dst, words);
+        store_block(dst, words);
         return;
     }
-    words = _mm256_shuffle_epi8(words, both_lanes(closing[size - 1]));
-    words = _mm256_permutevar8x32_epi32(words, load_32(joining[size - 1]));
+    words = _mm256_shuffle_epi8(words, load_twice(closing[size - 1]));
+    words = _mm256_permutevar8x32_epi32(words, load_block(joining[size - 1]));
     if (size == 1)
         _mm_storel_epi64((void *)dst, _mm256_castsi256_si128(words));
     else

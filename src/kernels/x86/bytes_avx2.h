@@ -1,4 +1,4 @@
-/* Moving 32 bytes at a time, and widening them. */
+/* Moving 32 bytes at a time, and widening and packing them. */
 #ifndef KERNELS_X86_BYTES_AVX2_H
 #define KERNELS_X86_BYTES_AVX2_H
 
@@ -29,6 +29,13 @@ static inline __m256i load_lanes(const void *low, const void *high)
     return _mm256_loadu2_m128i(high, low);
 }
 
+/* The low lane is stored first, so the high one may overlap its end. */
+static inline void store_lanes(void *low, void *high, __m256i lanes)
+{
+    _mm_storeu_si128(low, _mm256_castsi256_si128(lanes));
+    _mm_storeu_si128(high, _mm256_extracti128_si256(lanes, 1));
+}
+
 /* The same 16 bytes in both lanes. */
 static inline __m256i load_twice(const void *bytes)
 {
@@ -43,13 +50,27 @@ static inline __m256 pick_floats(__m256i bytes, __m256i places, int offset)
     return _mm256_cvtepi32_ps(_mm256_shuffle_epi8(bytes, shuffle));
 }
 
-/* Four vectors of 32-bit integers, saturated to bytes in the same order. */
+/* A pack works lane by lane. These put in order the result of one, and that of two in a row. */
+static inline __m256i order_pack(__m256i packed)
+{
+    return _mm256_permute4x64_epi64(packed, _MM_SHUFFLE(3, 1, 2, 0));
+}
+
+static inline __m256i order_two_packs(__m256i packed)
+{
+    return _mm256_permutevar8x32_epi32(packed, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+}
+
+/* Four vectors of 32-bit integers, saturated to bytes: each lane gets four from each in turn. */
+static inline __m256i pack_by_lanes(const __m256i words[4])
+{
+    return _mm256_packus_epi16(_mm256_packs_epi32(words[0], words[1]),
+                               _mm256_packs_epi32(words[2], words[3]));
+}
+
 static inline __m256i pack_in_order(const __m256i words[4])
 {
-    __m256i bytes = _mm256_packus_epi16(_mm256_packs_epi32(words[0], words[1]),
-                                        _mm256_packs_epi32(words[2], words[3]));
-
-    return _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+    return order_two_packs(pack_by_lanes(words));
 }
 
 /* Half of each lane, widened. Packing half 0 with half 1 restores the order. */

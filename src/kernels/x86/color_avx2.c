@@ -1,4 +1,5 @@
 #include "kernels/color_loops.h"
+#include "kernels/rows.h"
 #include "kernels/x86/bytes_avx2.h"
 
 /* The three channels of some pixels, as bytes or as 16-bit integers. */
@@ -46,9 +47,9 @@ static inline void store_triple(uint8_t *dst, struct triple bytes)
 }
 
 /* Runs a conversion of 16-bit integers over a row, and clamps its results to bytes. */
-__attribute__((always_inline)) static inline void
-convert_row(uint8_t *dst, const uint8_t *src, size_t pixels,
-            struct triple (*convert)(struct triple), color_kernel *portable)
+static ALWAYS_INLINE void convert_row(uint8_t *dst, const uint8_t *src, size_t pixels,
+                                      struct triple (*convert)(struct triple),
+                                      color_kernel *portable)
 {
     if (pixels < BLOCK) {
         portable(dst, src, pixels);

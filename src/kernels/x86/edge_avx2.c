@@ -1,10 +1,8 @@
 /* A row's last vector overlaps the one before it, so only rows shorter than a vector go to C. */
-#include <immintrin.h>
-
-#include "base/size.h"
 #include "kernels/edge_loops.h"
+#include "kernels/x86/bytes_avx2.h"
 
-enum { BYTES = 32, SHORTS = 16 };
+enum { SHORTS = BLOCK / 2 };
 
 /* 32 values in the order that unpacking gives, and that packing undoes. */
 struct wide {
@@ -13,7 +11,7 @@ struct wide {
 
 static ALWAYS_INLINE __m256i load_bytes(const void *row, size_t i)
 {
-    return _mm256_loadu_si256((const __m256i *)((const uint8_t *)row + i));
+    return load_block((const uint8_t *)row + i);
 }
 
 /* weight * (a - b), widened by the same instruction. */
@@ -71,14 +69,13 @@ static ALWAYS_INLINE __m256i measure_shorts(__m256i dx, __m256i dy, enum gradien
 static ALWAYS_INLINE void gradient_row(uint8_t *dst, struct stencil rows, size_t n,
                                        enum gradient_mask mask, enum gradient_measure measure)
 {
-    for (size_t next = 0; next < n; next += BYTES) {
-        size_t i = min_size(next, n - BYTES);
+    for (size_t next = 0; next < n; next += BLOCK) {
+        size_t i = block_start(next, n);
         struct wide dx, dy;
 
         derive(rows, i, mask, &dx, &dy);
-        _mm256_storeu_si256((__m256i *)(dst + i),
-                            _mm256_packus_epi16(measure_shorts(dx.low, dy.low, measure),
-                                                measure_shorts(dx.high, dy.high, measure)));
+        store_block(dst + i, _mm256_packus_epi16(measure_shorts(dx.low, dy.low, measure),
+                                                 measure_shorts(dx.high, dy.high, measure)));
     }
 }
 
@@ -98,7 +95,7 @@ static ALWAYS_INLINE void gradient_with(uint8_t *dst, struct stencil rows, size_
 static void gradient_u8_avx2(uint8_t *dst, const struct stencil *rows, size_t n,
                              enum gradient_mask mask, enum gradient_measure measure)
 {
-    if (n < BYTES)
+    if (n < BLOCK)
         edge_gradient_u8_c(dst, rows, n, mask, measure);
     else if (mask == GRADIENT_SOBEL)
         gradient_with(dst, *rows, n, GRADIENT_SOBEL, measure);
@@ -123,8 +120,8 @@ static ALWAYS_INLINE __m256i headings_of(__m256i dx, __m256i dy)
 
 static ALWAYS_INLINE void store_in_order(int16_t *dst, __m256i low, __m256i high)
 {
-    _mm256_storeu_si256((__m256i *)dst, _mm256_permute2x128_si256(low, high, 0x20));
-    _mm256_storeu_si256((__m256i *)(dst + SHORTS), _mm256_permute2x128_si256(low, high, 0x31));
+    store_block(dst, _mm256_permute2x128_si256(low, high, 0x20));
+    store_block(dst + SHORTS, _mm256_permute2x128_si256(low, high, 0x31));
 }
 
 static void slopes_u8_avx2(int16_t *strengths, int16_t *headings, const struct stencil *rows,
@@ -132,12 +129,12 @@ static void slopes_u8_avx2(int16_t *strengths, int16_t *headings, const struct s
 {
     struct stencil own = *rows;
 
-    if (n < BYTES) {
+    if (n < BLOCK) {
         edge_slopes_u8_c(strengths, headings, rows, n);
         return;
     }
-    for (size_t next = 0; next < n; next += BYTES) {
-        size_t i = min_size(next, n - BYTES);
+    for (size_t next = 0; next < n; next += BLOCK) {
+        size_t i = block_start(next, n);
         struct wide dx, dy;
 
         derive(own, i, GRADIENT_SOBEL, &dx, &dy);
@@ -191,16 +188,16 @@ static void ridges_i16_avx2(uint8_t *marks, const struct stencil *strengths,
     __m256i lows = _mm256_set1_epi16(low);
     __m256i highs = _mm256_set1_epi16(high);
 
-    if (n < BYTES) {
+    if (n < BLOCK) {
         edge_ridges_i16_c(marks, strengths, headings, n, low, high);
         return;
     }
-    for (size_t next = 0; next < n; next += BYTES) {
-        size_t i = min_size(next, n - BYTES);
+    for (size_t next = 0; next < n; next += BLOCK) {
+        size_t i = block_start(next, n);
         __m256i packed = _mm256_packus_epi16(ridge_marks(rows, headings, i, lows, highs),
                                              ridge_marks(rows, headings, i + SHORTS, lows, highs));
 
-        _mm256_storeu_si256((__m256i *)(marks + i), _mm256_permute4x64_epi64(packed, 0xd8));
+        store_block(marks + i, order_pack(packed));
     }
 }
 
@@ -208,9 +205,9 @@ static ALWAYS_INLINE uint64_t bits_where(const uint8_t *marks, enum mark mark)
 {
     __m256i wanted = _mm256_set1_epi8((char)mark);
     uint32_t first = _mm256_movemask_epi8(_mm256_cmpeq_epi8(load_bytes(marks, 0), wanted));
-    uint32_t second = _mm256_movemask_epi8(_mm256_cmpeq_epi8(load_bytes(marks, BYTES), wanted));
+    uint32_t second = _mm256_movemask_epi8(_mm256_cmpeq_epi8(load_bytes(marks, BLOCK), wanted));
 
-    return (uint64_t)second << BYTES | first;
+    return (uint64_t)second << BLOCK | first;
 }
 
 static void pack_marks_avx2(uint64_t *weak, uint64_t *strong, const uint8_t *marks, size_t n)
@@ -229,11 +226,11 @@ static void unpack_bits_avx2(uint8_t *dst, const uint64_t *bits, size_t words)
     __m256i own_bit = _mm256_set1_epi64x((int64_t)0x8040201008040201);
 
     for (size_t word = 0; word < words; word++) {
-        for (int shift = 0; shift < WORD_BITS; shift += BYTES, dst += BYTES) {
+        for (int shift = 0; shift < WORD_BITS; shift += BLOCK, dst += BLOCK) {
             __m256i half = _mm256_set1_epi32((int)(bits[word] >> shift));
             __m256i picked = _mm256_and_si256(_mm256_shuffle_epi8(half, own_byte), own_bit);
 
-            _mm256_storeu_si256((__m256i *)dst, _mm256_cmpeq_epi8(picked, own_bit));
+            store_block(dst, _mm256_cmpeq_epi8(picked, own_bit));
         }
     }
 }

@@ -29,8 +29,8 @@ static WITH_BMI size_t find_starts(uint16_t *starts, const struct jpeg_token *to
     size_t found = 0;
 
     for (size_t first = 0; first < whole; first += AT_ONCE) {
-        uint64_t flags = start_flags(tokens + first) | (uint64_t)start_flags(tokens + first + 32)
-                                                           << 32;
+        uint64_t later = start_flags(tokens + first + 32);
+        uint64_t flags = start_flags(tokens + first) | later << 32;
         uint16_t *next = starts + found;
 
         found += (size_t)_mm_popcnt_u64(flags);

@@ -38,7 +38,7 @@ static void float_to_u16(uint16_t *dst, const float *src, size_t count, float fa
         __m256i first = round_levels(_mm256_loadu_ps(src + i) * factor, UINT16_MAX);
         __m256i second = round_levels(_mm256_loadu_ps(src + i + 8) * factor, UINT16_MAX);
 
-        store_block(dst + i, _mm256_permute4x64_epi64(_mm256_packus_epi32(first, second), 0xd8));
+        store_block(dst + i, order_pack(_mm256_packus_epi32(first, second)));
     }
     float_to_u16_c(dst + i, src + i, count - i, factor);
 }
@@ -101,7 +101,7 @@ static void map_channels(void *dst, const void *src, size_t pixels, const struct
         __m256i bytes =
             _mm256_shuffle_epi8(load_lanes(from, from + in_step), _mm256_set_m128i(source, source));
 
-        _mm256_storeu_si256((void *)to, bytes | _mm256_set_m128i(opaque, opaque));
+        store_block(to, bytes | _mm256_set_m128i(opaque, opaque));
     }
     for (; pixels >= shuffle.reach; pixels -= shuffle.pixels) {
         __m128i bytes = _mm_loadu_si128((const void *)from);
@@ -151,12 +151,12 @@ static void look_up(uint8_t *dst, const uint8_t *src, size_t count, const uint8_
 
 void pixel_kernels_avx2(struct pixel_kernels *kernels)
 {
-    /* The compiler vectorises these four well. */
+    /* The compiler vectorises these three well. */
     kernels->widen = widen_c;
     kernels->narrow = narrow_c;
-    kernels->u8_to_float = u8_to_float;
     kernels->u16_to_float = u16_to_float_c;
 
+    kernels->u8_to_float = u8_to_float;
     kernels->float_to_u8 = float_to_u8;
     kernels->float_to_u16 = float_to_u16;
     kernels->gray_u8 = gray_u8;

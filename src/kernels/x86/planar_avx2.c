@@ -1,25 +1,12 @@
-#include <immintrin.h>
-
 #include "kernels/planar_loops.h"
 #include "kernels/rows.h"
-
-/* Eight RGB pixels: the first four start the low lane, and the others end the high one. */
-static inline __m256i load_rgb(const uint8_t *src)
-{
-    return _mm256_loadu2_m128i((const void *)(src + 8), (const void *)src);
-}
-
-static inline __m256 channel_levels(__m256i rgb, int channel)
-{
-    __m256i places = _mm256_setr_epi32(0, 3, 6, 9, 4, 7, 10, 13);
-    __m256i only_low_bytes = _mm256_add_epi32(places, _mm256_set1_epi32(~0xff | channel));
-
-    return _mm256_cvtepi32_ps(_mm256_shuffle_epi8(rgb, only_low_bytes));
-}
+#include "kernels/x86/bytes_avx2.h"
 
 static ALWAYS_INLINE void apply_formula(const struct planes *dst, const uint8_t *src, size_t pixels,
                                         const struct level_tables *tables, bool divides)
 {
+    /* The high lane is loaded 4 bytes before its pixels. */
+    __m256i starts = _mm256_setr_epi32(0, 3, 6, 9, 4, 7, 10, 13);
     __m256 divide = _mm256_set1_ps(tables->divide);
     __m256 mean[3];
     __m256 std[3];
@@ -31,12 +18,12 @@ static ALWAYS_INLINE void apply_formula(const struct planes *dst, const uint8_t 
         planes[channel] = dst->channel[channel];
     }
     for (size_t next = 0; next < pixels; next += 8) {
-        size_t x = next + 8 <= pixels ? next : pixels - 8;
-        __m256i rgb = load_rgb(src + 3 * x);
+        size_t x = min_size(next, pixels - 8);
+        __m256i rgb = load_lanes(src + 3 * x, src + 3 * x + 8);
 
 #pragma GCC unroll 3
         for (int channel = 0; channel < 3; channel++) {
-            __m256 value = channel_levels(rgb, channel);
+            __m256 value = pick_floats(rgb, starts, channel);
 
             value = _mm256_sub_ps(divides ? _mm256_div_ps(value, divide) : value, mean[channel]);
             _mm256_storeu_ps(planes[channel] + x, _mm256_div_ps(value, std[channel]));

@@ -1,6 +1,5 @@
-#include <immintrin.h>
-
 #include "kernels/range_loops.h"
+#include "kernels/x86/bytes_avx2.h"
 
 static ALWAYS_INLINE __m256 load_eight(const void *src, size_t i, enum sample_type type)
 {
@@ -28,13 +27,10 @@ static ALWAYS_INLINE void store_levels(void *dst, size_t i, const __m256 levels[
     __m256i second = _mm256_packus_epi32(whole[2], whole[3]);
 
     if (type == SAMPLE_U8) {
-        _mm256_storeu_si256((void *)((uint8_t *)dst + i),
-                            _mm256_permutevar8x32_epi32(_mm256_packus_epi16(first, second),
-                                                        _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
+        store_block((uint8_t *)dst + i, order_two_packs(_mm256_packus_epi16(first, second)));
     } else if (type == SAMPLE_U16) {
-        _mm256_storeu_si256((void *)((uint16_t *)dst + i), _mm256_permute4x64_epi64(first, 0xd8));
-        _mm256_storeu_si256((void *)((uint16_t *)dst + i + 16),
-                            _mm256_permute4x64_epi64(second, 0xd8));
+        store_block((uint16_t *)dst + i, order_pack(first));
+        store_block((uint16_t *)dst + i + 16, order_pack(second));
     }
 }
 

@@ -32,7 +32,7 @@ static ALWAYS_INLINE void to_columns(uint8_t *columns, const batch_rows rows, si
     __m256i vectors[8];
 
     for (int i = 0; i < 8; i++)
-        vectors[i] = load_32(rows[i] + offset);
+        vectors[i] = load_block(rows[i] + offset);
     rows_to_columns(vectors);
     for (int i = 0; i < 8; i++)
         store_lanes(columns + 16 * i, columns + 128 + 16 * i, vectors[i]);
@@ -46,14 +46,13 @@ static ALWAYS_INLINE void to_rows(const batch_rows rows, const uint8_t *columns,
         vectors[i] = load_lanes(columns + 16 * i, columns + 128 + 16 * i);
     columns_to_rows(vectors);
     for (int i = 0; i < 8; i++)
-        _mm256_storeu_si256((void *)(rows[i] + offset), vectors[i]);
+        store_block(rows[i] + offset, vectors[i]);
 }
 
 /* Makes up to four channels of each pixel, whose samples lie `step` bytes apart. */
 static ALWAYS_INLINE void weigh_loop(uint8_t *dst, const uint8_t *src, int channels, ptrdiff_t step,
                                      int taps, const struct filter_bank *bank)
 {
-    const __m256i join_lanes = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
     const struct tap_span *end = bank->spans + bank->outputs;
     const int32_t *weights = bank->weights;
 
@@ -68,8 +67,7 @@ static ALWAYS_INLINE void weigh_loop(uint8_t *dst, const uint8_t *src, int chann
             for (int i = 0; i < channels; i++)
                 sums[i] = add_product(sums[i], load_words(pixel + RESAMPLE_BATCH * i, 1), weight);
         }
-        _mm256_storeu_si256((void *)dst,
-                            _mm256_permutevar8x32_epi32(pack_sums(sums, channels), join_lanes));
+        store_block(dst, order_two_packs(pack_sums(sums, channels)));
     }
 }
 
@@ -125,9 +123,9 @@ void across_u8_avx2(struct rows dst, struct rows src, int height, int channels,
 static ALWAYS_INLINE __m256i weigh_down(struct rows src, const int32_t *weights, int taps)
 {
     const __m256i interleave =
-        both_lanes((const uint8_t[]){ 0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15 });
+        load_twice((const uint8_t[]){ 0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15 });
     const __m256i low_byte = _mm256_set1_epi32(0xff);
-    const __m256i word_starts = both_lanes((const int32_t[]){ 0, 4, 8, 12 });
+    const __m256i word_starts = load_twice((const int32_t[]){ 0, 4, 8, 12 });
     const __m256i second = _mm256_or_si256(word_starts, _mm256_set1_epi32(~0xff | 1));
     const __m256i third = _mm256_or_si256(word_starts, _mm256_set1_epi32(~0xff | 2));
     __m256i sums[4];
@@ -135,7 +133,7 @@ static ALWAYS_INLINE __m256i weigh_down(struct rows src, const int32_t *weights,
     start_sums(sums);
     for (int tap = 0; tap < taps; tap++) {
         __m256i weight = _mm256_set1_epi32(weights[tap]);
-        __m256i bytes = load_32(src.data + tap * src.stride);
+        __m256i bytes = load_block(src.data + tap * src.stride);
 
         sums[0] = add_product(sums[0], _mm256_and_si256(bytes, low_byte), weight);
         sums[1] = add_product(sums[1], _mm256_shuffle_epi8(bytes, second), weight);
@@ -151,8 +149,7 @@ static ALWAYS_INLINE void down_loop(uint8_t *restrict dst, struct rows src, size
     for (size_t next = 0; next < count; next += 32) {
         size_t offset = min_size(next, count - 32);
 
-        _mm256_storeu_si256((void *)(dst + offset),
-                            weigh_down(rows_at(src, (ptrdiff_t)offset, 0), weights, taps));
+        store_block(dst + offset, weigh_down(rows_at(src, (ptrdiff_t)offset, 0), weights, taps));
     }
 }
 

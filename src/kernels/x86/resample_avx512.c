@@ -13,8 +13,7 @@ enum {
     QUAD = 4, /* taps in one dot product */
     DIGITS = 3,
     FEWEST_WORDS = 6, /* a strong shrink may leave fewer in use, and then transposing is faster */
-    /* Adding this and flipping these bits turns the two low bytes of a weight into signed digits.
-     */
+    /* Added and then XORed, it turns the two low bytes of a weight into signed digits. */
     DIGIT_BIAS = 0x8080,
 };
 

@@ -22,7 +22,7 @@ static ALWAYS_INLINE int across_gray(int16_t *dst, const uint8_t *src, int taps,
                                      const struct filter_bank *bank)
 {
     const __m256i first_two =
-        both_lanes((const int8_t[]){ 0, -1, 1, -1, 4, -1, 5, -1, 8, -1, 9, -1, 12, -1, 13, -1 });
+        load_twice((const int8_t[]){ 0, -1, 1, -1, 4, -1, 5, -1, 8, -1, 9, -1, 12, -1, 13, -1 });
     const struct tap_span *spans = bank->spans;
     const int16_t *weights = bank->weights;
     int end = outputs_with_room(bank, 1, 4);
@@ -38,7 +38,7 @@ static ALWAYS_INLINE int across_gray(int16_t *dst, const uint8_t *src, int taps,
         __m256i bytes = gather_4(src, offsets);
 
         if (taps == 2) {
-            sums = _mm256_madd_epi16(_mm256_shuffle_epi8(bytes, first_two), load_32(weights));
+            sums = _mm256_madd_epi16(_mm256_shuffle_epi8(bytes, first_two), load_block(weights));
         } else {
             __m256i low = _mm256_unpacklo_epi8(bytes, _mm256_setzero_si256());
             __m256i high = _mm256_unpackhi_epi8(bytes, _mm256_setzero_si256());
@@ -70,7 +70,7 @@ static ALWAYS_INLINE int across_color(int16_t *dst, const uint8_t *src, int chan
     int x = 0;
 
     for (; x + 4 <= end; x += 4, weights += 4 * taps, dst += 4 * channels) {
-        __m256i pairs = taps == 2 ? both_lanes(weights) : load_32(weights);
+        __m256i pairs = taps == 2 ? load_twice(weights) : load_block(weights);
         __m256i sums[2] = { _mm256_setzero_si256(), _mm256_setzero_si256() };
         int32_t offsets[4];
 
@@ -93,7 +93,7 @@ static ALWAYS_INLINE int across_color(int16_t *dst, const uint8_t *src, int chan
         __m256i packed = _mm256_packs_epi32(drop_bits(sums[0], taps), drop_bits(sums[1], taps));
 
         if (channels < 4)
-            packed = _mm256_shuffle_epi8(packed, both_lanes(closing[channels - 2]));
+            packed = _mm256_shuffle_epi8(packed, load_twice(closing[channels - 2]));
         store_lanes(dst, dst + 2 * channels, packed);
     }
     return x;
@@ -124,9 +124,7 @@ static void across_s16(int16_t *dst, const uint8_t *src, int channels,
 
 static inline void store_levels(uint8_t *dst, const __m256i levels[2])
 {
-    __m256i bytes = _mm256_packus_epi16(levels[0], levels[1]);
-
-    _mm256_storeu_si256((void *)dst, _mm256_permute4x64_epi64(bytes, _MM_SHUFFLE(3, 1, 2, 0)));
+    store_block(dst, order_pack(_mm256_packus_epi16(levels[0], levels[1])));
 }
 
 /* (value + 2) >> 2 */
@@ -146,8 +144,8 @@ static void down_linear(uint8_t *restrict dst, const int16_t *const rows[2], siz
         __m256i levels[2];
 
         for (size_t half = 0; half < 2; half++) {
-            __m256i upper = _mm256_mulhi_epi16(load_32(rows[0] + i + 16 * half), upper_weight);
-            __m256i lower = _mm256_mulhi_epi16(load_32(rows[1] + i + 16 * half), lower_weight);
+            __m256i upper = _mm256_mulhi_epi16(load_block(rows[0] + i + 16 * half), upper_weight);
+            __m256i lower = _mm256_mulhi_epi16(load_block(rows[1] + i + 16 * half), lower_weight);
 
             levels[half] = quarter(_mm256_add_epi16(upper, lower));
         }
@@ -162,8 +160,8 @@ static inline __m256i cubic_levels(const int16_t *const rows[4], size_t i, const
     __m256i high = low;
 
     for (int pair = 0; pair < 2; pair++) {
-        __m256i upper = load_32(rows[2 * pair] + i);
-        __m256i lower = load_32(rows[2 * pair + 1] + i);
+        __m256i upper = load_block(rows[2 * pair] + i);
+        __m256i lower = load_block(rows[2 * pair + 1] + i);
 
         low = _mm256_add_epi32(low,
                                _mm256_madd_epi16(_mm256_unpacklo_epi16(upper, lower), pairs[pair]));
@@ -204,7 +202,7 @@ static void halve(uint8_t *dst, struct rows src, size_t pixels, int channels)
         { 0, 4, 1, 5, 2, 6, 3, 7, 8, 12, 9, 13, 10, 14, 11, 15 },
     };
     static const uint8_t rgb_closing[16] = { 0, 1, 2, 3, 4, 5, 8, 9, 10, 11, 12, 13 };
-    __m256i pairing = both_lanes(pairings[channels - 1]);
+    __m256i pairing = load_twice(pairings[channels - 1]);
     size_t lane = channels == 3 ? 12 : 16; /* the bytes of whole pairs in a lane */
     size_t size = pixels * (size_t)channels;
     size_t i = 0;
@@ -223,7 +221,7 @@ static void halve(uint8_t *dst, struct rows src, size_t pixels, int channels)
         __m256i bytes = _mm256_packus_epi16(means[0], means[1]);
 
         if (channels == 3)
-            bytes = _mm256_shuffle_epi8(bytes, both_lanes(rgb_closing));
+            bytes = _mm256_shuffle_epi8(bytes, load_twice(rgb_closing));
         store_lanes(dst + i, dst + i + lane, bytes);
     }
     halve_loop(dst + i, rows_at(src, 2 * (ptrdiff_t)i, 0), (size - i) / (size_t)channels, channels);

@@ -1,16 +1,5 @@
-#include <immintrin.h>
-
 #include "kernels/smooth_loops.h"
-
-static inline __m256i load(const void *address)
-{
-    return _mm256_loadu_si256(address);
-}
-
-static inline void store(void *address, __m256i value)
-{
-    _mm256_storeu_si256(address, value);
-}
+#include "kernels/x86/bytes_avx2.h"
 
 /* What an unpack makes of two vectors: each 128-bit lane is split between `low` and `high`. */
 struct halves {
@@ -27,7 +16,7 @@ static inline struct halves weigh_bytes(__m256i a, __m256i b, __m256i weights)
 static inline void add_bytes(struct halves *sums, const uint8_t *a, const uint8_t *b,
                              __m256i weights)
 {
-    struct halves products = weigh_bytes(load(a), load(b), weights);
+    struct halves products = weigh_bytes(load_block(a), load_block(b), weights);
 
     sums->low = _mm256_add_epi16(sums->low, products.low);
     sums->high = _mm256_add_epi16(sums->high, products.high);
@@ -46,17 +35,17 @@ static inline __m256i high_lanes(__m256i a, __m256i b)
 static void gauss_down_avx2(int16_t *dst, const void *const *rows, struct fixed_taps taps,
                             size_t count)
 {
-    enum { VECTORS = 2, BLOCK = 32 * VECTORS };
+    enum { VECTORS = 2, STEP = 32 * VECTORS };
     const void *const *centre = rows + taps.radius;
     __m256i bias = _mm256_set1_epi16(GAUSS_BIAS);
     /* A product saturates past a weight of 128, so each neighbour pairs with half the centre. */
     __m256i inner = _mm256_set1_epi16((int16_t)(taps.weights[1] | taps.weights[0] << 8));
 
-    if (count < BLOCK) {
+    if (count < STEP) {
         gauss_down_c(dst, rows, taps, count);
         return;
     }
-    for (size_t i = 0; i < count; i = next_block(i, BLOCK, count)) {
+    for (size_t i = 0; i < count; i = next_block(i, STEP, count)) {
         struct halves sums[VECTORS] = { { bias, bias }, { bias, bias } };
 
         for (int v = 0; v < VECTORS; v++) {
@@ -75,8 +64,8 @@ static void gauss_down_avx2(int16_t *dst, const void *const *rows, struct fixed_
                 add_bytes(&sums[v], before + 32 * v, after + 32 * v, weights);
         }
         for (int v = 0; v < VECTORS; v++) {
-            store(dst + i + 32 * v, low_lanes(sums[v].low, sums[v].high));
-            store(dst + i + 32 * v + 16, high_lanes(sums[v].low, sums[v].high));
+            store_block(dst + i + 32 * v, low_lanes(sums[v].low, sums[v].high));
+            store_block(dst + i + 32 * v + 16, high_lanes(sums[v].low, sums[v].high));
         }
     }
 }
@@ -104,22 +93,16 @@ static inline __m256i top_words(struct wide_halves sums)
     return _mm256_packs_epi32((__m256i)(sums.low >> 16), (__m256i)(sums.high >> 16));
 }
 
-/* Undoes the way that a pack interleaves the lanes of its two operands. */
-static inline __m256i order_pack(__m256i packed)
-{
-    return _mm256_permute4x64_epi64(packed, _MM_SHUFFLE(3, 1, 2, 0));
-}
-
 static void gauss_across_avx2(uint8_t *dst, const int16_t *padded, size_t step,
                               struct fixed_taps taps, size_t count)
 {
-    enum { VECTORS = 4, BLOCK = 16 * VECTORS };
+    enum { VECTORS = 4, STEP = 16 * VECTORS };
 
-    if (count < BLOCK) {
+    if (count < STEP) {
         gauss_across_c(dst, padded, step, taps, count);
         return;
     }
-    for (size_t i = 0; i < count; i = next_block(i, BLOCK, count)) {
+    for (size_t i = 0; i < count; i = next_block(i, STEP, count)) {
         const int16_t *centre = padded + i + taps.radius * step;
         __m256i weights = _mm256_set1_epi16((int16_t)taps.weights[0]);
         struct wide_halves sums[VECTORS] = { 0 };
@@ -135,7 +118,8 @@ static void gauss_across_avx2(uint8_t *dst, const int16_t *padded, size_t step,
         for (int v = 0; v < VECTORS; v += 2) {
             __m256i biased = _mm256_packs_epi16(top_words(sums[v]), top_words(sums[v + 1]));
 
-            store(dst + i + 16 * v, _mm256_xor_si256(order_pack(biased), _mm256_set1_epi8(-128)));
+            store_block(dst + i + 16 * v,
+                        _mm256_xor_si256(order_pack(biased), _mm256_set1_epi8(-128)));
         }
     }
 }
@@ -143,14 +127,14 @@ static void gauss_across_avx2(uint8_t *dst, const int16_t *padded, size_t step,
 static void gauss_f32_avx2(float *dst, const void *const *rows, struct float_taps taps,
                            size_t count)
 {
-    enum { VECTORS = 8, BLOCK = 8 * VECTORS };
+    enum { VECTORS = 8, STEP = 8 * VECTORS };
     const void *const *centre = rows + taps.radius;
 
-    if (count < BLOCK) {
+    if (count < STEP) {
         gauss_f32_c(dst, rows, taps, count);
         return;
     }
-    for (size_t i = 0; i < count; i = next_block(i, BLOCK, count)) {
+    for (size_t i = 0; i < count; i = next_block(i, STEP, count)) {
         __m256 sums[VECTORS];
 
         for (int v = 0; v < VECTORS; v++)
@@ -186,7 +170,6 @@ static inline void add_as_floats(__m256 sums[2], __m256i words, __m256 weight)
 static void gauss_u8_f32_avx2(float *dst, const void *const *rows, struct float_taps taps,
                               size_t count)
 {
-    enum { BLOCK = 32 };
     const void *const *centre = rows + taps.radius;
 
     if (count < BLOCK) {
@@ -198,8 +181,8 @@ static void gauss_u8_f32_avx2(float *dst, const void *const *rows, struct float_
         __m256i taken = _mm256_set1_epi16(1); /* of the centre's pair, only one */
 
         for (ptrdiff_t tap = 0; tap <= taps.radius; tap++) {
-            struct halves pairs = weigh_bytes(load((const uint8_t *)centre[-tap] + i),
-                                              load((const uint8_t *)centre[tap] + i), taken);
+            struct halves pairs = weigh_bytes(load_block((const uint8_t *)centre[-tap] + i),
+                                              load_block((const uint8_t *)centre[tap] + i), taken);
 
             add_as_floats(sums, pairs.low, _mm256_set1_ps(taps.weights[tap]));
             add_as_floats(sums + 2, pairs.high, _mm256_set1_ps(taps.weights[tap]));
@@ -224,7 +207,7 @@ static void box_slide_avx2(uint16_t *sums, const uint8_t *entering, const uint8_
     for (; i + 16 <= count; i += 16) {
         __m256i change = _mm256_sub_epi16(load_widened(entering + i), load_widened(leaving + i));
 
-        store(sums + i, _mm256_add_epi16(load(sums + i), change));
+        store_block(sums + i, _mm256_add_epi16(load_block(sums + i), change));
     }
     box_slide_c(sums + i, entering + i, leaving + i, count - i);
 }
@@ -241,11 +224,11 @@ static inline void box_mean_sized(uint8_t *dst, const uint16_t *padded, size_t s
             __m256i sum = _mm256_set1_epi16((int16_t)divisor.half);
 
             for (int tap = 0; tap < size; tap++)
-                sum = _mm256_add_epi16(sum, load(padded + i + 16 * v + tap * step));
+                sum = _mm256_add_epi16(sum, load_block(padded + i + 16 * v + tap * step));
             sum = _mm256_mulhi_epu16(sum, _mm256_set1_epi16((int16_t)divisor.multiplier));
             means[v] = _mm256_srli_epi16(sum, divisor.shift);
         }
-        store(dst + i, order_pack(_mm256_packus_epi16(means[0], means[1])));
+        store_block(dst + i, order_pack(_mm256_packus_epi16(means[0], means[1])));
     }
 }
 
@@ -279,7 +262,7 @@ static void gray_totals(uint32_t *totals, const uint16_t *sums, size_t pixels)
         __m256i other = _mm256_permute2x128_si256(own, own, 1);
 
         local = _mm256_add_epi32(local, _mm256_blend_epi32(_mm256_setzero_si256(), other, 0xf0));
-        store(totals + i + 1, _mm256_add_epi32(local, carry));
+        store_block(totals + i + 1, _mm256_add_epi32(local, carry));
         carry = _mm256_add_epi32(carry, _mm256_add_epi32(own, other));
     }
     box_totals_from(totals, sums, 1, i, pixels);
@@ -323,16 +306,12 @@ static void box_mean_totals_avx2(uint8_t *dst, const uint32_t *totals, size_t st
         __m256i means[4];
 
         for (int v = 0; v < 4; v++) {
-            __m256i sum = _mm256_sub_epi32(load(ends + i + 8 * v), load(totals + i + 8 * v));
+            __m256i sum =
+                _mm256_sub_epi32(load_block(ends + i + 8 * v), load_block(totals + i + 8 * v));
 
             means[v] = _mm256_cvtps_epi32(_mm256_mul_ps(_mm256_cvtepi32_ps(sum), scale));
         }
-
-        __m256i packed = _mm256_packus_epi16(_mm256_packs_epi32(means[0], means[1]),
-                                             _mm256_packs_epi32(means[2], means[3]));
-
-        store(dst + i,
-              _mm256_permutevar8x32_epi32(packed, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
+        store_block(dst + i, pack_in_order(means));
     }
 }
 

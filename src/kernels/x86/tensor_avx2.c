@@ -1,9 +1,8 @@
-#include <immintrin.h>
 #include <math.h>
 
-#include "base/size.h"
 #include "kernels/rows.h"
 #include "kernels/tensor_forms.h"
+#include "kernels/x86/bytes_avx2.h"
 
 enum { LANES = 8, STEP = 2 * LANES };
 
@@ -49,8 +48,7 @@ static inline __m256i to_bf16(__m256 low, __m256 high)
         low = with_plain_nans(low);
         high = with_plain_nans(high);
     }
-    return _mm256_permute4x64_epi64(_mm256_packus_epi32(round_to_bf16(low), round_to_bf16(high)),
-                                    _MM_SHUFFLE(3, 1, 2, 0));
+    return order_pack(_mm256_packus_epi32(round_to_bf16(low), round_to_bf16(high)));
 }
 
 /* STEP elements. */
@@ -65,7 +63,7 @@ FOR_EACH_DTYPE void store(void *dst, size_t i, __m256 low, __m256 high, enum img
         _mm_storeu_si128(to, _mm256_cvtps_ph(low, _MM_FROUND_TO_NEAREST_INT));
         _mm_storeu_si128(to + 1, _mm256_cvtps_ph(high, _MM_FROUND_TO_NEAREST_INT));
     } else {
-        _mm256_storeu_si256((__m256i *)((uint16_t *)dst + i), to_bf16(low, high));
+        store_block((uint16_t *)dst + i, to_bf16(low, high));
     }
 }
 
@@ -176,10 +174,10 @@ static void normalise_finite_bf16(uint16_t *dst, const uint16_t *src, size_t cou
     size_t i = 0;
 
     for (; i + STEP <= count; i += STEP) {
-        __m256i halves = _mm256_loadu_si256((const __m256i *)(src + i));
+        __m256i halves = load_block(src + i);
 
         prefetch_upcoming(how, i, IMGPRE_BF16);
-        _mm256_storeu_si256((__m256i *)(dst + i), normalised_bf16(halves, how));
+        store_block(dst + i, normalised_bf16(halves, how));
     }
     normalise_range(dst, src, i, count, how, IMGPRE_BF16);
 }
@@ -327,7 +325,6 @@ static inline __m256i blend_levels(const float *const rows[CUBIC_TAPS],
 static void cubic_blend_u8(uint8_t *restrict dst, const float *const rows[CUBIC_TAPS],
                            const float weights[CUBIC_TAPS], size_t count)
 {
-    const __m256i in_order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
     size_t i = 0;
 
     for (; i + 4 * LANES <= count; i += 4 * LANES) {
@@ -335,11 +332,7 @@ static void cubic_blend_u8(uint8_t *restrict dst, const float *const rows[CUBIC_
 
         for (size_t part = 0; part < 4; part++)
             levels[part] = blend_levels(rows, weights, i + part * LANES);
-
-        __m256i bytes = _mm256_packus_epi16(_mm256_packs_epi32(levels[0], levels[1]),
-                                            _mm256_packs_epi32(levels[2], levels[3]));
-
-        _mm256_storeu_si256((void *)(dst + i), _mm256_permutevar8x32_epi32(bytes, in_order));
+        store_block(dst + i, pack_in_order(levels));
     }
     cubic_blend_u8_from(dst, rows, weights, i, count);
 }

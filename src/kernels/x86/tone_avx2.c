@@ -89,8 +89,7 @@ static void correct_u8(uint8_t *dst, const uint8_t *src, const uint8_t *flat, co
             /* A division by zero converts to the most negative integer, which packs to 0. */
             words[quarter] = _mm256_cvtps_epi32(scaled / quarter_floats(light, quarter));
         }
-        store_block(dst + start, _mm256_packus_epi16(_mm256_packs_epi32(words[0], words[1]),
-                                                     _mm256_packs_epi32(words[2], words[3])));
+        store_block(dst + start, pack_by_lanes(words));
     }
 }
 

@@ -23,7 +23,7 @@ static inline int load_size(int channels, int taps)
 /* Four phases, each repeated over the four 16-bit samples of its pixel. */
 static inline __m256i spread_phases(const int32_t phases[4])
 {
-    return _mm256_shuffle_epi8(both_lanes(phases),
+    return _mm256_shuffle_epi8(load_twice(phases),
                                _mm256_setr_epi64x(0x0100010001000100, 0x0504050405040504,
                                                   0x0908090809080908, 0x0d0c0d0c0d0c0d0c));
 }
@@ -33,7 +33,7 @@ static ALWAYS_INLINE __m256i blend_linear(const __m256i rows[2], const int32_t *
                                           const int32_t *down, int channels)
 {
     __m256i pairing = _mm256_add_epi16(
-        both_lanes((const uint8_t[]){ 0, 0, 1, 1, 2, 2, 3, 3, 8, 8, 9, 9, 10, 10, 11, 11 }),
+        load_twice((const uint8_t[]){ 0, 0, 1, 1, 2, 2, 3, 3, 8, 8, 9, 9, 10, 10, 11, 11 }),
         _mm256_set1_epi16((short)(channels << 8)));
     /* 255 f + 32 holds the bytes 32 - f and f. */
     __m256i weights =
@@ -65,8 +65,7 @@ static ALWAYS_INLINE bool sample_linear(__m256i *words, struct rows src, const s
         halves[half] =
             blend_linear(rows, group->across + 4 * half, group->down + 4 * half, channels);
     }
-    *words = _mm256_permute4x64_epi64(_mm256_packus_epi16(halves[0], halves[1]),
-                                      _MM_SHUFFLE(3, 1, 2, 0));
+    *words = order_pack(_mm256_packus_epi16(halves[0], halves[1]));
     if (channels % 2)
         return true;
     return _mm256_testc_si256(common_bits, channels == 4 ? _mm256_set1_epi32(~0xffffff)
@@ -159,8 +158,7 @@ static ALWAYS_INLINE __m256i sample_group(struct rows src, const struct phase *p
         return words;
     for (int i = 0; i < 4; i++)
         levels[i] = sample_two(src, phases, group, i, channels, taps);
-    return _mm256_packus_epi16(_mm256_packs_epi32(levels[0], levels[1]),
-                               _mm256_packs_epi32(levels[2], levels[3]));
+    return pack_by_lanes(levels);
 }
 
 #endif

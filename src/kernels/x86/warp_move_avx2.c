@@ -6,14 +6,13 @@
 static size_t mirror_bytes(uint8_t *dst, const uint8_t *src, size_t count)
 {
     const __m256i reverse =
-        both_lanes((const uint8_t[]){ 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0 });
+        load_twice((const uint8_t[]){ 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0 });
     size_t x = 0;
 
     for (; x + 32 <= count; x += 32) {
         const uint8_t *end = src + count - x;
 
-        _mm256_storeu_si256((void *)(dst + x),
-                            _mm256_shuffle_epi8(load_lanes(end - 16, end - 32), reverse));
+        store_block(dst + x, _mm256_shuffle_epi8(load_lanes(end - 16, end - 32), reverse));
     }
     return x;
 }
@@ -36,7 +35,7 @@ static ALWAYS_INLINE size_t mirror_words(uint8_t *dst, const uint8_t *src, size_
 static size_t mirror_rgb(uint8_t *dst, const uint8_t *src, size_t count)
 {
     const __m256i reverse =
-        both_lanes((const uint8_t[]){ 13, 14, 15, 10, 11, 12, 7, 8, 9, 4, 5, 6, 1, 2, 3, 0 });
+        load_twice((const uint8_t[]){ 13, 14, 15, 10, 11, 12, 7, 8, 9, 4, 5, 6, 1, 2, 3, 0 });
     size_t x = 0;
 
     for (; x + 11 <= count; x += 10) {
@@ -147,12 +146,12 @@ static void transpose(struct rows dst, struct rows src, int width, int height, s
 static ALWAYS_INLINE size_t pick_words(uint8_t *restrict dst, const uint8_t *src,
                                        const int32_t *columns, size_t count, int size)
 {
-    const __m256i spread = both_lanes((const int32_t[]){ 0, 0x04040404, 0x08080808, 0x0c0c0c0c });
+    const __m256i spread = load_twice((const int32_t[]){ 0, 0x04040404, 0x08080808, 0x0c0c0c0c });
     int last_start = columns[count - 1] + 1 - divide_up(16, size);
     size_t x = 0;
 
     for (; x + 8 <= count && columns[x + 4] <= last_start; x += 8) {
-        __m256i picks = load_32(columns + x);
+        __m256i picks = load_block(columns + x);
 
         picks = _mm256_sub_epi32(picks, _mm256_shuffle_epi32(picks, 0));
         if (_mm256_movemask_epi8(_mm256_cmpgt_epi32(picks, _mm256_set1_epi32(16 / size - 1))))

@@ -38,11 +38,11 @@ static inline __m256i is_beyond(__m256i values, int lowest, int highest)
 static ALWAYS_INLINE __m256i first_taps(int32_t phases[GROUP], const int32_t *terms, int32_t term,
                                         int shift, int taps)
 {
-    __m256i at = _mm256_srav_epi32(plus(load_32(terms), term), _mm256_set1_epi32(shift));
+    __m256i at = _mm256_srav_epi32(plus(load_block(terms), term), _mm256_set1_epi32(shift));
 
     if (taps == 1)
         return at;
-    _mm256_storeu_si256((void *)phases, _mm256_and_si256(at, _mm256_set1_epi32(PHASES - 1)));
+    store_block(phases, _mm256_and_si256(at, _mm256_set1_epi32(PHASES - 1)));
     return plus(_mm256_srai_epi32(at, PHASE_BITS), 1 - taps / 2);
 }
 
@@ -86,10 +86,10 @@ static ALWAYS_INLINE __m256i border_indices(const struct warp_source *source, __
 
     int32_t far[GROUP];
 
-    _mm256_storeu_si256((void *)far, indices);
+    store_block(far, indices);
     for (int i = 0; i < GROUP; i++)
         far[i] = border_index(far[i], size, BORDER_REFLECT);
-    return load_32(far);
+    return load_block(far);
 }
 
 /* The taps of a group on an edge, side by side. */
@@ -103,7 +103,7 @@ static ALWAYS_INLINE void copy_tap(uint8_t *restrict dst, const struct warp_sour
     int filled = _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_or_si256(x, y)));
     int32_t offsets[GROUP];
 
-    _mm256_storeu_si256((void *)offsets, view_offsets(view, x, y, channels));
+    store_block(offsets, view_offsets(view, x, y, channels));
     for (int i = 0; i < GROUP; i++, dst += WARP_MOST_TAPS * MAX_COLOR_CHANNELS) {
         /* The first test lets the compiler make a loop without the second. */
         if (filled && (filled >> i & 1))
