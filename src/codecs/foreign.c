@@ -131,6 +131,18 @@ static struct kind kind_of_text(struct span text)
     return (struct kind){ "plain text", ADVISE_NOTHING };
 }
 
+/* TGA has no signature, but few other bytes make sense as its header. */
+static bool is_tga(struct span head)
+{
+    enum { HAS_PALETTE = 1, TYPE = 2, DEPTH = 16, HEADER_SIZE = 18 };
+    static const uint8_t types[] = { 1, 2, 3, 9, 10, 11 };
+    static const uint8_t depths[] = { 1, 8, 15, 16, 24, 32 };
+
+    return head.size > HEADER_SIZE && head.data[HAS_PALETTE] <= 1 &&
+           memchr(types, head.data[TYPE], sizeof types) &&
+           memchr(depths, head.data[DEPTH], sizeof depths);
+}
+
 /* Its `what` is NULL if the bytes say nothing. */
 static struct kind kind_of(struct span head)
 {
@@ -146,6 +158,8 @@ static struct kind kind_of(struct span head)
     }
     if (has_at(head, 0, BYTES("\xff\xfe")) || has_at(head, 0, BYTES("\xfe\xff")))
         return (struct kind){ "UTF-16 text", ADVISE_NOTHING };
+    if (is_tga(head))
+        return (struct kind){ "a TGA image", ADVISE_CONVERTING };
     return is_text(head) ? kind_of_text(head) : (struct kind){ 0 };
 }
 

@@ -245,6 +245,7 @@ def test_a_sound_file_that_we_cannot_read_is_not_printed_for_removal():
     save(Path("in/large.png"), picture(0, (200, 200)))
     save(Path("in/drawing.jpg"), picture(0), format="PCX")
     save(Path("in/animal.jpg"), picture(0), format="SGI")
+    save(Path("in/texture.png"), picture(0), format="TGA")
     np.save("in/complex.npy", np.zeros((4, 4), np.complex64))
     for name, data in {
         "map.jp2": b"\0\0\0\x0cjP  \r\n\x87\n" + bytes(20),
@@ -259,7 +260,7 @@ def test_a_sound_file_that_we_cannot_read_is_not_printed_for_removal():
     paths = sorted(Path("in").iterdir())
     result = run("check", "--print", "bad", "--max-pixels", 30000, *paths, status=3)
     assert result.stdout == b"in/cut.png\nin/noise.jpg\nin/page.jpg\n"
-    assert "may be sound: 8" in result.stderr
+    assert "may be sound: 9" in result.stderr
 
 
 def test_the_manifest_cannot_replace_an_image_of_the_other_set():
