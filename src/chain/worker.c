@@ -85,18 +85,32 @@ static enum imgpre_status descend_to_result(struct worker *worker)
             return refuse_too_many(worker);
         find_cutout(level, 0);
         level->rows = (struct shared_rows){ &level->plan, level->cutout.rect.height };
+        if (worker->leader)
+            find_cutout(level, worker->leader->levels[worker->depth].index);
         TRY(enter_cutout(worker));
     }
     return IMGPRE_OK;
 }
 
-enum imgpre_status worker_next(struct worker *worker, bool *is_found)
+/* A mask goes straight to its image's cutout, since that may have passed over some. */
+static bool find_next_cutout(struct worker *worker, int depth)
+{
+    struct level *level = &worker->levels[depth];
+
+    if (!worker->leader)
+        return find_cutout(level, level->index + 1);
+    for (int outer = 0; outer < depth; outer++) {
+        if (worker->levels[outer].index != worker->leader->levels[outer].index)
+            return false;
+    }
+    return find_cutout(level, worker->leader->levels[depth].index);
+}
+
+static enum imgpre_status plan_next_result(struct worker *worker, bool *is_found)
 {
     *is_found = false;
     for (int depth = worker->depth - 1; depth >= 0; depth--) {
-        struct level *level = &worker->levels[depth];
-
-        if (find_cutout(level, level->index + 1)) {
+        if (find_next_cutout(worker, depth)) {
             if (++worker->index == MAX_RESULTS)
                 return refuse_too_many(worker);
             *is_found = true;
@@ -104,9 +118,36 @@ enum imgpre_status worker_next(struct worker *worker, bool *is_found)
             TRY(enter_cutout(worker));
             return descend_to_result(worker);
         }
-        TRY(shared_rows_finish(&level->rows));
+        TRY(shared_rows_finish(&worker->levels[depth].rows));
     }
     return IMGPRE_OK;
+}
+
+/* Given how the planning of a result went. A tile that is passed over costs its image nothing. */
+static enum imgpre_status skip_unwanted_tiles(struct worker *worker, enum imgpre_status status,
+                                              bool *is_found)
+{
+    while (worker_plan(worker)->is_passed_over && chain_has_tiles(worker->chain)) {
+        worker_plan(worker)->is_passed_over = false;
+        status = plan_next_result(worker, is_found);
+    }
+    return status;
+}
+
+static enum imgpre_status plan_first_result(struct worker *worker)
+{
+    bool is_found = true;
+
+    TRY(skip_unwanted_tiles(worker, descend_to_result(worker), &is_found));
+    if (is_found)
+        return IMGPRE_OK;
+    worker_plan(worker)->is_passed_over = true;
+    return fail(worker->reader.error, IMGPRE_ERR_SHAPE, "select takes none of its tiles");
+}
+
+enum imgpre_status worker_next(struct worker *worker, bool *is_found)
+{
+    return skip_unwanted_tiles(worker, plan_next_result(worker, is_found), is_found);
 }
 
 static void begin(struct worker *worker, const struct imgpre_chain *chain, struct source *source,
@@ -175,7 +216,7 @@ static enum imgpre_status plan_image(struct worker *worker, struct supply supply
     plan->source_size = (struct extent){ plan->shape.width, plan->shape.height };
 
     TRY(plan_level(worker, level, chain->steps));
-    return descend_to_result(worker);
+    return plan_first_result(worker);
 }
 
 enum imgpre_status worker_open(struct worker *worker, const struct imgpre_chain *chain,

@@ -1,12 +1,15 @@
-"""select passes over images by their size, and bucket brings them to a few sizes."""
+"""select passes over images by their size or emptiness, and bucket brings them to a few sizes."""
 
 import math
 import tarfile
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
+from image_files import need_format
+from scenes import scene
 from support import apply, assert_independent_of_cutting, assert_same, noise, read_json_lines, run
 from trees import load, read_tar, save, visible
 
@@ -76,6 +79,57 @@ def test_a_tensor_has_rows_only_for_the_taken(images):
     run("merge", "p.part-00000-of-00002.npy", "p.part-00001-of-00002.npy", "-o", "m.npy")
     assert_same(np.load("m.npy"), np.load("x.npy"))
     run("untensorize", "m.npy", "-o", "back/")
+
+
+def ragged_scene(empty, dtype):
+    """Whole rows of tiles are empty at the top, within and at the end, and others in part."""
+    pixels = np.maximum(noise(32, 56, 5), 1).astype(dtype)
+    rows, columns = np.mgrid[:56, :32]
+    has_data = (rows // 8 % 3 != 0) & (rows + 2 * columns > 36)
+    pixels[~has_data] = empty
+    pixels[::2, :, 1:] = empty
+    return pixels, has_data
+
+
+@pytest.mark.parametrize(
+    ("declared", "empty", "dtype"),
+    [(None, 0, np.uint8), (b"65535", 65535, np.uint16), (b"-9999", np.nan, np.float32)],
+)
+@pytest.mark.parametrize(
+    "tiling",
+    [
+        "tile --size 8",
+        "flip --horizontal + flip --horizontal + tile --size 8",
+        "tile --size 16x8 + select --min-data 0.1 + tile --size 8",
+    ],
+)
+def test_empty_tiles_are_left_out_with_their_masks(tiling, declared, empty, dtype, tmp_path):
+    need_format("tiff")
+    pixels, has_data = ragged_scene(empty, dtype)
+    labels = save(tmp_path / "masks/a.png", noise(32, 56, 1))
+    (tmp_path / "a.tif").write_bytes(scene(pixels, tags={42113: declared} if declared else {}))
+    ending = "select --min-data 0.5 + tensorize --channels all --layout nhwc --divide 1"
+    run(*f"{tiling} + {ending} a.tif --masks masks -o x.npy".split(), cwd=tmp_path)
+
+    tiles = [np.s_[y : y + 8, x : x + 8] for y in range(0, 56, 8) for x in range(0, 32, 8)]
+    taken = [tile for tile in tiles if has_data[tile].mean() >= 0.5]
+    np.testing.assert_array_equal(np.load(tmp_path / "x.npy"), [pixels[tile] for tile in taken])
+    assert_same(np.load(tmp_path / "x.masks.npy"), np.stack([labels[tile] for tile in taken]))
+
+
+@pytest.mark.parametrize("tiling", ["", "tile --size 8 + "])
+def test_an_empty_image_is_passed_over_and_a_damaged_one_fails(tiling, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    half = np.pad(noise(64, 32), [(0, 32), (0, 0), (0, 0)])
+    save(tmp_path / "in/black.png", np.zeros_like(half))
+    save(tmp_path / "in/clear.png", noise(16, 16, 4) * np.uint8([1, 1, 1, 0]))
+    save(tmp_path / "in/half.png", half)
+    (tmp_path / "in/torn.png").write_bytes((tmp_path / "in/half.png").read_bytes()[:-30])
+    run(*f"{tiling}select --min-data 0.4 in -o out/ --manifest m".split(), status=3)
+    statuses = {line["name"]: line["status"] for line in read_json_lines("m")}
+    assert list(statuses.values()) == ["passed-over", "passed-over", "ok", "failed"]
+    assert len(visible(tmp_path / "out")) == (32 if tiling else 1)
+    assert tiling or (tmp_path / "out/half.png").read_bytes() == Path("in/half.png").read_bytes()
 
 
 def buckets(size, multiple):

@@ -83,7 +83,8 @@ const struct step_type step_tile = {
         .description =
             "Tiles go row by row, at a stride of the size less the overlap. The last of a row or "
             "column moves back to end at the edge. A side that is shorter than the tile's stays as "
-            "it is; add pad --size for one exact size.\n\n"
+            "it is; add pad --size for one exact size. To skip empty tiles, add select "
+            "--min-data.\n\n"
             "Later steps act on each tile, as on an image of its own. Each is a file named "
             "STEM_xX_yY.EXT after its corner, a row of a tensor or a sample of a shard, with its own "
             "line and transform in the manifest. The image is decoded once, and only one row of tiles "
