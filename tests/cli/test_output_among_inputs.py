@@ -33,19 +33,30 @@ def test_an_output_folder_of_our_own_is_passed_over_until_an_original_joins_it()
     assert "mine.png" in run("convert", "in", "-o", "in/small/", status=2).stderr
 
 
-def test_a_record_that_another_run_is_rewriting_is_waited_for():
+def test_a_run_that_is_reading_the_record_loses_no_line_to_one_that_tidies_it():
     make_classes(Path("in"))
-    command = ["gray", "-q", "in", "-o", "in/small/"]
-    run(*command)
-    with open("in/small/.imgpre.record", "r+b", buffering=0) as record:
+    run("gray", "in", "-o", "in/small/")
+    with open("in/small/.imgpre.record", "rb", buffering=0) as record:
         lines = record.read()
+        run("flip", "--vertical", "in", "-o", "in/small/")
+        assert os.pread(record.fileno(), len(lines), 0) == lines
+
+
+def test_a_run_that_waits_for_a_tidying_adds_its_lines_to_the_new_record():
+    make_classes(Path("in"))
+    command = ["gray", "in", "-o", "in/small/"]
+    run(*command)
+    save(Path("in/new.png"))
+    path = Path("in/small/.imgpre.record")
+    with path.open("rb") as record:
         fcntl.flock(record, fcntl.LOCK_EX)
-        record.truncate(0)
-        process = subprocess.Popen([IMGPRE, *command])
+        process = subprocess.Popen([IMGPRE, *command, "-q"])
         with pytest.raises(subprocess.TimeoutExpired):
             process.wait(0.3)
-        os.pwrite(record.fileno(), lines, 0)
+        path.unlink()
+        path.write_bytes(record.read())
     assert process.wait() == 0
+    assert "0 done, 7 skipped" in run(*command, "--resume").stderr
 
 
 def assert_inverted_once(images):

@@ -4,8 +4,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "io/file_id.h"
-
 static int compare_ids(const void *a, const void *b)
 {
     const struct file_id *left = a;
@@ -30,19 +28,23 @@ void guard_add(struct guard *guard, const char *path)
     guard->is_sorted = false;
 }
 
-enum imgpre_status guard_check(struct guard *guard, const char *output, struct imgpre_error *error)
+bool guard_has(struct guard *guard, struct file_id id)
 {
-    size_t count = guard->ids.size / sizeof(struct file_id);
-    struct file_id id = file_id_at(output);
+    size_t count = guard->ids.size / sizeof id;
 
-    TRY(buffer_status(&guard->ids, error));
     if (count == 0)
-        return IMGPRE_OK;
+        return false;
     if (!guard->is_sorted) {
         qsort(guard->ids.data, count, sizeof id, compare_ids);
         guard->is_sorted = true;
     }
-    if (!bsearch(&id, guard->ids.data, count, sizeof id, compare_ids))
+    return bsearch(&id, guard->ids.data, count, sizeof id, compare_ids) != NULL;
+}
+
+enum imgpre_status guard_check(struct guard *guard, const char *output, struct imgpre_error *error)
+{
+    TRY(buffer_status(&guard->ids, error));
+    if (!guard_has(guard, file_id_at(output)))
         return IMGPRE_OK;
     return fail(error, IMGPRE_ERR_ARGUMENT,
                 "%s: this output would replace an input; name another, or, to change images "

@@ -3,6 +3,7 @@
 #define JOBS_OUTPUT_GUARD_H
 
 #include "base/buffer.h"
+#include "io/file_id.h"
 
 /* A zeroed guard protects nothing. */
 struct guard {
@@ -13,7 +14,9 @@ struct guard {
 /* A path that is NULL or names no regular file is ignored. "-" is standard input. */
 void guard_add(struct guard *guard, const char *path);
 
-/* Fails if `output` is a protected file. After one call, threads may call it at once. */
+bool guard_has(struct guard *guard, struct file_id id);
+
+/* Fails if `output` is a protected file. */
 enum imgpre_status guard_check(struct guard *guard, const char *output, struct imgpre_error *error);
 
 void guard_free(struct guard *guard);

@@ -11,29 +11,33 @@
 #include "io/file_id.h"
 #include "jobs/output/output.h"
 
-enum imgpre_status fail_locked(struct imgpre_error *error, const char *output)
+static int open_making_folders(char *path)
 {
-    return fail(error, IMGPRE_ERR_ARGUMENT,
-                "%.600s: another run is writing it; wait for that, or choose another -o", output);
+    const int flags = O_RDWR | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC;
+    int fd = open(path, flags, 0666);
+
+    if (fd >= 0 || errno != ENOENT)
+        return fd;
+    errno = make_parent_folders(path);
+    return errno == 0 ? open(path, flags, 0666) : -1;
 }
 
-/* Returns a descriptor, or -1 and errno. Where there are no locks, runs cannot see each other. */
-static int open_locked(char *path)
+int open_locked(char *path, int operation)
 {
     for (;;) {
-        int fd = open_making_folders(path, O_RDWR | O_CREAT | O_NOFOLLOW);
+        int fd = open_making_folders(path);
         struct stat own;
-        struct stat named;
 
         if (fd < 0)
             return -1;
-        if (flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        /* A file system without locks refuses in other ways. */
+        if (flock(fd, operation) != 0 && errno == EWOULDBLOCK) {
             close(fd);
             errno = EWOULDBLOCK;
             return -1;
         }
-        /* The last holder may have removed the file in the moment before the lock. */
-        if (fstat(fd, &own) != 0 || (stat(path, &named) == 0 && named.st_ino == own.st_ino))
+        /* The last holder may have removed or replaced the file before it let go. */
+        if (fstat(fd, &own) != 0 || file_id_at(path).inode == own.st_ino)
             return fd;
         close(fd);
     }
@@ -47,9 +51,13 @@ enum imgpre_status lock_take(struct lock *lock, const char *output, struct imgpr
     buffer_printf(path, "%.*s" LOCK_PREFIX "%016" PRIx64, (int)(name - output), output,
                   hash_text(0, name));
     TRY(buffer_status(path, error));
-    lock->fd = open_locked(path->data);
+    lock->fd = open_locked(path->data, LOCK_EX | LOCK_NB);
+    if (lock->fd < 0 && errno == EWOULDBLOCK)
+        return fail(error, IMGPRE_ERR_ARGUMENT,
+                    "%.600s: another run is writing it; wait for that, or choose another -o",
+                    output);
     if (lock->fd < 0)
-        return errno == EWOULDBLOCK ? fail_locked(error, output) : fail_errno(error, errno, output);
+        return fail_errno(error, errno, output);
     temporary_adopt(&lock->file);
     return IMGPRE_OK;
 }

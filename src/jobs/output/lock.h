@@ -14,7 +14,10 @@ struct lock {
 enum imgpre_status lock_take(struct lock *lock, const char *output, struct imgpre_error *error);
 void lock_release(struct lock *lock);
 
-/* The failure for an output that another run has locked. */
-enum imgpre_status fail_locked(struct imgpre_error *error, const char *output);
+/*
+ * Opens a file to read and append, creating it and its folders, and calls flock() with `operation`.
+ * Returns a descriptor, or -1 and errno. Where there are no locks, runs cannot see each other.
+ */
+int open_locked(char *path, int operation);
 
 #endif

@@ -34,8 +34,7 @@ enum imgpre_status output_fail(const struct output *output, int number, struct i
     return fail_errno(error, number, strcmp(path, "-") == 0 ? "standard output" : path);
 }
 
-/* Returns 0 or an errno. */
-static int make_parent_folders(char *path)
+int make_parent_folders(char *path)
 {
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
@@ -47,16 +46,6 @@ static int make_parent_folders(char *path)
             return number;
     }
     return 0;
-}
-
-int open_making_folders(char *path, int flags)
-{
-    int fd = open(path, flags | O_CLOEXEC, 0666);
-
-    if (fd >= 0 || errno != ENOENT)
-        return fd;
-    errno = make_parent_folders(path);
-    return errno == 0 ? open(path, flags | O_CLOEXEC, 0666) : -1;
 }
 
 static int open_temporary(struct output *output)

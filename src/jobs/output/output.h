@@ -30,8 +30,8 @@ struct output {
 /* True if `path` is written directly, and so cannot be sought in or have files beside it. */
 bool output_is_stream(const char *path);
 
-/* As open(), for a file that may have to be created with its folders. */
-int open_making_folders(char *path, int flags);
+/* Returns 0 or an errno. `path` is as it was afterwards. */
+int make_parent_folders(char *path);
 
 /* Creates missing folders. A file that is replaced passes on its permissions. */
 enum imgpre_status output_open(struct output *output, const char *path, unsigned flags,

@@ -1,7 +1,6 @@
 #include "jobs/output/own_outputs.h"
 
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/path.h"
@@ -12,17 +11,19 @@
 #include "jobs/output/record.h"
 #include "jobs/output/sidecar.h"
 
+enum { ANY_RECIPE = 0 };
+
 struct survey {
     struct batch *batch;
     struct buffer folder; /* with its slash */
     struct record record;
     struct guard made; /* the files that the record tells of */
     struct item_list found;
+    struct buffer ids; /* a struct file_id for each item that is being judged */
     struct buffer path;
     struct arena arena;
 };
 
-/* Of one recipe, or with 0 of any. */
 static enum imgpre_status find_made(struct survey *survey, uint64_t recipe,
                                     struct imgpre_error *error)
 {
@@ -34,16 +35,61 @@ static enum imgpre_status find_made(struct survey *survey, uint64_t recipe,
 
         record_entry_path(&survey->record, entry, &survey->path);
         TRY(buffer_status(&survey->path, error));
-        if ((recipe == 0 || entry->recipe == recipe) && stat(survey->path.data, &file) == 0 &&
+        if ((recipe == ANY_RECIPE || entry->recipe == recipe) &&
+            stat(survey->path.data, &file) == 0 &&
             (entry->stamp == 0 || entry->size == (uint64_t)file.st_size))
             guard_add(&survey->made, survey->path.data);
     }
     return buffer_status(&survey->made.ids, error);
 }
 
-static bool was_made(struct survey *survey, const struct item *item)
+/*
+ * A live run may be replacing the file. It notes each one before it publishes it, so the record
+ * tells the truth about a file that was the same before and after it was read.
+ */
+static enum imgpre_status judge(struct survey *survey, uint64_t recipe, const char *path,
+                                struct file_id before, bool *was_made, struct imgpre_error *error)
 {
-    return item->path && guard_check(&survey->made, item->path, NULL) != IMGPRE_OK;
+    for (;;) {
+        *was_made = guard_has(&survey->made, before);
+        if (*was_made)
+            return IMGPRE_OK;
+
+        struct file_id now = file_id_at(path);
+
+        if (now.inode == before.inode)
+            return IMGPRE_OK;
+        before = now;
+        TRY(find_made(survey, recipe, error));
+    }
+}
+
+static enum imgpre_status drop_outputs(struct survey *survey, struct item_list *list,
+                                       uint64_t recipe, struct imgpre_error *error)
+{
+    size_t kept = 0;
+
+    buffer_clear(&survey->ids);
+    for (size_t i = 0; i < list->count; i++) {
+        struct file_id id = file_id_at(item_list_at(list, i)->path);
+
+        buffer_add(&survey->ids, &id, sizeof id);
+    }
+    TRY(buffer_status(&survey->ids, error));
+    TRY(find_made(survey, recipe, error));
+
+    const struct file_id *ids = survey->ids.data;
+
+    for (size_t i = 0; i < list->count; i++) {
+        bool was_made;
+
+        TRY(judge(survey, recipe, item_list_at(list, i)->path, ids[i], &was_made, error));
+        if (!was_made)
+            *item_list_at(list, kept++) = *item_list_at(list, i);
+    }
+    list->count = kept;
+    buffer_truncate(&list->items, kept * sizeof(struct item));
+    return IMGPRE_OK;
 }
 
 /* Version 1.0 noted its recipe in the folder, but not its files. */
@@ -62,30 +108,6 @@ static enum imgpre_status is_unrecorded_output(struct survey *survey, bool *answ
     return status == IMGPRE_ERR_MEMORY ? status : IMGPRE_OK;
 }
 
-/*
- * A live run may have been tidying the record, or replacing the file, while they were compared.
- * The lock keeps it from the first, and a file that stays the same rules out the second.
- */
-static enum imgpre_status look_again(struct survey *survey, const struct item *item,
-                                     struct imgpre_error *error)
-{
-    struct record *record = &survey->record;
-    struct file_id before;
-
-    if (!record->is_open && record_exists(record) && record_open(record, NULL) == IMGPRE_OK)
-        record_lock_shared(record);
-    do {
-        before = file_id_at(item->path);
-        TRY(find_made(survey, 0, error));
-        if (was_made(survey, item))
-            return IMGPRE_OK;
-    } while (file_id_at(item->path).inode != before.inode);
-    return fail(error, IMGPRE_ERR_ARGUMENT,
-                "-o %.300s lies inside the input and holds originals, such as %.300s, which would "
-                "be left out or replaced; choose another -o",
-                buffer_text(&survey->folder), item->name);
-}
-
 static enum imgpre_status refuse_originals(struct survey *survey, struct imgpre_error *error)
 {
     const char *folder = buffer_text(&survey->folder);
@@ -100,14 +122,13 @@ static enum imgpre_status refuse_originals(struct survey *survey, struct imgpre_
     if (is_ours)
         return IMGPRE_OK;
     TRY(walk_folder(&walk, folder));
-    TRY(find_made(survey, 0, error));
-    for (size_t i = 0; i < survey->found.count; i++) {
-        const struct item *item = item_list_at(&survey->found, i);
-
-        if (!was_made(survey, item))
-            TRY(look_again(survey, item, error));
-    }
-    return IMGPRE_OK;
+    TRY(drop_outputs(survey, &survey->found, ANY_RECIPE, error));
+    if (survey->found.count == 0)
+        return IMGPRE_OK;
+    return fail(error, IMGPRE_ERR_ARGUMENT,
+                "-o %.300s lies inside the input and holds originals, such as %.300s, which would "
+                "be left out or replaced; choose another -o",
+                folder, item_list_at(&survey->found, 0)->name);
 }
 
 static bool lies_in(const char *path, const char *real_folder)
@@ -132,22 +153,6 @@ static bool has_input_in_output(const struct batch_options *options)
     return options->files_from && lies_in(".", output);
 }
 
-static enum imgpre_status drop_outputs(struct survey *survey, uint64_t recipe,
-                                       struct imgpre_error *error)
-{
-    struct item_list *list = &survey->batch->list;
-    size_t kept = 0;
-
-    TRY(find_made(survey, recipe, error));
-    for (size_t i = 0; i < list->count; i++) {
-        if (!was_made(survey, item_list_at(list, i)))
-            *item_list_at(list, kept++) = *item_list_at(list, i);
-    }
-    list->count = kept;
-    buffer_truncate(&list->items, kept * sizeof(struct item));
-    return IMGPRE_OK;
-}
-
 static enum imgpre_status sift(struct survey *survey, uint64_t recipe, struct imgpre_error *error)
 {
     const struct batch_options *options = survey->batch->options;
@@ -159,7 +164,7 @@ static enum imgpre_status sift(struct survey *survey, uint64_t recipe, struct im
     if (survey->batch->list.holds_output)
         TRY(refuse_originals(survey, error));
     if (recipe && record_exists(&survey->record) && has_input_in_output(options))
-        TRY(drop_outputs(survey, recipe, error));
+        TRY(drop_outputs(survey, &survey->batch->list, recipe, error));
     return IMGPRE_OK;
 }
 
@@ -177,6 +182,7 @@ enum imgpre_status own_outputs_sift(struct batch *batch, uint64_t recipe,
     record_close(&survey.record);
     guard_free(&survey.made);
     item_list_free(&survey.found);
+    buffer_free(&survey.ids);
     buffer_free(&survey.path);
     arena_free(&survey.arena);
     return status;

@@ -3,8 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -14,6 +12,7 @@
 #include "base/size.h"
 #include "io/file_id.h"
 #include "io/source.h"
+#include "jobs/output/lock.h"
 #include "jobs/output/output.h"
 
 enum {
@@ -41,33 +40,43 @@ bool record_exists(const struct record *record)
     return is_regular_file(buffer_text(&record->path));
 }
 
-enum imgpre_status record_open(struct record *record, struct imgpre_error *error)
+static void close_file(struct record *record)
 {
-    char *path = record->path.data;
+    if (record->is_open)
+        close(record->fd);
+    record->is_open = false;
+}
 
-    record->fd = open_making_folders(path, O_RDWR | O_CREAT | O_APPEND | O_NOFOLLOW);
+/* A line that was cut short would spoil the next, so it is ended, in a way that no name is. */
+static void end_last_line(int fd)
+{
+    off_t size = lseek(fd, 0, SEEK_END);
+    char last;
+
+    if (size > 0 && pread(fd, &last, 1, size - 1) == 1 && last != '\n')
+        write_all(fd, "\\?\n", strlen("\\?\n"));
+}
+
+static enum imgpre_status open_file(struct record *record, int lock, struct imgpre_error *error)
+{
+    close_file(record);
+    record->fd = open_locked(record->path.data, lock);
     record->is_open = record->fd >= 0;
-    if (!record->is_open)
-        return fail_errno(error, errno, path);
-
-    off_t size = lseek(record->fd, 0, SEEK_END);
-    char last = '\n';
-
-    /* A line that was cut short would spoil the next, and is ended in a way that no name is. */
-    if (size > 0 && pread(record->fd, &last, 1, size - 1) == 1 && last != '\n')
-        write_all(record->fd, "\\?\n", strlen("\\?\n"));
+    if (record->is_open)
+        end_last_line(record->fd);
+    else if (errno != EWOULDBLOCK || !(lock & LOCK_NB))
+        return fail_errno(error, errno, buffer_text(&record->path));
     return IMGPRE_OK;
 }
 
-/* A file system without locks refuses in other ways, and then runs cannot see each other. */
-bool record_lock_alone(const struct record *record)
+enum imgpre_status record_open(struct record *record, struct imgpre_error *error)
 {
-    return flock(record->fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+    return open_file(record, LOCK_SH, error);
 }
 
-void record_lock_shared(const struct record *record)
+enum imgpre_status record_open_alone(struct record *record, struct imgpre_error *error)
 {
-    flock(record->fd, LOCK_SH);
+    return open_file(record, LOCK_EX | LOCK_NB, error);
 }
 
 void record_format(struct buffer *lines, const struct record_entry *entry)
@@ -211,7 +220,7 @@ void record_entry_path(const struct record *record, const struct record_entry *e
     const char *own = buffer_text(&record->path);
 
     buffer_clear(path);
-    buffer_add(path, own, entry->name[0] == '/' ? 0 : (size_t)(path_base(own) - own));
+    buffer_add(path, own, (size_t)(path_base(own) - own));
     buffer_add_text(path, entry->name);
 }
 
@@ -312,21 +321,22 @@ enum imgpre_status record_add(const struct record *record, const struct record_e
     return status;
 }
 
-/* In place, since the file is also the lock. */
-static enum imgpre_status rewrite(const struct record *record, struct buffer *lines,
-                                  struct imgpre_error *error)
+/* Into a new file, so that neither a reader nor a kill finds the record half written. */
+static enum imgpre_status rewrite(const struct record *record, struct imgpre_error *error)
 {
+    struct buffer lines = { 0 };
+
     for (size_t i = 0; i < record->count; i++)
-        record_format(lines, &record->entries[i]);
-    TRY(buffer_status(lines, error));
-    if (ftruncate(record->fd, 0) != 0)
-        return fail_errno(error, errno, buffer_text(&record->path));
-    return record_append(record, lines, error);
+        record_format(&lines, &record->entries[i]);
+
+    enum imgpre_status status = output_put(buffer_text(&record->path), &lines, OUTPUT_ITEM, error);
+
+    buffer_free(&lines);
+    return status;
 }
 
 enum imgpre_status record_tidy(struct record *record, size_t items, struct imgpre_error *error)
 {
-    struct buffer lines = { 0 };
     struct stat file;
 
     forget_entries(record);
@@ -334,18 +344,14 @@ enum imgpre_status record_tidy(struct record *record, size_t items, struct imgpr
         flock(record->fd, LOCK_EX | LOCK_NB) != 0)
         return IMGPRE_OK;
     TRY(record_read(record, error));
-
-    enum imgpre_status status = rewrite(record, &lines, error);
-
-    buffer_free(&lines);
-    return status;
+    TRY(rewrite(record, error));
+    close_file(record);
+    return IMGPRE_OK;
 }
 
 void record_close(struct record *record)
 {
-    if (record->is_open)
-        close(record->fd);
+    close_file(record);
     forget_entries(record);
     buffer_free(&record->path);
-    record->is_open = false;
 }

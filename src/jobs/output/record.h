@@ -13,7 +13,7 @@ struct record_entry {
     uint64_t stamp;  /* of what it was made from; 0 while it is being replaced */
     uint64_t count;  /* of the files that were made from that */
     uint64_t size;
-    const char *name; /* its path, from the record's folder unless it is absolute */
+    const char *name; /* its path from the record's folder; under --in-place, its real path */
 };
 
 /* A zeroed record is closed, and has no path. */
@@ -37,14 +37,14 @@ enum imgpre_status record_name(struct record *record, const char *output,
 /* True if the file is there. */
 bool record_exists(const struct record *record);
 
-/* Creates the file and its folder, if need be. */
+/*
+ * For adding lines. Creates the file and its folder, and shares it with other runs; it waits for
+ * one that has it alone.
+ */
 enum imgpre_status record_open(struct record *record, struct imgpre_error *error);
 
-/* False if another run has it open and locked. Otherwise no other can lock it from now on. */
-bool record_lock_alone(const struct record *record);
-
-/* Waits for a run that has it alone, and from then on shares it. */
-void record_lock_shared(const struct record *record);
+/* The same, but it keeps other runs out. The record stays closed if one of them has it. */
+enum imgpre_status record_open_alone(struct record *record, struct imgpre_error *error);
 
 /* Fills the entries, with none if there is no file. It need not be open. */
 enum imgpre_status record_read(struct record *record, struct imgpre_error *error);
@@ -74,9 +74,9 @@ enum imgpre_status record_add(const struct record *record, const struct record_e
                               struct imgpre_error *error);
 
 /*
- * At the end of a run of `items`: drops outdated lines and sorts the rest, so that the same outputs
- * have the same record, and fills the entries. If others use it, or it is mostly theirs, it is left
- * as it is, and the entries are none.
+ * After the last line of a run of `items`: drops outdated lines and sorts the rest, so that the
+ * same outputs have the same record, and fills the entries. If others use it, or it is mostly
+ * theirs, it is left as it is, and the entries are none.
  */
 enum imgpre_status record_tidy(struct record *record, size_t items, struct imgpre_error *error);
 

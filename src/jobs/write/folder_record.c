@@ -102,13 +102,13 @@ static void adopt_unrecorded(struct folder_record *folder, const struct earlier 
 static enum imgpre_status join_runs(struct folder_record *folder, struct earlier *earlier,
                                     struct imgpre_error *error)
 {
-    TRY(record_open(&folder->record, error));
-    if (record_lock_alone(&folder->record)) {
+    TRY(record_open_alone(&folder->record, error));
+    if (folder->record.is_open) {
         TRY(read_earlier(folder, earlier, error));
         if (!is_same(earlier) || (!earlier->sidecar.has_record && !folder->is_unrecorded))
             TRY(write_sidecar(folder, buffer_text(&earlier->path), error));
     }
-    record_lock_shared(&folder->record);
+    TRY(record_open(&folder->record, error));
     TRY(read_earlier(folder, earlier, error));
     if (!is_same(earlier))
         return fail(error, IMGPRE_ERR_ARGUMENT,

@@ -153,8 +153,8 @@ enum imgpre_status in_place_open(struct record *record, const struct batch *batc
     snprintf(name, sizeof name, "%sin-place-%016" PRIx64 "-%016" PRIx64, folder, recipe,
              hash_inputs(batch));
     TRY(record_name(record, name, error));
-    TRY(record_open(record, error));
-    if (!record_lock_alone(record))
+    TRY(record_open_alone(record, error));
+    if (!record->is_open)
         return fail(error, IMGPRE_ERR_ARGUMENT, "another run is changing these files in place");
     TRY(take_over(record, batch, folder, error));
     TRY(record_read(record, error));
