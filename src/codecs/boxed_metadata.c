@@ -2,20 +2,8 @@
 
 #include "base/bytes.h"
 #include "codecs/exif.h"
-#include "codecs/icc.h"
+#include "codecs/span.h"
 #include "codecs/xmp.h"
-
-enum imgpre_status reader_take_icc(struct reader *reader, struct span profile)
-{
-    profile = icc_if_it_fits(profile, reader->info.shape);
-    if (profile.size == 0)
-        return IMGPRE_OK;
-    profile.data = arena_copy(reader->arena, profile.data, profile.size);
-    if (!profile.data)
-        return fail_memory(reader->error);
-    reader->info.metadata.icc = profile;
-    return IMGPRE_OK;
-}
 
 enum imgpre_status reader_take_exif(struct reader *reader, struct span tiff_data)
 {
@@ -46,8 +34,5 @@ enum imgpre_status reader_take_xmp(struct reader *reader, struct span xmp)
 
 struct span exif_in_box(struct span box)
 {
-    size_t start = box.size >= 4 ? size_add(4, load_be32(box.data)) : SIZE_MAX;
-
-    return start < box.size ? (struct span){ box.data + start, box.size - start }
-                            : (struct span){ 0 };
+    return span_after(box, box.size >= 4 ? size_add(4, load_be32(box.data)) : SIZE_MAX);
 }

@@ -7,10 +7,7 @@
 
 #include "codecs/image_format.h"
 
-enum { LARGEST_METADATA = 64 << 20 };
-
 /* Each copies what it keeps, and comes after the reader has its shape and orientation. */
-enum imgpre_status reader_take_icc(struct reader *reader, struct span profile);
 enum imgpre_status reader_take_exif(struct reader *reader, struct span tiff_data);
 enum imgpre_status reader_take_xmp(struct reader *reader, struct span xmp);
 

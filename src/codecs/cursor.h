@@ -7,7 +7,8 @@
 enum { CURSOR_END = -1 };
 
 struct cursor {
-    struct reader *reader;
+    struct source *source;
+    struct imgpre_error *error;
     uint64_t offset;           /* of the next byte */
     struct span ahead;         /* the bytes from there on that are in memory */
     enum imgpre_status status; /* of the last read */
@@ -16,15 +17,15 @@ struct cursor {
 
 static inline struct cursor cursor_at(struct reader *reader, uint64_t offset)
 {
-    return (struct cursor){ .reader = reader, .offset = offset };
+    return (struct cursor){ reader->source, reader->error, offset };
 }
 
 /* The next byte. CURSOR_END at the end of the source, and after a failed read. */
 static inline int cursor_peek(struct cursor *cursor)
 {
     if (cursor->ahead.size == 0 && !cursor->has_ended) {
-        cursor->status = source_peek(cursor->reader->source, cursor->offset, 1, &cursor->ahead,
-                                     cursor->reader->error);
+        cursor->status =
+            source_peek(cursor->source, cursor->offset, 1, &cursor->ahead, cursor->error);
         cursor->has_ended = cursor->ahead.size == 0;
     }
     return cursor->has_ended ? CURSOR_END : *cursor->ahead.data;
@@ -46,7 +47,7 @@ static inline int cursor_take(struct cursor *cursor)
 static inline enum imgpre_status cursor_refuse(const struct cursor *cursor, const char *damage)
 {
     TRY(cursor->status);
-    return fail(cursor->reader->error, IMGPRE_ERR_DATA, "%s",
+    return fail(cursor->error, IMGPRE_ERR_DATA, "%s",
                 cursor->has_ended ? "the file is cut short" : damage);
 }
 

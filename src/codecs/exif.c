@@ -5,13 +5,13 @@
 
 #include "base/bytes.h"
 #include "codecs/ifd.h"
+#include "codecs/span.h"
 
 enum { HEADER_SIZE = 8, COUNT_SIZE = 2, ENTRY_SIZE = 12, LINK_SIZE = 4, RATIONAL_SIZE = 8 };
 enum { ENTRY_TAG = 0, ENTRY_TYPE = 2, ENTRY_COUNT = 4, ENTRY_VALUE = 8 };
 enum { TAG_ORIENTATION = 274, TAG_X_RESOLUTION = 282, TAG_Y_RESOLUTION = 283, TAG_UNIT = 296 };
-enum { TAG_WIDTH = 256, TAG_HEIGHT = 257, TAG_PIXEL_WIDTH = 40962, TAG_PIXEL_HEIGHT = 40963 };
-enum { TAG_STRIP = 273, TAG_STRIP_SIZE = 279, TAG_JPEG = 513, TAG_JPEG_SIZE = 514 };
-enum { TAG_PHOTO_DIRECTORY = 34665, TAG_COLOR_SPACE = 40961, SPACE_SRGB = 1 };
+enum { TAG_COLOR_SPACE = 40961, TAG_PIXEL_WIDTH = 40962, TAG_PIXEL_HEIGHT = 40963 };
+enum { SPACE_SRGB = 1 };
 enum { UNIT_INCH = 2, UNIT_CENTIMETRE = 3 };
 
 static struct exif parse_directory(struct ifd *ifd)
@@ -46,11 +46,8 @@ static struct exif parse_directory(struct ifd *ifd)
 struct span exif_without_prefix(struct span tiff_data)
 {
     /* Some writers double the prefix, and some end it with another byte than 0. */
-    while (tiff_data.size >= EXIF_PREFIX_SIZE &&
-           memcmp(tiff_data.data, EXIF_PREFIX, EXIF_PREFIX_SIZE - 1) == 0) {
-        tiff_data.data += EXIF_PREFIX_SIZE;
-        tiff_data.size -= EXIF_PREFIX_SIZE;
-    }
+    while (span_starts_with(tiff_data, BYTES(EXIF_PREFIX)))
+        tiff_data = span_after(tiff_data, EXIF_PREFIX_SIZE);
     return tiff_data;
 }
 
@@ -83,21 +80,25 @@ static uint64_t find_integer(struct ifd ifd, uint16_t tag)
     return ifd_find(ifd, tag, &entry) ? ifd_integer(&ifd, &entry) : 0;
 }
 
+/* An integer stands in the entry itself; for a fraction, `value` is its offset. */
+static void store_entry(struct ifd_style style, uint8_t *entry, uint16_t tag, uint16_t type,
+                        int value)
+{
+    memset(entry, 0, ENTRY_SIZE);
+    ifd_store(style, entry + ENTRY_TAG, 2, tag);
+    ifd_store(style, entry + ENTRY_TYPE, 2, type);
+    ifd_store(style, entry + ENTRY_COUNT, 4, 1);
+    ifd_store(style, entry + ENTRY_VALUE, type == IFD_SHORT ? 2 : 4, (uint64_t)value);
+}
+
 /* Only if the directory has the tag. */
 static void set_integer(struct editor *editor, struct ifd ifd, uint16_t tag, int value)
 {
     uint16_t type = value <= UINT16_MAX ? IFD_SHORT : IFD_LONG;
     struct ifd_entry entry;
 
-    if (!ifd_find(ifd, tag, &entry) || ifd_integer(&ifd, &entry) == (uint64_t)value)
-        return;
-
-    uint8_t *bytes = editor->data + entry.position;
-
-    ifd_store(ifd.style, bytes + ENTRY_TYPE, 2, type);
-    ifd_store(ifd.style, bytes + ENTRY_COUNT, 4, 1);
-    ifd_store(ifd.style, bytes + ENTRY_VALUE, 4, 0);
-    ifd_store(ifd.style, bytes + ENTRY_VALUE, type == IFD_SHORT ? 2 : 4, (uint64_t)value);
+    if (ifd_find(ifd, tag, &entry) && ifd_integer(&ifd, &entry) != (uint64_t)value)
+        store_entry(ifd.style, editor->data + entry.position, tag, type, value);
 }
 
 static void swap_resolutions(struct editor *editor, struct ifd ifd)
@@ -144,8 +145,8 @@ static void remove_thumbnail(struct editor *editor, struct ifd ifd)
     if (!ifd_enter(&ifd, ifd_load(&ifd, link, LINK_SIZE)))
         return;
     memset(editor->data + link, 0, LINK_SIZE);
-    wipe(editor, find_integer(ifd, TAG_STRIP), find_integer(ifd, TAG_STRIP_SIZE));
-    wipe(editor, find_integer(ifd, TAG_JPEG), find_integer(ifd, TAG_JPEG_SIZE));
+    wipe(editor, find_integer(ifd, TAG_STRIP_OFFSETS), find_integer(ifd, TAG_STRIP_SIZES));
+    wipe(editor, find_integer(ifd, TAG_JPEG_OFFSET), find_integer(ifd, TAG_JPEG_SIZE));
 }
 
 size_t exif_follow(uint8_t *tiff_data, size_t size, struct image_change change)
@@ -171,7 +172,7 @@ size_t exif_follow(uint8_t *tiff_data, size_t size, struct image_change change)
     }
     set_integer(&editor, first, TAG_WIDTH, change.size.width);
     set_integer(&editor, first, TAG_HEIGHT, change.size.height);
-    if (ifd_enter(&photo, find_integer(first, TAG_PHOTO_DIRECTORY))) {
+    if (ifd_enter(&photo, find_integer(first, TAG_EXIF))) {
         set_integer(&editor, photo, TAG_PIXEL_WIDTH, change.size.width);
         set_integer(&editor, photo, TAG_PIXEL_HEIGHT, change.size.height);
         if (change.is_srgb)
@@ -196,11 +197,7 @@ static uint8_t *copy_directory(uint8_t *out, struct span tiff_data, struct ifd i
     }
     memmove(place + ENTRY_SIZE, place, (size_t)(end - place));
     end += ENTRY_SIZE;
-    ifd_store(ifd.style, place + ENTRY_TAG, 2, TAG_ORIENTATION);
-    ifd_store(ifd.style, place + ENTRY_TYPE, 2, IFD_SHORT);
-    ifd_store(ifd.style, place + ENTRY_COUNT, 4, 1);
-    ifd_store(ifd.style, place + ENTRY_VALUE, 4, 0);
-    ifd_store(ifd.style, place + ENTRY_VALUE, 2, (uint64_t)orientation);
+    store_entry(ifd.style, place, TAG_ORIENTATION, IFD_SHORT, orientation);
     ifd_store(ifd.style, out, COUNT_SIZE, (size_t)(end - out) / ENTRY_SIZE);
     ifd_store(ifd.style, end, LINK_SIZE, ifd_load(&ifd, ifd.position, LINK_SIZE));
     return end + LINK_SIZE;
@@ -232,17 +229,13 @@ enum imgpre_status exif_copy_oriented(struct span *copy, struct span tiff_data, 
     return IMGPRE_OK;
 }
 
-/* A short value stands in the entry itself; for a fraction, `value` is its offset. */
 static void add_entry(struct exif_block *block, uint16_t tag, uint16_t type, uint16_t value)
 {
     uint8_t *count = block->bytes + HEADER_SIZE;
     uint8_t *entry = count + COUNT_SIZE + load_le16(count) * ENTRY_SIZE;
 
     store_le16(count, load_le16(count) + 1);
-    store_le16(entry + ENTRY_TAG, tag);
-    store_le16(entry + ENTRY_TYPE, type);
-    store_le32(entry + ENTRY_COUNT, 1);
-    store_le32(entry + ENTRY_VALUE, value);
+    store_entry((struct ifd_style){ .is_big_endian = false }, entry, tag, type, value);
 }
 
 static void add_resolution(struct exif_block *block, uint16_t tag, uint16_t offset, double dpi)

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/size.h"
+#include "codecs/span.h"
 
 enum { ENOUGH_TO_JUDGE = 512 };
 
@@ -21,9 +21,6 @@ struct signature {
     size_t size;
     struct kind kind;
 };
-
-/* A string literal and its length, which may include NULs. */
-#define BYTES(literal) literal, sizeof(literal) - 1
 
 /* The first that matches counts. */
 static const struct signature signatures[] = {
@@ -69,11 +66,6 @@ static const struct signature signatures[] = {
     { 0, BYTES("\0\0\1\0"), { "a Windows icon (ICO)", ADVISE_CONVERTING } },
 };
 
-static bool has_at(struct span head, size_t offset, const char *bytes, size_t size)
-{
-    return head.size >= offset + size && memcmp(head.data + offset, bytes, size) == 0;
-}
-
 /* In any letter case. */
 static bool contains(struct span head, const char *text)
 {
@@ -109,12 +101,12 @@ static bool is_text(struct span head)
 
 static struct kind kind_of_text(struct span text)
 {
-    size_t start = has_at(text, 0, BYTES("\xef\xbb\xbf")) ? 3 : 0;
+    size_t start = span_starts_with(text, BYTES("\xef\xbb\xbf")) ? 3 : 0;
 
     while (start < text.size && text.data[start] <= ' ')
         start++;
 
-    bool is_markup = has_at(text, start, BYTES("<"));
+    bool is_markup = span_has_at(text, start, BYTES("<"));
 
     if (contains(text, "<html") || contains(text, "<!doctype html") || contains(text, "<head>") ||
         contains(text, "<body"))
@@ -123,10 +115,10 @@ static struct kind kind_of_text(struct span text)
         return (struct kind){ "an SVG drawing", ADVISE_CONVERTING };
     if (is_markup)
         return (struct kind){ "an XML or HTML document", ADVISE_DOWNLOADING };
-    if (has_at(text, start, BYTES("{")) || has_at(text, start, BYTES("[")))
+    if (span_has_at(text, start, BYTES("{")) || span_has_at(text, start, BYTES("[")))
         return (struct kind){ "JSON text", ADVISE_DOWNLOADING };
-    if (has_at(text, start, BYTES("data:image/")) || has_at(text, start, BYTES("/9j/")) ||
-        has_at(text, start, BYTES("iVBORw0KGgo")))
+    if (span_has_at(text, start, BYTES("data:image/")) || span_has_at(text, start, BYTES("/9j/")) ||
+        span_has_at(text, start, BYTES("iVBORw0KGgo")))
         return (struct kind){ "base64 text", ADVISE_UNPACKING };
     return (struct kind){ "plain text", ADVISE_NOTHING };
 }
@@ -146,17 +138,17 @@ static bool is_tga(struct span head)
 /* Its `what` is NULL if the bytes say nothing. */
 static struct kind kind_of(struct span head)
 {
-    if (has_at(head, 4, BYTES("ftyp")))
+    if (span_has_at(head, 4, BYTES("ftyp")))
         return kind_of_media_file(head);
     for (size_t i = 0; i < COUNT_OF(signatures); i++) {
         const struct signature *signature = &signatures[i];
         /* Text can match a signature by chance, unless that stands at the very start. */
         bool may_match = signature->offset == 0 || !is_text(head);
 
-        if (may_match && has_at(head, signature->offset, signature->bytes, signature->size))
+        if (may_match && span_has_at(head, signature->offset, signature->bytes, signature->size))
             return signature->kind;
     }
-    if (has_at(head, 0, BYTES("\xff\xfe")) || has_at(head, 0, BYTES("\xfe\xff")))
+    if (span_starts_with(head, BYTES("\xff\xfe")) || span_starts_with(head, BYTES("\xfe\xff")))
         return (struct kind){ "UTF-16 text", ADVISE_NOTHING };
     if (is_tga(head))
         return (struct kind){ "a TGA image", ADVISE_CONVERTING };
@@ -170,7 +162,7 @@ static bool is_all_zeros(struct span head)
 
 static bool is_lfs_pointer(struct span head)
 {
-    return has_at(head, 0, BYTES("version https://git-lfs"));
+    return span_starts_with(head, BYTES("version https://git-lfs"));
 }
 
 bool foreign_file_is_junk(struct span head)
@@ -202,7 +194,7 @@ enum imgpre_status refuse_foreign_file(struct span head, struct imgpre_error *er
         return fail(error, IMGPRE_ERR_UNSUPPORTED,
                     "a Git LFS pointer, not the image itself; fetch that with 'git lfs pull'");
     /* Reading the bytes as text and saving them turns the first one into U+FFFD. */
-    if (has_at(head, 0, BYTES("\xef\xbf\xbd")))
+    if (span_starts_with(head, BYTES("\xef\xbf\xbd")))
         return fail(error, IMGPRE_ERR_DATA, "a binary file that was ruined by being saved as text");
 
     struct kind kind = kind_of(head);

@@ -2,6 +2,8 @@
 
 #include "base/size.h"
 
+enum { INTEL = 0x4949, MOTOROLA = 0x4d4d, CLASSIC_TIFF = 42, BIGTIFF = 43 };
+
 static bool has_room(const struct ifd *ifd, uint64_t offset, uint64_t size)
 {
     return offset <= ifd->source->size && size <= ifd->source->size - offset;
@@ -34,10 +36,25 @@ void ifd_append(struct buffer *out, struct ifd_style style, size_t size, uint64_
         ifd_store(style, bytes, size, value);
 }
 
+void ifd_append_header(struct buffer *out, struct ifd_style style)
+{
+    ifd_append(out, style, 2, style.is_big_endian ? MOTOROLA : INTEL);
+    ifd_append(out, style, 2, style.is_wide ? BIGTIFF : CLASSIC_TIFF);
+    if (style.is_wide) {
+        ifd_append(out, style, 2, ifd_word_size(style));
+        ifd_append(out, style, 2, 0);
+    }
+}
+
+uint64_t ifd_first_offset(const struct ifd *ifd)
+{
+    size_t word = ifd_word_size(ifd->style);
+
+    return ifd_load(ifd, word, word);
+}
+
 bool ifd_open(struct ifd *ifd, struct source *source)
 {
-    enum { INTEL = 0x4949, MOTOROLA = 0x4d4d, BIGTIFF = 43 };
-
     *ifd = (struct ifd){ .source = source };
 
     uint64_t order = ifd_load(ifd, 0, 2);
@@ -46,10 +63,7 @@ bool ifd_open(struct ifd *ifd, struct source *source)
         return false;
     ifd->style.is_big_endian = order == MOTOROLA;
     ifd->style.is_wide = ifd_load(ifd, 2, 2) == BIGTIFF;
-
-    size_t word = ifd_word_size(ifd->style);
-
-    return ifd_enter(ifd, ifd_load(ifd, word, word));
+    return ifd_enter(ifd, ifd_first_offset(ifd));
 }
 
 bool ifd_enter(struct ifd *ifd, uint64_t offset)
@@ -98,6 +112,13 @@ bool ifd_find(struct ifd ifd, uint16_t tag, struct ifd_entry *entry)
             return true;
     }
     return false;
+}
+
+uint64_t ifd_element(const struct ifd *ifd, const struct ifd_entry *entry, uint64_t index)
+{
+    size_t size = type_size(entry->type);
+
+    return ifd_load(ifd, entry->offset + index * size, size);
 }
 
 uint64_t ifd_integer(const struct ifd *ifd, const struct ifd_entry *entry)

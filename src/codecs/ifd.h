@@ -22,6 +22,20 @@ enum ifd_type {
     IFD_POINTER8 = 18,
 };
 
+/* Those that more than one file needs. */
+enum {
+    TAG_WIDTH = 256,
+    TAG_HEIGHT = 257,
+    TAG_STRIP_OFFSETS = 273,
+    TAG_STRIP_SIZES = 279,
+    TAG_CHILDREN = 330,
+    TAG_JPEG_OFFSET = 513,
+    TAG_JPEG_SIZE = 514,
+    TAG_EXIF = 34665,
+    TAG_GPS = 34853,
+    TAG_INTEROPERABILITY = 40965,
+};
+
 struct ifd_style {
     bool is_big_endian;
     bool is_wide; /* BigTIFF */
@@ -60,6 +74,9 @@ static inline size_t ifd_entry_size(struct ifd_style style)
 /* Reads the header at the source's start, and enters the first directory. */
 bool ifd_open(struct ifd *ifd, struct source *source);
 
+/* The header's link. */
+uint64_t ifd_first_offset(const struct ifd *ifd);
+
 /* Moves to another directory of the same source. */
 bool ifd_enter(struct ifd *ifd, uint64_t offset);
 
@@ -72,6 +89,12 @@ bool ifd_find(struct ifd ifd, uint16_t tag, struct ifd_entry *entry);
 uint64_t ifd_load(const struct ifd *ifd, uint64_t offset, size_t size);
 void ifd_store(struct ifd_style style, uint8_t *out, size_t size, uint64_t value);
 void ifd_append(struct buffer *out, struct ifd_style style, size_t size, uint64_t value);
+
+/* All of a header but its link. */
+void ifd_append_header(struct buffer *out, struct ifd_style style);
+
+/* The bits of one of the entry's values. */
+uint64_t ifd_element(const struct ifd *ifd, const struct ifd_entry *entry, uint64_t index);
 
 /* 0 unless the entry holds one integer. Writers do not all keep to the type that is prescribed. */
 uint64_t ifd_integer(const struct ifd *ifd, const struct ifd_entry *entry);

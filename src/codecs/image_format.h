@@ -39,8 +39,7 @@ struct image_info {
     struct span ink_profile; /* the ICC profile of CMYK, which the decoded pixels have left */
     bool has_more_frames;    /* any other image, a preview too */
     struct dropped dropped;
-    const char
-        *unkept; /* something else that no writer would put back, as in "its alpha"; or NULL */
+    const char *unkept; /* NULL, or what else no writer would put back, as in "its alpha" */
     struct label_range labels;
 };
 
@@ -76,7 +75,7 @@ struct reader {
     uint64_t page_offset; /* of what describes the page that is read, if the format has pages */
     bool uses_threads;    /* in `read` */
     char warning[128];    /* a blemish that the user should hear of, or empty */
-    void *state;
+    void *state;          /* the format's own; starts zeroed */
 };
 
 enum compression { COMPRESS_FAST, COMPRESS_SMALL };
@@ -109,6 +108,7 @@ struct writer {
 };
 
 struct image_reading {
+    size_t state_size;
     /* Reads the header into reader->info. Allocates nothing that grows with the pixel count. */
     enum imgpre_status (*open)(struct reader *reader);
     /*
@@ -198,6 +198,12 @@ enum imgpre_status reader_keep_bytes(struct reader *reader, uint64_t offset, siz
 
 /* Decodes all of an open image into the reader's arena, without orientation. */
 enum imgpre_status reader_read_whole(struct reader *reader, struct image *image);
+
+/* Whether the pixels are a mask's indices into the metadata's palette. */
+static inline bool writer_has_palette(const struct writer *writer)
+{
+    return writer->metadata->palette.count > 0 && shape_pixel_size(writer->shape) == 1;
+}
 
 /* Writes back what followed the original's end, which its reader kept as an extra of this id. */
 enum imgpre_status writer_put_trailer(struct writer *writer, uint32_t id);

@@ -28,6 +28,7 @@ struct no_data {
 enum extra_kind {
     EXTRA_PLAIN,
     EXTRA_COLOR,     /* describes the colours, and goes when they change, as the profile does */
+    EXTRA_SAMPLES,   /* says what their numbers measure, and goes with that or with the colours */
     EXTRA_GEOMETRY,  /* describes where the pixels are, and is wrong once they move */
     EXTRA_PHOTOSHOP, /* resources, among which are IPTC and a thumbnail */
 };
@@ -44,6 +45,11 @@ struct extra {
     uint64_t count;
     struct extra *children;
 };
+
+static inline bool extra_is_tag(const struct extra *extra)
+{
+    return extra->type != 0 || extra->children;
+}
 
 struct metadata {
     int orientation;        /* EXIF, 1 to 8: what is still to be done to the pixels */
@@ -68,7 +74,8 @@ struct image_change {
     bool swaps_axes;    /* by that, or by the steps */
     bool reshapes;      /* it has moved, or has another size or other channels */
     bool recolors;
-    double dpi; /* a new resolution, or 0 */
+    bool remaps; /* its samples' numbers no longer measure what they did */
+    double dpi;  /* a new resolution, or 0 */
     bool is_same_format;
     bool is_in_place; /* otherwise the only extras that stay are a TIFF's tags */
     bool is_srgb;     /* it was converted to that */

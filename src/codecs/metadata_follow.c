@@ -44,9 +44,9 @@ static enum imgpre_status follow_extras(struct metadata *metadata, struct image_
 
     for (metadata->extras = NULL; original; original = original->next) {
         struct extra extra = *original;
-        bool is_tag = extra.type != 0 || extra.children;
 
-        if ((extra.kind == EXTRA_COLOR && change.recolors) || !(change.is_in_place || is_tag))
+        if ((extra.kind == EXTRA_COLOR && change.recolors) ||
+            !(change.is_in_place || extra_is_tag(&extra)))
             continue;
         if (extra.kind == EXTRA_GEOMETRY && change.reshapes)
             continue;

@@ -3,6 +3,15 @@
 #include "codecs/foreign.h"
 #include "codecs/mask.h"
 
+static enum imgpre_status take_format(struct reader *reader, const struct image_format *format)
+{
+    reader->state = arena_zalloc(reader->arena, 1, format->reading->state_size);
+    if (!reader->state)
+        return fail_memory(reader->error);
+    reader->format = format;
+    return IMGPRE_OK;
+}
+
 static enum imgpre_status find_format(struct reader *reader)
 {
     struct span head;
@@ -16,9 +25,7 @@ static enum imgpre_status find_format(struct reader *reader)
         return refuse_foreign_file(head, reader->error);
     }
     TRY(image_format_check(format, reader->error));
-
-    reader->format = format;
-    return IMGPRE_OK;
+    return take_format(reader, format);
 }
 
 enum imgpre_status reader_list_frames(struct reader *reader, struct frame_list *list)
@@ -42,7 +49,7 @@ static enum imgpre_status open_frame(struct reader *reader)
         return fail(reader->error, IMGPRE_ERR_DATA,
                     "the file is damaged or cut short here, which hides any later pages or frames");
     playback_aim(frame->playback, frame->list);
-    reader->format = frame->list->format;
+    TRY(take_format(reader, frame->list->format));
     TRY(reader->format->reading->open(reader));
     reader->info.has_more_frames = frame->list->has_previews;
     reader->info.dropped.pages = reader->info.dropped.frames = false;

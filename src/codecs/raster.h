@@ -46,9 +46,4 @@ size_t pack_bits(uint8_t *bits, const uint8_t *grays, size_t count, enum bit_sen
 /* Writes a header and frees it. */
 enum imgpre_status raster_write_header(struct writer *writer, struct buffer *header);
 
-static inline bool span_starts_with(struct span span, const char *bytes, size_t size)
-{
-    return span.size >= size && memcmp(span.data, bytes, size) == 0;
-}
-
 #endif

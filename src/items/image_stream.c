@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "codecs/extent/extent.h"
+#include "codecs/extent/gap.h"
 
 enum { NUMBER_DIGITS = 6, SEARCH_STEP = 1 << 20 };
 

@@ -112,11 +112,8 @@ static enum imgpre_status parse(struct avif_input *input)
 static enum imgpre_status find_input(struct reader *reader)
 {
     struct playback *playback = reader->frame.list ? reader->frame.playback : NULL;
-    struct avif_reader *avif = arena_zalloc(reader->arena, 1, sizeof *avif);
+    struct avif_reader *avif = reader->state;
 
-    if (!avif)
-        return fail_memory(reader->error);
-    reader->state = avif;
     avif->owns_input = !playback || !playback->decoder;
     avif->input = avif->owns_input ? calloc(1, sizeof *avif->input) : playback->decoder;
     if (!avif->input)
@@ -151,10 +148,16 @@ static enum imgpre_status read_metadata(struct reader *reader, const avifImage *
 {
     TRY(reader_take_exif(reader, (struct span){ image->exif.data, image->exif.size }));
     TRY(reader_take_xmp(reader, (struct span){ image->xmp.data, image->xmp.size }));
-    if (image->icc.size > 0)
-        return reader_take_icc(reader, (struct span){ image->icc.data, image->icc.size });
-    return reader_take_color_codes(
-        reader, (struct color_codes){ image->colorPrimaries, image->transferCharacteristics });
+    if (image->icc.size == 0)
+        return reader_take_color_codes(
+            reader, (struct color_codes){ image->colorPrimaries, image->transferCharacteristics });
+
+    const uint8_t *profile = arena_copy(reader->arena, image->icc.data, image->icc.size);
+
+    if (!profile)
+        return fail_memory(reader->error);
+    image_info_place_profile(&reader->info, (struct span){ profile, image->icc.size });
+    return IMGPRE_OK;
 }
 
 static enum imgpre_status avif_open(struct reader *reader)
@@ -232,7 +235,7 @@ static void avif_close(struct reader *reader)
 {
     struct avif_reader *avif = reader->state;
 
-    if (avif && avif->input && avif->owns_input)
+    if (avif->input && avif->owns_input)
         free_input(avif->input);
 }
 
@@ -248,6 +251,7 @@ static enum imgpre_status avif_list_frames(struct reader *reader, struct frame_l
 }
 
 const struct image_reading avif_reading = {
+    .state_size = sizeof(struct avif_reader),
     .open = avif_open,
     .start = avif_start,
     .read = avif_read,

@@ -3,7 +3,6 @@
 
 #include "base/bytes.h"
 #include "codecs/bmp/format.h"
-#include "codecs/icc.h"
 #include "codecs/resolution.h"
 #include "codecs/stored_samples.h"
 
@@ -153,17 +152,13 @@ static enum imgpre_status read_profile(const struct info *info, struct reader *r
 {
     uint64_t offset = BMP_FILE_HEADER_SIZE + (uint64_t)field(info, BMP_PROFILE_OFFSET);
     size_t size = field(info, BMP_PROFILE_SIZE);
+    struct span profile;
 
     if (field(info, BMP_COLOR_SPACE) != BMP_EMBEDDED_PROFILE || size == 0 ||
         size > LARGEST_PROFILE || offset + size > reader->source->size)
         return IMGPRE_OK;
-
-    uint8_t *profile = arena_alloc(reader->arena, 1, size);
-
-    if (!profile)
-        return fail_memory(reader->error);
-    TRY(source_read(reader->source, offset, profile, size, reader->error));
-    reader->info.metadata.icc = icc_if_it_fits((struct span){ profile, size }, reader->info.shape);
+    TRY(reader_keep_bytes(reader, offset, size, &profile));
+    image_info_place_profile(&reader->info, profile);
     return IMGPRE_OK;
 }
 

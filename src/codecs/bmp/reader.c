@@ -15,11 +15,8 @@ struct bmp_reader {
 
 static enum imgpre_status bmp_open(struct reader *reader)
 {
-    struct bmp_reader *bmp = arena_zalloc(reader->arena, 1, sizeof *bmp);
+    struct bmp_reader *bmp = reader->state;
 
-    if (!bmp)
-        return fail_memory(reader->error);
-    reader->state = bmp;
     return bmp_header_read(&bmp->header, reader);
 }
 
@@ -108,4 +105,9 @@ static enum imgpre_status bmp_read(struct reader *reader, const struct view *row
     return IMGPRE_OK;
 }
 
-const struct image_reading bmp_reading = { .open = bmp_open, .start = bmp_start, .read = bmp_read };
+const struct image_reading bmp_reading = {
+    .state_size = sizeof(struct bmp_reader),
+    .open = bmp_open,
+    .start = bmp_start,
+    .read = bmp_read,
+};

@@ -6,9 +6,11 @@
 #include "base/size.h"
 #include "codecs/bmp/format.h"
 #include "codecs/extent/formats.h"
+#include "codecs/heif/boxes.h"
+#include "codecs/png/chunks.h"
 #include "tensor/files/headers.h"
 
-enum { HEAD_SIZE = 64, SIGNATURE_SIZE = 12, BOX_HEAD = 8, MOST_PADDING = 16 << 20 };
+enum { HEAD_SIZE = 64 };
 
 static bool is_letter(int byte)
 {
@@ -17,15 +19,13 @@ static bool is_letter(int byte)
 
 static bool png_extent(struct inflow *inflow, uint64_t *end)
 {
-    enum { MAGIC_SIZE = 8, CHUNK_HEAD = 8, CHUNK_CRC = 4 };
-
-    for (uint64_t at = MAGIC_SIZE;;) {
-        const uint8_t *chunk = inflow_at(inflow, at, CHUNK_HEAD);
+    for (uint64_t at = SIGNATURE_SIZE;;) {
+        const uint8_t *chunk = inflow_at(inflow, at, CHUNK_HEADER_SIZE);
 
         if (!chunk || !is_letter(chunk[4]) || !is_letter(chunk[5]) || !is_letter(chunk[6]) ||
             !is_letter(chunk[7]))
             return false;
-        at += CHUNK_HEAD + (uint64_t)load_be32(chunk) + CHUNK_CRC;
+        at += CHUNK_HEADER_SIZE + (uint64_t)load_be32(chunk) + CHUNK_CRC_SIZE;
         if (memcmp(chunk + 4, "IEND", 4) == 0) {
             *end = at;
             return true;
@@ -95,15 +95,14 @@ static bool gif_extent(struct inflow *inflow, uint64_t *end)
     return block != NULL;
 }
 
-/* Of a box of the ISO media format, which is then all ahead. 0 if there is none. */
-static size_t box_size(struct inflow *inflow, uint64_t offset)
+size_t box_size_ahead(struct inflow *inflow, uint64_t offset)
 {
-    const uint8_t *box = inflow_at(inflow, offset, BOX_HEAD);
+    const uint8_t *box = inflow_at(inflow, offset, BOX_HEAD_SIZE);
     uint64_t size = box && is_letter(box[4]) && is_letter(box[5]) ? load_be32(box) : 0;
 
-    if (size == 1 && (box = inflow_at(inflow, offset + BOX_HEAD, sizeof size)))
+    if (size == 1 && (box = inflow_at(inflow, offset + BOX_HEAD_SIZE, sizeof size)))
         size = (uint64_t)load_be32(box) << 32 | load_be32(box + 4);
-    if (size < BOX_HEAD || size > LARGEST_PIPED_INPUT || !inflow_reach(inflow, offset + size))
+    if (size < BOX_HEAD_SIZE || size > LARGEST_PIPED_INPUT || !inflow_reach(inflow, offset + size))
         return 0;
     return (size_t)size;
 }
@@ -111,7 +110,7 @@ static size_t box_size(struct inflow *inflow, uint64_t offset)
 /* AVIF, HEIC and JPEG XL's container have no end mark: boxes go on up to the next image. */
 static bool boxes_extent(struct inflow *inflow, uint64_t *end)
 {
-    for (size_t size; (size = box_size(inflow, *end));) {
+    for (size_t size; (size = box_size_ahead(inflow, *end));) {
         *end += size;
         if (image_format_ahead(inflow, *end) || !inflow_reach(inflow, *end + 1))
             return true;
@@ -154,81 +153,5 @@ bool image_extent(struct inflow *inflow, const struct image_format *format, size
         return is_whole;
     }
     *end = 1;
-    return false;
-}
-
-static bool is_video_box(const uint8_t *box)
-{
-    static const char *const types[] = { "ftyp", "moov", "mdat", "free",
-                                         "skip", "wide", "uuid", "meta" };
-
-    for (size_t i = 0; i < COUNT_OF(types); i++) {
-        if (memcmp(box + 4, types[i], 4) == 0)
-            return true;
-    }
-    return false;
-}
-
-/* AVIF and HEIC start as a video does, and are the next image. */
-static size_t pass_video(struct inflow *inflow, size_t offset)
-{
-    const uint8_t *box;
-
-    while ((box = inflow_at(inflow, offset, BOX_HEAD)) && is_video_box(box) &&
-           !image_format_ahead(inflow, offset)) {
-        size_t size = box_size(inflow, offset);
-
-        if (size == 0)
-            break;
-        offset += size;
-    }
-    return offset;
-}
-
-static bool is_padding(uint8_t byte)
-{
-    return byte == 0 || byte == ' ' || byte == '\r' || byte == '\n';
-}
-
-size_t pass_filler(struct inflow *inflow, size_t offset)
-{
-    size_t start = pass_video(inflow, offset);
-    const uint8_t *byte;
-
-    offset = start;
-    while (offset - start < MOST_PADDING && (byte = inflow_at(inflow, offset, 1)) &&
-           is_padding(*byte))
-        offset++;
-    /* The size of an image's first box looks like padding. */
-    for (size_t back = 1; back <= min_size(offset - start, sizeof(uint32_t)); back++) {
-        if (image_format_ahead(inflow, offset - back))
-            return offset - back;
-    }
-    return offset;
-}
-
-static bool is_signature(const uint8_t *bytes)
-{
-    enum { DQT = 0xdb, APP0 = 0xe0, APP15 = 0xef, COMMENT = 0xfe };
-
-    if (memcmp(bytes, "\xff\xd8\xff", 3) == 0)
-        return bytes[3] == DQT || bytes[3] == COMMENT || (bytes[3] >= APP0 && bytes[3] <= APP15);
-    return memcmp(bytes, "\x89PNG\r\n\x1a\n", 8) == 0 || memcmp(bytes, "\x93NUMPY", 6) == 0 ||
-           memcmp(bytes, "GIF89a", 6) == 0 ||
-           (memcmp(bytes, "RIFF", 4) == 0 && memcmp(bytes + 8, "WEBP", 4) == 0);
-}
-
-bool find_image_signature(struct inflow *inflow, size_t *offset, size_t reach)
-{
-    for (; reach > 0; reach--, ++*offset) {
-        const uint8_t *bytes = inflow_at(inflow, *offset, SIGNATURE_SIZE);
-
-        if (!bytes) {
-            *offset = inflow_ahead(inflow).size;
-            return false;
-        }
-        if (is_signature(bytes) && image_format_ahead(inflow, *offset))
-            return true;
-    }
     return false;
 }

@@ -3,7 +3,7 @@
 
 #include "base/bytes.h"
 #include "codecs/extent/formats.h"
-#include "codecs/ifd.h"
+#include "codecs/jpeg/mpf.h"
 
 enum {
     FIRST_SEGMENT = 0xc0,
@@ -12,10 +12,6 @@ enum {
     END = 0xd9,
     APP2 = 0xe2,
     FILL = 0xff,
-
-    MPF_ENTRIES = 0xb002,
-    MPF_ENTRY_SIZE = 16,
-    MPF_OFFSET_AT = 8,
 };
 
 /* Where in the pipe an MPO lists its pictures. */
@@ -53,7 +49,7 @@ static bool pass_segment(struct inflow *inflow, uint64_t *at, struct picture_lis
     segment = segment ? inflow_at(inflow, *at, size) : NULL;
     if (!segment)
         return false;
-    if (size > 8 && segment[1] == APP2 && memcmp(segment + 4, "MPF", 4) == 0)
+    if (size > 8 && segment[1] == APP2 && memcmp(segment + 4, MPF_PREFIX, sizeof MPF_PREFIX) == 0)
         *list = (struct picture_list){ *at + 8, size - 8 };
     *at += size;
     return true;
@@ -81,25 +77,17 @@ static bool pass_picture(struct inflow *inflow, uint64_t *at, struct picture_lis
     }
 }
 
-/* 0 if there is no such picture. Offsets count from the list's start. */
-static uint64_t picture_offset(struct inflow *inflow, struct picture_list list, uint64_t number)
-{
-    struct source source = { 0 };
-    struct ifd ifd;
-    struct ifd_entry entries;
-
-    source_open_memory(&source, inflow_ahead(inflow).data + list.offset, list.size);
-    if (!ifd_open(&ifd, &source) || !ifd_find(ifd, MPF_ENTRIES, &entries) ||
-        number >= entries.size / MPF_ENTRY_SIZE)
-        return 0;
-    return ifd_load(&ifd, entries.offset + number * MPF_ENTRY_SIZE + MPF_OFFSET_AT, 4);
-}
-
 /* An editor may keep the list and drop the pictures, so each must be where it is said to be. */
 static void pass_other_pictures(struct inflow *inflow, struct picture_list list, uint64_t *end)
 {
     for (uint64_t number = 1;; number++) {
-        uint64_t at = list.offset + picture_offset(inflow, list, number);
+        struct span index = { inflow_ahead(inflow).data + list.offset, list.size };
+        struct mpf_picture picture;
+
+        if (!mpf_find_picture(index, number, &picture))
+            return;
+
+        uint64_t at = list.offset + picture.offset;
         struct picture_list ignored;
 
         if (at < *end || !starts_picture(inflow, at) || !pass_picture(inflow, &at, &ignored))

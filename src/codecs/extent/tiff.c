@@ -4,14 +4,17 @@
 #include "codecs/ifd.h"
 
 enum { HEADER_SIZE = 16, MOST_STEPS = 1 << 22, DEEPEST = 4 };
+enum { TAG_TILE_OFFSETS = 324, TAG_TILE_SIZES = 325 };
 
-/* Strips, tiles and an old JPEG thumbnail. */
 static const struct {
     uint16_t offsets, sizes;
-} data_tags[] = { { 273, 279 }, { 324, 325 }, { 513, 514 } };
+} data_tags[] = {
+    { TAG_STRIP_OFFSETS, TAG_STRIP_SIZES },
+    { TAG_TILE_OFFSETS, TAG_TILE_SIZES },
+    { TAG_JPEG_OFFSET, TAG_JPEG_SIZE },
+};
 
-/* Sub-images, EXIF, GPS and interoperability. */
-static const uint16_t directory_tags[] = { 330, 34665, 34853, 40965 };
+static const uint16_t directory_tags[] = { TAG_CHILDREN, TAG_EXIF, TAG_GPS, TAG_INTEROPERABILITY };
 
 struct survey {
     struct inflow *inflow;
@@ -31,13 +34,6 @@ static bool include(struct survey *survey, uint64_t offset, uint64_t size)
     if (offset + size > survey->end)
         survey->end = offset + size;
     return true;
-}
-
-static uint64_t value_at(const struct ifd *ifd, const struct ifd_entry *entry, uint64_t index)
-{
-    uint64_t size = entry->size / entry->count;
-
-    return size <= sizeof(uint64_t) ? ifd_load(ifd, entry->offset + index * size, size) : 0;
 }
 
 static bool spend(struct survey *survey, uint64_t steps)
@@ -60,7 +56,7 @@ static bool include_data(struct survey *survey, const struct ifd *ifd)
             !spend(survey, offsets.count))
             return false;
         for (uint64_t i = 0; i < offsets.count; i++) {
-            if (!include(survey, value_at(ifd, &offsets, i), value_at(ifd, &sizes, i)))
+            if (!include(survey, ifd_element(ifd, &offsets, i), ifd_element(ifd, &sizes, i)))
                 return false;
         }
     }
@@ -79,7 +75,7 @@ static bool include_children(struct survey *survey, const struct ifd *ifd, int d
         if (depth == DEEPEST || !spend(survey, entry.count))
             return false;
         for (uint64_t i = 0; i < entry.count; i++) {
-            if (!include_chain(survey, *ifd, value_at(ifd, &entry, i), depth + 1))
+            if (!include_chain(survey, *ifd, ifd_element(ifd, &entry, i), depth + 1))
                 return false;
         }
     }
@@ -119,8 +115,7 @@ bool tiff_extent(struct inflow *inflow, uint64_t *end)
         return false;
     ifd_open(&ifd, &survey.source); /* for the style: the directory need not have come yet */
 
-    size_t word = ifd_word_size(ifd.style);
-    bool is_whole = include_chain(&survey, ifd, ifd_load(&ifd, word, word), 0);
+    bool is_whole = include_chain(&survey, ifd, ifd_first_offset(&ifd), 0);
 
     *end = survey.end;
     return is_whole;

@@ -1,6 +1,6 @@
 #include "codecs/gif/format.h"
 
-#include "codecs/raster.h"
+#include "codecs/span.h"
 
 #ifdef HAVE_GIF
 #include "codecs/gif/library.h"
@@ -10,7 +10,7 @@ DEFINE_LIBRARY(giflib, GIF_FUNCTIONS, SONAME_libgif, "giflib");
 
 static bool gif_recognise(struct span head)
 {
-    return span_starts_with(head, "GIF87a", 6) || span_starts_with(head, "GIF89a", 6);
+    return span_starts_with(head, BYTES("GIF87a")) || span_starts_with(head, BYTES("GIF89a"));
 }
 
 const struct image_format format_gif = {

@@ -56,12 +56,9 @@ static enum imgpre_status check(struct reader *reader, int result)
 
 static enum imgpre_status read_screen(struct reader *reader)
 {
-    struct gif_reader *gif = arena_zalloc(reader->arena, 1, sizeof *gif);
+    struct gif_reader *gif = reader->state;
     int code = 0;
 
-    if (!gif)
-        return fail_memory(reader->error);
-    reader->state = gif;
     gif->file = giflib.DGifOpen(reader, read_bytes, &code);
     return gif->file ? IMGPRE_OK : refuse(reader, code);
 }
@@ -238,11 +235,10 @@ static void read_palette(const struct gif_reader *gif, struct palette *palette, 
 
 static enum imgpre_status gif_open(struct reader *reader)
 {
-    TRY(read_screen(reader));
-
     struct gif_reader *gif = reader->state;
     struct image_info *info = &reader->info;
 
+    TRY(read_screen(reader));
     gif->choice = reader->frame;
     if (!gif->choice.list)
         TRY(choose_first_frame(reader, gif));
@@ -321,14 +317,13 @@ static void gif_close(struct reader *reader)
 {
     struct gif_reader *gif = reader->state;
 
-    if (!gif)
-        return;
     giflib.DGifCloseFile(gif->file, NULL);
     buffer_free(&gif->frames.frames);
     playback_free(&gif->playback);
 }
 
 const struct image_reading gif_reading = {
+    .state_size = sizeof(struct gif_reader),
     .open = gif_open,
     .start = gif_start,
     .read = gif_read,

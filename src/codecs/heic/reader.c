@@ -14,7 +14,7 @@
 #include "codecs/heif/boxes.h"
 #include "codecs/heif/picture.h"
 #include "codecs/profile/coded.h"
-#include "codecs/raster.h"
+#include "codecs/span.h"
 
 /* By how much the tiles of a grid may reach past the picture. */
 enum { TILE_OVERHANG = 1024, MOST_METADATA_BLOCKS = 16 };
@@ -174,7 +174,7 @@ static void read_colors(struct heic_reader *heic, uint32_t item)
 
         if (box_is(box, "hvcC") && box.body.size > HEVC_CHROMA_FORMAT) {
             heic->picture.is_gray = (box.body.data[HEVC_CHROMA_FORMAT] & 3) == 0;
-        } else if (box_is(box, "colr") && span_starts_with(box.body, "nclx", 4)) {
+        } else if (box_is(box, "colr") && span_starts_with(box.body, BYTES("nclx"))) {
             box_take_number(&box.body, 4);
             heic->codes.primaries = (int)box_take_number(&box.body, 2);
             heic->codes.transfer = (int)box_take_number(&box.body, 2);
@@ -194,7 +194,8 @@ static enum imgpre_status read_profile(struct reader *reader, const struct heic_
     if (!profile)
         return fail_memory(reader->error);
     TRY(check(reader, libheif.heif_image_handle_get_raw_color_profile(heic->handle, profile)));
-    return reader_take_icc(reader, (struct span){ profile, size });
+    image_info_place_profile(&reader->info, (struct span){ profile, size });
+    return IMGPRE_OK;
 }
 
 static enum imgpre_status read_block(struct reader *reader, const struct heif_image_handle *handle,
@@ -248,11 +249,8 @@ static enum imgpre_status describe(struct reader *reader, struct heic_reader *he
 static enum imgpre_status heic_open(struct reader *reader)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    struct heic_reader *heic = arena_zalloc(reader->arena, 1, sizeof *heic);
+    struct heic_reader *heic = reader->state;
 
-    if (!heic)
-        return fail_memory(reader->error);
-    reader->state = heic;
     TRY(heif_read_meta(reader, &heic->meta));
     if (heic->meta.boxes.size == 0 && heic->meta.has_movie)
         return fail(reader->error, IMGPRE_ERR_UNSUPPORTED, "a HEIF video, not an image");
@@ -322,7 +320,7 @@ static void heic_close(struct reader *reader)
 {
     struct heic_reader *heic = reader->state;
 
-    if (!heic || !heic->context)
+    if (!heic->context)
         return;
     if (heic->image)
         libheif.heif_image_release(heic->image);
@@ -332,6 +330,7 @@ static void heic_close(struct reader *reader)
 }
 
 const struct image_reading heic_reading = {
+    .state_size = sizeof(struct heic_reader),
     .open = heic_open,
     .start = heic_start,
     .read = heic_read,

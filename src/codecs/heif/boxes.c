@@ -1,7 +1,7 @@
 #include "codecs/heif/boxes.h"
 
 #include "base/bytes.h"
-#include "codecs/raster.h"
+#include "codecs/span.h"
 
 enum { LONG_HEAD_SIZE = 16, TYPE_SIZE = 4 };
 
@@ -23,12 +23,6 @@ static bool measure(struct span head, uint64_t room, size_t *head_size, uint64_t
     return *size >= *head_size;
 }
 
-static struct span after(struct span span, size_t size)
-{
-    size = min_size(size, span.size);
-    return size ? (struct span){ span.data + size, span.size - size } : span;
-}
-
 bool box_next(struct span *rest, struct box *box)
 {
     size_t head_size;
@@ -37,7 +31,7 @@ bool box_next(struct span *rest, struct box *box)
     if (!measure(*rest, rest->size, &head_size, &size) || size > rest->size)
         return false;
     *box = (struct box){ rest->data, { rest->data + head_size, (size_t)size - head_size } };
-    *rest = after(*rest, (size_t)size);
+    *rest = span_after(*rest, (size_t)size);
     return true;
 }
 
@@ -56,13 +50,13 @@ uint32_t box_take_number(struct span *rest, size_t size)
 
     for (size_t i = 0; i < size && size <= rest->size; i++)
         number = number << 8 | rest->data[i];
-    *rest = after(*rest, size);
+    *rest = span_after(*rest, size);
     return number;
 }
 
 bool heif_has_brand(struct span head, const char *brands)
 {
-    if (head.size < BOX_HEAD_SIZE || memcmp(head.data + 4, "ftyp", TYPE_SIZE) != 0)
+    if (!span_has_at(head, 4, BYTES("ftyp")))
         return false;
 
     size_t end = min_size(load_be32(head.data), head.size);
@@ -218,7 +212,7 @@ bool heif_has_maps(struct span meta)
     struct span all = heif_all_properties(meta);
 
     for (struct box box; box_next(&all, &box);) {
-        if (box_is(box, "auxC") && !names_alpha(after(box.body, BOX_VERSION_SIZE)))
+        if (box_is(box, "auxC") && !names_alpha(span_after(box.body, BOX_VERSION_SIZE)))
             return true;
     }
     return false;

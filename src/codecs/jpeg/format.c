@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "codecs/exif.h"
+#include "codecs/span.h"
 
 static void ignore_message(j_common_ptr codec, int level)
 {
@@ -52,7 +53,7 @@ void jpeg_rows_point(struct jpeg_rows *rows, const struct view *view, int top)
 
 static bool is_jpeg(struct span head)
 {
-    return head.size >= 2 && head.data[0] == 0xff && head.data[1] == 0xd8;
+    return span_starts_with(head, BYTES("\xff\xd8"));
 }
 
 const struct image_format format_jpeg = {

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/bytes.h"
-#include "codecs/jpeg/segments.h"
-#include "codecs/raster.h"
+#include "codecs/jpeg/mpf.h"
+#include "codecs/span.h"
 
 enum { LENGTH_SIZE = 2 };
 
@@ -104,11 +104,9 @@ static void note_icc_piece(struct jpeg_input *input, struct span segment, uint64
 
 static void note_pictures(struct jpeg_input *input, struct span segment, uint64_t offset)
 {
-    enum { NAME_SIZE = sizeof("MPF") };
-    struct span index = { segment.data + NAME_SIZE, segment.size - NAME_SIZE };
-
     input->has_more_pictures = true;
-    input->has_more_frames = jpeg_lists_frames(input->source, offset + NAME_SIZE, index);
+    input->has_more_frames = mpf_lists_frames(input->source, offset + sizeof MPF_PREFIX,
+                                              span_after(segment, sizeof MPF_PREFIX));
 }
 
 /* Looks at the segment where it lies, as libjpeg would allocate and copy it byte by byte. */
@@ -125,11 +123,11 @@ static boolean read_segment(j_decompress_ptr codec)
     struct span segment = peek(input, offset, size);
 
     segment.size = min_size(segment.size, size);
-    if (span_starts_with(segment, "Exif", sizeof("Exif")))
+    if (span_starts_with(segment, BYTES("Exif\0")))
         note_exif(input, segment);
-    else if (span_starts_with(segment, "ICC_PROFILE", sizeof("ICC_PROFILE")))
+    else if (span_starts_with(segment, BYTES("ICC_PROFILE\0")))
         note_icc_piece(input, segment, offset);
-    else if (span_starts_with(segment, "MPF", sizeof("MPF")))
+    else if (span_starts_with(segment, MPF_PREFIX, sizeof MPF_PREFIX))
         note_pictures(input, segment, offset);
     seek(input, offset + size);
     return TRUE;

@@ -34,12 +34,7 @@ static enum imgpre_status read_metadata(struct reader *reader)
 
 static enum imgpre_status open_jpeg(struct reader *reader)
 {
-    struct jpeg_decoder *decoder = arena_zalloc(reader->arena, 1, sizeof(*decoder));
-
-    if (!decoder)
-        return fail_memory(reader->error);
-    reader->state = decoder;
-
+    struct jpeg_decoder *decoder = reader->state;
     const struct jpeg_decompress_struct *codec = &decoder->codec;
 
     if (reader->options.metadata)
@@ -221,11 +216,11 @@ static void close_jpeg(struct reader *reader)
 {
     struct jpeg_decoder *decoder = reader->state;
 
-    if (decoder)
-        jpeg_destroy_decompress(&decoder->codec);
+    jpeg_destroy_decompress(&decoder->codec);
 }
 
 const struct image_reading jpeg_reading = {
+    .state_size = sizeof(struct jpeg_decoder),
     .open = open_jpeg,
     .reduce = reduce_jpeg,
     .start = start_jpeg,

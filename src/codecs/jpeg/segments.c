@@ -1,12 +1,9 @@
 #include "codecs/jpeg/segments.h"
 
-#include <string.h>
-
-#include "base/bytes.h"
 #include "codecs/cursor.h"
 #include "codecs/exif.h"
 #include "codecs/jpeg/format.h"
-#include "codecs/raster.h"
+#include "codecs/span.h"
 
 enum { START_OF_IMAGE = 0xd8, PHOTOSHOP_MARKER = JPEG_APP0 + 13, LAST_APP = JPEG_APP0 + 15 };
 
@@ -14,11 +11,11 @@ enum { START_OF_IMAGE = 0xd8, PHOTOSHOP_MARKER = JPEG_APP0 + 13, LAST_APP = JPEG
 static bool describes_encoding(int marker, struct span data)
 {
     if (marker == JPEG_APP0)
-        return span_starts_with(data, "JFIF", 4) || span_starts_with(data, "JFXX", 4) ||
-               span_starts_with(data, "AVI1", 4);
+        return span_starts_with(data, BYTES("JFIF")) || span_starts_with(data, BYTES("JFXX")) ||
+               span_starts_with(data, BYTES("AVI1"));
     if (marker == JPEG_ICC_MARKER)
-        return span_starts_with(data, "ICC_PROFILE", sizeof "ICC_PROFILE");
-    return marker == JPEG_APP0 + 14 && span_starts_with(data, "Adobe", 5);
+        return span_starts_with(data, BYTES("ICC_PROFILE\0"));
+    return marker == JPEG_APP0 + 14 && span_starts_with(data, BYTES("Adobe"));
 }
 
 static enum imgpre_status keep_segment(struct reader *reader, struct extra_list *extras, int marker,
@@ -27,14 +24,13 @@ static enum imgpre_status keep_segment(struct reader *reader, struct extra_list 
     struct metadata *metadata = &reader->info.metadata;
     bool is_app1 = marker == JPEG_EXIF_MARKER;
 
-    if (is_app1 && span_starts_with(data, "Exif", sizeof "Exif")) {
+    if (is_app1 && span_starts_with(data, BYTES("Exif\0"))) {
         if (metadata->exif.size > 0)
             reader->info.unkept = "its second block of EXIF";
         metadata->exif = exif_without_prefix(data);
     } else if (is_app1 && span_starts_with(data, XMP_PREFIX, sizeof XMP_PREFIX) &&
                metadata->xmp.size == 0) {
-        metadata->xmp =
-            (struct span){ data.data + sizeof XMP_PREFIX, data.size - sizeof XMP_PREFIX };
+        metadata->xmp = span_after(data, sizeof XMP_PREFIX);
     } else if (!describes_encoding(marker, data)) {
         enum extra_kind kind = marker == PHOTOSHOP_MARKER ? EXTRA_PHOTOSHOP : EXTRA_PLAIN;
 
@@ -80,48 +76,4 @@ enum imgpre_status jpeg_gather_segments(struct reader *reader)
         return cursor.status;
     TRY(reader_keep_bytes(reader, cursor.offset, end - cursor.offset, &data));
     return extra_list_add(&extras, (struct extra){ .id = JPEG_EOI, .data = data });
-}
-
-/* Gain maps and depth maps say what they are near their start, in XMP or by an ISO name. */
-static bool is_auxiliary(struct source *source, uint64_t offset)
-{
-    static const char *const signs[] = { "hdrgm", "AuxiliaryImage", "iso:ts:21496", "GDepth" };
-    char head[4096] = "";
-    size_t size = offset < source->size ? min_size(source->size - offset, sizeof head - 1) : 0;
-
-    /* Editors often drop the other pictures and leave the index. */
-    if (size < 2 || source_read(source, offset, head, size, NULL) != IMGPRE_OK ||
-        load_be16((const uint8_t *)head) != (0xff00 | START_OF_IMAGE))
-        return true;
-    for (size_t i = 0; i < size; i++) {
-        if (head[i] == '\0')
-            head[i] = ' ';
-    }
-    for (size_t i = 0; i < COUNT_OF(signs); i++) {
-        if (strstr(head, signs[i]))
-            return true;
-    }
-    return false;
-}
-
-bool jpeg_lists_frames(struct source *source, uint64_t offset, struct span index)
-{
-    enum { TAG_PICTURES = 0xb002, PICTURE_SIZE = 16, PICTURE_OFFSET = 8, MOST_PICTURES = 16 };
-    enum { CLASS_UNDEFINED = 0, CLASS_FRAME = 2 };
-    struct source memory = { 0 };
-    struct ifd ifd;
-    struct ifd_entry pictures;
-
-    source_open_memory(&memory, index.data, index.size);
-    if (!ifd_open(&ifd, &memory) || !ifd_find(ifd, TAG_PICTURES, &pictures))
-        return false;
-    for (size_t i = 1; i < min_size(pictures.size / PICTURE_SIZE, MOST_PICTURES); i++) {
-        uint64_t picture = pictures.offset + i * PICTURE_SIZE;
-        uint64_t class = ifd_load(&ifd, picture, 4) >> 16 & 0xff;
-        uint64_t start = offset + ifd_load(&ifd, picture + PICTURE_OFFSET, 4);
-
-        if ((class == CLASS_FRAME || class == CLASS_UNDEFINED) && !is_auxiliary(source, start))
-            return true;
-    }
-    return false;
 }

@@ -12,7 +12,4 @@
  */
 enum imgpre_status jpeg_gather_segments(struct reader *reader);
 
-/* Whether the MPF index at `offset` lists frames, and not only previews or gain maps. */
-bool jpeg_lists_frames(struct source *source, uint64_t offset, struct span index);
-
 #endif

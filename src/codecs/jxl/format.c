@@ -1,6 +1,6 @@
 #include "codecs/jxl/format.h"
 
-#include "codecs/raster.h"
+#include "codecs/span.h"
 
 #ifdef HAVE_JXL
 #include "codecs/jxl/library.h"
@@ -11,8 +11,8 @@ DEFINE_LIBRARY(libjxl, JXL_FUNCTIONS, SONAME_libjxl, "libjxl");
 /* A bare codestream, or one in boxes. */
 static bool jxl_recognise(struct span head)
 {
-    return span_starts_with(head, "\xff\x0a", 2) ||
-           span_starts_with(head, "\0\0\0\x0cJXL \r\n\x87\n", 12);
+    return span_starts_with(head, BYTES("\xff\x0a")) ||
+           span_starts_with(head, BYTES("\0\0\0\x0cJXL \r\n\x87\n"));
 }
 
 const struct image_format format_jxl = {

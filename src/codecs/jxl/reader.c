@@ -13,7 +13,7 @@
 #include "codecs/raster.h"
 #include "codecs/stored_samples.h"
 
-enum { BOX_STEP = 64 << 10 };
+enum { BOX_STEP = 64 << 10, LARGEST_METADATA = 64 << 20 };
 
 struct jxl_reader {
     JxlDecoder *decoder;
@@ -151,7 +151,8 @@ static enum imgpre_status read_profile(struct reader *reader, JxlDecoder *decode
         return fail_memory(reader->error);
     TRY(check(reader,
               libjxl.JxlDecoderGetColorAsICCProfile(COLOR_OF(decoder), target, profile, size)));
-    return reader_take_icc(reader, (struct span){ profile, size });
+    image_info_place_profile(&reader->info, (struct span){ profile, size });
+    return IMGPRE_OK;
 }
 
 /* Passes over the first frame without decoding it. */
@@ -217,12 +218,10 @@ static enum imgpre_status read_boxes(struct reader *reader, struct jxl_reader *j
 
 static enum imgpre_status jxl_open(struct reader *reader)
 {
-    struct jxl_reader *jxl = arena_zalloc(reader->arena, 1, sizeof *jxl);
+    struct jxl_reader *jxl = reader->state;
 
-    reader->state = jxl;
-    if (jxl)
-        jxl->decoder = libjxl.JxlDecoderCreate(NULL);
-    if (!jxl || !jxl->decoder)
+    jxl->decoder = libjxl.JxlDecoderCreate(NULL);
+    if (!jxl->decoder)
         return fail_memory(reader->error);
     TRY(begin_pass(reader, jxl->decoder,
                    JXL_DEC_BASIC_INFO | JXL_DEC_COLOR_ENCODING | JXL_DEC_FRAME));
@@ -298,13 +297,12 @@ static void jxl_close(struct reader *reader)
 {
     struct jxl_reader *jxl = reader->state;
 
-    if (!jxl)
-        return;
     libjxl.JxlDecoderDestroy(jxl->decoder);
     buffer_free(&jxl->box);
 }
 
 const struct image_reading jxl_reading = {
+    .state_size = sizeof(struct jxl_reader),
     .open = jxl_open,
     .start = jxl_start,
     .read = jxl_read,

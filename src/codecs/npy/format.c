@@ -41,13 +41,10 @@ static enum imgpre_status refuse_shape(const struct tensor_shape *shape, struct 
 
 static enum imgpre_status npy_open(struct reader *reader)
 {
-    struct npy_reader *npy = arena_zalloc(reader->arena, 1, sizeof *npy);
+    struct npy_reader *npy = reader->state;
     struct image_info *info = &reader->info;
     enum sample_type type = SAMPLE_F32;
 
-    if (!npy)
-        return fail_memory(reader->error);
-    reader->state = npy;
     TRY(tensor_file_open(&npy->file, reader->source, NULL, reader->error));
 
     const struct tensor_shape *shape = &npy->file.shape;
@@ -139,18 +136,25 @@ static enum imgpre_status npy_start_writing(struct writer *writer)
     return raster_write_header(writer, &header);
 }
 
+static const struct image_reading npy_reading = {
+    .state_size = sizeof(struct npy_reader),
+    .open = npy_open,
+    .start = npy_start,
+    .read = npy_read,
+};
+
+static const struct image_writing npy_writing = {
+    .takes_bands = true,
+    .stored_shape = raster_keep_shape,
+    .start = npy_start_writing,
+    .write = raster_write_rows,
+};
+
 const struct image_format format_npy = {
     .name = "npy",
     .title = "NumPy",
     .extensions = (const char *const[]){ "npy", NULL },
     .recognise = npy_recognise,
-    .reading =
-        &(const struct image_reading){ .open = npy_open, .start = npy_start, .read = npy_read },
-    .writing =
-        &(const struct image_writing){
-            .takes_bands = true,
-            .stored_shape = raster_keep_shape,
-            .start = npy_start_writing,
-            .write = raster_write_rows,
-        },
+    .reading = &npy_reading,
+    .writing = &npy_writing,
 };

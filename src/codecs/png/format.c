@@ -1,8 +1,7 @@
 #include "codecs/png/format.h"
 
-#include <string.h>
-
 #include "codecs/png/isal.h"
+#include "codecs/span.h"
 
 #ifdef HAVE_ISAL
 DEFINE_LIBRARY(libisal, ISAL_FUNCTIONS, SONAME_libisal, "ISA-L");
@@ -11,7 +10,7 @@ DEFINE_LIBRARY(libisal, ISAL_FUNCTIONS, SONAME_libisal, "ISA-L");
 /* Only the name: libpng explains a signature whose line ends a text-mode transfer has changed. */
 static bool is_png(struct span head)
 {
-    return head.size >= 4 && memcmp(head.data, "\x89PNG", 4) == 0;
+    return span_starts_with(head, BYTES("\x89PNG"));
 }
 
 const struct image_format format_png = {

@@ -179,11 +179,8 @@ static enum imgpre_status read_header(struct decoder *decoder)
 
 static enum imgpre_status open_png(struct reader *reader)
 {
-    struct decoder *decoder = arena_zalloc(reader->arena, 1, sizeof(*decoder));
+    struct decoder *decoder = reader->state;
 
-    if (!decoder)
-        return fail_memory(reader->error);
-    reader->state = decoder;
     decoder->reader = reader;
     TRY(read_header(decoder));
     describe(decoder, &reader->info);
@@ -297,13 +294,12 @@ static void close_png(struct reader *reader)
 {
     struct decoder *decoder = reader->state;
 
-    if (decoder) {
-        png_destroy_read_struct(&decoder->png, &decoder->header, NULL);
-        png_survey_free(&decoder->survey);
-    }
+    png_destroy_read_struct(&decoder->png, &decoder->header, NULL);
+    png_survey_free(&decoder->survey);
 }
 
 const struct image_reading png_reading = {
+    .state_size = sizeof(struct decoder),
     .open = open_png,
     .start = start_png,
     .read = read_png,

@@ -8,11 +8,10 @@
 
 #include "base/bytes.h"
 #include "codecs/exif.h"
-#include "codecs/icc.h"
 #include "codecs/next_image.h"
 #include "codecs/png/chunks.h"
-#include "codecs/raster.h"
 #include "codecs/resolution.h"
+#include "codecs/span.h"
 
 enum {
     /* Before and after inflating. It is about the largest profile that a JPEG can hold. */
@@ -61,9 +60,7 @@ static enum imgpre_status load_chunk(struct walk *walk, struct span *data)
 /* What follows a keyword, its NUL and `extra` more bytes. */
 static struct span after_keyword(struct span data, size_t extra)
 {
-    size_t skipped = min_size(strnlen((const char *)data.data, data.size) + 1 + extra, data.size);
-
-    return (struct span){ data.data + skipped, data.size - skipped };
+    return span_after(data, strnlen((const char *)data.data, data.size) + 1 + extra);
 }
 
 /* Inflates what follows a keyword and a method byte. `out` is left empty if that fails. */
@@ -90,14 +87,13 @@ static enum imgpre_status inflate_chunk(struct walk *walk, struct span data, str
 
 static enum imgpre_status read_icc(struct walk *walk)
 {
-    struct image_info *info = &walk->reader->info;
     struct buffer *icc = &walk->survey->icc;
     struct span data;
 
     walk->has_seen_icc = true;
     TRY(load_chunk(walk, &data));
     TRY(inflate_chunk(walk, data, icc));
-    info->metadata.icc = icc_if_it_fits((struct span){ icc->data, icc->size }, info->shape);
+    image_info_place_profile(&walk->reader->info, (struct span){ icc->data, icc->size });
     return IMGPRE_OK;
 }
 
@@ -129,8 +125,7 @@ static enum imgpre_status note_exif(struct walk *walk, struct span exif)
         return IMGPRE_OK;
 
     /* ImageMagick writes the same data in both forms. */
-    if (metadata->exif.size > 0 &&
-        !span_starts_with(metadata->exif, (const char *)exif.data, exif.size))
+    if (metadata->exif.size > 0 && !span_starts_with(metadata->exif, exif.data, exif.size))
         reader->info.unkept = "its second block of EXIF";
     walk->is_taken = true;
     metadata->exif = (struct span){ arena_copy(reader->arena, exif.data, exif.size), exif.size };
@@ -250,8 +245,7 @@ static enum imgpre_status keep_chunk(struct walk *walk)
     if (!chunk_is(chunk, "iTXt") || info->metadata.xmp.size > 0 ||
         !span_starts_with(extra.data, XMP_CHUNK_PREFIX, sizeof XMP_CHUNK_PREFIX))
         return extra_list_add(&walk->extras, extra);
-    info->metadata.xmp = (struct span){ extra.data.data + sizeof XMP_CHUNK_PREFIX,
-                                        extra.data.size - sizeof XMP_CHUNK_PREFIX };
+    info->metadata.xmp = span_after(extra.data, sizeof XMP_CHUNK_PREFIX);
     return IMGPRE_OK;
 }
 

@@ -31,15 +31,10 @@ static struct shape png_stored_shape(struct shape shape, const char *extension)
     return shape;
 }
 
-static bool has_palette(const struct writer *writer)
-{
-    return writer->metadata->palette.count > 0 && shape_pixel_size(writer->shape) == 1;
-}
-
 /* The difference of two indices, or of two bytes of bits, means nothing. */
 static bool is_filtered(const struct writer *writer)
 {
-    return !has_palette(writer) && !writer->is_one_bit;
+    return !writer_has_palette(writer) && !writer->is_one_bit;
 }
 
 static enum imgpre_status write_header(struct writer *writer)
@@ -51,7 +46,7 @@ static enum imgpre_status write_header(struct writer *writer)
     store_be32(header + WIDTH, (uint32_t)shape.width);
     store_be32(header + HEIGHT, (uint32_t)shape.height);
     header[DEPTH] = (uint8_t)(writer->is_one_bit ? 1 : 8 * sample_size(shape.type));
-    if (has_palette(writer))
+    if (writer_has_palette(writer))
         header[COLOR_TYPE] = COLOR_TYPE_PALETTE;
     if (shape_colors(shape) == 3)
         header[COLOR_TYPE] |= COLOR_TYPE_HAS_RGB;
@@ -131,7 +126,7 @@ static enum imgpre_status write_metadata(struct writer *writer)
         if (extra->id != EXTRA_AFTER_END)
             TRY(chunk_write(writer, (const char *)type, extra->data.data, extra->data.size));
     }
-    if (has_palette(writer))
+    if (writer_has_palette(writer))
         TRY(write_palette(writer, &metadata->palette));
     if (exif.size > 0)
         TRY(chunk_write(writer, "eXIf", exif.data, exif.size));

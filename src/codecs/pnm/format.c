@@ -1,6 +1,6 @@
 #include "codecs/pnm/format.h"
 
-#include "codecs/pnm/text.h"
+#include "codecs/pnm/header.h"
 
 static bool pnm_recognise(struct span head)
 {

@@ -1,8 +1,7 @@
 /* Portable float maps: gray or RGB, the bottom row first. */
 #include <string.h>
 
-#include "base/number.h"
-#include "codecs/pnm/text.h"
+#include "codecs/pnm/header.h"
 #include "codecs/raster.h"
 
 struct pfm_reader {
@@ -17,31 +16,21 @@ static bool pfm_recognise(struct span head)
 
 static enum imgpre_status pfm_open(struct reader *reader)
 {
-    struct pfm_reader *pfm = arena_zalloc(reader->arena, 1, sizeof *pfm);
-    struct cursor cursor = cursor_at(reader, 1);
-    int channels = cursor_take(&cursor) == 'F' ? 3 : 1;
-    struct netpbm_word word;
-    uint32_t width;
-    uint32_t height;
-    double scale;
+    struct pfm_reader *pfm = reader->state;
+    struct cursor cursor = cursor_at(reader, 0);
+    struct netpbm_header header;
 
-    if (!pfm)
-        return fail_memory(reader->error);
-    reader->state = pfm;
-    if (!netpbm_read_number(&cursor, &width) || !netpbm_read_number(&cursor, &height) ||
-        !netpbm_read_word(&cursor, &word) || !number_parse(word.text, &scale) || scale == 0)
-        return netpbm_refuse_header(&cursor);
-    TRY(raster_set_shape(reader, width, height, channels, SAMPLE_F32));
+    TRY(netpbm_read_header(&cursor, &header));
+    TRY(raster_set_shape(reader, header.width, header.height, (int)header.depth, SAMPLE_F32));
     reader->info.stored_bits = 32;
 
-    size_t size = shape_row_size(reader->info.shape);
+    size_t size = netpbm_row_size(&header);
 
-    netpbm_end_header(&cursor, (uint64_t)size * height);
-    TRY(cursor.status);
+    TRY(netpbm_end_header(&cursor, (uint64_t)size * header.height));
     pfm->rows = (struct stored_rows){ cursor.offset, size, size, .is_bottom_up = true };
     /* The scale's size only names a unit, and Pillow does not apply it either. */
-    pfm->is_big_endian = scale > 0;
-    return raster_need_size(reader, stored_rows_end(&pfm->rows, (int)height));
+    pfm->is_big_endian = header.scale > 0;
+    return raster_need_size(reader, stored_rows_end(&pfm->rows, (int)header.height));
 }
 
 static enum imgpre_status pfm_read(struct reader *reader, const struct view *rows)
@@ -97,6 +86,7 @@ static enum imgpre_status pfm_finish(struct writer *writer)
 }
 
 static const struct image_reading pfm_reading = {
+    .state_size = sizeof(struct pfm_reader),
     .open = pfm_open,
     .start = raster_start_at_any_row,
     .read = pfm_read,

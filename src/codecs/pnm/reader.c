@@ -2,82 +2,37 @@
 
 #include "base/samples.h"
 #include "codecs/pnm/format.h"
+#include "codecs/pnm/header.h"
 #include "codecs/pnm/text.h"
 #include "codecs/raster.h"
 #include "codecs/stored_samples.h"
 #include "kernels/dsp.h"
 
 struct pnm_reader {
-    uint32_t width, height, depth, max;
-    bool is_text;
-    bool is_bitmap; /* PBM: packed bits, and 1 is black */
-
+    struct netpbm_header header;
     size_t row_samples;
     struct stored_rows rows; /* of text, only the offset counts: that of the next sample */
     struct levels levels;
     void *wide_row; /* for samples that outnumber the channels: CMYK, or a mask with alpha */
 };
 
-static enum imgpre_status read_pnm_header(struct pnm_reader *pnm, struct cursor *cursor, int kind)
+static enum imgpre_status describe_image(struct reader *reader, const struct netpbm_header *header)
 {
-    pnm->is_text = kind <= '3';
-    pnm->is_bitmap = kind == '1' || kind == '4';
-    pnm->depth = kind == '3' || kind == '6' ? 3 : 1;
-    pnm->max = 1;
-    if (!netpbm_read_number(cursor, &pnm->width) || !netpbm_read_number(cursor, &pnm->height) ||
-        (!pnm->is_bitmap && !netpbm_read_number(cursor, &pnm->max)))
-        return netpbm_refuse_header(cursor);
-    return IMGPRE_OK;
-}
+    uint32_t channels = header->depth - header->is_cmyk;
 
-static uint32_t *find_pam_field(struct pnm_reader *pnm, const char *name)
-{
-    if (strcmp(name, "WIDTH") == 0)
-        return &pnm->width;
-    if (strcmp(name, "HEIGHT") == 0)
-        return &pnm->height;
-    if (strcmp(name, "DEPTH") == 0)
-        return &pnm->depth;
-    return strcmp(name, "MAXVAL") == 0 ? &pnm->max : NULL;
-}
-
-/* The depth says what the samples are, so of TUPLTYPE's free words only CMYK matters. */
-static enum imgpre_status read_pam_header(struct pnm_reader *pnm, struct cursor *cursor)
-{
-    struct netpbm_word word;
-    bool is_in_tuple_type = false;
-
-    while (netpbm_read_word(cursor, &word)) {
-        uint32_t *field = find_pam_field(pnm, word.text);
-
-        if (strcmp(word.text, "ENDHDR") == 0)
-            return IMGPRE_OK;
-        is_in_tuple_type = !field && (is_in_tuple_type || strcmp(word.text, "TUPLTYPE") == 0);
-        if (is_in_tuple_type)
-            cursor->reader->info.is_cmyk |= strncmp(word.text, "CMYK", 4) == 0;
-        else if (!field || !netpbm_read_number(cursor, field))
-            break;
-    }
-    return netpbm_refuse_header(cursor);
-}
-
-static enum imgpre_status describe_image(struct reader *reader, const struct pnm_reader *pnm)
-{
-    bool is_cmyk = reader->info.is_cmyk;
-    uint32_t channels = pnm->depth - is_cmyk;
-
-    if (pnm->max < 1 || pnm->max > UINT16_MAX)
+    if (header->max < 1 || header->max > UINT16_MAX)
         return fail(reader->error, IMGPRE_ERR_DATA,
                     "the header is damaged: its maximum value is not from 1 to 65535");
-    if (channels < (is_cmyk ? 3 : 1) || channels > MAX_COLOR_CHANNELS)
+    if (channels < (header->is_cmyk ? 3 : 1) || channels > MAX_COLOR_CHANNELS)
         return fail(reader->error, IMGPRE_ERR_UNSUPPORTED, "a PAM depth of %u is not supported",
-                    pnm->depth);
+                    header->depth);
     if (reader->options.mask && channels == 2) {
         channels = 1;
         reader->info.unkept = "its alpha";
     }
-    reader->info.stored_bits = 32 - __builtin_clz(pnm->max);
-    return raster_set_shape(reader, pnm->width, pnm->height, (int)channels,
+    reader->info.is_cmyk = header->is_cmyk;
+    reader->info.stored_bits = 32 - __builtin_clz(header->max);
+    return raster_set_shape(reader, header->width, header->height, (int)channels,
                             sample_type_for_bits(reader->info.stored_bits));
 }
 
@@ -94,17 +49,16 @@ static enum imgpre_status look_for_next_image(struct reader *reader, uint64_t en
     return IMGPRE_OK;
 }
 
-static enum imgpre_status locate_binary_rows(struct pnm_reader *pnm, struct cursor *cursor)
+static enum imgpre_status locate_binary_rows(struct reader *reader, struct cursor *cursor)
 {
-    struct reader *reader = cursor->reader;
-    size_t size = pnm->is_bitmap ? (pnm->row_samples + 7) / 8
-                                 : pnm->row_samples * sample_size(reader->info.shape.type);
+    struct pnm_reader *pnm = reader->state;
+    size_t size = netpbm_row_size(&pnm->header);
+    int height = reader->info.shape.height;
 
-    netpbm_end_header(cursor, (uint64_t)size * pnm->height);
-    TRY(cursor->status);
+    TRY(netpbm_end_header(cursor, (uint64_t)size * height));
     pnm->rows = (struct stored_rows){ cursor->offset, size, size };
 
-    uint64_t end = stored_rows_end(&pnm->rows, (int)pnm->height);
+    uint64_t end = stored_rows_end(&pnm->rows, height);
 
     TRY(raster_need_size(reader, end));
     return look_for_next_image(reader, end);
@@ -112,45 +66,42 @@ static enum imgpre_status locate_binary_rows(struct pnm_reader *pnm, struct curs
 
 static enum imgpre_status pnm_open(struct reader *reader)
 {
-    struct pnm_reader *pnm = arena_zalloc(reader->arena, 1, sizeof *pnm);
-    struct cursor cursor = cursor_at(reader, 1);
-    int kind = cursor_take(&cursor);
+    struct pnm_reader *pnm = reader->state;
+    struct netpbm_header *header = &pnm->header;
+    struct cursor cursor = cursor_at(reader, 0);
 
-    if (!pnm)
-        return fail_memory(reader->error);
-    reader->state = pnm;
-    TRY(kind == '7' ? read_pam_header(pnm, &cursor) : read_pnm_header(pnm, &cursor, kind));
-    TRY(describe_image(reader, pnm));
-    pnm->row_samples = (size_t)pnm->width * pnm->depth;
-    if (!pnm->is_text)
-        return locate_binary_rows(pnm, &cursor);
+    TRY(netpbm_read_header(&cursor, header));
+    TRY(describe_image(reader, header));
+    pnm->row_samples = (size_t)header->width * header->depth;
+    if (!header->is_text)
+        return locate_binary_rows(reader, &cursor);
 
-    uint64_t shortest_sample = pnm->is_bitmap ? 1 : 2;
+    uint64_t shortest_sample = header->is_bitmap ? 1 : 2;
 
     pnm->rows.offset = cursor.offset;
     return raster_need_size(reader,
-                            cursor.offset + shortest_sample * pnm->row_samples * pnm->height);
+                            cursor.offset + shortest_sample * pnm->row_samples * header->height);
 }
 
 static enum imgpre_status pnm_start(struct reader *reader, struct rect *region)
 {
     struct pnm_reader *pnm = reader->state;
 
-    if (pnm->is_text)
+    if (pnm->header.is_text)
         *region = shape_rect(reader->info.shape);
-    if (pnm->depth > (uint32_t)reader->info.shape.channels) {
+    if (pnm->header.depth > (uint32_t)reader->info.shape.channels) {
         pnm->wide_row = arena_alloc(reader->arena, pnm->row_samples, sizeof(uint16_t));
         if (!pnm->wide_row)
             return fail_memory(reader->error);
     }
-    TRY(levels_make(&pnm->levels, reader, pnm->max, pnm->is_bitmap));
+    TRY(levels_make(&pnm->levels, reader, pnm->header.max, pnm->header.is_bitmap));
     return raster_start_at_any_row(reader, region);
 }
 
 static enum imgpre_status refuse_high_sample(struct reader *reader, const struct pnm_reader *pnm)
 {
     return fail(reader->error, IMGPRE_ERR_DATA, "a sample is above the header's maximum of %u",
-                pnm->max);
+                pnm->header.max);
 }
 
 /* The digits of a bitmap need no space between them. */
@@ -167,10 +118,10 @@ static enum imgpre_status read_text_row(struct reader *reader, struct pnm_reader
     uint32_t value;
 
     for (size_t i = 0; i < pnm->row_samples; i++) {
-        if (!(pnm->is_bitmap ? read_text_bit(&cursor, &value)
-                             : netpbm_read_number(&cursor, &value)))
+        if (!(pnm->header.is_bitmap ? read_text_bit(&cursor, &value)
+                                    : netpbm_read_number(&cursor, &value)))
             return cursor_refuse(&cursor, "a sample is not a number");
-        if (value > pnm->max)
+        if (value > pnm->header.max)
             return refuse_high_sample(reader, pnm);
         sample_store(out, i, reader->info.shape.type, value);
     }
@@ -185,15 +136,15 @@ static enum imgpre_status read_binary_row(struct reader *reader, const struct pn
     const uint8_t *stored;
 
     TRY(stored_rows_get(&pnm->rows, reader, y, &stored));
-    if (pnm->is_bitmap) {
+    if (pnm->header.is_bitmap) {
         unpack_samples(out, stored, pnm->row_samples, 1);
         return IMGPRE_OK;
     }
     swap_bytes(out, stored, pnm->row_samples, sample_size(type));
-    if (pnm->max == sample_max(type))
+    if (pnm->header.max == sample_max(type))
         return IMGPRE_OK;
     for (size_t i = 0; i < pnm->row_samples; i++) {
-        if (sample_load(out, i, type) > pnm->max)
+        if (sample_load(out, i, type) > pnm->header.max)
             return refuse_high_sample(reader, pnm);
     }
     return IMGPRE_OK;
@@ -208,16 +159,21 @@ static enum imgpre_status pnm_read(struct reader *reader, const struct view *row
     for (int y = rows->rect.y; y < rect_bottom(rows->rect); y++) {
         void *samples = pnm->wide_row ? pnm->wide_row : view_row(rows, y);
 
-        TRY(pnm->is_text ? read_text_row(reader, pnm, samples)
-                         : read_binary_row(reader, pnm, y, samples));
+        TRY(pnm->header.is_text ? read_text_row(reader, pnm, samples)
+                                : read_binary_row(reader, pnm, y, samples));
         levels_apply(&pnm->levels, samples, pnm->row_samples);
         if (reader->info.is_cmyk)
             inks_to_rgb(view_row(rows, y), samples, shape, NULL);
         else if (pnm->wide_row)
-            reader->dsp->pixel.map_channels(view_row(rows, y), samples, pnm->width, &drop_alpha,
-                                            shape.type);
+            reader->dsp->pixel.map_channels(view_row(rows, y), samples, pnm->header.width,
+                                            &drop_alpha, shape.type);
     }
     return IMGPRE_OK;
 }
 
-const struct image_reading pnm_reading = { .open = pnm_open, .start = pnm_start, .read = pnm_read };
+const struct image_reading pnm_reading = {
+    .state_size = sizeof(struct pnm_reader),
+    .open = pnm_open,
+    .start = pnm_start,
+    .read = pnm_read,
+};

@@ -1,6 +1,6 @@
 #include "codecs/tiff/format.h"
 
-#include <string.h>
+#include "codecs/span.h"
 
 #ifdef HAVE_TIFF
 #include "codecs/tiff/library.h"
@@ -15,7 +15,7 @@ static bool tiff_recognise(struct span head)
     static const char *const magics[] = { "II*\0", "MM\0*", "II+\0", "MM\0+" };
 
     for (size_t i = 0; i < COUNT_OF(magics); i++) {
-        if (head.size >= MAGIC_SIZE && memcmp(head.data, magics[i], MAGIC_SIZE) == 0)
+        if (span_starts_with(head, magics[i], MAGIC_SIZE))
             return true;
     }
     return false;

@@ -4,13 +4,8 @@
  */
 #include "codecs/tiff/join.h"
 
-#include <string.h>
-
 #include "base/size.h"
 #include "codecs/tiff/tags.h"
-
-enum { TAG_STRIP_OFFSETS = 273, TAG_STRIP_SIZES = 279 };
-enum { CLASSIC_TIFF = 42, BIG_TIFF = 43 };
 
 /* What follows a page's strips. */
 struct tail {
@@ -20,13 +15,6 @@ struct tail {
     uint64_t shift;  /* from the strips' old offsets to their new ones */
     const uint8_t *page;
 };
-
-static uint64_t load_element(const struct ifd *ifd, const struct ifd_entry *entry, uint64_t index)
-{
-    size_t size = (size_t)(entry->size / entry->count);
-
-    return ifd_load(ifd, entry->offset + index * size, size);
-}
 
 /* Values and directories start at even offsets. */
 static uint64_t align(struct tail *tail)
@@ -48,7 +36,7 @@ static uint16_t copy_values(struct tail *tail, struct buffer *values, const stru
     if (entry->tag == TAG_STRIP_OFFSETS) {
         for (uint64_t i = 0; i < entry->count; i++)
             ifd_append(values, style, ifd_word_size(style),
-                       load_element(ifd, entry, i) + tail->shift);
+                       ifd_element(ifd, entry, i) + tail->shift);
         return style.is_wide ? IFD_LONG8 : IFD_LONG;
     }
     if (tiff_points_to_directory(entry) && ifd_enter(&child, ifd_integer(ifd, entry))) {
@@ -107,14 +95,18 @@ static enum imgpre_status put_number(struct tiff_joiner *joiner, size_t size, ui
 static enum imgpre_status put_header(struct tiff_joiner *joiner, struct ifd_style style,
                                      struct span page, struct imgpre_error *error)
 {
+    struct buffer header = { 0 };
+
     joiner->style = style;
     joiner->style.is_wide |= size_mul(page.size, joiner->expected_pages) > UINT32_MAX / 2;
-    TRY(sink_write(joiner->sink, style.is_big_endian ? "MM" : "II", 2, error));
-    if (!joiner->style.is_wide)
-        return put_number(joiner, 2, CLASSIC_TIFF, error);
-    TRY(put_number(joiner, 2, BIG_TIFF, error));
-    TRY(put_number(joiner, 2, sizeof(uint64_t), error));
-    return put_number(joiner, 2, 0, error);
+    ifd_append_header(&header, joiner->style);
+
+    enum imgpre_status status = buffer_status(&header, error);
+
+    if (status == IMGPRE_OK)
+        status = sink_write(joiner->sink, header.data, header.size, error);
+    buffer_free(&header);
+    return status;
 }
 
 /* The writer puts them one after another. */
@@ -126,9 +118,9 @@ static bool find_strips(const struct ifd *ifd, struct span page, struct span *st
     if (!ifd_find(*ifd, TAG_STRIP_OFFSETS, &offsets) || !ifd_find(*ifd, TAG_STRIP_SIZES, &sizes))
         return false;
 
-    uint64_t start = load_element(ifd, &offsets, 0);
+    uint64_t start = ifd_element(ifd, &offsets, 0);
     uint64_t end =
-        load_element(ifd, &offsets, offsets.count - 1) + load_element(ifd, &sizes, sizes.count - 1);
+        ifd_element(ifd, &offsets, offsets.count - 1) + ifd_element(ifd, &sizes, sizes.count - 1);
 
     *strips = (struct span){ page.data + start, (size_t)(end - start) };
     return true;

@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "codecs/icc.h"
 #include "codecs/raster.h"
 #include "codecs/stored_samples.h"
 #include "codecs/tiff/geo_tags.h"

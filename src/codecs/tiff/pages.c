@@ -7,16 +7,7 @@
 
 #include "base/name_set.h"
 
-enum {
-    TAG_KIND = 254,
-    TAG_OLD_KIND = 255,
-    TAG_WIDTH = 256,
-    TAG_HEIGHT = 257,
-    TAG_TILE_WIDTH = 322,
-    TAG_CHILDREN = 330,
-    TAG_DNG_VERSION = 50706,
-};
-
+enum { TAG_KIND = 254, TAG_OLD_KIND = 255, TAG_TILE_WIDTH = 322, TAG_DNG_VERSION = 50706 };
 enum { KIND_REDUCED = 1, KIND_MASK = 4, OLD_KIND_REDUCED = 2 };
 
 struct directory {
@@ -93,8 +84,7 @@ static bool is_page(const struct directory *directory, const struct directory *l
 static enum imgpre_status follow_chain(struct walk *walk, struct frame_list *list, size_t most)
 {
     struct imgpre_error *error = walk->reader->error;
-    size_t word = ifd_word_size(walk->ifd.style);
-    struct directory directory = { .next = ifd_load(&walk->ifd, word, word) };
+    struct directory directory = { .next = ifd_first_offset(&walk->ifd) };
     struct directory last_page = { 0 };
 
     while (directory.next && list->count < most) {

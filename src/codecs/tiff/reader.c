@@ -38,11 +38,8 @@ struct tiff_reader {
 
 static enum imgpre_status tiff_open(struct reader *reader)
 {
-    struct tiff_reader *tiff = arena_zalloc(reader->arena, 1, sizeof *tiff);
+    struct tiff_reader *tiff = reader->state;
 
-    if (!tiff)
-        return fail_memory(reader->error);
-    reader->state = tiff;
     TRY(tiff_find_page(reader));
     TRY(tiff_handle_open(&tiff->handle, reader->source, reader->page_offset, reader->error));
     return tiff_layout_read(&tiff->layout, &tiff->handle, reader);
@@ -365,14 +362,13 @@ static void tiff_close(struct reader *reader)
 {
     struct tiff_reader *tiff = reader->state;
 
-    if (!tiff)
-        return;
     if (tiff->has_rgba)
         libtiff.TIFFRGBAImageEnd(&tiff->rgba);
     tiff_handle_close(&tiff->handle);
 }
 
 const struct image_reading tiff_reading = {
+    .state_size = sizeof(struct tiff_reader),
     .open = tiff_open,
     .start = tiff_start,
     .read = tiff_read,

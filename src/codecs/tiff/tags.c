@@ -4,12 +4,10 @@
 #include <string.h>
 
 #include "codecs/exif.h"
-#include "codecs/raster.h"
 #include "codecs/tiff/geo_tags.h"
 #include "codecs/tiff/pages.h"
 
 enum { TAG_DESCRIPTION = 270, TAG_XMP = 700, TAG_PHOTOSHOP = 34377, TAG_GDAL_BANDS = 42112 };
-enum { TAG_EXIF = 34665, TAG_GPS = 34853, TAG_INTEROPERABILITY = 40965 };
 enum { DEEPEST_DIRECTORY = 2, LARGEST_ENTRY = 20 };
 
 struct tag_range {
@@ -271,7 +269,7 @@ enum imgpre_status tiff_tags_from_exif(struct metadata *metadata, struct arena *
 static enum imgpre_status list_exif_tags(struct extra_list *list, const struct extra *extra)
 {
     for (; extra; extra = extra->next) {
-        if (extra->kind == EXTRA_PLAIN && (extra->type || extra->children) &&
+        if (extra->kind == EXTRA_PLAIN && extra_is_tag(extra) &&
             is_among((uint16_t)extra->id, exif_tags, COUNT_OF(exif_tags)))
             TRY(extra_list_add(list, *extra));
     }
@@ -281,7 +279,7 @@ static enum imgpre_status list_exif_tags(struct extra_list *list, const struct e
 enum imgpre_status tiff_tags_to_exif(struct metadata *metadata, struct arena *arena,
                                      struct imgpre_error *error)
 {
-    enum { CLASSIC_TIFF = 42, LINK = 4 };
+    enum { LINK = 4 };
     struct ifd_style style = { metadata->tag_style.is_big_endian };
     struct extra *tags = NULL;
     struct buffer exif = { 0 };
@@ -289,8 +287,7 @@ enum imgpre_status tiff_tags_to_exif(struct metadata *metadata, struct arena *ar
     TRY(list_exif_tags(&(struct extra_list){ &tags, arena, error }, metadata->extras));
     if (!tags)
         return IMGPRE_OK;
-    buffer_add_text(&exif, style.is_big_endian ? "MM" : "II");
-    ifd_append(&exif, style, 2, CLASSIC_TIFF);
+    ifd_append_header(&exif, style);
     ifd_append(&exif, style, LINK, 0);
 
     uint64_t offset = add_directory(&exif, style, &(struct buffer){ 0 }, tags);

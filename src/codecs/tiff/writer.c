@@ -27,11 +27,6 @@ struct tiff_writer {
     struct view strip; /* the one being gathered */
 };
 
-static bool has_palette(const struct writer *writer)
-{
-    return writer->metadata->palette.count > 0 && shape_pixel_size(writer->shape) == 1;
-}
-
 static bool set_palette(TIFF *file, const struct palette *palette)
 {
     uint16_t tables[3][256] = { 0 };
@@ -72,14 +67,14 @@ static bool set_pixels(TIFF *file, const struct writer *writer)
            libtiff.TIFFSetField(file, TIFFTAG_SAMPLEFORMAT, format) &&
            libtiff.TIFFSetField(file, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG) &&
            set_meanings(file, shape) &&
-           (!has_palette(writer) || set_palette(file, &writer->metadata->palette));
+           (!writer_has_palette(writer) || set_palette(file, &writer->metadata->palette));
 }
 
 static bool set_compression(TIFF *file, const struct writer *writer, int strip_rows)
 {
     int level = writer->options.compression == COMPRESS_FAST ? FAST_LEVEL : SMALL_LEVEL;
     /* Many readers lack the predictor for floats. */
-    bool predicts = writer->shape.type != SAMPLE_F32 && !has_palette(writer);
+    bool predicts = writer->shape.type != SAMPLE_F32 && !writer_has_palette(writer);
 
     return libtiff.TIFFSetField(file, TIFFTAG_ROWSPERSTRIP, strip_rows) &&
            libtiff.TIFFSetField(file, TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE) &&

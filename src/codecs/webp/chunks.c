@@ -16,8 +16,7 @@ static uint64_t end_of(uint64_t offset, uint64_t size)
     return offset + size + size % 2;
 }
 
-/* Where the chunks end, as the file's header has it. */
-static enum imgpre_status find_end(struct reader *reader, uint64_t *end)
+enum imgpre_status webp_find_end(struct reader *reader, uint64_t *end)
 {
     uint8_t header[WEBP_CHUNK_HEADER_SIZE];
 
@@ -33,7 +32,7 @@ enum imgpre_status webp_next_chunk(struct reader *reader, struct webp_chunk *chu
     uint8_t header[WEBP_CHUNK_HEADER_SIZE];
     uint64_t end;
 
-    TRY(find_end(reader, &end));
+    TRY(webp_find_end(reader, &end));
     if (list && at + sizeof header + FRAME_HEADER_SIZE == frame_list_at(list, 0)->offset) {
         const struct frame *last = frame_list_at(list, list->count - 1);
 

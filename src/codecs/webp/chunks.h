@@ -14,6 +14,9 @@ struct webp_chunk {
     uint64_t offset, size;         /* of its data, which may reach past the file's end */
 };
 
+/* Where the chunks end, as the file's header has it. */
+enum imgpre_status webp_find_end(struct reader *reader, uint64_t *end);
+
 /* Moves on from `chunk`, or if that is zeroed to the first. Passes over frames that are listed. */
 enum imgpre_status webp_next_chunk(struct reader *reader, struct webp_chunk *chunk);
 

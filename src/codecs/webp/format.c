@@ -1,6 +1,6 @@
 #include "codecs/webp/format.h"
 
-#include <string.h>
+#include "codecs/span.h"
 
 #ifdef HAVE_WEBP
 #include "codecs/webp/library.h"
@@ -12,8 +12,7 @@ DEFINE_LIBRARY(libwebpmux, WEBP_MUX_FUNCTIONS, SONAME_libwebpmux, "libwebpmux");
 
 static bool webp_recognise(struct span head)
 {
-    return head.size >= 12 && memcmp(head.data, "RIFF", 4) == 0 &&
-           memcmp(head.data + 8, "WEBP", 4) == 0;
+    return span_starts_with(head, BYTES("RIFF")) && span_has_at(head, 8, BYTES("WEBP"));
 }
 
 const struct image_format format_webp = {

@@ -8,12 +8,11 @@
 #include "base/bytes.h"
 #include "codecs/animation.h"
 #include "codecs/exif.h"
-#include "codecs/icc.h"
 #include "codecs/raster.h"
 #include "codecs/webp/chunks.h"
 #include "codecs/webp/library.h"
 
-enum { RIFF_HEADER_SIZE = 8, FORMAT_LOSSLESS = 2 };
+enum { FORMAT_LOSSLESS = 2 };
 
 struct webp_reader {
     struct frame first; /* unless the frames are listed */
@@ -42,7 +41,7 @@ static enum imgpre_status take_chunk(struct reader *reader, const struct webp_ch
     TRY(reader_keep_bytes(reader, chunk->offset,
                           min_size(chunk->size, reader->source->size - chunk->offset), &data));
     if (is_profile) {
-        metadata->icc = icc_if_it_fits(data, reader->info.shape);
+        image_info_place_profile(&reader->info, data);
     } else if (is_exif) {
         struct exif exif = exif_parse(data);
 
@@ -112,18 +111,12 @@ static enum imgpre_status describe_frame(struct reader *reader)
 
 static enum imgpre_status webp_open(struct reader *reader)
 {
-    uint8_t riff[RIFF_HEADER_SIZE];
+    uint64_t size;
     struct span bytes;
 
-    reader->state = arena_zalloc(reader->arena, 1, sizeof(struct webp_reader));
-    if (!reader->state)
-        return fail_memory(reader->error);
     if (reader->frame.list)
         return describe_frame(reader);
-    TRY(source_read(reader->source, 0, riff, sizeof riff, reader->error));
-
-    uint64_t size = RIFF_HEADER_SIZE + (uint64_t)load_le32(riff + 4);
-
+    TRY(webp_find_end(reader, &size));
     if (size > reader->source->size)
         return fail(reader->error, IMGPRE_ERR_DATA, "the file is cut short");
     TRY(source_peek(reader->source, 0, (size_t)size, &bytes, reader->error));
@@ -196,6 +189,7 @@ static enum imgpre_status webp_read(struct reader *reader, const struct view *ro
 }
 
 const struct image_reading webp_reading = {
+    .state_size = sizeof(struct webp_reader),
     .open = webp_open,
     .start = webp_start,
     .read = webp_read,

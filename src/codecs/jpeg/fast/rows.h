@@ -25,8 +25,7 @@ struct jpeg_fast_rows *jpeg_fast_rows_new(struct reader *reader,
 /* Fills the region's next rows. False if it gives up. */
 bool jpeg_fast_rows_read(struct jpeg_fast_rows *fast, const struct view *rows);
 
-/* After the last row: whether all is well as far as libjpeg would have read, or to the end marker.
- */
+/* After the last row: whether all is well as far as libjpeg would read, or to the end marker. */
 bool jpeg_fast_rows_finish(struct jpeg_fast_rows *fast, bool to_the_end);
 
 /* How far into the file the scan has been decoded. */
