@@ -85,6 +85,10 @@ def test_a_folder_is_searched_in_transformers_order(tmp_path):
     assert "--size 12 " in chain_of(f"{tmp_path}/")
 
 
+def test_the_name_of_a_model_is_not_a_path(tmp_path):
+    assert "fetches no model" in chain_of(tmp_path / "Qwen/Qwen2-VL-2B", status=2)
+
+
 def test_keys_that_the_class_does_not_read_are_named(tmp_path):
     config = named("Segformer", do_center_crop=True, reduce_labels=True, do_pad=False, extra=None)
     (tmp_path / "preprocessor_config.json").write_text(json.dumps(config))

@@ -2,6 +2,7 @@
 #include "chain/models/hf_config.h"
 
 #include <cJSON.h>
+#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -58,9 +59,15 @@ static enum imgpre_status read_config(const char *typed, struct buffer *path, cJ
                                       struct imgpre_error *error)
 {
     struct stat file;
+    bool exists = stat(typed, &file) == 0;
 
-    if (stat(typed, &file) == 0 && S_ISDIR(file.st_mode))
+    if (exists && S_ISDIR(file.st_mode))
         return read_folder(typed, path, root, error);
+    if (!exists && errno == ENOENT)
+        return fail(error, IMGPRE_ERR_IO,
+                    "%s: no such file or folder; --hf-config takes a path, and fetches no model "
+                    "by its name",
+                    typed);
     buffer_add_text(path, typed);
     TRY(buffer_status(path, error));
     return json_read(typed, root, error);
@@ -168,7 +175,8 @@ static enum imgpre_status expand(const cJSON *root, const char *path,
     choose_backend(&model, setup->options);
     model.class.rule(&model);
     if (model.typed_size)
-        hf_refuse(&model, "--size cannot scale the geometry of %s; change the size in the file",
+        hf_refuse(&model,
+                  "--size cannot scale the geometry of %s; change \"size\" in a copy of the file",
                   model.class.name);
     TRY(model.status);
     typed->processor = (struct processor){ model.class.name, model.pads_batch };

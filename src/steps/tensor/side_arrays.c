@@ -202,8 +202,8 @@ static enum imgpre_status find_kind(const char *name, const struct side_array_ki
     if (nearest.best)
         return fail(error, IMGPRE_ERR_ARGUMENT, "--arrays: '%s' is unknown; did you mean '%s'?",
                     name, nearest.best);
-    return fail(error, IMGPRE_ERR_ARGUMENT, "--arrays: '%s' is unknown; see tensorize --help",
-                name);
+    return fail(error, IMGPRE_ERR_ARGUMENT,
+                "--arrays: '%s' is unknown; imgpre-formats(5) lists the names", name);
 }
 
 /* `word` is NAME or NAME:DTYPE. */
