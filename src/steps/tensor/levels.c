@@ -1,10 +1,6 @@
 #include "steps/tensor/levels.h"
 
-#include "base/samples.h"
-#include "engine/stages/point.h"
 #include "kernels/half.h"
-
-enum { IGNORED_LABEL = 255 };
 
 static float to_bf16(float value)
 {
@@ -63,19 +59,4 @@ void levels_fill(struct tensorize *tensorize)
                                                   : level_entry(value, tensorize->dtype);
         }
     }
-}
-
-static void reduce_row(const struct point_row *row)
-{
-    for (size_t i = 0; i < row->pixels; i++) {
-        double label = sample_load(row->src, i, row->in.type);
-
-        sample_store(row->dst, i, row->in.type,
-                     label == 0 || label == IGNORED_LABEL ? IGNORED_LABEL : label - 1);
-    }
-}
-
-void plan_reduce_labels(struct plan *plan)
-{
-    plan_points(plan, &(struct point_stage){ .map = reduce_row });
 }

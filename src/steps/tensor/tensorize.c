@@ -3,8 +3,9 @@
 
 #include "base/dtype.h"
 #include "steps/resize/grid.h"
+#include "steps/tensor/filling.h"
 #include "steps/tensor/levels.h"
-#include "steps/tensor/rows.h"
+#include "steps/tensor/planning.h"
 #include "steps/tensor/side_arrays.h"
 
 const char *const order_names[] = { "rgb", "bgr", NULL };
