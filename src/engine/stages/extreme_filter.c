@@ -79,17 +79,17 @@ static void gather_finish(struct gathering *gathering)
 }
 
 /* Rows `top` up to `bottom`, from `offset` bytes into each. */
-static void gather_rows(struct gathering *gathering, const struct row_ring *rows, int top,
+static void gather_rows(struct gathering *gathering, const struct cyclic_rows *rows, int top,
                         int bottom, size_t offset)
 {
     for (int y = top; y < bottom; y++) {
         if (gathering->count == EXTREME_MOST_ROWS)
             gather_finish(gathering);
-        gathering->rows[gathering->count++] = row_ring_at(rows, y) + offset;
+        gathering->rows[gathering->count++] = cyclic_rows_at(rows, y) + offset;
     }
 }
 
-static void make_tails(struct extreme_filter *filter, const struct row_ring *rows, int top,
+static void make_tails(struct extreme_filter *filter, const struct cyclic_rows *rows, int top,
                        int bottom, size_t samples)
 {
     const void *pair[2] = { NULL, NULL };
@@ -97,16 +97,16 @@ static void make_tails(struct extreme_filter *filter, const struct row_ring *row
     filter->tails.first = top;
     filter->split = filter->head_end = bottom;
     for (int y = bottom - 1; y >= top; y--) {
-        uint8_t *tail = row_ring_at(&filter->tails, y);
+        uint8_t *tail = cyclic_rows_at(&filter->tails, y);
 
-        pair[0] = row_ring_at(rows, y);
+        pair[0] = cyclic_rows_at(rows, y);
         filter->of_rows(tail, pair, pair[1] ? 2 : 1, samples);
         pair[1] = tail;
     }
 }
 
 /* Over rows `top` up to `bottom`, in the filter's input columns. */
-static void filter_down(struct extreme_filter *filter, void *dst, const struct row_ring *rows,
+static void filter_down(struct extreme_filter *filter, void *dst, const struct cyclic_rows *rows,
                         int top, int bottom)
 {
     size_t samples = (size_t)filter->in.width * filter->shape.channels;
@@ -131,7 +131,7 @@ static void filter_down(struct extreme_filter *filter, void *dst, const struct r
         gather_finish(&head);
         filter->head_end = bottom;
     }
-    filter->of_rows(dst, (const void *[]){ row_ring_at(&filter->tails, top), filter->head },
+    filter->of_rows(dst, (const void *[]){ cyclic_rows_at(&filter->tails, top), filter->head },
                     bottom > filter->split ? 2 : 1, samples);
 }
 
@@ -165,8 +165,8 @@ static struct rect layer_rows(const struct extreme_filter *filter, struct rect l
 }
 
 /* Puts the columns of the first layer into `padded`. */
-static void start_row(struct extreme_filter *filter, uint8_t *padded, const struct row_ring *rows,
-                      int y)
+static void start_row(struct extreme_filter *filter, uint8_t *padded,
+                      const struct cyclic_rows *rows, int y)
 {
     size_t pixel_size = shape_pixel_size(filter->shape);
     struct rect columns = layer_columns(filter, filter->footprint.layers[0]);
@@ -181,7 +181,7 @@ static void start_row(struct extreme_filter *filter, uint8_t *padded, const stru
 
 /* Gathers the rows that `layer` has and the one before it lacks, from column x on. */
 static void gather_layer(struct gathering *gathering, const struct extreme_filter *filter,
-                         const struct rect *layer, const struct row_ring *rows, int x, int y)
+                         const struct rect *layer, const struct cyclic_rows *rows, int x, int y)
 {
     struct rect had = layer_rows(filter, layer[-1], y);
     struct rect has = layer_rows(filter, *layer, y);
@@ -193,7 +193,7 @@ static void gather_layer(struct gathering *gathering, const struct extreme_filte
 
 /* Joins the new rows of `layer` to the part of `padded` that lies inside the image. */
 static void add_layer(const struct extreme_filter *filter, uint8_t *padded,
-                      const struct rect *layer, const struct row_ring *rows, int y)
+                      const struct rect *layer, const struct cyclic_rows *rows, int y)
 {
     struct rect columns = layer_columns(filter, *layer);
     struct rect inside = rect_clamp(columns, filter->shape);
@@ -206,7 +206,7 @@ static void add_layer(const struct extreme_filter *filter, uint8_t *padded,
     gather_finish(&all);
 }
 
-void extreme_filter_row(struct extreme_filter *filter, void *dst, const struct row_ring *rows,
+void extreme_filter_row(struct extreme_filter *filter, void *dst, const struct cyclic_rows *rows,
                         int y)
 {
     const struct rect *layer = filter->footprint.layers;

@@ -12,13 +12,13 @@ struct footprint {
 };
 
 /* Input rows: row y is number (y - first) % count. */
-struct row_ring {
+struct cyclic_rows {
     uint8_t *data;
     ptrdiff_t stride;
     int first, count;
 };
 
-static inline uint8_t *row_ring_at(const struct row_ring *ring, int y)
+static inline uint8_t *cyclic_rows_at(const struct cyclic_rows *ring, int y)
 {
     return ring->data + (y - ring->first) % ring->count * ring->stride;
 }
@@ -40,7 +40,7 @@ struct extreme_filter {
     uint8_t *padded[2];
 
     /* A tall window is the tail of the rows before `split`, and the head of those from it on. */
-    struct row_ring tails;
+    struct cyclic_rows tails;
     uint8_t *head;
     int split, head_end;
 };
@@ -54,7 +54,7 @@ void extreme_filter_init(struct extreme_filter *filter, const struct stage *stag
  * Makes row y from `rows`, which start at column in.x. Rows are cheap in rising order; any other
  * costs the window's height.
  */
-void extreme_filter_row(struct extreme_filter *filter, void *dst, const struct row_ring *rows,
+void extreme_filter_row(struct extreme_filter *filter, void *dst, const struct cyclic_rows *rows,
                         int y);
 
 #endif

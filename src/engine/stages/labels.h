@@ -1,5 +1,4 @@
-/* Masks whose labels come as f32, by value: those stored as floats, or as signed or wide integers.
- */
+/* Masks whose labels come as f32: those stored as floats, or as signed or wide integers. */
 #ifndef ENGINE_STAGES_LABELS_H
 #define ENGINE_STAGES_LABELS_H
 

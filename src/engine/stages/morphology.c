@@ -13,7 +13,7 @@ struct progress {
     uint8_t *results[2]; /* for the operations that subtract */
 
     /* Rows from the first filter for the second, when they follow each other. */
-    struct row_ring between;
+    struct cyclic_rows between;
     int between_end, next_row;
 };
 
@@ -91,8 +91,8 @@ static size_t lay_out(struct progress *progress, const struct stage *stage,
         size_t stride = view_stride(progress->second.in.width, pixel_size);
 
         columns = progress->second.in;
-        progress->between = (struct row_ring){ scratch_claim(&layout, size_mul(count, stride)),
-                                               (ptrdiff_t)stride, 0, count };
+        progress->between = (struct cyclic_rows){ scratch_claim(&layout, size_mul(count, stride)),
+                                                  (ptrdiff_t)stride, 0, count };
     }
     extreme_filter_init(&progress->first, stage, erodes_first ? EXTREME_MIN : EXTREME_MAX,
                         footprint, columns, &layout);
@@ -109,8 +109,8 @@ size_t morphology_scratch_size(const struct stage *stage, const struct morpholog
 
 static void filter_source(struct extreme_filter *filter, void *dst, const struct view *src, int y)
 {
-    struct row_ring rows = { view_at(src, filter->in.x, src->rect.y), src->stride, src->rect.y,
-                             INT_MAX };
+    struct cyclic_rows rows = { view_at(src, filter->in.x, src->rect.y), src->stride, src->rect.y,
+                                INT_MAX };
 
     extreme_filter_row(filter, dst, &rows, y);
 }
@@ -124,8 +124,8 @@ static void filter_twice(struct progress *progress, void *dst, const struct view
     if (y != progress->next_row)
         progress->between_end = max_int(y + tallest.y, 0);
     for (; progress->between_end < bottom; progress->between_end++)
-        filter_source(&progress->first, row_ring_at(&progress->between, progress->between_end), src,
-                      progress->between_end);
+        filter_source(&progress->first, cyclic_rows_at(&progress->between, progress->between_end),
+                      src, progress->between_end);
     extreme_filter_row(&progress->second, dst, &progress->between, y);
     progress->next_row = y + 1;
 }

@@ -21,8 +21,10 @@ void plan_bands(struct plan *plan, struct numbers bands);
 /* Warns if the image is an array whose last channel may be alpha, for what takes it as a band. */
 void plan_warn_of_unsaid_alpha(struct plan *plan);
 
-/* Gives 1 to 4 channels; as many bands stay as they are. Alpha goes by --alpha, and colour by
- * Pillow's gray weights. */
+/*
+ * Gives 1 to 4 channels; as many bands stay as they are. Alpha goes by --alpha, and colour by
+ * Pillow's gray weights.
+ */
 void plan_channels(struct plan *plan, int channels);
 
 /* Picks, repeats and reorders channels into a color_shape; map->in must be the image's count. */

@@ -11,8 +11,7 @@
 
 enum {
     TERM_BITS = 10, /* OpenCV rounds a column's and a row's share of a position to 1/1024 */
-    /* Output is made in tiles, so that the input that a turned row crosses is still in the cache.
-     */
+    /* Output is made in tiles, so that the input which a turned row crosses stays cached. */
     TILE_WIDTH = 256,
     TILE_HEIGHT = 32,
     LONGEST_SIDE = WARP_FARTHEST / PHASES / 2,

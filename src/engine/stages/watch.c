@@ -43,8 +43,7 @@ void plan_watch_range(struct plan *plan)
 
     plan_watch(plan, -margin, 1 + margin,
                "floats outside 0..1, or NaN, were clamped; scale them to 0..1 first, as stretch "
-               "does, or keep them "
-               "as floats (-f tiff, -f npy, tensorize --divide)");
+               "does, or keep them as floats (-f tiff, -f npy, tensorize --divide)");
 }
 
 void plan_clamped_depth(struct plan *plan, enum sample_type type)

@@ -14,7 +14,7 @@ struct short_taps {
 };
 
 /* The scratch: input rows that are already resized across. Row y has slot y % taps. */
-struct row_cache {
+struct resized_rows {
     int held[MOST_TAPS]; /* each slot's row, plus one */
     _Alignas(ARENA_ALIGNMENT) int16_t samples[];
 };
@@ -46,12 +46,12 @@ static void prepare(struct stage *stage, struct plan *plan)
     if (is_cubic)
         resize->rows = axis_bank(plan, &resize->axes.y, region.y, region.height, WEIGHTS_CUBIC);
     stage->scratch_size =
-        size_add(sizeof(struct row_cache),
+        size_add(sizeof(struct resized_rows),
                  size_mul(slot_samples(stage), (size_t)resize->taps * sizeof(int16_t)));
 }
 
 static const int16_t *resized_row(const struct stage *stage, const struct view *src,
-                                  struct row_cache *cache, int y)
+                                  struct resized_rows *cache, int y)
 {
     const struct short_taps *resize = stage->state;
     int slot = y % resize->taps;
