@@ -292,12 +292,12 @@ static const char *const examples[] = {
 const struct step_type step_affine = {
     .name = "affine",
     .manual = {
-        .summary = "translate, rotate, scale, shear, or apply a matrix",
+        .summary = "rotate, shift, scale or shear, or apply a matrix",
         .description =
-            "--translate, --rotate, --scale and --shear act in the order typed, each as often as it "
-            "is typed, about the centre ((W-1)/2, (H-1)/2). --matrix maps source to output about "
-            "the origin, which is the centre of the top left pixel. Six numbers are OpenCV's 2x3 "
-            "matrix. Nine are T in [x y 1] T, row by row, and may hold a perspective:\n\n"
+            "--translate, --rotate, --scale and --shear act in the order typed, each as often as "
+            "it is typed, about the centre ((W-1)/2, (H-1)/2). --matrix maps source to output "
+            "about the origin, which is the centre of the top left pixel. Six numbers are OpenCV's "
+            "2x3 matrix. Nine are T in [x y 1] T, row by row, and may hold a perspective:\n\n"
             "  a,b,c,d,e,f        x' = ax + by + c,  y' = dx + ey + f\n"
             "  a,b,c,d,e,f,g,h,i  x' = (ax + dy + g) / w,  y' = (bx + ey + h) / w,\n"
             "                     w = cx + fy + i\n\n"
@@ -308,9 +308,11 @@ const struct step_type step_affine = {
             "--like pillow samples as Pillow, and so torchvision on Pillow images, does: at exact "
             "positions, with a = -1, and rounding down. What lies outside is --fill, with no blend "
             "at the edge. Its bilinear and bicubic are slower.\n\n"
-            "Otherwise each tap outside the image reads --fill (constant), the edge (replicate: aa|abc) or "
-            "its mirror image (reflect: cb|abc). " FILL_MANUAL,
-        .matches = "OpenCV 4.13 warpAffine; bicubic within 1. With --like pillow, Pillow's rotate and affine transform: nearest exactly, up to 8192 pixels a side, and the others within 1 where there is no alpha",
+            "Otherwise each tap outside the image reads --fill (constant), the edge (replicate: "
+            "aa|abc) or its mirror image (reflect: cb|abc). " FILL_MANUAL,
+        .matches = "OpenCV 4.13 warpAffine; bicubic within 1. With --like pillow, Pillow's "
+                   "rotate and affine transform: nearest exactly, up to 8192 pixels a side, and "
+                   "the others within 1 where there is no alpha",
         .examples = examples,
     },
     .params = params,

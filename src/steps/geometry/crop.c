@@ -140,7 +140,7 @@ static const char *const examples[] = {
 const struct step_type step_crop = {
     .name = "crop",
     .manual = {
-        .summary = "keep a rectangle",
+        .summary = "cut out a rectangle",
         .description =
             "--center starts at (side - kept) / 2. A half is rounded to even, as in torchvision, "
             "or with --round floor down, as in Hugging Face's processors.\n\n"

@@ -131,7 +131,7 @@ static const char *const examples[] = {
 const struct step_type step_pad = {
     .name = "pad",
     .manual = {
-        .summary = "put the image on a larger canvas",
+        .summary = "add a border, up to a size or a square",
         .description =
             "Where the image is centred, the odd pixel goes after it: to the right, or below. A "
             "side that is already long enough stays as it is; add crop --center for one exact "

@@ -153,7 +153,7 @@ static const char *const examples[] = {
 const struct step_type step_erase = {
     .name = "erase",
     .manual = {
-        .summary = "fill a random rectangle, or a given one",
+        .summary = "paint over a random rectangle, or a given one",
         .description =
             "Draws an area, uniform within --scale, and a ratio, uniform in its logarithm. The "
             "first of ten such rectangles that is smaller than the image both ways gets a random "

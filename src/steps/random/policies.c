@@ -215,8 +215,7 @@ static void draw_operation(struct draw *draw, const struct policy *policy,
     }
 }
 
-/* Only the moves take bands, and whether an image fails or keeps them must not be left to chance.
- */
+/* Only the moves take bands, and chance must not decide whether an image fails or keeps them. */
 static void keep_only_colors(struct draw *draw)
 {
     if (!shape_has_bands(draw->plan->shape))
@@ -272,7 +271,7 @@ static const char *const rand_examples[] = {
 const struct step_type step_rand_augment = {
     .name = "rand-augment",
     .manual = {
-        .summary = "apply a few random operations, all at one strength",
+        .summary = "make a few random changes, as RandAugment does",
         .description =
             "Each operation is one of fourteen, all equally likely, and may come again. Magnitude "
             "0 does least, the last one reaches the limit below, and either direction is as "
@@ -307,7 +306,7 @@ static const char *const trivial_examples[] = {
 const struct step_type step_trivial_augment = {
     .name = "trivial-augment",
     .manual = {
-        .summary = "apply one random operation, at a random strength",
+        .summary = "make one random change, as TrivialAugment does",
         .description =
             "One of the operations of rand-augment, at a magnitude that is uniform too. The "
             "limits are wider: a shear by 0.99, a shift by 32 pixels, a turn by 135 degrees, a "

@@ -126,7 +126,7 @@ static const char *const examples[] = {
 const struct step_type step_random_crop = {
     .name = "random-crop",
     .manual = {
-        .summary = "keep a random rectangle, and resize it",
+        .summary = "cut out a random rectangle, and resize it",
         .description =
             "Draws an area, uniform within --scale, and a ratio, uniform in its logarithm. The "
             "first of ten such rectangles that fits the image gets a random place. If none fits, "

@@ -241,8 +241,8 @@ const struct step_type step_resize_bicubic = {
             "that.\n\n"
             "Given a 4-D .npy or .safetensors tensor in f32, f16 or bf16, it resizes every "
             "channel of N x C x H x W.",
-        .matches = "torch.nn.functional.interpolate with mode=\"bicubic\" on floats, within 1 level "
-                   "(on uint8 tensors PyTorch rounds and clamps between its two passes)",
+        .matches = "torch.nn.functional.interpolate with mode=\"bicubic\" on floats, within 1 "
+                   "level (on uint8 tensors PyTorch rounds and clamps between its two passes)",
         .examples = (const char *const[]){
             "imgpre resize-bicubic --scale 2 photo.jpg -o doubled.png",
             "imgpre resize-bicubic --size 64x48 --align-corners x.npy -o resized.npy",

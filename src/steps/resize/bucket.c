@@ -108,7 +108,7 @@ static const char *const examples[] = {
 const struct step_type step_bucket = {
     .name = "bucket",
     .manual = {
-        .summary = "bring each image to one of a few sizes of like area",
+        .summary = "resize and crop to the nearest of a few aspect ratios",
         .description =
             "For training on batches of one size without stretching. The buckets are the sizes "
             "whose sides are multiples, and of which neither could grow without the area passing "
