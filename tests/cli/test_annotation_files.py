@@ -184,6 +184,12 @@ def test_a_folder_of_two_kinds_or_of_none_is_refused(here):
     assert "both .txt and .xml" in convert("labels", status=2)
 
 
+@pytest.mark.parametrize("name", ["a.txt", "a.xml", "data.yaml"])
+def test_one_file_of_yolo_or_voc_points_to_its_folder(name, here):
+    write(here / name, "names: [cat]")
+    assert "name the folder" in convert(name, status=2)
+
+
 def test_a_quoted_category_id_still_matches_its_objects(here):
     objects = {"a.png": [BOX | {"category_id": "7"}]}
     write_coco(here / "in.json", objects, categories=[{"id": "7", "name": "cat"}])

@@ -423,3 +423,14 @@ def test_two_spellings_of_a_folder_are_one_class():
 def test_a_list_may_tell_apart_characters_that_unicode_calls_equal():
     tensorize(["a.pgm", "b.pgm"], "a.pgm,\u2126\nb.pgm,\u03a9\n", "\u03a9\n\u2126\n")
     assert ids() == [1, 0]
+
+
+def test_the_sets_of_a_split_draw_a_warning_as_classes():
+    assert "'train' and 'val' for classes" in tensorize(["train/cat/1.pgm", "val/cat/2.pgm"])
+    assert "for classes" not in tensorize(["truck/1.pgm"])
+
+
+def test_a_folder_is_no_list_of_classes():
+    tensorize(IN_FOLDERS)
+    result = run("tensorize", "--labels", "dirs", "--classes", "in", "in", "-o", "y.npy", status=2)
+    assert "one class a line" in result.stderr

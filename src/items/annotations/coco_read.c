@@ -173,9 +173,10 @@ static const struct json_node *filled_member(const struct json_node *record, con
 {
     const struct json_node *member = json_member(record, key);
 
-    if (!member || member->type == JSON_NUMBER)
-        return member;
-    return member->first || (member->string && *member->string) ? member : NULL;
+    if (member && member->type != JSON_NUMBER && !member->first &&
+        !(member->string && *member->string))
+        return NULL;
+    return member;
 }
 
 static enum imgpre_status read_crowd(const struct record_reader *reader,

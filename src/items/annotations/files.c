@@ -51,7 +51,7 @@ static enum imgpre_status read_member(const struct member *member, size_t limit,
                                       struct imgpre_error *error)
 {
     if (member->size > limit)
-        return fail(error, IMGPRE_ERR_LIMIT, "it is past the limit of %zu MB", limit >> 20);
+        return fail_too_long(error, limit);
     TRY(member_open(member, source, error));
 
     void *room = buffer_extend(bytes, (size_t)source->size);

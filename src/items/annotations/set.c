@@ -88,6 +88,13 @@ static enum imgpre_status read_coco_file(struct annotation_set *set,
                            error);
 }
 
+/* An image's own file, or Ultralytics' data.yaml. */
+static bool is_part_of_yolo_or_voc(const char *path)
+{
+    return path_ends_with(path, ".txt") || path_ends_with(path, ".xml") ||
+           path_ends_with(path, ".yaml") || path_ends_with(path, ".yml");
+}
+
 enum imgpre_status annotation_set_open(struct annotation_set *set,
                                        const struct annotation_options *options,
                                        const struct item_list *items,
@@ -116,9 +123,9 @@ enum imgpre_status annotation_set_open(struct annotation_set *set,
     }
     if (set->archive ? !path_ends_with(set->path, ".json") : is_folder(set->path))
         return open_folder(set, items, observer, error);
-    if (path_ends_with(set->path, ".txt") || path_ends_with(set->path, ".xml"))
+    if (is_part_of_yolo_or_voc(set->path))
         return fail(error, IMGPRE_ERR_ARGUMENT,
-                    "%s: for YOLO and VOC, name the folder of such files", set->path);
+                    "%s: for YOLO and VOC, name the folder of the .txt or .xml files", set->path);
     TRY(read_coco_file(set, observer, error));
     return coco_names_index(&set->names, &set->coco, items, error);
 }

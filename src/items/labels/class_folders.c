@@ -8,6 +8,7 @@
 
 #include "base/size.h"
 #include "io/file_id.h"
+#include "io/text/csv.h"
 #include "io/text/unicode.h"
 
 enum { MOST_NAMED_FOLDERS = 10 };
@@ -83,6 +84,16 @@ static void warn_of_decomposed_order(const struct class_list *classes,
     buffer_free(&spares[1]);
 }
 
+static bool are_named_as_sets(const struct class_list *classes)
+{
+    for (size_t id = 0; id < class_list_count(classes); id++) {
+        if (!csv_is_word(class_list_name(classes, id),
+                         "train training val valid validation dev test testing"))
+            return false;
+    }
+    return true;
+}
+
 enum imgpre_status class_folders_list(const struct name_set *used, const struct item_list *items,
                                       struct class_list *classes, const struct observer *observer,
                                       struct imgpre_error *error)
@@ -100,6 +111,11 @@ enum imgpre_status class_folders_list(const struct name_set *used, const struct 
                     "class folders as --root (in an archive, as the input: data.zip/train), or "
                     "give --classes",
                     class_list_name(classes, 0));
+    if (are_named_as_sets(classes))
+        observer_warn(observer, NULL,
+                      "--labels dirs takes '%s' and '%s' for classes; if the class folders lie in "
+                      "them, give one of them as the input",
+                      class_list_name(classes, 0), class_list_name(classes, 1));
     return IMGPRE_OK;
 }
 

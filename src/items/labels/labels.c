@@ -38,6 +38,11 @@ static enum imgpre_status read_files(struct labels *labels, struct imgpre_error 
 
     if (options->classes && options->label_type == LABEL_FLOAT)
         return fail(error, IMGPRE_ERR_ARGUMENT, "--label-type float has no --classes");
+    if (options->classes && is_folder(options->classes))
+        return fail(error, IMGPRE_ERR_ARGUMENT,
+                    "--classes: %.200s is a folder; give a file with one class a line, or an "
+                    "earlier tensor's .json",
+                    options->classes);
     if (options->classes)
         TRY(class_list_read(&labels->classes, options->classes, error));
     if (options->labels && strcmp(options->labels, "dirs") != 0)
