@@ -41,6 +41,14 @@ def tensorize(*args, **options):
     return labels, json.loads(Path("x.npy.json").read_text())["classes"]
 
 
+def test_a_class_file_that_gives_way_takes_no_room_in_the_index(images):
+    for name in images:
+        Path("in", name).with_suffix(".cls").write_text("7")
+    printed = json.loads(run(*BY_THREE, "--with", "cls", "--json").stdout)
+    sizes = [entry["filesize"] for entry in printed["shardlist"]]
+    assert sizes == [shard.stat().st_size for shard in shards()]
+
+
 def test_shards_hold_the_original_bytes_with_names_and_labels(images):
     printed = run(*BY_THREE, "--json", "--manifest", "m.jsonl").stdout
     found = members()

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import shutil
 from collections import Counter
 
@@ -169,8 +170,18 @@ def test_each_set_keeps_the_names_of_the_classes(dataset, tmp_path):
     names = "".join(f"class {i}\n" for i in range(10))
     (tmp_path / "labels/classes.txt").write_text(names)
     split("in --annotations labels --annotations-out out/labels -o out/in")
-    for name in ["train", "val"]:
+    for name in ["train", "val", "."]:
         assert (tmp_path / "out/labels" / name / "classes.txt").read_text() == names
+
+
+def test_what_a_killed_split_has_left_is_removed(dataset, tmp_path):
+    split("in -o out")
+    before = snapshot(tmp_path / "out")
+    leftover = tmp_path / "out/train/dog/.imgpre-tmp-00000000-1-0"
+    leftover.touch()
+    os.utime(leftover, (0, 0))
+    split("in -o out")
+    assert snapshot(tmp_path / "out") == before
 
 
 def test_from_an_archive(dataset, tmp_path):

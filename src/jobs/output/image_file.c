@@ -15,11 +15,7 @@ enum imgpre_status write_image_file(const char *path, const struct image *image,
         status = output_open(&output, path, output_flags, error);
     if (status == IMGPRE_OK)
         status = encode_run(&worker, encoding, &output.sink);
-    if (output.sink.write_errno)
-        status = output_fail(&output, output.sink.write_errno, error);
-    if (status == IMGPRE_OK)
-        status = output_publish(&output, error);
-    output_discard(&output);
+    status = output_finish(&output, status, error);
     worker_free(&worker);
     return status;
 }

@@ -13,17 +13,16 @@
 /* A script that writes a million files one run at a time must not read their folder each time. */
 enum { LONE_FILE_SWEEP = 4096 };
 
-static bool names_descriptor(const char *path)
+static bool names_standard_output(const char *path)
 {
-    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0 ||
-           strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0;
+    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
 }
 
 bool output_is_stream(const char *path)
 {
     struct stat file;
 
-    return names_descriptor(path) ||
+    return names_standard_output(path) || strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0 ||
            (stat(path, &file) == 0 && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode));
 }
 
@@ -69,8 +68,7 @@ static int open_temporary(struct output *output)
         errno = make_parent_folders(path);
         fd = errno == 0 ? temporary_create(&output->temporary, path) : -1;
     }
-    /* Only root may give a file away, and some file systems have no modes: both are best efforts.
-     */
+    /* Either may fail: only root can give a file away, and some file systems have no modes. */
     if (fd >= 0 && exists && S_ISREG(old.st_mode))
         fchmod(fd, old.st_mode & (fchown(fd, old.st_uid, old.st_gid) == 0 ? 07777 : 0777));
     return fd;
@@ -78,7 +76,7 @@ static int open_temporary(struct output *output)
 
 static int open_stream(const char *path)
 {
-    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
+    if (names_standard_output(path))
         return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
     return open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
 }
@@ -113,8 +111,8 @@ enum imgpre_status output_open(struct output *output, const char *path, unsigned
     return IMGPRE_OK;
 }
 
-static enum imgpre_status name_failure(const struct output *output, enum imgpre_status status,
-                                       struct imgpre_error *error)
+enum imgpre_status output_blame(const struct output *output, enum imgpre_status status,
+                                struct imgpre_error *error)
 {
     return output->sink.write_errno ? output_fail(output, output->sink.write_errno, error) : status;
 }
@@ -122,7 +120,7 @@ static enum imgpre_status name_failure(const struct output *output, enum imgpre_
 enum imgpre_status output_write(struct output *output, const void *data, size_t size,
                                 struct imgpre_error *error)
 {
-    return name_failure(output, sink_write(&output->sink, data, size, error), error);
+    return output_blame(output, sink_write(&output->sink, data, size, error), error);
 }
 
 enum imgpre_status output_write_at(const struct output *output, const void *data, size_t size,
@@ -145,7 +143,7 @@ enum imgpre_status output_flush(struct output *output, struct imgpre_error *erro
 {
     if (!output->is_open)
         return IMGPRE_OK;
-    TRY(name_failure(output, sink_flush(&output->sink, error), error));
+    TRY(output_blame(output, sink_flush(&output->sink, error), error));
     if (!output->temporary.is_listed)
         return IMGPRE_OK;
     if ((output->flags & OUTPUT_SYNC) && fsync(output->sink.fd) != 0)
@@ -205,6 +203,16 @@ void output_discard(struct output *output)
     output->is_open = false;
 }
 
+enum imgpre_status output_finish(struct output *output, enum imgpre_status status,
+                                 struct imgpre_error *error)
+{
+    if (status == IMGPRE_OK)
+        return output_publish(output, error);
+    status = output_blame(output, status, error);
+    output_discard(output);
+    return status;
+}
+
 enum imgpre_status output_put(const char *path, const struct buffer *contents, unsigned flags,
                               struct imgpre_error *error)
 {
@@ -212,13 +220,8 @@ enum imgpre_status output_put(const char *path, const struct buffer *contents, u
 
     TRY(buffer_status(contents, error));
     TRY(output_open(&output, path, flags, error));
-
-    enum imgpre_status status = output_write(&output, contents->data, contents->size, error);
-
-    if (status == IMGPRE_OK)
-        return output_publish(&output, error);
-    output_discard(&output);
-    return status;
+    return output_finish(&output, output_write(&output, contents->data, contents->size, error),
+                         error);
 }
 
 enum imgpre_status output_link(const char *path, const char *target, struct imgpre_error *error)

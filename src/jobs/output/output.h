@@ -11,8 +11,7 @@
 
 enum output_flags {
     OUTPUT_SYNC = 1, /* flush to disk before publishing */
-    /* One of many in a folder: a link of that name is replaced, and the caller sweeps the folder.
-     */
+    /* One of many in a folder: it replaces a link of its name, and the caller does the sweep. */
     OUTPUT_ITEM = 2,
 };
 
@@ -51,6 +50,10 @@ enum imgpre_status output_share_at(struct output *output, const void *data, size
 /* Reports errno `number` for this output. */
 enum imgpre_status output_fail(const struct output *output, int number, struct imgpre_error *error);
 
+/* For what has written to the sink itself: if the file refused a write, that is the failure. */
+enum imgpre_status output_blame(const struct output *output, enum imgpre_status status,
+                                struct imgpre_error *error);
+
 /* Finishes every write, so that a full disk shows now. output_publish includes this. */
 enum imgpre_status output_flush(struct output *output, struct imgpre_error *error);
 
@@ -59,6 +62,10 @@ enum imgpre_status output_publish(struct output *output, struct imgpre_error *er
 
 /* Closes the output, and removes what was not published. Safe at any time. */
 void output_discard(struct output *output);
+
+/* One of those two, by the `status` of the writing. */
+enum imgpre_status output_finish(struct output *output, enum imgpre_status status,
+                                 struct imgpre_error *error);
 
 /* Opens, writes and publishes. */
 enum imgpre_status output_put(const char *path, const struct buffer *contents, unsigned flags,

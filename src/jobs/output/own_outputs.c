@@ -37,7 +37,7 @@ static enum imgpre_status find_made(struct survey *survey, uint64_t recipe,
         TRY(buffer_status(&survey->path, error));
         if ((recipe == ANY_RECIPE || entry->recipe == recipe) &&
             stat(survey->path.data, &file) == 0 &&
-            (entry->stamp == 0 || entry->size == (uint64_t)file.st_size))
+            (entry->stamp == BEING_REPLACED || entry->size == (uint64_t)file.st_size))
             guard_add(&survey->made, survey->path.data);
     }
     return buffer_status(&survey->made.ids, error);

@@ -8,9 +8,12 @@
 
 #include "base/buffer.h"
 
+/* The stamp that a file is noted with before it is published. */
+enum { BEING_REPLACED = 0 };
+
 struct record_entry {
     uint64_t recipe; /* a hash of how it was made */
-    uint64_t stamp;  /* of what it was made from; 0 while it is being replaced */
+    uint64_t stamp;  /* of what it was made from */
     uint64_t count;  /* of the files that were made from that */
     uint64_t size;
     const char *name; /* its path from the record's folder; under --in-place, its real path */

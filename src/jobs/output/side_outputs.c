@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "items/annotations/yolo.h"
+#include "jobs/output/piece_output.h"
 
 static enum imgpre_status open_coco(struct side_outputs *outputs, struct imgpre_error *error)
 {
@@ -53,7 +54,6 @@ enum imgpre_status side_outputs_open(struct side_outputs *outputs, struct imgpre
 static enum imgpre_status claim(struct side_outputs *outputs, struct task *task, const char *path)
 {
     size_t files = outputs->files.count;
-    size_t folders = outputs->folders.count;
     size_t number;
 
     TRY(name_set_add(&outputs->files, path, strlen(path), &number, &task->error));
@@ -62,10 +62,7 @@ static enum imgpre_status claim(struct side_outputs *outputs, struct task *task,
                             "%.400s is taken by another; rename one, or run them apart", path);
         return IMGPRE_OK;
     }
-    TRY(name_set_add(&outputs->folders, path, (size_t)(path_base(path) - path), &number,
-                     &task->error));
-    if (number == folders)
-        temporaries_sweep(path, SIZE_MAX);
+    TRY(temporaries_sweep_once(&outputs->folders, path, &task->error));
     return outputs->protect(outputs->context, path, &task->error);
 }
 
@@ -92,28 +89,12 @@ enum imgpre_status side_outputs_commit(struct side_outputs *outputs, struct task
     return IMGPRE_OK;
 }
 
-static enum imgpre_status write_side_file(const struct side_outputs *outputs, struct task *task,
-                                          const struct side_file *file, struct output *output)
-{
-    struct span bytes;
-
-    TRY(output_open(output, file->path, outputs->flags | OUTPUT_ITEM, &task->error));
-    for (uint64_t done = 0; done < file->piece.size; done += bytes.size) {
-        TRY(sample_read_some(&task->sample, &file->piece, done, &bytes, &task->error));
-        TRY(output_write(output, bytes.data, bytes.size, &task->error));
-    }
-    return output_publish(output, &task->error);
-}
-
 enum imgpre_status side_outputs_store(const struct side_outputs *outputs, struct task *task)
 {
     for (size_t i = 0; i < sample_side_file_count(&task->sample); i++) {
-        struct output output = { 0 };
-        enum imgpre_status status =
-            write_side_file(outputs, task, sample_side_file(&task->sample, i), &output);
+        const struct side_file *file = sample_side_file(&task->sample, i);
 
-        output_discard(&output);
-        TRY(status);
+        TRY(piece_put(task, &file->piece, file->path, outputs->flags | OUTPUT_ITEM));
     }
     return IMGPRE_OK;
 }

@@ -18,15 +18,18 @@ struct fields {
     const char *bad_key;
 };
 
+static void expect(struct fields *fields, const char *key, bool is_right)
+{
+    if (!is_right && !fields->bad_key)
+        fields->bad_key = key;
+}
+
 static const cJSON *field(struct fields *fields, const char *key, cJSON_bool (*is)(const cJSON *))
 {
     const cJSON *value = cJSON_GetObjectItemCaseSensitive(fields->object, key);
 
-    if (is(value))
-        return value;
-    if (!fields->bad_key)
-        fields->bad_key = key;
-    return NULL;
+    expect(fields, key, is(value));
+    return is(value) ? value : NULL;
 }
 
 static bool has(const struct fields *fields, const char *key)
@@ -34,12 +37,6 @@ static bool has(const struct fields *fields, const char *key)
     const cJSON *value = cJSON_GetObjectItemCaseSensitive(fields->object, key);
 
     return value && !cJSON_IsNull(value);
-}
-
-static void expect(struct fields *fields, const char *key, bool is_right)
-{
-    if (!is_right && !fields->bad_key)
-        fields->bad_key = key;
 }
 
 static const char *read_text(struct fields *fields, const char *key)
@@ -153,7 +150,7 @@ static void read_tensor(struct fields *fields, struct sidecar *sidecar)
     sidecar->channels = read_numbers(fields, "mean", scaling->mean, MAX_CHANNELS);
     expect(fields, "std",
            read_numbers(fields, "std", scaling->std, MAX_CHANNELS) == sidecar->channels);
-    if (has(fields, "any_channels") && read_flag(fields, "any_channels"))
+    if (read_flag(fields, "any_channels"))
         sidecar->channels = 0;
     for (int c = 1; sidecar->channels == 0 && c < MAX_CHANNELS; c++) {
         scaling->mean[c] = scaling->mean[0];
@@ -299,8 +296,7 @@ enum imgpre_status sidecar_check_recipe(const struct sidecar *old, const struct 
     if (old->fingerprint != wanted->fingerprint)
         return fail(error, IMGPRE_ERR_ARGUMENT,
                     "%.400s: a file that the recipe reads, or how it is read, has changed since "
-                    "the outputs were made; "
-                    "drop --resume to replace them, or choose another -o",
+                    "the outputs were made; drop --resume to replace them, or choose another -o",
                     path);
     return IMGPRE_OK;
 }

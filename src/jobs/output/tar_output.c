@@ -1,13 +1,5 @@
 #include "jobs/output/tar_output.h"
 
-static enum imgpre_status name_failure(const struct tar_output *tar, enum imgpre_status status,
-                                       struct imgpre_error *error)
-{
-    int number = tar->output.sink.write_errno;
-
-    return number ? output_fail(&tar->output, number, error) : status;
-}
-
 enum imgpre_status tar_output_open(struct tar_output *tar, const char *path, unsigned flags,
                                    struct imgpre_error *error)
 {
@@ -15,28 +7,17 @@ enum imgpre_status tar_output_open(struct tar_output *tar, const char *path, uns
     return tar_writer_open(&tar->writer, &tar->output.sink, error);
 }
 
-static enum imgpre_status add(struct tar_output *tar, const char *name, struct span bytes,
-                              bool is_companion, struct imgpre_error *error)
-{
-    TRY(name_failure(tar, tar_writer_add(&tar->writer, name, bytes, is_companion, error), error));
-    return tar->output.temporary.is_listed ? IMGPRE_OK : output_flush(&tar->output, error);
-}
-
 enum imgpre_status tar_output_add(struct tar_output *tar, const char *name, struct span bytes,
-                                  struct imgpre_error *error)
+                                  bool is_companion, struct imgpre_error *error)
 {
-    return add(tar, name, bytes, false, error);
-}
-
-enum imgpre_status tar_output_add_companion(struct tar_output *tar, const char *name,
-                                            struct span bytes, struct imgpre_error *error)
-{
-    return add(tar, name, bytes, true, error);
+    TRY(output_blame(&tar->output, tar_writer_add(&tar->writer, name, bytes, is_companion, error),
+                     error));
+    return tar->output.temporary.is_listed ? IMGPRE_OK : output_flush(&tar->output, error);
 }
 
 enum imgpre_status tar_output_publish(struct tar_output *tar, struct imgpre_error *error)
 {
-    TRY(name_failure(tar, tar_writer_finish(&tar->writer, error), error));
+    TRY(output_blame(&tar->output, tar_writer_finish(&tar->writer, error), error));
     tar_writer_close(&tar->writer);
     return output_publish(&tar->output, error);
 }

@@ -15,13 +15,9 @@ struct tar_output {
 enum imgpre_status tar_output_open(struct tar_output *tar, const char *path, unsigned flags,
                                    struct imgpre_error *error);
 
-/* A stream passes each member on at once. */
+/* As tar_writer_add. A stream passes each member on at once. */
 enum imgpre_status tar_output_add(struct tar_output *tar, const char *name, struct span bytes,
-                                  struct imgpre_error *error);
-
-/* The same for a file that belongs to an image, and must not be read back as one. */
-enum imgpre_status tar_output_add_companion(struct tar_output *tar, const char *name,
-                                            struct span bytes, struct imgpre_error *error);
+                                  bool is_companion, struct imgpre_error *error);
 
 /* Ends the tar, gives it its name and closes it. */
 enum imgpre_status tar_output_publish(struct tar_output *tar, struct imgpre_error *error);

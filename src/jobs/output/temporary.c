@@ -186,3 +186,20 @@ void temporaries_sweep(const char *path, size_t most_entries)
     }
     closedir(folder);
 }
+
+enum imgpre_status temporaries_sweep_once(struct name_set *swept, const char *path,
+                                          struct imgpre_error *error)
+{
+    size_t number;
+
+    pthread_mutex_lock(&registry.lock);
+
+    size_t known = swept->count;
+    enum imgpre_status status =
+        name_set_add(swept, path, (size_t)(path_base(path) - path), &number, error);
+
+    pthread_mutex_unlock(&registry.lock);
+    if (status == IMGPRE_OK && number == known)
+        temporaries_sweep(path, SIZE_MAX);
+    return status;
+}

@@ -6,6 +6,7 @@
 #define JOBS_OUTPUT_TEMPORARY_H
 
 #include "base/buffer.h"
+#include "base/name_set.h"
 
 #define TEMPORARY_PREFIX ".imgpre-tmp-"
 #define LOCK_PREFIX TEMPORARY_PREFIX "lock-"
@@ -17,8 +18,7 @@ struct temporary {
     struct temporary *previous, *next;
 };
 
-/* Creates and locks a file in the same folder as `path`. Returns its descriptor, or -1 and errno.
- */
+/* Creates and locks a file beside `path`. Returns its descriptor, or -1 and errno. */
 int temporary_create(struct temporary *temporary, const char *path);
 
 /* In place of that, for a locked file that the caller has made, and named with LOCK_PREFIX. */
@@ -32,5 +32,9 @@ void temporaries_abandon(void);
 
 /* Removes what killed runs left in the folder of `path`, among its first `most_entries`. */
 void temporaries_sweep(const char *path, size_t most_entries);
+
+/* Sweeps that whole folder, unless it is among `swept`, which it joins. Threads may share a set. */
+enum imgpre_status temporaries_sweep_once(struct name_set *swept, const char *path,
+                                          struct imgpre_error *error);
 
 #endif

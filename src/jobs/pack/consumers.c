@@ -11,8 +11,7 @@ void image_endings_note(struct image_endings *endings, const char *ending)
         snprintf(endings->second, sizeof endings->second, "%s", ending);
 }
 
-/* Both take an extension for a field's name, and load_dataset learns its fields from five samples.
- */
+/* Both readers name a field by its extension, and load_dataset looks at only five samples. */
 void warn_of_mixed_formats(const struct image_endings *endings, const struct observer *observer)
 {
     struct imgpre_error note;

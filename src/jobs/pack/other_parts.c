@@ -19,8 +19,11 @@ static enum imgpre_status check_index(const char *path, const struct shard_index
 {
     const char *what = NULL;
     cJSON *root;
+    enum imgpre_status status = json_read(path, &root, error);
 
-    TRY(json_read(path, &root, error));
+    /* A part removes its index when it starts again, which may be now. */
+    if (status != IMGPRE_OK)
+        return status == IMGPRE_ERR_MEMORY || is_regular_file(path) ? status : IMGPRE_OK;
     if (differs(root, "contents", index->contents))
         what = "their sizes or bytes";
     if (differs(root, "inputs", index->inputs))

@@ -1,5 +1,4 @@
-/* The parts of one set of shards must be made from the same inputs, or items are lost or doubled.
- */
+/* The parts of a set of shards must be made from the same inputs, or items are lost or doubled. */
 #ifndef JOBS_PACK_OTHER_PARTS_H
 #define JOBS_PACK_OTHER_PARTS_H
 

@@ -79,8 +79,14 @@ static enum imgpre_status add_text(struct pack_job *job, struct task *task,
 
     name_member(name, task, result, ending);
     TRY(buffer_status(text, &task->error));
-    return tar_output_add(&job->set.tar, name, (struct span){ text->data, text->size },
+    return tar_output_add(&job->set.tar, name, (struct span){ text->data, text->size }, false,
                           &task->error);
+}
+
+/* Another tool's label gives way to the one that is written. */
+static bool is_packed(const struct task *task, const struct piece *piece)
+{
+    return !label_exists(&task->label) || strcmp(piece->ending, "cls") != 0;
 }
 
 static enum imgpre_status add_piece(struct pack_job *job, struct task *task,
@@ -90,13 +96,11 @@ static enum imgpre_status add_piece(struct pack_job *job, struct task *task,
     char name[PATH_MAX];
     struct span bytes;
 
-    /* Another tool's label gives way to the one that is written. */
-    if (label_exists(&task->label) && strcmp(piece->ending, "cls") == 0)
+    if (!is_packed(task, piece))
         return IMGPRE_OK;
     TRY(sample_read(&task->sample, piece, &bytes, &task->error));
     name_member(name, task, result, piece->ending);
-    return index == 0 ? tar_output_add(&job->set.tar, name, bytes, &task->error)
-                      : tar_output_add_companion(&job->set.tar, name, bytes, &task->error);
+    return tar_output_add(&job->set.tar, name, bytes, index > 0, &task->error);
 }
 
 /* Our note gives way to the sample's own JSON. */
@@ -124,8 +128,11 @@ static enum imgpre_status add_sample(struct pack_job *job, struct task *task,
     uint64_t size =
         tar_member_size(job->note.size) + (has_label ? tar_member_size(job->label.size) : 0);
 
-    for (size_t i = 0; i < result->piece_count; i++)
-        size += tar_member_size(sample_piece(&task->sample, result, i)->size);
+    for (size_t i = 0; i < result->piece_count; i++) {
+        const struct piece *piece = sample_piece(&task->sample, result, i);
+
+        size += is_packed(task, piece) ? tar_member_size(piece->size) : 0;
+    }
     TRY(shard_set_place(&job->set, task->position, size, &has_place, &task->error));
     if (!has_place) {
         task->status = fail(&task->error, IMGPRE_ERR_DATA,
@@ -232,6 +239,7 @@ static enum imgpre_status warn_of_collisions(const struct pack_job *job, struct 
     const struct observer *observer = job->batch->observer;
     enum imgpre_status status = placement_check(&names, error);
 
+    placement_free(&names);
     if (status != IMGPRE_ERR_ARGUMENT)
         return status;
     error_prefix(error, "unpack will refuse these shards");

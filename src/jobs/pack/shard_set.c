@@ -85,6 +85,7 @@ static enum imgpre_status publish_shard(struct shard_set *set, struct imgpre_err
         return tar_output_publish(&set->tar, error);
 
     struct record_entry entry = { .recipe = set->recipe,
+                                  .stamp = BEING_REPLACED,
                                   .count = 1,
                                   .name = path_base(last_shard(set)->path) };
 

@@ -6,6 +6,8 @@
 
 #include "base/arena.h"
 
+const char *const set_names[MOST_SETS] = { "train", "val", "test" };
+
 /* How many more items of one class each set should get. A large group may overdraw it. */
 struct quota {
     int64_t room[MOST_SETS];

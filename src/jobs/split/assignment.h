@@ -6,6 +6,8 @@
 
 enum { MOST_SETS = 3 };
 
+extern const char *const set_names[MOST_SETS];
+
 struct ratios {
     int count;
     double shares[MOST_SETS]; /* they sum to 1 */

@@ -4,28 +4,29 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/path.h"
 #include "batch/companion_pieces.h"
 #include "io/file_id.h"
-#include "io/text/text_file.h"
+#include "jobs/output/piece_output.h"
 #include "jobs/output/placement.h"
-#include "jobs/write/piece_files.h"
-
-const char *const set_names[MOST_SETS] = { "train", "val", "test" };
+#include "jobs/split/set_files.h"
 
 struct split_job {
     struct runner *runner;
     struct batch *batch;
     struct split *split;
+    struct set_files files;
+    struct name_set swept;
 };
 
 /* A file to make. A task's are listed in task->data. */
 struct delivery {
     const char *path;
-    const char *original;  /* NULL unless it is a file of its own */
-    const char *target;    /* of a link; NULL for a copy */
-    uint64_t offset, size; /* of a copy, in the spool */
+    const char *original; /* NULL unless it is a file of its own */
+    const char *target;   /* of a link; NULL for a copy */
+    struct piece copy;
 };
 
 /* Which of an item's files, and where it goes. */
@@ -82,8 +83,8 @@ static enum imgpre_status deliver(const struct split_job *job, struct task *task
                                   struct source *source)
 {
     struct delivery delivery = { .original = original,
-                                 .offset = task->sample.spool.sink.size,
-                                 .size = source->size };
+                                 .copy = { .offset = task->sample.spool.sink.size,
+                                           .size = source->size } };
     char real[PATH_MAX];
 
     TRY(name_delivery(job, task, address, &delivery));
@@ -128,25 +129,43 @@ static enum imgpre_status deliver_mask(const struct split_job *job, struct task 
                    mask.path, &task->mask->source);
 }
 
+/* The images keep their bytes, so only the name changes: to the one within the set's folder. */
+static enum imgpre_status read_coco_records(const struct split_job *job, struct task *task)
+{
+    const struct lot *lot = &job->split->survey->lots[task->position];
+    struct annotations *annotations = task->state;
+    const char *path;
+
+    TRY(annotation_set_read(&job->batch->annotator.set, &task->item, lot->size, &task->sample.arena,
+                            annotations, &path, &task->error));
+    annotations->size = lot->size;
+    annotations->file_name = strchr(task_last_result(task)->output, '/') + 1;
+    return IMGPRE_OK;
+}
+
 /* An image without such a file has no objects. */
 static enum imgpre_status deliver_annotations(const struct split_job *job, struct task *task)
 {
     const struct annotation_set *set = &job->batch->annotator.set;
-    const char *root = job->split->annotations_out;
     const char *path = set->path ? annotation_set_path(set, &task->item) : NULL;
 
     if (!path)
         return IMGPRE_OK;
 
-    struct address address = { root ? root : job->batch->options->output,
-                               set->format == ANNOTATIONS_COCO ? ANNOTATIONS_ENDING
-                                                               : path_extension(path) + 1 };
+    struct address address = { job->files.root, set->format == ANNOTATIONS_COCO
+                                                    ? ANNOTATIONS_ENDING
+                                                    : path_extension(path) + 1 };
     enum imgpre_status status = source_open_path(task->source, path, &task->error);
 
     if (status == IMGPRE_OK)
         return deliver(job, task, address, path, task->source);
     error_prefix(&task->error, "%s", path);
     return status;
+}
+
+static bool parts_coco_file(const struct split_job *job)
+{
+    return job->batch->annotator.set.coco.root != NULL;
 }
 
 static enum imgpre_status process(void *context, struct task *task)
@@ -165,7 +184,7 @@ static enum imgpre_status process(void *context, struct task *task)
 
     TRY(task_read_companions(task, job->batch));
     TRY(deliver_mask(job, task));
-    TRY(deliver_annotations(job, task));
+    TRY(parts_coco_file(job) ? read_coco_records(job, task) : deliver_annotations(job, task));
     for (int i = 0; i < task->companions->count; i++) {
         const struct companion_file *file = &task->companions->files[i];
         struct source bytes = { 0 };
@@ -192,41 +211,30 @@ static enum imgpre_status commit(void *context, struct task *task)
 {
     struct split_job *job = context;
     const struct delivery *deliveries = task->data.data;
+    int set = set_of(job, task->position);
 
     if (task->status != IMGPRE_OK)
         return IMGPRE_OK;
     for (size_t i = 1; i < task->data.size / sizeof *deliveries; i++)
         TRY(protect(job, deliveries[i].path, &task->error));
-    job->split->counts[set_of(job, task->position)]++;
+    if (parts_coco_file(job))
+        TRY(coco_output_add(&job->files.cocos[set], task->state, &task->error));
+    job->split->counts[set]++;
     return IMGPRE_OK;
-}
-
-static enum imgpre_status write_copy(const struct split_job *job, struct task *task,
-                                     const struct delivery *delivery)
-{
-    const struct piece piece = { .offset = delivery->offset, .size = delivery->size };
-    struct output output;
-
-    TRY(output_open(&output, delivery->path, runner_output_flags(job->runner) | OUTPUT_ITEM,
-                    &task->error));
-
-    enum imgpre_status status = piece_write(task, &piece, &output);
-
-    if (status == IMGPRE_OK)
-        status = output_publish(&output, &task->error);
-    output_discard(&output);
-    return status;
 }
 
 static enum imgpre_status store(void *context, struct task *task)
 {
+    struct split_job *job = context;
     const struct delivery *deliveries = task->data.data;
+    unsigned flags = runner_output_flags(job->runner) | OUTPUT_ITEM;
 
     for (size_t i = 0; i < task->data.size / sizeof *deliveries; i++) {
         const struct delivery *delivery = &deliveries[i];
 
+        TRY(temporaries_sweep_once(&job->swept, delivery->path, &task->error));
         TRY(delivery->target ? output_link(delivery->path, delivery->target, &task->error)
-                             : write_copy(context, task, delivery));
+                             : piece_put(task, &delivery->copy, delivery->path, flags));
     }
     return IMGPRE_OK;
 }
@@ -260,53 +268,46 @@ static enum imgpre_status check_place(struct split_job *job, size_t position, st
     return IMGPRE_OK;
 }
 
-/* Without the folder's list of classes, each set would lose its names or number them anew. */
-static enum imgpre_status copy_class_list(struct split_job *job, int set,
-                                          struct imgpre_error *error)
+static enum imgpre_status check_places(struct split_job *job, struct imgpre_error *error)
 {
-    const char *original = job->batch->annotator.set.classes.path;
-    const char *root = job->split->annotations_out;
-    struct buffer bytes = { 0 };
+    struct batch *batch = job->batch;
+    struct placement names = { batch };
     struct buffer path = { 0 };
+    enum imgpre_status status = placement_check(&names, error);
 
-    if (!original || job->split->counts[set] == 0)
-        return IMGPRE_OK;
-    buffer_printf(&path, "%s/%s/%s", root ? root : job->batch->options->output, set_names[set],
-                  path_base(original));
-
-    enum imgpre_status status = buffer_status(&path, error);
-
-    if (status == IMGPRE_OK)
-        status = text_file_read_raw(original, TEXT_SMALL_LIMIT, &bytes, error);
-    if (status == IMGPRE_OK)
-        status = protect(job, buffer_text(&path), error);
-    if (status == IMGPRE_OK)
-        status = output_put(buffer_text(&path), &bytes, runner_output_flags(job->runner), error);
-    buffer_free(&bytes);
+    for (size_t i = 0; i < batch->selection.count && status == IMGPRE_OK; i++) {
+        if (set_of(job, i) != NO_SET)
+            status = check_place(job, i, &path, error);
+        else if (batch->options->dry_run)
+            batch->observer->warn(batch->observer->context, batch_item(batch, i)->name,
+                                  job->split->survey->lots[i].problem);
+    }
+    placement_free(&names);
     buffer_free(&path);
     return status;
+}
+
+static enum imgpre_status run(struct split_job *job, struct imgpre_error *error)
+{
+    const struct job steps = { job, sizeof(struct annotations), process, commit, store };
+
+    TRY(check_places(job, error));
+    TRY(set_files_open(&job->files, job->split->survey->ratios.count, error));
+    if (job->batch->options->dry_run)
+        return IMGPRE_OK;
+    TRY(runner_run(job->runner, &steps, error));
+    return set_files_publish(&job->files, job->split->counts, error);
 }
 
 enum imgpre_status write_split(struct runner *runner, struct split *split,
                                struct imgpre_error *error)
 {
     struct batch *batch = runner->batch;
-    struct split_job job = { runner, batch, split };
-    struct buffer path = { 0 };
-    enum imgpre_status status = placement_check(&(struct placement){ batch }, error);
+    const char *root = split->annotations_out ? split->annotations_out : batch->options->output;
+    struct split_job job = { runner, batch, split, .files = { runner, root } };
+    enum imgpre_status status = run(&job, error);
 
-    for (size_t i = 0; i < batch->selection.count && status == IMGPRE_OK; i++) {
-        if (set_of(&job, i) != NO_SET)
-            status = check_place(&job, i, &path, error);
-        else if (batch->options->dry_run)
-            batch->observer->warn(batch->observer->context, batch_item(batch, i)->name,
-                                  split->survey->lots[i].problem);
-    }
-    buffer_free(&path);
-    if (status != IMGPRE_OK || batch->options->dry_run)
-        return status;
-    TRY(runner_run(runner, &(struct job){ &job, 0, process, commit, store }, error));
-    for (int set = 0; set < MOST_SETS; set++)
-        TRY(copy_class_list(&job, set, error));
-    return IMGPRE_OK;
+    set_files_close(&job.files);
+    name_set_free(&job.swept);
+    return status;
 }

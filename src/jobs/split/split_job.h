@@ -5,8 +5,6 @@
 #include "jobs/output/runner.h"
 #include "jobs/split/survey.h"
 
-extern const char *const set_names[MOST_SETS];
-
 struct split {
     /* Set these, and zero the rest. */
     const struct survey *survey;

@@ -65,8 +65,11 @@ static enum imgpre_status enrol(void *context, struct task *task)
         return lot->problem ? IMGPRE_OK : fail_memory(&task->error);
     }
 
+    const struct annotations *annotations = task->sample.annotated.annotations;
     size_t index = surveyor->count++;
 
+    if (annotations)
+        lot->size = annotations->size;
     surveyor->assignees[index] = (struct assignee){ .rank = hash_text(seed, task->item.name),
                                                     .stratum = stratum_of(&task->label),
                                                     .group = index };

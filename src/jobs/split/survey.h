@@ -10,6 +10,7 @@ enum { NO_SET = -1 };
 struct lot {
     int set;             /* NO_SET if the item failed */
     const char *problem; /* why it did */
+    struct extent size;  /* that its annotations refer to, if it has any */
 };
 
 struct survey {

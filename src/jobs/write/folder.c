@@ -1,7 +1,6 @@
 #include "jobs/write/folder.h"
 
 #include <dirent.h>
-#include <pthread.h>
 #include <sys/stat.h>
 
 #include "base/path.h"
@@ -24,7 +23,6 @@ struct folder_job {
     struct stamps stamps;
     struct paged_file paged; /* the one whose pages are being committed */
     bool lacks_pages;
-    pthread_mutex_t lock; /* guards `swept` */
     struct name_set swept;
 };
 
@@ -118,23 +116,6 @@ static enum imgpre_status prepare(struct folder_job *job, struct buffer *path,
     return options->dry_run ? placement_tell_plan(&job->placement, error) : IMGPRE_OK;
 }
 
-static enum imgpre_status sweep_once(struct folder_job *job, const char *path,
-                                     struct imgpre_error *error)
-{
-    size_t number;
-
-    pthread_mutex_lock(&job->lock);
-
-    size_t known = job->swept.count;
-    enum imgpre_status status =
-        name_set_add(&job->swept, path, (size_t)(path_base(path) - path), &number, error);
-
-    pthread_mutex_unlock(&job->lock);
-    if (status == IMGPRE_OK && number == known)
-        temporaries_sweep(path, SIZE_MAX);
-    return status;
-}
-
 /* Looks at each folder of `path` after its first `start` bytes. */
 static enum imgpre_status refuse_links(char *path, size_t start, struct imgpre_error *error)
 {
@@ -167,7 +148,7 @@ static enum imgpre_status place_item(struct folder_job *job, struct task *task, 
         task->skipped =
             options->resume && folder_record_holds(&job->record, *stamp, buffer_text(path));
     }
-    return sweep_once(job, buffer_text(path), &task->error);
+    return temporaries_sweep_once(&job->swept, buffer_text(path), &task->error);
 }
 
 static enum imgpre_status process(void *context, struct task *task)
@@ -218,6 +199,12 @@ static enum imgpre_status publish(const struct folder_job *job, struct output *o
     return output_publish(output, error);
 }
 
+static enum imgpre_status note_files(const struct folder_job *job, struct task *task,
+                                     uint64_t stamp)
+{
+    return keeps_record(job) ? folder_record_note(&job->record, task, stamp) : IMGPRE_OK;
+}
+
 static bool is_page(const struct folder_job *job, const struct task *task)
 {
     return job->batch->options->joins_pages && task->item.frame;
@@ -237,12 +224,9 @@ static enum imgpre_status publish_pages(struct folder_job *job, struct task *tas
     buffer_clear(&task->data);
     buffer_add(&task->data, &file, sizeof file);
     TRY(file.path ? buffer_status(&task->data, &task->error) : fail_memory(&task->error));
-    if (keeps_record(job))
-        TRY(folder_record_note(&job->record, task, 0));
+    TRY(note_files(job, task, BEING_REPLACED));
     TRY(publish(job, output, &task->error));
-    if (!keeps_record(job) || job->lacks_pages)
-        return IMGPRE_OK;
-    return folder_record_note(&job->record, task, *stamp);
+    return job->lacks_pages ? IMGPRE_OK : note_files(job, task, *stamp);
 }
 
 static enum imgpre_status join_page(struct folder_job *job, struct task *task)
@@ -303,11 +287,10 @@ static enum imgpre_status write_files(void *context, struct task *task)
 
     if (task->skipped || piece_file_count(task) == 0 || is_page(job, task))
         return IMGPRE_OK;
-    if (keeps_record(job))
-        TRY(folder_record_note(&job->record, task, 0));
+    TRY(note_files(job, task, BEING_REPLACED));
     for (size_t i = 0; i < piece_file_count(task); i++)
         TRY(write_file(job, task, piece_file_at(task, i)));
-    return keeps_record(job) ? folder_record_note(&job->record, task, *stamp) : IMGPRE_OK;
+    return note_files(job, task, *stamp);
 }
 
 static enum imgpre_status run(struct folder_job *job, const struct job *steps,
@@ -326,8 +309,7 @@ enum imgpre_status folder_write(const struct folder *folder, struct imgpre_error
     struct batch *batch = folder->runner->batch;
     struct folder_job job = { .folder = *folder,
                               .batch = batch,
-                              .placement = { batch, batch->options->output, folder->extension },
-                              .lock = PTHREAD_MUTEX_INITIALIZER };
+                              .placement = { batch, batch->options->output, folder->extension } };
     const struct job steps = { .context = &job,
                                .state_size = sizeof(uint64_t),
                                .process = process,
@@ -340,7 +322,6 @@ enum imgpre_status folder_write(const struct folder *folder, struct imgpre_error
     if (status == IMGPRE_OK && !batch->options->dry_run)
         status = run(&job, &steps, error);
     output_discard(&job.paged.output);
-    pthread_mutex_destroy(&job.lock);
     record_close(&job.record.record);
     stamps_free(&job.stamps);
     buffer_free(&job.output);

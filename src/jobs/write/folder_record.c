@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "items/names.h"
 #include "jobs/write/piece_files.h"
 
 /* The sidecar that stands in the folder. */
@@ -189,38 +188,22 @@ bool folder_record_holds(const struct folder_record *folder, uint64_t stamp, con
                                                : file.st_mtim.tv_nsec >= since.tv_nsec;
 }
 
-/* A file may lie in another folder, such as that of the masks. */
-static enum imgpre_status spell_name(const struct folder_record *folder, const char *path,
-                                     struct buffer *name, struct imgpre_error *error)
-{
-    size_t prefix = strlen(folder->folder);
-
-    buffer_clear(name);
-    if (strncmp(path, folder->folder, prefix) != 0)
-        return name_from_root(name, path, error);
-    buffer_add_text(name, path + prefix);
-    return buffer_status(name, error);
-}
-
 enum imgpre_status folder_record_note(const struct folder_record *folder, struct task *task,
                                       uint64_t stamp)
 {
     size_t count = piece_file_count(task);
-    enum imgpre_status status = IMGPRE_OK;
     struct buffer lines = { 0 };
-    struct buffer name = { 0 };
 
-    for (size_t i = 0; i < count && status == IMGPRE_OK; i++) {
+    for (size_t i = 0; i < count; i++) {
         const struct piece_file *file = piece_file_at(task, i);
 
-        status = spell_name(folder, file->path, &name, &task->error);
         record_format(&lines, &(struct record_entry){ folder->recipe, stamp, count, file->size,
-                                                      buffer_text(&name) });
+                                                      file->path + strlen(folder->folder) });
     }
-    if (status == IMGPRE_OK)
-        status = record_append(&folder->record, &lines, &task->error);
+
+    enum imgpre_status status = record_append(&folder->record, &lines, &task->error);
+
     buffer_free(&lines);
-    buffer_free(&name);
     return status;
 }
 

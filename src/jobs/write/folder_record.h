@@ -33,7 +33,7 @@ enum imgpre_status folder_record_retire(struct folder_record *folder, struct img
 /* Under --resume: true if the item of this stamp, whose plain output is `path`, needs no work. */
 bool folder_record_holds(const struct folder_record *folder, uint64_t stamp, const char *path);
 
-/* Notes the task's files: before they are written, with a stamp of 0, and then with their own. */
+/* Notes the task's files: before they are written, as BEING_REPLACED, and then with its stamp. */
 enum imgpre_status folder_record_note(const struct folder_record *folder, struct task *task,
                                       uint64_t stamp);
 

@@ -43,7 +43,7 @@ static enum imgpre_status write_image(void *context, struct task *task)
     TRY(status);
     status = encode_run(task->worker, &encoding, &output->sink);
     task->stops_run = output->sink.write_errno != 0;
-    return task->stops_run ? output_fail(output, output->sink.write_errno, &task->error) : status;
+    return output_blame(output, status, &task->error);
 }
 
 static enum imgpre_status make_page(void *context, struct task *task)
@@ -80,7 +80,8 @@ static enum imgpre_status publish(struct one_file *job, struct imgpre_error *err
 
     job->entry.size = output->sink.size;
     TRY(record_open(record, error));
-    TRY(record_add(record, &(struct record_entry){ .name = job->entry.name }, error));
+    TRY(record_add(
+        record, &(struct record_entry){ .stamp = BEING_REPLACED, .name = job->entry.name }, error));
     TRY(output_publish(output, error));
     if (batch->tally.failed == 0)
         TRY(record_add(record, &job->entry, error));

@@ -4,8 +4,10 @@
 
 #include "jobs/write/file_job.h"
 
-/* To the file or stream that the options name. */
-/* With `has_pages` the format is TIFF, and any number of items go into it. */
+/*
+ * To the file or stream that the options name. With `has_pages` the format is TIFF, and any number
+ * of items go into it.
+ */
 enum imgpre_status write_one_file(struct runner *runner, const struct file_format *format,
                                   bool has_pages, struct imgpre_error *error);
 

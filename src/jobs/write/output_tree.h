@@ -10,8 +10,8 @@
 /* A zeroed tree is empty. */
 struct output_tree {
     bool is_planned;
-    struct name_set
-        planned; /* the folders that the list may need: no other file can be in the way */
+    /* The folders that the list may need. A file of any other name can be in nobody's way. */
+    struct name_set planned;
     struct name_set folders, files; /* taken so far */
 };
 

@@ -17,11 +17,9 @@ enum imgpre_status paged_file_open(struct paged_file *file, const char *path, un
 static enum imgpre_status blame_file(const struct paged_file *file, enum imgpre_status status,
                                      struct imgpre_error *error)
 {
-    if (file->output.sink.write_errno)
-        return output_fail(&file->output, file->output.sink.write_errno, error);
     if (status != IMGPRE_OK)
         error_prefix(error, "%s", buffer_text(&file->output.path));
-    return status;
+    return output_blame(&file->output, status, error);
 }
 
 enum imgpre_status paged_file_add(struct paged_file *file, struct task *task)

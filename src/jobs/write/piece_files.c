@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "jobs/output/piece_output.h"
+
 enum { ENDING_SIZE = 256 };
 
 /* What follows the stem in the name of the file of a piece that is not the image; NULL if none. */
@@ -79,17 +81,6 @@ enum imgpre_status piece_files_compare(struct task *task, bool *are_there)
 
         *are_there = piece->ending &&
                      source_equals_file(&spool->source, piece->offset, piece->size, file->path);
-    }
-    return IMGPRE_OK;
-}
-
-enum imgpre_status piece_write(struct task *task, const struct piece *piece, struct output *output)
-{
-    struct span bytes;
-
-    for (uint64_t done = 0; done < piece->size; done += bytes.size) {
-        TRY(sample_read_some(&task->sample, piece, done, &bytes, &task->error));
-        TRY(output_write(output, bytes.data, bytes.size, &task->error));
     }
     return IMGPRE_OK;
 }

@@ -34,7 +34,4 @@ enum imgpre_status piece_files_compare(struct task *task, bool *are_there);
 enum imgpre_status piece_file_write(struct task *task, const struct piece_file *file,
                                     enum tensor_format format, struct output *output);
 
-/* The same for the bare bytes of one piece. */
-enum imgpre_status piece_write(struct task *task, const struct piece *piece, struct output *output);
-
 #endif

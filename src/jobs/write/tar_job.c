@@ -31,9 +31,7 @@ static enum imgpre_status commit(void *context, struct task *task)
         struct span bytes;
 
         TRY(sample_read(&task->sample, piece, &bytes, &task->error));
-        TRY(file->piece == 0
-                ? tar_output_add(&job->tar, file->path, bytes, &task->error)
-                : tar_output_add_companion(&job->tar, file->path, bytes, &task->error));
+        TRY(tar_output_add(&job->tar, file->path, bytes, file->piece > 0, &task->error));
     }
     return IMGPRE_OK;
 }
