@@ -108,3 +108,30 @@ void gaussian_row(const struct stage *stage, struct float_taps taps, enum border
         rows[i] = padded + i * step;
     kernels->gauss_f32(dst, rows, taps, stage->region.width * step);
 }
+
+static void prepare(struct stage *stage, struct plan *plan)
+{
+    (void)plan;
+    stage->scratch_size = gaussian_scratch_size(stage);
+}
+
+static void run(const struct stage *stage, const struct view *dst, const struct view *src,
+                void *scratch)
+{
+    const struct float_taps *taps = stage->state;
+
+    for (int y = dst->rect.y; y < rect_bottom(dst->rect); y++)
+        gaussian_row(stage, *taps, BORDER_REFLECT, view_row(dst, y), src, y, scratch);
+}
+
+struct stage gaussian_stage(struct float_taps *taps)
+{
+    return (struct stage){
+        .access = ACCESS_WINDOW,
+        .state = taps,
+        .state_size = sizeof *taps,
+        .radius = { taps->radius, taps->radius },
+        .prepare = prepare,
+        .run = run,
+    };
+}

@@ -24,4 +24,7 @@ size_t gaussian_scratch_size(const struct stage *stage);
 void gaussian_row(const struct stage *stage, struct float_taps taps, enum border border, float *dst,
                   const struct view *src, int y, void *scratch);
 
+/* The stage that does so for f32 samples, with reflected borders. plan_add copies the taps. */
+struct stage gaussian_stage(struct float_taps *taps);
+
 #endif

@@ -3,10 +3,9 @@
 #include "engine/stages/pixels.h"
 #include "engine/stages/point.h"
 #include "steps/color/lab_tables.h"
+#include "steps/color/rgb_bytes.h"
 #include "steps/color/spaces.h"
 #include "steps/step.h"
-
-enum { PIXELS_AT_ONCE = 1024 };
 
 enum space { SPACE_RGB, SPACE_BGR, SPACE_HSV, SPACE_YCBCR, SPACE_LAB };
 
@@ -59,25 +58,7 @@ static void convert_bytes(const struct point_row *row, uint8_t *dst, const uint8
 
 static void u8_row(const struct point_row *row)
 {
-    static const struct channel_map drop_alpha = { 4, 3, { 0, 1, 2 } };
-    static const struct channel_map add_alpha = { 3, 4, { 0, 1, 2, CHANNEL_OPAQUE } };
-    const uint8_t *src = row->src;
-    uint8_t *dst = row->dst;
-
-    if (!row->in.has_alpha) {
-        convert_bytes(row, dst, src, row->pixels);
-        return;
-    }
-    for (size_t start = 0; start < row->pixels; start += PIXELS_AT_ONCE) {
-        size_t pixels = min_size(row->pixels - start, PIXELS_AT_ONCE);
-        uint8_t before[3 * PIXELS_AT_ONCE];
-        uint8_t after[3 * PIXELS_AT_ONCE];
-
-        row->dsp->pixel.map_channels(before, src + 4 * start, pixels, &drop_alpha, SAMPLE_U8);
-        convert_bytes(row, after, before, pixels);
-        row->dsp->pixel.map_channels(dst + 4 * start, after, pixels, &add_alpha, SAMPLE_U8);
-    }
-    samples_copy_alpha(dst, src, row->pixels, row->in);
+    map_rgb_bytes(row, convert_bytes);
 }
 
 static void general_row(const struct point_row *row)

@@ -5,7 +5,7 @@
 /* Converts one pixel in place. */
 typedef void color_formula(double pixel[3]);
 
-/* Hue is in turns. */
+/* Hue is in turns, and may be any number of them. */
 color_formula hsv_from_rgb, rgb_from_hsv;
 
 /* Gray has a Cb and a Cr of 0.5. */

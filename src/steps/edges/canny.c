@@ -178,14 +178,6 @@ static void canny_plan(struct plan *plan, const void *args)
     plan->traits.is_signed = false;
 }
 
-static const char description[] =
-    "Runs gray, takes Sobel's gradient, and keeps the pixels where its magnitude peaks along its "
-    "direction. Those above --high are edges, and so are those above --low that connect to them. "
-    "Edges are white on black, in the input's depth. Borders replicate (aa|abc).\n\n"
-    "Nothing is smoothed: for a noisy image, put gauss first. The magnitude is |dx| + |dy|, or "
-    "sqrt(dx^2 + dy^2) with --norm l2. Typed thresholds are in the image's own levels, and are "
-    "swapped if reversed; the defaults are for 8 bits, and scale with the range.";
-
 static const char *const examples[] = {
     "imgpre canny photo.jpg -o edges.png",
     "imgpre gauss -s 1.4 + canny --low 30 --high 90 --norm l2 photos/ -f png -o edges/",
@@ -194,8 +186,20 @@ static const char *const examples[] = {
 
 const struct step_type step_canny = {
     .name = "canny",
-    .manual = { .summary = "find thin, linked edges", .description = description,
-                .matches = "OpenCV Canny", .examples = examples, },
+    .manual = {
+        .summary = "find thin, linked edges",
+        .description =
+            "Runs gray, takes Sobel's gradient, and keeps the pixels where its magnitude peaks "
+            "along its direction. Those above --high are edges, and so are those above --low that "
+            "connect to them. Edges are white on black, in the input's depth. Borders replicate "
+            "(aa|abc).\n\n"
+            "Nothing is smoothed: for a noisy image, put gauss first. The magnitude is |dx| + "
+            "|dy|, or sqrt(dx^2 + dy^2) with --norm l2. Typed thresholds are in the image's own "
+            "levels, and are swapped if reversed; the defaults are for 8 bits, and scale with the "
+            "range.",
+        .matches = "OpenCV Canny",
+        .examples = examples,
+    },
     .params = params,
     .args_size = sizeof(struct canny),
     .setup = canny_setup,

@@ -62,21 +62,6 @@ static void laplacian_run(const struct stage *stage, const struct view *dst, con
     }
 }
 
-static void blur_prepare(struct stage *stage, struct plan *plan)
-{
-    (void)plan;
-    stage->scratch_size = gaussian_scratch_size(stage);
-}
-
-static void blur_run(const struct stage *stage, const struct view *dst, const struct view *src,
-                     void *scratch)
-{
-    const struct float_taps *taps = stage->state;
-
-    for (int y = dst->rect.y; y < rect_bottom(dst->rect); y++)
-        gaussian_row(stage, *taps, BORDER_REFLECT, view_row(dst, y), src, y, scratch);
-}
-
 static void crossings_run(const struct stage *stage, const struct view *dst, const struct view *src,
                           void *scratch)
 {
@@ -112,6 +97,10 @@ static void marr_hildreth_plan(struct plan *plan, const void *args)
 
     if (!gaussian_float_taps(plan, gaussian, &taps))
         return;
+
+    struct stage blur = gaussian_stage(&taps);
+
+    blur.min_strip_rows = 32;
     plan_channels(plan, 1);
     if (in.type != SAMPLE_U8)
         plan_to_float(plan);
@@ -122,15 +111,7 @@ static void marr_hildreth_plan(struct plan *plan, const void *args)
                        .prepare = stencil_prepare,
                        .run = laplacian_run,
                    });
-    plan_add(plan, &(struct stage){
-                       .access = ACCESS_WINDOW,
-                       .state = &taps,
-                       .state_size = sizeof taps,
-                       .radius = { taps.radius, taps.radius },
-                       .prepare = blur_prepare,
-                       .run = blur_run,
-                       .min_strip_rows = 32,
-                   });
+    plan_add(plan, &blur);
     plan_add(plan, &(struct stage){
                        .access = marr->has_min_slope ? ACCESS_WINDOW : ACCESS_WHOLE,
                        .out = { in.width, in.height, 1, SAMPLE_U8 },
@@ -146,14 +127,6 @@ static void marr_hildreth_plan(struct plan *plan, const void *args)
     plan->traits.is_signed = false;
 }
 
-static const char description[] =
-    "Runs gray. The response is the Laplacian (the four neighbours, less four times the centre), "
-    "blurred by a Gaussian that is cut off at 4 S. Where it changes sign between two pixels side "
-    "by side or one above the other, and by more than V, the one nearer to zero is an edge. Edges "
-    "are white on black, in the input's depth. Borders reflect (cb|abc).\n\n"
-    "V is in the image's own levels. Without --min-slope it is 4% of the largest response, which "
-    "needs the whole image in memory; with it, rows stream.";
-
 static const char *const examples[] = {
     "imgpre marr-hildreth photo.jpg -o edges.png",
     "imgpre marr-hildreth -s 4 --min-slope 0 photo.jpg -o contours.png",
@@ -162,8 +135,18 @@ static const char *const examples[] = {
 
 const struct step_type step_marr_hildreth = {
     .name = "marr-hildreth",
-    .manual = { .summary = "find the zero crossings of the Laplacian of Gaussian",
-                .description = description, .examples = examples, },
+    .manual = {
+        .summary = "find thin edges by the Laplacian of Gaussian",
+        .description =
+            "Runs gray. The response is the Laplacian (the four neighbours, less four times the "
+            "centre), blurred by a Gaussian that is cut off at 4 S. Where it changes sign between "
+            "two pixels side by side or one above the other, and by more than V, the one nearer to "
+            "zero is an edge. Edges are white on black, in the input's depth. Borders reflect "
+            "(cb|abc).\n\n"
+            "V is in the image's own levels. Without --min-slope it is 4% of the largest response, "
+            "which needs the whole image in memory; with it, rows stream.",
+        .examples = examples,
+    },
     .params = params,
     .args_size = sizeof(struct marr_hildreth),
     .setup = marr_hildreth_setup,

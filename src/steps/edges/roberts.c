@@ -5,12 +5,6 @@ static void roberts_plan(struct plan *plan, const void *args)
     plan_gradient(plan, args, GRADIENT_ROBERTS);
 }
 
-static const char description[] =
-    "Runs gray, then lays these masks with their lower right corner over each pixel. Here x and "
-    "y name the two diagonals.\n\n"
-    "  dx:  -1  0    dy:   0 -1\n"
-    "        0  1          1  0\n\n" GRADIENT_MANUAL;
-
 static const char *const examples[] = {
     "imgpre roberts photo.jpg -o edges.png",
     "imgpre roberts --norm l1 + threshold -t 40 photo.jpg -o outline.png",
@@ -19,7 +13,16 @@ static const char *const examples[] = {
 
 const struct step_type step_roberts = {
     .name = "roberts",
-    .manual = { .summary = "find edges by Roberts' cross", .description = description, .matches = "OpenCV filter2D", .examples = examples, },
+    .manual = {
+        .summary = "find edges by Roberts' cross",
+        .description =
+            "Runs gray, then lays these masks with their lower right corner over each pixel. Here "
+            "x and y name the two diagonals.\n\n"
+            "  dx:  -1  0    dy:   0 -1\n"
+            "        0  1          1  0\n\n" GRADIENT_MANUAL,
+        .matches = "OpenCV filter2D",
+        .examples = examples,
+    },
     .params = gradient_params,
     .args_size = sizeof(struct gradient),
     .setup = gradient_setup,

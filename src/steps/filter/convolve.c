@@ -255,7 +255,7 @@ static const char *const examples[] = {
 const struct step_type step_convolve = {
     .name = "convolve",
     .manual = {
-        .summary = "filter by a kernel from a file",
+        .summary = "filter by your own table of weights",
         .description =
             "Each sample becomes the weighted sum of those around it. The kernel lies on the image "
             "as it is written, not mirrored, as in OpenCV and in neural networks. Its middle is "

@@ -79,35 +79,16 @@ static void plan_fixed(struct plan *plan, struct gaussian gaussian)
     plan->traits.is_binary = false;
 }
 
-static void prepare_float(struct stage *stage, struct plan *plan)
-{
-    (void)plan;
-    stage->scratch_size = gaussian_scratch_size(stage);
-}
-
-static void run_float(const struct stage *stage, const struct view *dst, const struct view *src,
-                      void *scratch)
-{
-    const struct float_taps *taps = stage->state;
-
-    for (int y = dst->rect.y; y < rect_bottom(dst->rect); y++)
-        gaussian_row(stage, *taps, BORDER_REFLECT, view_row(dst, y), src, y, scratch);
-}
-
 static void plan_float(struct plan *plan, struct gaussian gaussian)
 {
     struct float_taps taps;
 
     if (!gaussian_float_taps(plan, gaussian, &taps) || taps.radius == 0)
         return;
-    plan_add_weighted(plan, &(struct stage){
-                                .access = ACCESS_WINDOW,
-                                .state = &taps,
-                                .state_size = sizeof taps,
-                                .radius = { taps.radius, taps.radius },
-                                .prepare = prepare_float,
-                                .run = run_float,
-                            });
+
+    struct stage stage = gaussian_stage(&taps);
+
+    plan_add_weighted(plan, &stage);
     plan->traits.is_binary = false;
 }
 

@@ -28,8 +28,7 @@ static const struct param params[] = {
     { 0 },
 };
 
-/* Filters `length` bytes of each row, from `shift` bytes past column x, with that column's window.
- */
+/* Filters `length` bytes of each row, from `shift` bytes past column x, by x's window. */
 static void run_band(const struct stage *stage, const struct view *dst, const struct view *src,
                      int x, ptrdiff_t shift, size_t length)
 {

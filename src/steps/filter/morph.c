@@ -83,7 +83,7 @@ static const char *const examples[] = {
 const struct step_type step_morph = {
     .name = "morph",
     .manual = {
-        .summary = "erode, dilate, open or close",
+        .summary = "thin or thicken shapes (erode, dilate, open, close)",
         .description =
             "Each channel is filtered on its own. Bright is the foreground, so on a page of dark "
             "text erode makes strokes thicker, and close removes specks.\n\n"

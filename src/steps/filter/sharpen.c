@@ -249,7 +249,7 @@ static const char *const examples[] = {
 const struct step_type step_sharpen = {
     .name = "sharpen",
     .manual = {
-        .summary = "sharpen with an unsharp mask",
+        .summary = "make edges crisper, with an unsharp mask",
         .description =
             "The detail of a sample is its value less that of a blurred copy. Where the detail is "
             "above --threshold, --percent of it is added; the threshold spares noise and smooth "

@@ -104,8 +104,8 @@ const struct step_type step_deskew = {
             "be dark or light, and the page may lie on its side, where it stays. Pictures and a "
             "scanner's dark border do not count.\n\n"
             "A blank page, a photo, and a page that is within 0.08 degrees of straight keep their "
-            "pixels; so does a page that is more than half picture. The manifest's transform tells the turn, and masks and annotations follow it. "
-            "The whole image is held in memory.",
+            "pixels; so does a page that is more than half picture. The manifest's transform tells "
+            "the turn, and masks and annotations follow it. The whole image is held in memory.",
         .examples = examples,
     },
     .params = params,

@@ -11,12 +11,10 @@
 #include "steps/page/median_color.h"
 
 enum {
-    /* The side of a square as large as the sketch: A4 at 100 dpi, where lines of text stay apart.
-     */
+    /* The side of a square as large as the sketch: A4 at 100 dpi, where lines stay apart. */
     USUAL_SIDE = 1000,
     LEAST_CONTRAST = 32, /* of a mark */
-    /* By how much the lightest of neighbouring cells may differ on paper: more where it is grainy.
-     */
+    /* How much the lightest of neighbouring cells may differ on paper: more where it is grainy. */
     LEAST_UNEVENNESS = 12,
     MOST_UNEVENNESS = 48,
     /* A black-and-white picture has light marks on dark, too. */

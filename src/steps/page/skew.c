@@ -16,8 +16,8 @@ enum {
     LEAST_PRINT = 12, /* in cells; less may be a hair or a staple's holes */
     SOME_PRINT = 150, /* a short paragraph */
     MUCH_PRINT = 400, /* in cells; with less, the gaps between words would pass for gutters */
-    NARROWEST_COLUMN =
-        12, /* in strips; those of a table are narrower, and have their rows in line */
+    /* In strips. Those of a table are narrower, and have their rows in line. */
+    NARROWEST_COLUMN = 12,
     THICKEST_STROKE = 32, /* a power of two */
     SWEEP_STEPS = 33,     /* to either side, of SWEEP_STEP */
     /* Text has peaks of 10 to 50, or 4 in heavy speckle; speckle alone has under 2. */
@@ -108,8 +108,7 @@ static void find_edges(struct strip *strip, int length, const struct reading *re
     strip->first = strip->end = 0;
     for (int y = 0; y < length; y++)
         ink[y] = (int16_t)(paper[y] - sums[y]);
-    /* A step over several rows: the finest detail comes more from the scanner's grid than the page.
-     */
+    /* A step over several rows, since the finest detail is more the scanner's than the page's. */
     for (int y = 2; y < length - 1; y++) {
         if (!is_print(reading, index, y) && !is_print(reading, index, y - 1))
             continue;

@@ -91,17 +91,18 @@ static const char *const examples[] = {
 const struct step_type step_trim = {
     .name = "trim",
     .manual = {
-        .summary = "cut off an even border",
+        .summary = "cut off a plain border or margin",
         .description =
             "Keeps the smallest rectangle that holds every pixel unlike the border. The border has "
             "the colour that fills the most of the image's four edges, and may be transparent. An "
-            "image with no even edge, or with nothing but border, stays whole. Without --tolerance, "
-            "that is 4% of the range, or up to 16% along a noisy edge; the range of 16 bits and "
-            "floats is the one that the image uses. One stray pixel counts, unless --specks.\n\n"
-            "--threshold or --like keeps the dark pixels instead, whatever the edges hold, and does "
-            "not look at alpha.\n\n"
-            "The manifest's transform tells the cut, and masks and annotations follow it. The whole "
-            "image is held in memory.",
+            "image with no even edge, or with nothing but border, stays whole. Without "
+            "--tolerance, that is 4% of the range, or up to 16% along a noisy edge; the range of "
+            "16 bits and floats is the one that the image uses. One stray pixel counts, unless "
+            "--specks.\n\n"
+            "--threshold or --like keeps the dark pixels instead, whatever the edges hold, and "
+            "does not look at alpha.\n\n"
+            "The manifest's transform tells the cut, and masks and annotations follow it. The "
+            "whole image is held in memory.",
         .matches = "getbbox of Pillow's difference from the colour; with --like, crop_margin of "
                    "transformers' Nougat",
         .examples = examples,

@@ -183,25 +183,6 @@ static void deconvolve_plan(struct plan *plan, const void *args)
     plan->traits.is_binary = false;
 }
 
-static const char description[] =
-    "Restores each colour channel, given the blur's point spread function (PSF). Alpha is left "
-    "alone. f32 results are not clamped, and samples that are not finite count as 0.\n\n"
-    "wiener multiplies the spectrum by conj(H) / (|H|^2 + B |L|^2), where H is the spectrum of "
-    "the PSF and L that of the Laplacian. lucy starts from a flat estimate e of the image v and "
-    "repeats e = e (P' * (v / (P * e))), where * convolves, P is the PSF and P' its half turn; "
-    "negative samples count as 0.\n\n"
-    "The PSF is scaled to a sum of 1, and may be larger than the image. Its centre is the pixel "
-    "at (width / 2, height / 2), rounded down. It is one of:\n\n"
-    "  FILE            an image, or a text table with a line for each row\n"
-    "  gauss:S         a Gaussian of sigma S (up to 100), cut off at 3 S\n"
-    "  disk:R          a defocus of radius R (up to 300)\n"
-    "  motion:LEN,DEG  a streak of LEN pixels (up to 600), DEG degrees\n"
-    "                  anticlockwise from level\n\n"
-    "Against ringing at the borders, lucy also estimates the scene just outside the image, and "
-    "wiener pads it with a ramp from each edge to the opposite one. A filter that amplifies some "
-    "frequency more than 16 times, as for motion, would ring even so; wiener then fits the "
-    "padding to the blur, at the cost of 13 more passes.";
-
 static const char *const examples[] = {
     "imgpre deconvolve --psf gauss:2 blurred.png -o sharp.png",
     "imgpre deconvolve --psf motion:15,30 --method lucy --iterations 50 blurred.png -o steady.png",
@@ -210,9 +191,30 @@ static const char *const examples[] = {
 
 const struct step_type step_deconvolve = {
     .name = "deconvolve",
-    .manual = { .summary = "undo a known blur", .description = description,
-                .matches = "scikit-image wiener and richardson_lucy, away from the edges",
-                .examples = examples, },
+    .manual = {
+        .summary = "undo a known blur",
+        .description =
+            "Restores each colour channel, given the blur's point spread function (PSF). Alpha is "
+            "left alone. f32 results are not clamped, and samples that are not finite count as "
+            "0.\n\n"
+            "wiener multiplies the spectrum by conj(H) / (|H|^2 + B |L|^2), where H is the "
+            "spectrum of the PSF and L that of the Laplacian. lucy starts from a flat estimate e "
+            "of the image v and repeats e = e (P' * (v / (P * e))), where * convolves, P is the "
+            "PSF and P' its half turn; negative samples count as 0.\n\n"
+            "The PSF is scaled to a sum of 1, and may be larger than the image. Its centre is the "
+            "pixel at (width / 2, height / 2), rounded down. It is one of:\n\n"
+            "  FILE            an image, or a text table with a line for each row\n"
+            "  gauss:S         a Gaussian of sigma S (up to 100), cut off at 3 S\n"
+            "  disk:R          a defocus of radius R (up to 300)\n"
+            "  motion:LEN,DEG  a streak of LEN pixels (up to 600), DEG degrees\n"
+            "                  anticlockwise from level\n\n"
+            "Against ringing at the borders, lucy also estimates the scene just outside the image, "
+            "and wiener pads it with a ramp from each edge to the opposite one. A filter that "
+            "amplifies some frequency more than 16 times, as for motion, would ring even so; "
+            "wiener then fits the padding to the blur, at the cost of 13 more passes.",
+        .matches = "scikit-image wiener and richardson_lucy, away from the edges",
+        .examples = examples,
+    },
     .params = params,
     .args_size = sizeof(struct deconvolve),
     .setup = deconvolve_setup,

@@ -133,9 +133,9 @@ const struct step_type step_adjust = {
             "Alpha stays, and gray has no saturation or hue to change. u8 has Pillow's arithmetic: "
             "results are rounded down, and --hue goes through 8-bit HSV, which moves colours by a "
             "few levels even at 0. u16 and f32 use the exact formulas, and f32 is clamped to 0..1.",
-        .matches = "Pillow's ImageEnhance and autocontrast, and so torchvision's adjust_brightness, "
-                   "adjust_contrast, adjust_saturation, adjust_hue and adjust_sharpness on Pillow "
-                   "images, exactly",
+        .matches = "Pillow's ImageEnhance and autocontrast, and so torchvision's "
+                   "adjust_brightness, adjust_contrast, adjust_saturation, adjust_hue and "
+                   "adjust_sharpness on Pillow images, exactly",
         .examples = examples,
     },
     .params = params,

@@ -1,29 +1,30 @@
 /* Saturation and hue. */
-#include "base/samples.h"
 #include "engine/stages/pixels.h"
-#include "engine/stages/point.h"
-#include "kernels/dsp.h"
+#include "steps/color/rgb_bytes.h"
+#include "steps/color/spaces.h"
 #include "steps/tone/adjust.h"
 
 struct recoloring {
     double amount;
-    /* For at most ADJUST_PIECE pixels of 8-bit RGB. */
-    void (*bytes)(uint8_t *dst, const uint8_t *src, size_t pixels, double amount,
-                  const struct dsp *dsp);
-    /* For one pixel of any other type. */
-    void (*reals)(double rgb[3], double amount);
+    rgb_function *bytes;
+    void (*reals)(double rgb[3], double amount); /* for one pixel of any other type */
 };
 
-static void saturate_bytes(uint8_t *dst, const uint8_t *src, size_t pixels, double factor,
-                           const struct dsp *dsp)
+static void saturate_bytes(const struct point_row *row, uint8_t *dst, const uint8_t *src,
+                           size_t pixels)
 {
     static const struct channel_map repeat = { 1, 3, { 0, 0, 0 } };
-    uint8_t grays[ADJUST_PIECE];
-    uint8_t base[3 * ADJUST_PIECE];
+    const struct recoloring *recoloring = row->state;
 
-    dsp->pixel.gray_u8(grays, src, pixels, pillow_gray_weights.fixed);
-    dsp->pixel.map_channels(base, grays, pixels, &repeat, SAMPLE_U8);
-    dsp->enhance.mix(dst, base, src, 3 * pixels, (float)factor);
+    for (size_t x = 0; x < pixels; x += ADJUST_PIECE) {
+        size_t count = min_size(ADJUST_PIECE, pixels - x);
+        uint8_t grays[ADJUST_PIECE];
+        uint8_t base[3 * ADJUST_PIECE];
+
+        row->dsp->pixel.gray_u8(grays, src + 3 * x, count, pillow_gray_weights.fixed);
+        row->dsp->pixel.map_channels(base, grays, count, &repeat, SAMPLE_U8);
+        row->dsp->enhance.mix(dst + 3 * x, base, src + 3 * x, 3 * count, (float)recoloring->amount);
+    }
 }
 
 static void saturate_reals(double rgb[3], double factor)
@@ -35,58 +36,25 @@ static void saturate_reals(double rgb[3], double factor)
         rgb[c] = gray + factor * (rgb[c] - gray);
 }
 
-static void turn_bytes(uint8_t *dst, const uint8_t *src, size_t pixels, double turn,
-                       const struct dsp *dsp)
+static void turn_bytes(const struct point_row *row, uint8_t *dst, const uint8_t *src, size_t pixels)
 {
-    dsp->enhance.turn_hue(dst, src, pixels, (uint8_t)(int)(turn * UINT8_MAX));
+    const struct recoloring *recoloring = row->state;
+
+    row->dsp->enhance.turn_hue(dst, src, pixels, (uint8_t)(int)(recoloring->amount * UINT8_MAX));
 }
 
-/* Hues are in sixths of the circle here, so that channel c is at its brightest at 2 c. */
-static void turn_reals(double rgb[3], double turn)
+static void turn_reals(double pixel[3], double turn)
 {
-    int top = rgb[1] > rgb[0] ? 1 : 0;
-
-    top = rgb[2] > rgb[top] ? 2 : top;
-
-    double value = rgb[top];
-    double next = rgb[(top + 1) % 3];
-    double previous = rgb[(top + 2) % 3];
-    double chroma = value - fmin(next, previous);
-
-    if (chroma == 0)
-        return;
-
-    double hue = 2 * top + (next - previous) / chroma + 6 * turn;
-
-    for (int c = 0; c < 3; c++) {
-        double distance = fabs(remainder(hue - 2 * c, 6));
-
-        rgb[c] = value - chroma * sample_clamp(distance - 1, 1);
-    }
+    hsv_from_rgb(pixel);
+    pixel[0] += turn;
+    rgb_from_hsv(pixel);
 }
 
 static void bytes_row(const struct point_row *row)
 {
-    static const struct channel_map drop_alpha = { 4, 3, { 0, 1, 2 } };
-    static const struct channel_map add_alpha = { 3, 4, { 0, 1, 2, CHANNEL_OPAQUE } };
     const struct recoloring *recoloring = row->state;
 
-    for (size_t x = 0; x < row->pixels; x += ADJUST_PIECE) {
-        size_t pixels = min_size(ADJUST_PIECE, row->pixels - x);
-        const uint8_t *src = (const uint8_t *)row->src + x * row->in.channels;
-        uint8_t *dst = (uint8_t *)row->dst + x * row->in.channels;
-        uint8_t before[3 * ADJUST_PIECE];
-        uint8_t after[3 * ADJUST_PIECE];
-
-        if (!row->in.has_alpha) {
-            recoloring->bytes(dst, src, pixels, recoloring->amount, row->dsp);
-            continue;
-        }
-        row->dsp->pixel.map_channels(before, src, pixels, &drop_alpha, SAMPLE_U8);
-        recoloring->bytes(after, before, pixels, recoloring->amount, row->dsp);
-        row->dsp->pixel.map_channels(dst, after, pixels, &add_alpha, SAMPLE_U8);
-    }
-    samples_copy_alpha(row->dst, row->src, row->pixels, row->in);
+    map_rgb_bytes(row, recoloring->bytes);
 }
 
 static void reals_row(const struct point_row *row)

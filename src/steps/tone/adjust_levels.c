@@ -16,14 +16,14 @@ struct line {
 
 /* u8 uses the tables, and other types the lines. */
 struct levels {
-    double factor;
+    double factor; /* for scale_levels */
     struct line lines[MAX_COLOR_CHANNELS];
     struct byte_tables tables;
 };
 
-static struct levels unchanged_levels(void)
+static struct levels unchanged_levels(double factor)
 {
-    struct levels levels = { .factor = 1 };
+    struct levels levels = { .factor = factor };
 
     for (int c = 0; c < MAX_COLOR_CHANNELS; c++) {
         levels.lines[c].slope = 1;
@@ -66,9 +66,8 @@ static void lines_row(const struct point_row *row)
 
 void plan_brightness(struct plan *plan, double factor)
 {
-    struct levels levels = unchanged_levels();
+    struct levels levels = unchanged_levels(factor);
 
-    levels.factor = factor;
     scale_levels(&levels, 0, plan->shape, plan->dsp);
     if (plan->shape.type == SAMPLE_U8)
         plan_byte_tables(plan, &levels.tables);
@@ -96,9 +95,8 @@ static void run_measured(const struct stage *stage, const struct view *dst, cons
 static void plan_measured(struct plan *plan, double factor,
                           void (*measure)(const struct stage *, const struct view *, int))
 {
-    struct levels levels = unchanged_levels();
+    struct levels levels = unchanged_levels(factor);
 
-    levels.factor = factor;
     plan_add(plan, &(struct stage){
                        .access = ACCESS_WHOLE,
                        .state = &levels,

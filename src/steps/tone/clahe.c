@@ -40,7 +40,7 @@ struct clahe {
 };
 
 struct u8_scratch {
-    int cell_row_end; /* one more than the row of cells that `cells` is for, so that 0 is none */
+    int cell_row_plus_one; /* the row that `cells` is for; zeroed scratch has none */
     uint32_t corners[PIXELS_AT_ONCE];
     uint32_t cells[][256]; /* each level's four corners, as blend_corners takes them */
 };
@@ -275,7 +275,7 @@ static void gather_cells(const struct clahe *clahe, struct u8_scratch *scratch, 
                                             corners[2][level] << 16 |
                                             (uint32_t)corners[3][level] << 24;
     }
-    scratch->cell_row_end = row + 1;
+    scratch->cell_row_plus_one = row + 1;
 }
 
 static void look_up_corners(uint32_t *restrict corners, const uint8_t *levels, size_t count,
@@ -293,7 +293,7 @@ static void map_u8_row(const struct clahe *clahe, uint8_t *dst, const uint8_t *l
     int cell_row = cell_at(&clahe->down, row.y);
     int column = cell_at(across, row.x);
 
-    if (scratch->cell_row_end != cell_row + 1)
+    if (scratch->cell_row_plus_one != cell_row + 1)
         gather_cells(clahe, scratch, cell_row);
     for (int start = row.x; start < rect_right(row); start += PIXELS_AT_ONCE) {
         int end = min_int(start + PIXELS_AT_ONCE, rect_right(row));

@@ -143,7 +143,7 @@ static void extract_band(void *context, size_t band, int thread)
 }
 
 /* The darkest level present becomes black, unless it is the only one. */
-static void make_global_table(void *table, const struct histogram *histogram, uint64_t pixels)
+static void make_opencv_table(void *table, const struct histogram *histogram, uint64_t pixels)
 {
     enum sample_type type = histogram->type;
     int darkest = 0;
@@ -201,7 +201,7 @@ static void make_table(const struct stage *stage, void *table)
     if (equalizer->like == EQUALIZE_PILLOW)
         make_pillow_table(table, &equalizer->histogram, pixels);
     else
-        make_global_table(table, &equalizer->histogram, pixels);
+        make_opencv_table(table, &equalizer->histogram, pixels);
 }
 
 static void analyse_bytes(const struct stage *stage, const struct view *src, int threads)
@@ -422,10 +422,12 @@ static const char *const examples[] = {
 const struct step_type step_equalize = {
     .name = "equalize",
     .manual = {
-        .summary = "spread the levels evenly, over the image or tile by tile",
+        .summary = "bring out contrast, over the image or locally (CLAHE)",
         .description =
             "With n pixels, d of them at the darkest level and c of them at or below v, the level "
-            "v becomes max * (c - d) / (n - d). A constant image stays as it is. With --like pillow, c counts the pixels below v and d those at the brightest level, and v becomes max * c / (n - d).\n\n"
+            "v becomes max * (c - d) / (n - d). A constant image stays as it is. With --like "
+            "pillow, c counts the pixels below v and d those at the brightest level, and v becomes "
+            "max * c / (n - d).\n\n"
             "--clahe makes such a table for each tile, after cutting its bins down to L times "
             "their mean (at least 1) and sharing out the excess; a pixel blends the tables of the "
             "four nearest tiles. Where the tiles do not divide the image, it is reflected "
@@ -433,7 +435,8 @@ const struct step_type step_equalize = {
             "In colour, the change in gray is added to each channel, which keeps hues. Alpha "
             "stays. u16 has 65,536 bins, and so has f32, which is clamped to 0..1; data that "
             "fills few of them needs a larger --clip, and each tile takes time for all of them.",
-        .matches = "OpenCV's equalizeHist and CLAHE, exactly, on gray images; with --like pillow, ImageOps.equalize, exactly",
+        .matches = "OpenCV's equalizeHist and CLAHE, exactly, on gray images; with --like "
+                   "pillow, ImageOps.equalize, exactly",
         .examples = examples,
     },
     .params = params,

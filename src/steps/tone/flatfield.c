@@ -1,5 +1,4 @@
-/* Correction of uneven lighting and sensitivity, from calibration images or from the image itself.
- */
+/* Evens out lighting and sensitivity, by calibration images or by the image itself. */
 #include "base/samples.h"
 #include "engine/stages/histogram.h"
 #include "engine/stages/morphology.h"
@@ -294,7 +293,7 @@ static const char *const examples[] = {
 const struct step_type step_flatfield = {
     .name = "flatfield",
     .manual = {
-        .summary = "even out lighting, vignetting and sensor gain",
+        .summary = "even out shadows, vignetting and uneven lighting",
         .description =
             "For each colour channel:\n\n"
             "  out = (in - dark) * reference / (flat - dark)\n\n"

@@ -382,7 +382,7 @@ static const char *const examples[] = {
 const struct step_type step_lut = {
     .name = "lut",
     .manual = {
-        .summary = "map each level through a curve, a table or a colour map",
+        .summary = "invert, or apply gamma, a tone curve or a colour map",
         .description =
             "One curve is applied to every colour channel, and alpha stays; join several with +. "
             "With max as white (255, 65535 or 1):\n\n"
@@ -396,7 +396,8 @@ const struct step_type step_lut = {
             "into colour. Two columns hold in,out points with rising inputs, and the curve is flat "
             "beyond them. Values are in the image's own range: one that an integer image cannot "
             "hold is an error, and a curve from 0 to 1 on such an image draws a warning, as does a "
-            "3D .cube file. --cuts, --levels and --solarize also take shares of white, as in 50%. Integer results are rounded half to even.\n\n"
+            "3D .cube file. --cuts, --levels and --solarize also take shares of white, as in 50%. "
+            "Integer results are rounded half to even.\n\n"
             "--colormap runs gray first. Its file has three columns, spread like a table's, and "
             "suits any depth: its white is 1, 255 or 65535, the least that holds all its values.",
         .matches = "OpenCV's LUT and applyColorMap, and Pillow's posterize and solarize, exactly",

@@ -182,7 +182,7 @@ static void plan_stretch(struct plan *plan, const void *args)
     struct no_data *no_data = &plan->traits.no_data;
     enum sample_type type =
         stretch->depth == SAME_DEPTH ? in.type : (enum sample_type)(stretch->depth - 1);
-    float *lines = plan_alloc(plan, 2 * run_length(in), sizeof *lines);
+    float *lines = plan_alloc(plan, 2 * samples_per_run(in), sizeof *lines);
 
     if (!lines)
         return;
@@ -191,11 +191,11 @@ static void plan_stretch(struct plan *plan, const void *args)
         .survey = { { stretch->percentile.values[0], stretch->percentile.values[1] },
                     stretch->per_channel,
                     no_data_or_nan(*no_data) },
-        .map = { in.type, type, lines, lines + run_length(in), no_data->is_declared,
+        .map = { in.type, type, lines, lines + samples_per_run(in), no_data->is_declared,
                  no_data_or_nan(*no_data) },
         .lows = lines,
-        .factors = lines + run_length(in),
-        .run = run_length(in),
+        .factors = lines + samples_per_run(in),
+        .run = samples_per_run(in),
     };
     bool is_typed = stretch->range.count > 0;
 
@@ -226,7 +226,7 @@ static const char *const examples[] = {
 const struct step_type step_stretch = {
     .name = "stretch",
     .manual = {
-        .summary = "spread a range of values from black to white",
+        .summary = "raise contrast by making a range run from black to white",
         .description =
             "With A and B the ends of the range, v becomes (v - A) / (B - A) of white: 255, 65535, "
             "or 1 for floats. What lies outside is clamped. Without options the range is the "

@@ -15,7 +15,7 @@ enum {
 
 #define SIGN_BIT UINT32_C(0x80000000)
 
-size_t run_length(struct shape shape)
+size_t samples_per_run(struct shape shape)
 {
     return size_round_up(SHORTEST_RUN, (size_t)shape.channels * RANGE_BLOCK);
 }
@@ -30,8 +30,8 @@ bool range_survey_alloc(struct range_survey *survey, struct plan *plan, struct s
     survey->shape = shape;
     survey->dsp = plan->dsp;
     if (takes_extremes(survey)) {
-        survey->lows = plan_alloc(plan, run_length(shape), sample_size(shape.type));
-        survey->highs = plan_alloc(plan, run_length(shape), sample_size(shape.type));
+        survey->lows = plan_alloc(plan, samples_per_run(shape), sample_size(shape.type));
+        survey->highs = plan_alloc(plan, samples_per_run(shape), sample_size(shape.type));
     } else if (shape.type == SAMPLE_F32) {
         survey->counts = plan_alloc(plan, (size_t)RANKS * HALF_KEYS, sizeof *survey->counts);
     } else if (histogram_alloc(&survey->histogram, plan, shape)) {
@@ -43,7 +43,7 @@ bool range_survey_alloc(struct range_survey *survey, struct plan *plan, struct s
 static void fill_lanes(const struct range_survey *survey, const struct view *image)
 {
     struct shape shape = survey->shape;
-    size_t lanes = run_length(shape);
+    size_t lanes = samples_per_run(shape);
     size_t size = sample_size(shape.type);
     size_t count = (size_t)shape.width * (size_t)shape.channels;
 
@@ -73,7 +73,7 @@ static struct sample_range extremes_of(const struct group *group)
     struct shape shape = survey->shape;
     struct sample_range range = { INFINITY, -INFINITY };
 
-    for (size_t pixel = 0; pixel < run_length(shape); pixel += (size_t)shape.channels) {
+    for (size_t pixel = 0; pixel < samples_per_run(shape); pixel += (size_t)shape.channels) {
         for (size_t lane = pixel + (size_t)group->first; lane < pixel + (size_t)group->end;
              lane++) {
             range.low = fmin(range.low, sample_load(survey->lows, lane, shape.type));

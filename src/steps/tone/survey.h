@@ -1,5 +1,4 @@
-/* The range of an image's samples, apart from alpha and from those that are missing or not finite.
- */
+/* The range of an image's samples, without alpha and those that are missing or not finite. */
 #ifndef STEPS_TONE_SURVEY_H
 #define STEPS_TONE_SURVEY_H
 
@@ -24,7 +23,7 @@ struct range_survey {
 };
 
 /* So many samples of a row are taken at once: whole pixels, and whole blocks of the kernels. */
-size_t run_length(struct shape shape);
+size_t samples_per_run(struct shape shape);
 
 /* Allocates what an image of this shape takes. False if the plan has failed. */
 bool range_survey_alloc(struct range_survey *survey, struct plan *plan, struct shape shape);

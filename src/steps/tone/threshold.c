@@ -197,7 +197,7 @@ static const char *const examples[] = {
 const struct step_type step_threshold = {
     .name = "threshold",
     .manual = {
-        .summary = "reduce to two levels",
+        .summary = "make every pixel black or white",
         .description =
             "The image is first made gray. A sample v above its threshold T becomes high, and any "
             "other, NaN included, becomes low; both are clamped to what the type holds.\n\n"
@@ -213,8 +213,9 @@ const struct step_type step_threshold = {
             "gauss weighs the block as gauss -k N does, but in floating point. Beyond the image's "
             "edges --adaptive repeats the edge (aa|abc), and --sauvola mirrors (cb|abc). The cost "
             "per pixel does not grow with N, except that of --adaptive gauss.",
-        .matches = "OpenCV's threshold and adaptiveThreshold, and scikit-image's threshold_sauvola, "
-                   "exactly; with a block above 151, --adaptive may differ on a pixel in a million",
+        .matches = "OpenCV's threshold and adaptiveThreshold, and scikit-image's "
+                   "threshold_sauvola, exactly; with a block above 151, --adaptive may differ on a "
+                   "pixel in a million",
         .examples = examples,
     },
     .params = params,

@@ -6,8 +6,7 @@
 #include "engine/plan.h"
 #include "kernels/smooth.h"
 
-/* What is written for samples above the threshold, and for all others. The image's type holds both.
- */
+/* What samples above the threshold become, and all others. The image's type holds both. */
 struct threshold_levels {
     double above, below;
 };
