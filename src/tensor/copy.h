@@ -4,8 +4,7 @@
 
 #include "imgpre_tensor.h"
 
-/* `packed` holds the view's elements in row-major order. They have 2 or 4 bytes, and are not none.
- */
+/* `packed` holds the view's elements in row-major order: at least one, of 2 or 4 bytes. */
 void tensor_gather(void *packed, const struct imgpre_tensor *view);
 void tensor_scatter(const struct imgpre_tensor *view, const void *packed);
 

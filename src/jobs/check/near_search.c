@@ -18,8 +18,7 @@
 enum {
     HASH_BITS = 64,
     MOST_EQUAL_BLOCKS = 6,
-    /* Putting a hash into a table, or looking one up, costs about as much as this many distances.
-     */
+    /* Storing a hash or looking one up costs about as much as this many distances. */
     TABLE_COST = 5,
 };
 

@@ -67,14 +67,13 @@ static enum imgpre_status cut_patch(struct patch *patch, const struct specimen *
     return IMGPRE_OK;
 }
 
-/* The running sums of a least-squares line, about its first point so that they keep their digits.
- */
-struct moments {
+/* For a least-squares line. They are about its first point, so that they keep their digits. */
+struct line_sums {
     double count, x0, y0;
     double x, y, xx, yy, xy;
 };
 
-static inline void moments_add(struct moments *sums, double x, double y)
+static inline void add_point(struct line_sums *sums, double x, double y)
 {
     if (!isfinite(x - y))
         return;
@@ -98,7 +97,7 @@ struct fit {
     double error, residual; /* the mean squares of y - x, and of what the line leaves */
 };
 
-static struct fit fit_line(const struct moments *sums)
+static struct fit fit_line(const struct line_sums *sums)
 {
     double count = fmax(sums->count, 1);
     double mean_x = sums->x / count;
@@ -147,14 +146,14 @@ static void fit_match(struct match *match)
 
     match->unexplained = 0;
     for (int channel = 0; channel < match->a->channels; channel++) {
-        struct moments sums = { 0 };
+        struct line_sums sums = { 0 };
 
         for (int y = area.y; y < rect_bottom(area); y++) {
             const double *a = patch_row(match->a, channel, y);
             const double *b = patch_row(match->b, partner_channel(match, channel), y + match->down);
 
             for (int x = area.x; x < rect_right(area); x++)
-                moments_add(&sums, a[x], b[x + match->right]);
+                add_point(&sums, a[x], b[x + match->right]);
         }
 
         struct fit fit = fit_line(&sums);
@@ -193,27 +192,27 @@ static void try_matches(struct match *best, const struct patch *a, const struct 
     }
 }
 
-static enum imgpre_status find_best_match(struct match *best, struct patch patchs[4],
+static enum imgpre_status find_best_match(struct match *best, struct patch patches[4],
                                           const struct specimen specimens[2], struct arena *arena,
                                           struct imgpre_error *error)
 {
     for (int i = 0; i < 2; i++)
-        TRY(cut_patch(&patchs[i], &specimens[i], specimens[i].picture, arena, error));
-    *best = (struct match){ .a = &patchs[0], .b = &patchs[1] };
+        TRY(cut_patch(&patches[i], &specimens[i], specimens[i].picture, arena, error));
+    *best = (struct match){ .a = &patches[0], .b = &patches[1] };
     fit_match(best);
-    try_matches(best, &patchs[0], &patchs[1], NULL);
-    if (patchs[0].channels == 1)
+    try_matches(best, &patches[0], &patches[1], NULL);
+    if (patches[0].channels == 1)
         return IMGPRE_OK;
 
     for (int i = 0; i < 2; i++) {
         struct picture picture = specimens[i].picture;
         enum layout other = picture.column_step == 1 ? LAYOUT_NHWC : LAYOUT_NCHW;
 
-        TRY(cut_patch(&patchs[2 + i], &specimens[i], picture_in_layout(picture, other), arena,
+        TRY(cut_patch(&patches[2 + i], &specimens[i], picture_in_layout(picture, other), arena,
                       error));
     }
-    try_matches(best, &patchs[2], &patchs[1], "A");
-    try_matches(best, &patchs[0], &patchs[3], "B");
+    try_matches(best, &patches[2], &patches[1], "A");
+    try_matches(best, &patches[0], &patches[3], "B");
     return IMGPRE_OK;
 }
 
@@ -287,16 +286,16 @@ static double detail_at(const struct patch *patch, int channel, int y, int x)
 static void name_antialiasing(struct causes *causes, const struct match *match, bool is_scaled)
 {
     struct rect area = rect_grow(overlap(match), -1, -1);
-    struct moments sums = { 0 };
+    struct line_sums sums = { 0 };
 
     for (int channel = 0; channel < match->a->channels; channel++) {
         double slope = is_scaled ? match->fits[channel].slope : 1;
 
         for (int y = area.y; y < rect_bottom(area); y++) {
             for (int x = area.x; x < rect_right(area); x++)
-                moments_add(&sums, slope * detail_at(match->a, channel, y, x),
-                            detail_at(match->b, partner_channel(match, channel), y + match->down,
-                                      x + match->right));
+                add_point(&sums, slope * detail_at(match->a, channel, y, x),
+                          detail_at(match->b, partner_channel(match, channel), y + match->down,
+                                    x + match->right));
         }
     }
 
@@ -355,7 +354,7 @@ static bool is_only_rounding(const struct specimen specimens[2])
 enum imgpre_status causes_find(struct causes *causes, const struct specimen specimens[2],
                                struct arena *arena, struct imgpre_error *error)
 {
-    struct patch patchs[4];
+    struct patch patches[4];
     struct match match;
 
     if (is_only_rounding(specimens)) {
@@ -363,7 +362,7 @@ enum imgpre_status causes_find(struct causes *causes, const struct specimen spec
                    "rounding: no error is beyond one level, or the precision of the dtypes");
         return IMGPRE_OK;
     }
-    TRY(find_best_match(&match, patchs, specimens, arena, error));
+    TRY(find_best_match(&match, patches, specimens, arena, error));
     if (match.unexplained > UNRELATED) {
         causes_add(causes, "content",
                    "the two show different things; check the order of the inputs, and the crop");

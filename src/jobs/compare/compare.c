@@ -160,7 +160,15 @@ static void add_sample(struct totals *totals, const struct pairing pairs[2], siz
 
 static size_t sample_bytes(const struct pairing *pair)
 {
-    return size_mul(tensor_shape_count(&pair->file.shape, 1), dtype_size(pair->file.shape.dtype));
+    return tensor_shape_bytes(&pair->file.shape, 1);
+}
+
+/* For elements that pair in their order. */
+static void view_as_one_row(struct pairing pairs[2], size_t elements)
+{
+    struct picture row = { .channels = 1, .height = 1, .width = elements };
+
+    pairs[0].picture = pairs[1].picture = picture_in_layout(row, LAYOUT_NCHW);
 }
 
 static enum imgpre_status make_room(struct pairing pairs[2], size_t samples, struct arena *arena,
@@ -202,7 +210,6 @@ static double find_peak(const struct comparison *comparison, const struct totals
                : totals->high - totals->low;
 }
 
-/* With `is_flat` the elements pair in their order, so a whole read counts as one long row. */
 static enum imgpre_status measure(struct comparison *comparison, struct pairing pairs[2],
                                   bool is_flat, struct arena *arena, struct imgpre_error *error)
 {
@@ -218,9 +225,7 @@ static enum imgpre_status measure(struct comparison *comparison, struct pairing 
 
         TRY(read_samples(pairs, first, count, error));
         if (is_flat)
-            pairs[0].picture = pairs[1].picture = picture_in_layout(
-                (struct picture){ .channels = 1, .height = 1, .width = count * elements },
-                LAYOUT_NCHW);
+            view_as_one_row(pairs, count * elements);
         for (size_t held = 0; held < (is_flat ? 1 : count); held++)
             add_sample(&totals, pairs, held, (uint64_t)first * elements);
     }
@@ -300,6 +305,11 @@ static bool pair_pictures(struct comparison *comparison, struct pairing pairs[2]
     return false;
 }
 
+static bool are_within_one(size_t a, size_t b)
+{
+    return a <= b + 1 && b <= a + 1;
+}
+
 static void explain_shapes(struct comparison *comparison)
 {
     const struct side *sides = comparison->sides;
@@ -317,7 +327,7 @@ static void explain_shapes(struct comparison *comparison)
             text = "the numbers of samples differ; a run that leaves out bad files has fewer";
         else if (a.width == b.height && a.height == b.width)
             text = "width and height are exchanged, as by WxH for HxW, or by EXIF orientation";
-        else if (a.width - b.width + 1 <= 2 && a.height - b.height + 1 <= 2)
+        else if (are_within_one(a.width, b.width) && are_within_one(a.height, b.height))
             text = "the sizes differ by one pixel, as when a resize rounds another way";
     }
     causes_add(&comparison->causes, "shape", "%s", text);
@@ -345,8 +355,7 @@ static enum imgpre_status explain_values(struct comparison *comparison, bool is_
 
         count = min_size(tensor_file_batch(&pairs[0].file, READ_SIZE), rows);
         worst = min_size(worst, rows - count);
-        pairs[0].picture = pairs[1].picture = picture_in_layout(
-            (struct picture){ .channels = 1, .height = 1, .width = count * elements }, LAYOUT_NCHW);
+        view_as_one_row(pairs, count * elements);
     }
     TRY(make_room(pairs, count, arena, error));
     TRY(read_samples(pairs, worst, count, error));

@@ -2,8 +2,6 @@
 
 #include <stdio.h>
 
-#include "base/path.h"
-
 static const char *const tensor_format_names[] = {
     [TENSOR_NPY] = "npy",
     [TENSOR_SAFETENSORS] = "safetensors",
@@ -36,16 +34,6 @@ static void keep_warning(void *context, const char *subject, const char *text)
              "ignoring its sidecar, which is damaged or describes another tensor");
 }
 
-/* Whoever reports a task's failure names the item. */
-static void remove_prefix(struct imgpre_error *error, const char *path)
-{
-    char *message = error->message;
-    size_t length = strlen(path);
-
-    if (strncmp(message, path, length) == 0 && strncmp(message + length, ": ", 2) == 0)
-        memmove(message, message + length + 2, strlen(message + length + 2) + 1);
-}
-
 static enum imgpre_status open_with_sidecar(struct tensor_input *tensor, struct task *task,
                                             const char *key)
 {
@@ -54,25 +42,8 @@ static enum imgpre_status open_with_sidecar(struct tensor_input *tensor, struct 
     enum imgpre_status status = tensor_input_open(tensor, path, key, &observer, &task->error);
 
     if (status != IMGPRE_OK)
-        remove_prefix(&task->error, path);
+        tensor_input_unname(&task->error, path);
     return status;
-}
-
-static bool is_named_raw(const char *path)
-{
-    const char *extension = path_extension(path);
-    enum tensor_format format;
-
-    return *extension && tensor_format_by_extension(extension + 1, &format) && format == TENSOR_RAW;
-}
-
-static bool starts_like_an_image(struct span head)
-{
-    for (size_t i = 0; image_formats[i]; i++) {
-        if (image_formats[i]->recognise(head))
-            return true;
-    }
-    return false;
 }
 
 /* The samples of a headerless tensor may start like anything, so its sidecar decides. */
@@ -82,7 +53,7 @@ static enum imgpre_status open_raw(struct description *description, struct task 
     enum imgpre_status status = open_with_sidecar(&description->tensor, task, key);
 
     description->is_tensor = status == IMGPRE_OK;
-    return status != IMGPRE_ERR_MEMORY && starts_like_an_image(head) ? IMGPRE_OK : status;
+    return status != IMGPRE_ERR_MEMORY && image_format_of(head) ? IMGPRE_OK : status;
 }
 
 enum imgpre_status describe_item(struct description *description, const struct batch *batch,
@@ -101,10 +72,10 @@ enum imgpre_status describe_item(struct description *description, const struct b
     /* A pipe cannot be opened twice, and nothing stands beside it. */
     bool is_plain_file = task->item.path && source->has_file;
 
-    if (is_plain_file && is_named_raw(task->item.path)) {
+    if (is_plain_file && is_raw_tensor_name(task->item.path)) {
         TRY(open_raw(description, task, head, key));
     } else if (tensor_format_recognise(head, &format) &&
-               (format == TENSOR_NPY || !starts_like_an_image(head))) {
+               (format == TENSOR_NPY || !image_format_of(head))) {
         TRY(is_plain_file ? open_with_sidecar(&description->tensor, task, key)
                           : tensor_file_open(file, source, key, &task->error));
         description->is_tensor = true;

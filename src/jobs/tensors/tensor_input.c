@@ -17,6 +17,15 @@ static enum imgpre_status blame(const char *name, enum imgpre_status status,
     return status;
 }
 
+void tensor_input_unname(struct imgpre_error *error, const char *path)
+{
+    char *message = error->message;
+    size_t length = strlen(path);
+
+    if (strncmp(message, path, length) == 0 && strncmp(message + length, ": ", 2) == 0)
+        memmove(message, message + length + 2, strlen(message + length + 2) + 1);
+}
+
 static bool is_standard_input(const struct tensor_input *input)
 {
     return strcmp(input->path, "-") == 0;
@@ -52,9 +61,9 @@ enum imgpre_status tensor_input_open_bytes(struct tensor_input *input, const cha
     return blame(input->name, open_standard_input(&input->source, error), error);
 }
 
-static bool is_named_raw(const struct tensor_input *input)
+bool is_raw_tensor_name(const char *path)
 {
-    const char *extension = path_extension(input->path);
+    const char *extension = path_extension(path);
     enum tensor_format format;
 
     return *extension && tensor_format_by_extension(extension + 1, &format) && format == TENSOR_RAW;
@@ -71,7 +80,7 @@ static bool has_tensor_header(struct tensor_input *input)
 
 bool tensor_input_is_tensor(struct tensor_input *input)
 {
-    return has_tensor_header(input) || is_named_raw(input);
+    return has_tensor_header(input) || is_raw_tensor_name(input->path);
 }
 
 static enum imgpre_status open_raw(struct tensor_input *input, struct imgpre_error *error)
@@ -175,7 +184,7 @@ enum imgpre_status tensor_input_describe(struct tensor_input *input, const char 
         status = sidecar_read(&input->sidecar, tensor_input_path(input, STACK_SIDECAR),
                               &input->arena, &problem);
     /* A headerless file may happen to start like one with a header. */
-    if (is_named_raw(input) && (input->sidecar.recipe || !has_tensor_header(input)))
+    if (is_raw_tensor_name(input->path) && (input->sidecar.recipe || !has_tensor_header(input)))
         TRY(status == IMGPRE_OK ? blame(input->name, open_raw(input, error), error)
                                 : fail(error, status, "%s", problem.message));
     else

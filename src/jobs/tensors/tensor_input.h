@@ -19,6 +19,9 @@ struct tensor_input {
     struct arena arena;
 };
 
+/* True if the extension is that of a tensor with no header. */
+bool is_raw_tensor_name(const char *path);
+
 /* Opens only input->source. Call tensor_input_close whatever the result. */
 enum imgpre_status tensor_input_open_bytes(struct tensor_input *input, const char *path,
                                            struct imgpre_error *error);
@@ -38,6 +41,9 @@ enum imgpre_status tensor_input_describe(struct tensor_input *input, const char 
 enum imgpre_status tensor_input_open(struct tensor_input *input, const char *path, const char *key,
                                      const struct observer *observer, struct imgpre_error *error);
 void tensor_input_close(struct tensor_input *input);
+
+/* Takes the path off the start of a message, for a task: whoever reports that names the item. */
+void tensor_input_unname(struct imgpre_error *error, const char *path);
 
 /* True for a tensor of many items, with its own sidecar and manifest. */
 static inline bool tensor_input_is_stack(const struct tensor_input *input)

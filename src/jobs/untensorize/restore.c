@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/dtype.h"
+#include "base/samples.h"
 
 /* Nobody divides 8-bit pixels by more than this. */
 #define LARGEST_8_BIT_DIVISOR 512
@@ -90,14 +91,7 @@ static size_t store_channel(const struct image *image, int channel, int y, const
             continue;
         }
         clipped += fabs(value - white / 2) > white * (0.5 + OVERSHOOT);
-
-        /* NaN becomes black. */
-        double level = value > 0 ? rint(value < white ? value : white) : 0;
-
-        if (shape.type == SAMPLE_U8)
-            ((uint8_t *)row)[i] = (uint8_t)level;
-        else
-            ((uint16_t *)row)[i] = (uint16_t)level;
+        sample_store(row, (size_t)i, shape.type, value);
     }
     return clipped;
 }

@@ -1,10 +1,8 @@
 #include "jobs/untensorize/untensorize.h"
 
+#include <pthread.h>
 #include <string.h>
 
-#include <pthread.h>
-
-#include "base/dtype.h"
 #include "base/hash.h"
 #include "jobs/output/image_file.h"
 #include "jobs/write/folder.h"
@@ -50,7 +48,7 @@ static enum imgpre_status read_sample(struct untensorize_job *job, struct task *
 {
     struct shared_samples *shared = &job->shared;
     struct tensor_file file = tensor->file;
-    size_t size = size_mul(tensor_shape_count(&file.shape, 1), dtype_size(file.shape.dtype));
+    size_t size = tensor_shape_bytes(&file.shape, 1);
     void *sample = buffer_extend(&task->data, size);
 
     if (!sample)

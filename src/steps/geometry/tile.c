@@ -86,10 +86,10 @@ const struct step_type step_tile = {
             "it is; add pad --size for one exact size. To skip empty tiles, add select "
             "--min-data.\n\n"
             "Later steps act on each tile, as on an image of its own. Each is a file named "
-            "STEM_xX_yY.EXT after its corner, a row of a tensor or a sample of a shard, with its own "
-            "line and transform in the manifest. The image is decoded once, and only one row of tiles "
-            "is in memory, unless the file or an earlier step needs the whole. An image that fails "
-            "gives no tiles at all.",
+            "STEM_xX_yY.EXT after its corner, a row of a tensor or a sample of a shard, with its "
+            "own line and transform in the manifest. The image is decoded once, and only one row "
+            "of tiles is in memory, unless the file or an earlier step needs the whole. An image "
+            "that fails gives no tiles at all.",
         .examples = examples,
     },
     .params = params,
