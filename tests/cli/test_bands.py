@@ -363,6 +363,17 @@ def test_commands_that_only_look(tmp_path):
     run("flip", "--vertical", "a.tif", "--preview", "sheet.png")
 
 
+@pytest.mark.parametrize(("dtype", "no_data"), [(np.uint16, 65535), (np.float32, -9999)])
+def test_a_preview_makes_a_scene_visible_and_shows_its_central_tile(dtype, no_data, tmp_path):
+    pixels = np.full((300, 300, 13), no_data, dtype)
+    pixels[100:200, 100:200] = [3000, 1000, 600, *[9000] * 10]
+    pixels[-1, -1] = 5000
+    (tmp_path / "a.tif").write_bytes(scene(pixels, no_data=no_data))
+    assert "rescales" in run("tile", "--size", 100, "a.tif", "--preview", "sheet.png").stderr
+    for cell in np.split(np.asarray(Image.open("sheet.png")), 2):
+        assert list(cell[len(cell) // 2, cell.shape[1] // 2]) == [153, 51, 31]
+
+
 def test_in_place_keeps_every_band_or_the_file(tmp_path):
     pixels = noise(9, 7, 5)
     (tmp_path / "a.tif").write_bytes(scene(pixels, photometric=RGB))

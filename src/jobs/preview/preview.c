@@ -1,14 +1,12 @@
 #include "jobs/preview/preview.h"
 
-#include <math.h>
 #include <stdio.h>
 
-#include "base/hash.h"
-#include "base/samples.h"
 #include "batch/companion_pieces.h"
 #include "chain/parse.h"
 #include "jobs/output/image_file.h"
 #include "jobs/preview/overlay.h"
+#include "jobs/preview/viewable.h"
 
 enum {
     CELL = 320,
@@ -29,58 +27,6 @@ struct preview {
     struct arena arena;
     struct image sheet; /* as wide as the columns so far */
 };
-
-/* Labels are small numbers, which would all look black. */
-static void color_label(uint8_t *rgba, unsigned label, const struct palette *palette)
-{
-    uint64_t color = label ? hash_mix(label) | 0x404040 : 0;
-
-    for (int c = 0; c < 3; c++)
-        rgba[c] =
-            label < (unsigned)palette->count ? palette->rgba[label][c] : (uint8_t)(color >> 8 * c);
-    rgba[3] = 255;
-}
-
-static double largest_magnitude(const struct image *image)
-{
-    double largest = 0;
-
-    for (int y = 0; y < image->shape.height; y++) {
-        for (int i = 0; i < image->shape.width * image->shape.channels; i++)
-            largest =
-                fmax(largest,
-                     fabs(sample_load(view_row(&image->view, y), (size_t)i, image->shape.type)));
-    }
-    return largest > 0 ? largest : 1;
-}
-
-/* Any result as 8-bit RGBA. A signed one has its zero at mid gray. */
-static void make_viewable(const struct view *dst, const struct image *src, struct worker *worker)
-{
-    struct shape shape = src->shape;
-    bool is_signed = worker_plan(worker)->traits.is_signed;
-    double scale = is_signed ? 127.5 / largest_magnitude(src) : 255 / sample_max(shape.type);
-
-    for (int y = 0; y < shape.height; y++) {
-        for (int x = 0; x < shape.width; x++) {
-            const void *pixel = view_at(&src->view, x, y);
-            uint8_t *rgba = view_at(dst, x, y);
-
-            for (size_t c = 0; c < 3; c++) {
-                double value = sample_load(pixel, shape_colors(shape) >= 3 ? c : 0, shape.type);
-
-                sample_store(rgba, c, SAMPLE_U8, value * scale + (is_signed ? 127.5 : 0));
-            }
-            rgba[3] = 255;
-            if (shape.has_alpha)
-                sample_store(rgba, 3, SAMPLE_U8,
-                             sample_load(pixel, (size_t)shape.channels - 1, shape.type) * scale);
-            if (worker_plan(worker)->options->mask)
-                color_label(rgba, (unsigned)sample_load(pixel, 0, shape.type),
-                            &worker_info(worker)->metadata.palette);
-        }
-    }
-}
 
 static void paste_centred(const struct view *column, int top, const struct image *picture)
 {
@@ -125,10 +71,36 @@ static enum imgpre_status run_mask(struct task *task, struct arena *arena, struc
     return mask_worker_run(task->mask, IMGPRE_U16, labels);
 }
 
+static bool holds_centre_of_source(const struct plan *plan)
+{
+    struct matrix centre =
+        matrix_translate(plan->source_size.width / 2.0, plan->source_size.height / 2.0);
+    struct matrix moved = matrix_then(centre, plan->transform);
+    double x = moved.at[0][2] / moved.at[2][2];
+    double y = moved.at[1][2] / moved.at[2][2];
+
+    return x >= 0 && x < plan->shape.width && y >= 0 && y < plan->shape.height;
+}
+
+/* Of tiles it takes the one at the centre, if there is one: a corner is often empty. */
+static enum imgpre_status open_result(struct task *task, const struct imgpre_chain *chain)
+{
+    struct worker *worker = task->worker;
+    bool is_found = true;
+
+    TRY(worker_open(worker, chain, task->source, &task->error));
+    while (is_found && chain_has_tiles(chain) && !holds_centre_of_source(worker_plan(worker)))
+        TRY(worker_next(worker, &is_found));
+    return is_found ? IMGPRE_OK : worker_open(worker, chain, task->source, &task->error);
+}
+
+/* The upper cell sets *white, and the lower one goes by it. */
 static enum imgpre_status draw_cell(const struct preview *preview, struct task *task,
-                                    const struct imgpre_chain *chain, int top, struct arena *arena)
+                                    const struct imgpre_chain *chain, double *white,
+                                    struct arena *arena)
 {
     const struct annotator *annotator = &preview->runner->batch->annotator;
+    bool is_input = chain == &preview->before;
     struct worker *worker = task->worker;
     struct view column = view_packed(task->data.data, column_shape);
     struct image result;
@@ -136,7 +108,7 @@ static enum imgpre_status draw_cell(const struct preview *preview, struct task *
     struct image mask = { 0 };
     struct annotations *annotations;
 
-    TRY(worker_open(worker, chain, task->source, &task->error));
+    TRY(open_result(task, chain));
     TRY(task_open_companions(task, preview->runner->batch));
     TRY(run_mask(task, arena, &mask));
     TRY(annotator_read_open(annotator, task));
@@ -148,7 +120,12 @@ static enum imgpre_status draw_cell(const struct preview *preview, struct task *
     bool is_tiny = max_int(result.shape.width, result.shape.height) <= CELL / 4;
 
     TRY(view_alloc(&viewable.view, arena, result.view.rect, 4, &task->error));
-    make_viewable(&viewable.view, &result, worker);
+    *white = is_input ? white_of_input(&result, worker_plan(worker))
+                      : white_of_result(&result, worker_plan(worker), *white);
+    if (is_input && *white != 1)
+        warnings_add(&task->notices, "the preview rescales 16-bit and float images that would "
+                                     "look black or white; stretch does that to the results");
+    make_viewable(&viewable.view, &result, *white, worker);
     TRY(worker_open_image(worker, is_tiny ? preview->enlarge : preview->shrink, &viewable,
                           &task->error));
     TRY(run_into(worker, arena, &small));
@@ -156,7 +133,7 @@ static enum imgpre_status draw_cell(const struct preview *preview, struct task *
         overlay_mask(&small, &mask);
     if (annotations)
         overlay_objects(&small, annotations);
-    paste_centred(&column, top, &small);
+    paste_centred(&column, is_input ? 0 : CELL + GAP, &small);
     return IMGPRE_OK;
 }
 
@@ -165,6 +142,7 @@ static enum imgpre_status draw_column(void *context, struct task *task)
     const struct preview *preview = context;
     size_t size = shape_row_size(column_shape) * COLUMN_HEIGHT;
     struct arena arena = { 0 };
+    double white = 1;
 
     TRY(task_open_bytes(task, preview->runner->batch));
     if (!buffer_extend(&task->data, size))
@@ -172,11 +150,11 @@ static enum imgpre_status draw_column(void *context, struct task *task)
     memset(task->data.data, BACKGROUND, size);
     task->worker->key = task_key(task, preview->runner->batch);
 
-    enum imgpre_status status = draw_cell(preview, task, &preview->before, 0, &arena);
+    enum imgpre_status status = draw_cell(preview, task, &preview->before, &white, &arena);
 
     arena_reset(&arena);
     if (status == IMGPRE_OK)
-        status = draw_cell(preview, task, &preview->after, CELL + GAP, &arena);
+        status = draw_cell(preview, task, &preview->after, &white, &arena);
     arena_free(&arena);
     return status;
 }
@@ -208,6 +186,7 @@ static enum imgpre_status prepare(struct preview *preview, struct imgpre_error *
     preview->after = *preview->runner->batch->chain;
     preview->before = preview->after;
     preview->before.steps = NULL;
+    preview->before.cut_count = 0;
     preview->before.ending = NULL;
     /* The sheet shows a tensor's pixels, not its scaled values. */
     if (chain_tensorize(&preview->after)) {
