@@ -9,6 +9,36 @@
 #include "jobs/check/box_faults.h"
 #include "jobs/check/examine.h"
 
+static bool seeks_copies(const struct check *check)
+{
+    return check->rules.within_set || check->references;
+}
+
+static struct examiner examiner_of(const struct check *check, const struct runner *runner)
+{
+    return (struct examiner){ .batch = runner->batch,
+                              .orients = check->orients,
+                              .digests_bytes = seeks_copies(check),
+                              .hashes_pictures = check->rules.finds_near,
+                              .key = check->key };
+}
+
+static enum imgpre_status process_item(void *context, struct task *task)
+{
+    const struct check *check = context;
+    const struct examiner examiner = examiner_of(check, check->runner);
+
+    return examine_item(&examiner, task);
+}
+
+static enum imgpre_status process_reference(void *context, struct task *task)
+{
+    const struct check *check = context;
+    const struct examiner examiner = examiner_of(check, check->references);
+
+    return examine_reference(&examiner, task);
+}
+
 static enum imgpre_status keep_record(struct check *check, const struct batch *batch,
                                       struct task *task)
 {
@@ -164,7 +194,7 @@ static enum imgpre_status report_item(struct check *check, struct task *task)
         TRY(report_annotations(check, task, &verdict.is_bad));
         check->badly_annotated += verdict.is_bad;
     }
-    if (!verdict.is_bad && check_seeks_copies(check))
+    if (!verdict.is_bad && seeks_copies(check))
         return keep_record(check, check->runner->batch, task);
     return judge(check, verdict, &task->error);
 }
@@ -180,7 +210,7 @@ static enum imgpre_status commit_item(void *context, struct task *task)
 
 enum imgpre_status check_start(struct check *check, struct imgpre_error *error)
 {
-    const struct job job = { check, sizeof(struct examination), examine_reference,
+    const struct job job = { check, sizeof(struct examination), process_reference,
                              commit_reference };
 
     check->runner->batch->annotator.only_measures = true;
@@ -236,7 +266,7 @@ enum imgpre_status check_orphans(struct check *check, struct imgpre_error *error
 
 enum imgpre_status check_items(struct check *check, struct imgpre_error *error)
 {
-    const struct job job = { check, sizeof(struct examination), examine_item, commit_item };
+    const struct job job = { check, sizeof(struct examination), process_item, commit_item };
     enum imgpre_status status = runner_run(check->runner, &job, error);
     struct tally *tally = &check->runner->batch->tally;
     bool ran_to_the_end = !check->has_stopped && !check->runner->batch->options->strict;

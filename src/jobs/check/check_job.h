@@ -84,11 +84,6 @@ struct check {
     bool has_stopped;
 };
 
-static inline bool check_seeks_copies(const struct check *check)
-{
-    return check->rules.within_set || check->references;
-}
-
 /*
  * With the batches open, these four run in order: the first reads any references. Call check_free
  * whatever the result.

@@ -13,21 +13,20 @@ static enum imgpre_status note_profile(struct examination *result, struct worker
     return status == IMGPRE_ERR_UNSUPPORTED ? IMGPRE_OK : status;
 }
 
-static enum imgpre_status decode(const struct check *check, const struct batch *batch,
-                                 struct task *task)
+static enum imgpre_status decode(const struct examiner *examiner, struct task *task)
 {
     struct examination *result = task->state;
     struct worker *worker = task->worker;
     const struct image_info *info = worker_info(worker);
 
-    TRY(task_open_bytes(task, batch));
+    TRY(task_open_bytes(task, examiner->batch));
 
-    enum imgpre_status status = task_plan_image(task, batch);
+    enum imgpre_status status = task_plan_image(task, examiner->batch);
 
     result->is_junk = worker_met_junk(worker);
     TRY(status);
 
-    enum orientation orientation = check->orients ? info->metadata.orientation : ORIENT_UPRIGHT;
+    enum orientation orientation = examiner->orients ? info->metadata.orientation : ORIENT_UPRIGHT;
 
     result->format = worker_format(worker);
     result->size = task->source_size = oriented_size(worker_upright(worker), orientation);
@@ -36,7 +35,7 @@ static enum imgpre_status decode(const struct check *check, const struct batch *
     result->is_16_bit = info->shape.type == SAMPLE_U16;
     result->print.pixels = (uint64_t)result->size.width * (uint64_t)result->size.height;
     TRY(note_profile(result, worker));
-    if (check->rules.finds_near)
+    if (examiner->hashes_pictures)
         return perceptual_hash_measure(&result->print.hash, worker_plan(worker), orientation);
     return engine_run(worker_plan(worker), &discarding_target);
 }
@@ -57,27 +56,25 @@ static enum imgpre_status digest_rows(void *context, const struct view *rows,
 }
 
 /* A frame has no bytes of its own, so its pixels stand for them. */
-static enum imgpre_status digest_frame(const struct check *check, const struct batch *batch,
-                                       struct task *task)
+static enum imgpre_status digest_frame(const struct examiner *examiner, struct task *task)
 {
     struct fingerprint *print = &((struct examination *)task->state)->print;
 
-    TRY(worker_open(task->worker, batch->chain, task->source, &task->error));
-    print->digest = (struct digest){ { check->key.words[0], check->key.words[1] } };
+    TRY(worker_open(task->worker, examiner->batch->chain, task->source, &task->error));
+    print->digest = (struct digest){ { examiner->key.words[0], examiner->key.words[1] } };
     return engine_run(worker_plan(task->worker),
                       &(struct target){ .put = digest_rows, .context = &print->digest });
 }
 
 /* After any decoding, because a reader holds on to the source's buffer. */
-static enum imgpre_status take_digest(const struct check *check, const struct batch *batch,
-                                      struct task *task)
+static enum imgpre_status take_digest(const struct examiner *examiner, struct task *task)
 {
     if (task->item.frame)
-        return digest_frame(check, batch, task);
+        return digest_frame(examiner, task);
 
     struct fingerprint *print = &((struct examination *)task->state)->print;
     struct source *source = task->source;
-    struct digester digester = digest_start(check->key);
+    struct digester digester = digest_start(examiner->key);
     struct stat file;
     struct span bytes;
 
@@ -93,28 +90,28 @@ static enum imgpre_status take_digest(const struct check *check, const struct ba
 }
 
 /* Bad annotations are no verdict on the image's own bytes. */
-static enum imgpre_status read_annotations(const struct check *check, struct task *task)
+static enum imgpre_status read_annotations(const struct examiner *examiner, struct task *task)
 {
     struct examination *result = task->state;
     enum imgpre_status status =
-        annotator_read(&check->runner->batch->annotator, task, result->size,
-                       check->orients ? result->orientation : ORIENT_UPRIGHT);
+        annotator_read(&examiner->batch->annotator, task, result->size,
+                       examiner->orients ? result->orientation : ORIENT_UPRIGHT);
 
     result->annotations = status;
     return status == IMGPRE_ERR_MEMORY ? status : IMGPRE_OK;
 }
 
 /* A mask must fit the image as other commands turn it, which the chain here does not. */
-static enum imgpre_status examine_companions(const struct check *check, struct task *task)
+static enum imgpre_status examine_companions(const struct examiner *examiner, struct task *task)
 {
-    const struct batch *batch = check->runner->batch;
+    const struct batch *batch = examiner->batch;
     struct worker *image = task->worker;
     struct imgpre_chain turning = *batch->chain;
     struct worker header = { .threads = 1, .frame = image->frame };
 
     if (!batch->masks.has_any)
         return task_read_companions(task, batch);
-    turning.options.no_orient = !check->orients;
+    turning.options.no_orient = !examiner->orients;
     task->worker = &header;
 
     enum imgpre_status status = worker_open(&header, &turning, task->source, &task->error);
@@ -128,21 +125,17 @@ static enum imgpre_status examine_companions(const struct check *check, struct t
     return status;
 }
 
-enum imgpre_status examine_item(void *context, struct task *task)
+enum imgpre_status examine_item(const struct examiner *examiner, struct task *task)
 {
-    const struct check *check = context;
-
-    TRY(decode(check, check->runner->batch, task));
-    TRY(read_annotations(check, task));
-    TRY(examine_companions(check, task));
-    return check_seeks_copies(check) ? take_digest(check, check->runner->batch, task) : IMGPRE_OK;
+    TRY(decode(examiner, task));
+    TRY(read_annotations(examiner, task));
+    TRY(examine_companions(examiner, task));
+    return examiner->digests_bytes ? take_digest(examiner, task) : IMGPRE_OK;
 }
 
-enum imgpre_status examine_reference(void *context, struct task *task)
+enum imgpre_status examine_reference(const struct examiner *examiner, struct task *task)
 {
-    const struct check *check = context;
-    const struct batch *batch = check->references->batch;
-
-    TRY(check->rules.finds_near ? decode(check, batch, task) : task_open_bytes(task, batch));
-    return take_digest(check, batch, task);
+    TRY(examiner->hashes_pictures ? decode(examiner, task)
+                                  : task_open_bytes(task, examiner->batch));
+    return take_digest(examiner, task);
 }

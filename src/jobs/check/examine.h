@@ -2,7 +2,15 @@
 #ifndef JOBS_CHECK_EXAMINE_H
 #define JOBS_CHECK_EXAMINE_H
 
-#include "jobs/check/check_job.h"
+#include "batch/results.h"
+#include "jobs/check/copies.h"
+
+struct examiner {
+    const struct batch *batch;
+    bool orients;
+    bool digests_bytes, hashes_pictures; /* for the search for copies */
+    struct digest_key key;
+};
 
 /* A task's state. */
 struct examination {
@@ -16,8 +24,8 @@ struct examination {
     enum imgpre_status annotations; /* how reading them went; a failure is told in task->error */
 };
 
-/* Each is a job's `process`, whose context is the struct check. */
-enum imgpre_status examine_item(void *context, struct task *task);
-enum imgpre_status examine_reference(void *context, struct task *task);
+/* For `process`. A reference is only read as far as its fingerprint needs. */
+enum imgpre_status examine_item(const struct examiner *examiner, struct task *task);
+enum imgpre_status examine_reference(const struct examiner *examiner, struct task *task);
 
 #endif
