@@ -5,7 +5,7 @@ import pytest
 
 from image_files import need_format, opened, read
 from scenes import scene
-from support import run
+from support import noise, run
 
 SCALE, TIEPOINTS, MATRIX, KEYS, TEXT, RPC = 33550, 33922, 34264, 34735, 34737, 50844
 AREA, POINT = 1, 2
@@ -115,3 +115,10 @@ def test_band_names_and_scales_do_not_pass_to_other_bands():
     crop = ["crop", "--center", 4, "--keep-metadata", "-f", "tiff"]
     assert text.encode() in run(*crop, stdin=data).stdout
     assert text.encode() not in run(*crop, "--bands", "4,3,2,1,0", stdin=data).stdout
+
+
+def test_info_tells_of_the_georeference_and_no_data():
+    pixels = noise(8, 8, 1, np.uint16)
+    assert b"(" not in run("info", stdin=scene(pixels)).stdout
+    assert run("info", stdin=geotiff(NORTH_UP)).stdout.endswith(b"(GeoTIFF)\n")
+    assert run("info", stdin=scene(pixels, no_data=7)).stdout.endswith(b"(no-data 7)\n")

@@ -143,10 +143,10 @@ def test_masks_count_their_labels():
     ]
 
 
-@pytest.mark.parametrize("scale", [1, 1e-5])
-def test_the_last_line_normalises_a_tensor(scale):
+@pytest.mark.parametrize(("scale", "offset"), [(1, 0), (1e-5, 0), (100, 10003)])
+def test_the_last_line_normalises_a_tensor(scale, offset):
     images = [noise(20, 10, 3, np.float32, seed) * np.float32(scale) for seed in range(3)]
-    images = [image * np.float32([1, 1, 0]) for image in images]
+    images = [(image + offset) * np.float32([1, 1, 0]) for image in images]
     names = save_arrays(images)
     pasted = run("stats", *names).stdout.splitlines()[-1].split()
     run("tensorize", *pasted, *names, "-o", "x.npy")

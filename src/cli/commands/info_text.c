@@ -201,6 +201,18 @@ void info_add_json(struct buffer *out, const struct item *item,
     json_end(&json);
 }
 
+static void add_remarks(struct buffer *out, const struct description *description)
+{
+    const struct metadata *metadata = &description->image->metadata;
+
+    if (profile_is_other(description->profile))
+        buffer_printf(out, "  (not sRGB: %s)", description->profile->name);
+    if (georeference_exists(&metadata->georeference))
+        buffer_add_text(out, "  (GeoTIFF)");
+    if (metadata->no_data.is_declared)
+        buffer_printf(out, "  (no-data %.9g)", metadata->no_data.value);
+}
+
 void info_add_text(struct buffer *out, const struct item *item,
                    const struct description *description, const struct table *table)
 {
@@ -208,8 +220,8 @@ void info_add_text(struct buffer *out, const struct item *item,
     struct buffer scratch = { 0 };
 
     add_item_title(&title, whereabouts_of(item));
-    if (profile_is_other(description->profile))
-        buffer_printf(&title, "  (not sRGB: %s)", description->profile->name);
+    if (description->image)
+        add_remarks(&title, description);
     if (description->is_tensor)
         add_tensor_fields(out, buffer_text(&title), description, &scratch);
     else

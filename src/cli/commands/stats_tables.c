@@ -224,10 +224,10 @@ static void add_histograms(struct buffer *out, const struct statistics *statisti
     buffer_printf(out, "%*s0%*s%*s\n", CHART_INDENT, "", width / 2 + 1, "0.5", width / 2 - 2, "1");
 }
 
-/* Six decimals, and more where a narrow range of 16-bit levels or floats needs them. */
+/* Six decimals; or all of a float's digits, where the values are very small or large. */
 static struct cell value_of(double value)
 {
-    return cell_of(fabs(value) >= 0.001 && fabs(value) < 1000 ? "%.6f" : "%.4g", value);
+    return cell_of(fabs(value) >= 0.001 && fabs(value) < 1000 ? "%.6f" : "%.7g", value);
 }
 
 /* In the images' own levels, if they agree on those. */

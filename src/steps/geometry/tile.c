@@ -20,7 +20,7 @@ static const struct param params[] = {
       .value_name = "N",
       .max = MAX_SIDE,
       .default_text = "0",
-      .help = "the pixels that neighbouring tiles share" },
+      .help = "the pixels that neighbouring tiles share: the size less the stride" },
     { 0 },
 };
 
