@@ -86,6 +86,14 @@ def test_the_corners_get_the_papers_colour(text):
     assert_independent_of_cutting("deskew", page)
 
 
+@pytest.mark.parametrize("degrees", [-3, 0.6])
+def test_a_dark_bed_round_the_page_can_then_be_trimmed(text, degrees):
+    on_bed = Image.fromarray(np.pad(scan(text, 0, paper=235), 45, constant_values=20))
+    skewed = scan(on_bed, degrees, bed=20, grain=3)
+    page = apply("deskew + trim --color black --tolerance 25% --specks 20", skewed)
+    assert page.shape == pytest.approx((text.height, text.width), abs=4)
+
+
 def test_blank_and_straight_pages_keep_their_pixels(text):
     blank = Image.new("L", text.size, 255)
     for name, scanner in SCANNERS.items():

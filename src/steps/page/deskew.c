@@ -28,7 +28,7 @@ static const struct param params[] = {
       .value_name = "V[,V...]",
       .max_count = MAX_COLOR_CHANNELS,
       .percent = PERCENT_OF_COLOR,
-      .help = FILL_HELP ", as for pad, if not the paper's" },
+      .help = FILL_HELP ", as for pad, if not the paper's or the bed's" },
     { .name = "expand",
       .type = PARAM_FLAG,
       .offset = offsetof(struct deskew, expand),
@@ -71,13 +71,13 @@ static void plan_deskew(struct plan *plan, const void *args)
     const struct deskew *deskew = args;
     const struct view *pixels = plan_look(plan);
     struct warp_style style = deskew->style;
-    double paper[MAX_CHANNELS];
+    double ground[MAX_CHANNELS];
     struct sketch sketch;
 
     if (pixels && look_for_lines(plan, &sketch)) {
-        find_paper_color(paper, &sketch, pixels, plan->shape);
+        find_ground_color(ground, &sketch, pixels, plan->shape);
         if (style.fill.count == 0)
-            style.fill = (struct numbers){ paper, plan->shape.channels };
+            style.fill = (struct numbers){ ground, plan->shape.channels };
     }
     if (fabs(plan->sighting->slope) >= LEAST_SLOPE)
         plan_levelling(plan, plan->sighting->slope, deskew->expand, &style);
@@ -90,7 +90,8 @@ static bool keeps_size(const void *args)
 
 static const char *const examples[] = {
     "imgpre deskew page.png -o straight.png",
-    "imgpre deskew --expand + trim scans/ -o straight/",
+    "imgpre deskew --expand scans/ -o straight/",
+    "imgpre deskew + trim --color black --tolerance 25% --specks 20 scans/ -o pages/",
     NULL,
 };
 
@@ -103,6 +104,9 @@ const struct step_type step_deskew = {
             "and to within 0.2, and turns the page about its centre as affine does. The print may "
             "be dark or light, and the page may lie on its side, where it stays. Pictures and a "
             "scanner's dark border do not count.\n\n"
+            "The new corners get the paper's colour. If the scanner's dark bed shows along most of "
+            "the image's edge they get that instead, so that trim can cut it off, as in "
+            "the last example.\n\n"
             "A blank page, a photo, and a page that is within 0.08 degrees of straight keep their "
             "pixels; so does a page that is more than half picture. The manifest's transform tells "
             "the turn, and masks and annotations follow it. The whole image is held in memory.",

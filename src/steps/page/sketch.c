@@ -251,10 +251,9 @@ static size_t count_cells(const struct sketch *sketch, enum cell_kind kind)
 }
 
 /* What is blank and far darker than the paper is the scanner's bed, and counts for nothing. */
-static void measure_paper(struct sketch *sketch, const struct cells *cells)
+static void measure_paper(struct sketch *sketch, const struct cells *cells, int level)
 {
     size_t others = count_cells(sketch, CELL_OTHER);
-    int level = find_paper_level(sketch, cells);
     size_t paper = 0;
     size_t bare = 0;
 
@@ -277,6 +276,32 @@ static void measure_paper(struct sketch *sketch, const struct cells *cells)
     sketch->bare_share = (double)bare / (double)(paper + others);
 }
 
+static bool is_on_rim(struct extent grid, size_t cell)
+{
+    int column = (int)(cell % (size_t)grid.width);
+    int row = (int)(cell / (size_t)grid.width);
+
+    return column == 0 || row == 0 || column == grid.width - 1 || row == grid.height - 1;
+}
+
+/* A crooked page that fills the image leaves dark wedges, but along only half of the rim. */
+static void mark_bed(const struct sketch *sketch, const struct cells *cells, int level)
+{
+    size_t rim = 0;
+
+    for (size_t i = 0; i < cells->count; i++) {
+        if (!is_on_rim(cells->grid, i))
+            continue;
+        rim++;
+        if (sketch->cells[i] == CELL_OTHER && 2 * cells->at[i].mean < level)
+            sketch->cells[i] = CELL_BED;
+    }
+    if (2 * count_cells(sketch, CELL_BED) > rim)
+        return;
+    for (size_t i = 0; i < cells->count; i++)
+        sketch->cells[i] = sketch->cells[i] == CELL_BED ? CELL_OTHER : sketch->cells[i];
+}
+
 bool sketch_page(struct sketch *sketch, struct plan *plan, int coarseness)
 {
     if (!shrink(sketch, plan, coarseness))
@@ -294,17 +319,22 @@ bool sketch_page(struct sketch *sketch, struct plan *plan, int coarseness)
                              scratch);
     find_print(sketch, &cells);
     sketch->print_count = count_cells(sketch, CELL_PRINT);
-    if (sketch->print_count > 0)
-        measure_paper(sketch, &cells);
-    return sketch->print_count > 0;
+    if (sketch->print_count == 0)
+        return false;
+
+    int level = find_paper_level(sketch, &cells);
+
+    measure_paper(sketch, &cells, level);
+    mark_bed(sketch, &cells, level);
+    return true;
 }
 
 /* The lightest pixel of a cell of print is paper, even where the page fills little of the image. */
-static const void *pick_paper(const struct sketch *sketch, const struct view *pixels, size_t cell)
+static const void *pick_ground(const struct sketch *sketch, const struct view *pixels, size_t cell)
 {
     int left = (int)(cell % (size_t)sketch->grid.width) * CELL_SIDE;
     int top = (int)(cell / (size_t)sketch->grid.width) * CELL_SIDE;
-    int best_x = left, best_y = top;
+    int best_x = left + CELL_SIDE / 2, best_y = top + CELL_SIDE / 2;
 
     for (int y = top; y < top + CELL_SIDE && sketch->cells[cell] == CELL_PRINT; y++) {
         for (int x = left; x < left + CELL_SIDE; x++) {
@@ -318,16 +348,23 @@ static const void *pick_paper(const struct sketch *sketch, const struct view *pi
     return view_at(pixels, best_x * sketch->factor, best_y * sketch->factor);
 }
 
-void find_paper_color(double *color, const struct sketch *sketch, const struct view *pixels,
-                      struct shape shape)
+static enum cell_kind ground_kind(const struct sketch *sketch)
 {
-    enum cell_kind kind = count_cells(sketch, CELL_BLANK) > 0 ? CELL_BLANK : CELL_PRINT;
+    if (count_cells(sketch, CELL_BED) > 0)
+        return CELL_BED;
+    return count_cells(sketch, CELL_BLANK) > 0 ? CELL_BLANK : CELL_PRINT;
+}
+
+void find_ground_color(double *color, const struct sketch *sketch, const struct view *pixels,
+                       struct shape shape)
+{
+    enum cell_kind kind = ground_kind(sketch);
     size_t spacing = count_cells(sketch, kind) / MOST_PICKED_PIXELS + 1;
     struct picked_pixels picked = { .count = 0 };
 
     for (size_t i = 0, met = 0; i < (size_t)sketch->grid.width * sketch->grid.height; i++) {
         if (sketch->cells[i] == kind && met++ % spacing == 0)
-            picked.at[picked.count++] = pick_paper(sketch, pixels, i);
+            picked.at[picked.count++] = pick_ground(sketch, pixels, i);
     }
     median_color(color, &picked, shape);
 }

@@ -10,6 +10,7 @@ enum cell_kind {
     CELL_BLANK, /* paper with nothing on it */
     CELL_PRINT, /* paper with marks */
     CELL_OTHER, /* a picture, or what lies round the page */
+    CELL_BED,   /* a scanner's dark bed, on the rim of an image where it makes up most of that */
 };
 
 struct sketch {
@@ -28,8 +29,8 @@ struct sketch {
  */
 bool sketch_page(struct sketch *sketch, struct plan *plan, int coarseness);
 
-/* In the image's own channels and range. */
-void find_paper_color(double *color, const struct sketch *sketch, const struct view *pixels,
-                      struct shape shape);
+/* Of the bed if there is one, or else of the paper; in the image's own channels and range. */
+void find_ground_color(double *color, const struct sketch *sketch, const struct view *pixels,
+                       struct shape shape);
 
 #endif

@@ -190,7 +190,7 @@ static const char *const examples[] = {
     "imgpre threshold page.png -o text.png",
     "imgpre threshold -t 100 --invert --high 1 page.png -o ink.png",
     "imgpre threshold --adaptive gauss --block 51 --offset 15 page.png -o text.png",
-    "imgpre threshold --sauvola scans/ -o clean/",
+    "imgpre threshold --sauvola + convert --depth 1 scans/ -f png -o clean/",
     NULL,
 };
 
@@ -200,7 +200,9 @@ const struct step_type step_threshold = {
         .summary = "make every pixel black or white",
         .description =
             "The image is first made gray. A sample v above its threshold T becomes high, and any "
-            "other, NaN included, becomes low; both are clamped to what the type holds.\n\n"
+            "other, NaN included, becomes low; both are clamped to what the type holds. For scans "
+            "take --sauvola, which follows shadows and leaves a blank page white; convert --depth "
+            "1 then stores one bit a pixel.\n\n"
             "--otsu takes the T that gives the two classes the largest variance between them. "
             "--triangle takes the level that lies farthest below the line from the histogram's "
             "peak to its far end. u16, and f32 clamped to 0..1, are counted in 65,536 bins. "
