@@ -120,5 +120,5 @@ def test_band_names_and_scales_do_not_pass_to_other_bands():
 def test_info_tells_of_the_georeference_and_no_data():
     pixels = noise(8, 8, 1, np.uint16)
     assert b"(" not in run("info", stdin=scene(pixels)).stdout
-    assert run("info", stdin=geotiff(NORTH_UP)).stdout.endswith(b"(GeoTIFF)\n")
+    assert run("info", stdin=geotiff(NORTH_UP | keys(AREA))).stdout.endswith(b"(GeoTIFF)\n")
     assert run("info", stdin=scene(pixels, no_data=7)).stdout.endswith(b"(no-data 7)\n")
