@@ -221,9 +221,3 @@ enum imgpre_status name_below_root(struct buffer *out, const char *path, const c
     buffer_free(&full_root);
     return status;
 }
-
-enum imgpre_status name_from_root(struct buffer *out, const char *path, struct imgpre_error *error)
-{
-    buffer_add_char(out, '/');
-    return name_below_root(out, path, "/", error);
-}

@@ -34,9 +34,6 @@ void rename_stem(struct buffer *name, const char *suffix, const char *ending);
 /* A list line's name: the path less any leading "./" and "/". */
 const char *name_of_listed_path(const char *path);
 
-/* Adds the absolute path, without following links. */
-enum imgpre_status name_from_root(struct buffer *out, const char *path, struct imgpre_error *error);
-
 /* Adds the way from the folder `root` to `path`; it starts with ".." if `path` is not below it. */
 enum imgpre_status name_below_root(struct buffer *out, const char *path, const char *root,
                                    struct imgpre_error *error);

@@ -1,14 +1,16 @@
 """Masks go through their images' geometry, and come out beside them."""
 
 import json
+import re
 import shutil
 import zipfile
+from itertools import zip_longest
 
 import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from support import assert_same, noise, read_json_lines, run
+from support import ROOT, assert_same, noise, read_json_lines, run
 from tensor_files import load_safetensors
 from trees import load, make_tar, read_tar, save, snapshot, visible
 
@@ -301,6 +303,21 @@ def test_a_map_of_ids(text, tmp_path):
 def test_a_map_of_colours(text, is_palette, tmp_path):
     mask = Image.fromarray(COLOURS)
     assert mapped(text, mask.quantize(3) if is_palette else mask, tmp_path) == [0, 1, 2, 0, 255]
+
+
+def test_the_maps_in_the_manual(tmp_path):
+    section = (ROOT / "man/imgpre-formats.5").read_text().split(".Ss Mask maps")[1]
+    rows = re.search(r"\.Bd.*?\n(.*?)\n\.Ed", section, re.DOTALL)[1].splitlines()
+    columns = zip_longest(*(re.split("  +", row) for row in rows), fillvalue="")
+    of_ids, *of_colours = map("\n".join, columns)
+    as_json = re.search(r"\.Li (\{.*\})", section)[1].replace("\\(dq", '"')
+    ids = np.array([[7, 26, 1, 7]], np.uint8)
+    colours = np.array([[[128, 64, 128], [0, 0, 142]] * 2], np.uint8)
+
+    assert mapped(of_ids, ids, tmp_path)[:3] == [0, 13, 255]
+    assert mapped(as_json, ids, tmp_path)[:3] == [0, 255, 255]
+    for text in of_colours:
+        assert mapped(text, colours, tmp_path)[:2] == [0, 13]
 
 
 def test_a_colour_that_is_not_in_the_map_fails(tmp_path):

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import timm.data
 import torch
+import transformers
 from PIL import Image, ImageOps
 
 from parity.hf_cases import CASES, sides
@@ -106,6 +107,17 @@ def test_every_other_class_and_back_end_is_refused(tmp_path):
         elif "pillow" not in backends_of(name):
             refusal = run(*command, "--hf-backend", "pillow", status=2)
             assert "only --hf-backend torchvision" in refusal.stderr
+
+
+def test_a_processor_that_is_saved_as_the_manual_says(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    manual = (ROOT / "man/imgpre-formats.5").read_text()
+    code = re.search(r"^AutoImageProcessor.*?(?=^\.Ed)", manual, re.DOTALL | re.MULTILINE)[0]
+    name = write_model(tmp_path / "hub", "Qwen2VL", {"min_pixels": 3136, "max_pixels": 12845056})
+    exec(code, {"AutoImageProcessor": transformers.AutoImageProcessor, "name": name})
+    Image.new("RGB", (80 * 28, 64 * 28)).save("large.png")
+    _, found = our_tensors(tmp_path / "model", ["large.png"])
+    assert found["large"]["image_grid_thw"].tolist() == [[1, 2 * 32, 2 * 40]]
 
 
 def test_the_manual_has_the_table_of_these_cases():
