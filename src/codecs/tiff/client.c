@@ -77,6 +77,22 @@ static struct handlers hosts_errors, hosts_warnings;
 static pthread_mutex_t clients_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct tiff_client *open_clients;
 
+static void lock_clients(void)
+{
+    pthread_mutex_lock(&clients_lock);
+}
+
+static void unlock_clients(void)
+{
+    pthread_mutex_unlock(&clients_lock);
+}
+
+/* A fork waits for the lock, which its child could otherwise never take. */
+__attribute__((constructor)) static void hold_off_forks(void)
+{
+    pthread_atfork(lock_clients, unlock_clients, unlock_clients);
+}
+
 /* The link to the client, or else the last one. Needs the lock. */
 static struct tiff_client **find_link(const void *client)
 {
@@ -93,11 +109,11 @@ static void deliver(thandle_t context, bool is_error, const char *module, const 
     const struct handlers *host = is_error ? &hosts_errors : &hosts_warnings;
     va_list copy;
 
-    pthread_mutex_lock(&clients_lock);
+    lock_clients();
 
     struct tiff_client *client = *find_link(context);
 
-    pthread_mutex_unlock(&clients_lock);
+    unlock_clients();
     if (client) {
         tell(client, is_error, format, arguments);
         return;
@@ -131,10 +147,10 @@ static void take_over_handlers(void)
 TIFF *tiff_client_open(struct tiff_client *client, const char *name, const char *mode)
 {
     pthread_once(&taking_over, take_over_handlers);
-    pthread_mutex_lock(&clients_lock);
+    lock_clients();
     client->next = open_clients;
     open_clients = client;
-    pthread_mutex_unlock(&clients_lock);
+    unlock_clients();
     return libtiff.TIFFClientOpen(name, mode, client, client->read, client->write, client->seek,
                                   close_nothing, client->size, NULL, NULL);
 }
@@ -143,13 +159,13 @@ void tiff_client_close(struct tiff_client *client, TIFF *tiff)
 {
     if (tiff)
         libtiff.TIFFClose(tiff);
-    pthread_mutex_lock(&clients_lock);
+    lock_clients();
 
     struct tiff_client **link = find_link(client);
 
     if (*link)
         *link = client->next;
-    pthread_mutex_unlock(&clients_lock);
+    unlock_clients();
 }
 
 #endif
