@@ -259,13 +259,17 @@ static enum imgpre_status gif_open(struct reader *reader)
     return IMGPRE_OK;
 }
 
+/* The rows of one pass over a frame. Each list of them ends with a step of 0. */
+struct pass {
+    int first, step;
+};
+
+static const struct pass in_order[] = { { 0, 1 }, { 0 } };
+static const struct pass interlaced[] = { { 0, 8 }, { 4, 8 }, { 2, 4 }, { 1, 2 }, { 0 } };
+
 static enum imgpre_status decode_patch(struct reader *reader, const struct frame *frame,
                                        const struct view *patch)
 {
-    static const struct pass {
-        int first, step;
-    } in_order[] = { { 0, 1 }, { 0 } },
-      interlaced[] = { { 0, 8 }, { 4, 8 }, { 2, 4 }, { 1, 2 }, { 0 } };
     struct gif_reader *gif = reader->state;
     struct rect rect = frame->rect;
     struct palette palette;

@@ -66,5 +66,4 @@ const struct image_format format_jpeg = {
     .metadata_room = UINT16_MAX - 2 - sizeof EXIF_PREFIX,
     .reading = &jpeg_reading,
     .writing = &jpeg_writing,
-    .library = "libjpeg-turbo",
 };

@@ -22,5 +22,4 @@ const struct image_format format_png = {
     .metadata_room = INT32_MAX,
     .reading = &png_reading,
     .writing = &png_writing,
-    .library = "libpng",
 };

@@ -10,35 +10,26 @@ enum { TRANSFER_PQ = 16, TRANSFER_HLG = 18 };
 
 #include "codecs/profile/library.h"
 
+struct chromaticity {
+    double x, y;
+};
+
 struct gamut {
     int code;
     const char *name;
-    cmsCIExyYTRIPLE primaries;
-    cmsCIExyY white;
+    struct chromaticity red, green, blue, white;
 };
-
-#define CORNERS(rx, ry, gx, gy, bx, by) \
-    {                                   \
-        { rx, ry, 1 }, { gx, gy, 1 },   \
-        {                               \
-            bx, by, 1                   \
-        }                               \
-    }
-#define D65               \
-    {                     \
-        0.3127, 0.3290, 1 \
-    }
 
 /* The first is for unknown codes too. */
 static const struct gamut gamuts[] = {
-    { PRIMARIES_SRGB, "BT.709", CORNERS(0.64, 0.33, 0.30, 0.60, 0.15, 0.06), D65 },
-    { 4, "NTSC", CORNERS(0.67, 0.33, 0.21, 0.71, 0.14, 0.08), { 0.310, 0.316, 1 } },
-    { 5, "PAL", CORNERS(0.64, 0.33, 0.29, 0.60, 0.15, 0.06), D65 },
-    { 6, "BT.601", CORNERS(0.63, 0.34, 0.31, 0.595, 0.155, 0.07), D65 },
-    { 7, "SMPTE 240", CORNERS(0.63, 0.34, 0.31, 0.595, 0.155, 0.07), D65 },
-    { 9, "BT.2020", CORNERS(0.708, 0.292, 0.170, 0.797, 0.131, 0.046), D65 },
-    { 11, "DCI-P3", CORNERS(0.68, 0.32, 0.265, 0.69, 0.15, 0.06), { 0.314, 0.351, 1 } },
-    { PRIMARIES_DISPLAY_P3, "Display P3", CORNERS(0.68, 0.32, 0.265, 0.69, 0.15, 0.06), D65 },
+    { 1, "BT.709", { 0.64, 0.33 }, { 0.30, 0.60 }, { 0.15, 0.06 }, { 0.3127, 0.329 } },
+    { 4, "NTSC", { 0.67, 0.33 }, { 0.21, 0.71 }, { 0.14, 0.08 }, { 0.310, 0.316 } },
+    { 5, "PAL", { 0.64, 0.33 }, { 0.29, 0.60 }, { 0.15, 0.06 }, { 0.3127, 0.329 } },
+    { 6, "BT.601", { 0.63, 0.34 }, { 0.31, 0.595 }, { 0.155, 0.07 }, { 0.3127, 0.329 } },
+    { 7, "SMPTE 240", { 0.63, 0.34 }, { 0.31, 0.595 }, { 0.155, 0.07 }, { 0.3127, 0.329 } },
+    { 9, "BT.2020", { 0.708, 0.292 }, { 0.170, 0.797 }, { 0.131, 0.046 }, { 0.3127, 0.329 } },
+    { 11, "DCI-P3", { 0.68, 0.32 }, { 0.265, 0.69 }, { 0.15, 0.06 }, { 0.314, 0.351 } },
+    { 12, "Display P3", { 0.68, 0.32 }, { 0.265, 0.69 }, { 0.15, 0.06 }, { 0.3127, 0.329 } },
 };
 
 /* HDR signals as multiples of the white of a page, which BT.2408 puts at 203 nits. */
@@ -96,6 +87,17 @@ static cmsToneCurve *make_curve(const struct transfer *transfer)
     return lcms2.cmsBuildTabulatedToneCurve16(NULL, POINTS, table);
 }
 
+static cmsHPROFILE make_rgb_profile(const struct gamut *gamut, cmsToneCurve *curve)
+{
+    const cmsCIExyY white = { gamut->white.x, gamut->white.y, 1 };
+    const cmsCIExyYTRIPLE primaries = { { gamut->red.x, gamut->red.y, 1 },
+                                        { gamut->green.x, gamut->green.y, 1 },
+                                        { gamut->blue.x, gamut->blue.y, 1 } };
+    cmsToneCurve *const curves[] = { curve, curve, curve };
+
+    return lcms2.cmsCreateRGBProfile(&white, &primaries, curves);
+}
+
 static bool set_name(cmsHPROFILE profile, const char *gamut, const char *transfer)
 {
     cmsMLU *texts = lcms2.cmsMLUalloc(NULL, 1);
@@ -141,12 +143,11 @@ static enum imgpre_status make_profile(struct reader *reader, struct color_codes
         return IMGPRE_OK;
 
     cmsToneCurve *curve = make_curve(transfer);
-    cmsToneCurve *const curves[] = { curve, curve, curve };
     cmsHPROFILE profile = NULL;
 
     if (curve)
         profile = is_gray ? lcms2.cmsCreateGrayProfile(lcms2.cmsD50_xyY(), curve)
-                          : lcms2.cmsCreateRGBProfile(&gamut->white, &gamut->primaries, curves);
+                          : make_rgb_profile(gamut, curve);
 
     bool is_made = profile && set_name(profile, is_gray ? "Gray" : gamut->name, transfer->name) &&
                    keep_profile(reader, profile);

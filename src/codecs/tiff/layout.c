@@ -11,31 +11,9 @@
 #include "codecs/tiff/geo_tags.h"
 #include "codecs/tiff/tags.h"
 
-enum {
-    /* A tile may be far larger than a small image, but not without bound. */
-    LARGEST_SPARE_TILE = 4096 * 4096,
-};
-
-/* A tag's value, else its default, else 0. */
-static unsigned tag16(TIFF *tiff, uint32_t tag)
-{
-    uint16_t value = 0;
-
-    libtiff.TIFFGetFieldDefaulted(tiff, tag, &value);
-    return value;
-}
-
-static uint32_t tag32(TIFF *tiff, uint32_t tag)
-{
-    uint32_t value = 0;
-
-    libtiff.TIFFGetFieldDefaulted(tiff, tag, &value);
-    return value;
-}
-
 static bool is_preview(TIFF *tiff)
 {
-    return (tag32(tiff, TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) != 0;
+    return (tiff_tag32(tiff, TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) != 0;
 }
 
 static bool has_children(TIFF *tiff)
@@ -55,7 +33,7 @@ static enum imgpre_status refuse_camera_raw(TIFF *tiff, struct reader *reader)
     TRY(source_read(reader->source, 8, mark, sizeof mark, reader->error));
 
     bool is_canon = memcmp(mark, "CR\2", sizeof mark) == 0 &&
-                    tag16(tiff, TIFFTAG_COMPRESSION) == COMPRESSION_OJPEG;
+                    tiff_tag16(tiff, TIFFTAG_COMPRESSION) == COMPRESSION_OJPEG;
 
     if (is_canon || libtiff.TIFFGetField(tiff, TIFFTAG_DNGVERSION, &dng_version) ||
         (has_children(tiff) && is_preview(tiff)))
@@ -66,7 +44,7 @@ static enum imgpre_status refuse_camera_raw(TIFF *tiff, struct reader *reader)
 
 static enum imgpre_status check_compression(TIFF *tiff, struct imgpre_error *error)
 {
-    uint16_t compression = (uint16_t)tag16(tiff, TIFFTAG_COMPRESSION);
+    uint16_t compression = (uint16_t)tiff_tag16(tiff, TIFFTAG_COMPRESSION);
     const TIFFCodec *codec = libtiff.TIFFFindCODEC(compression);
 
     if (libtiff.TIFFIsCODECConfigured(compression))
@@ -78,7 +56,7 @@ static enum imgpre_status check_compression(TIFF *tiff, struct imgpre_error *err
 static enum tiff_model find_model(TIFF *tiff, struct tiff_layout *layout)
 {
     uint16_t photometric = layout->samples < 3 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB;
-    unsigned compression = tag16(tiff, TIFFTAG_COMPRESSION);
+    unsigned compression = tiff_tag16(tiff, TIFFTAG_COMPRESSION);
 
     if (compression == COMPRESSION_CCITTFAX3 || compression == COMPRESSION_CCITTFAX4)
         photometric = PHOTOMETRIC_MINISWHITE;
@@ -95,7 +73,7 @@ static enum tiff_model find_model(TIFF *tiff, struct tiff_layout *layout)
     case PHOTOMETRIC_PALETTE:
         return TIFF_MODEL_PALETTE;
     case PHOTOMETRIC_SEPARATED:
-        return tag16(tiff, TIFFTAG_INKSET) == INKSET_CMYK ? TIFF_MODEL_CMYK : TIFF_MODEL_OTHER;
+        return tiff_tag16(tiff, TIFFTAG_INKSET) == INKSET_CMYK ? TIFF_MODEL_CMYK : TIFF_MODEL_OTHER;
     case PHOTOMETRIC_CIELAB:
     case PHOTOMETRIC_ICCLAB:
         layout->has_signed_lab = photometric == PHOTOMETRIC_CIELAB;
@@ -117,7 +95,7 @@ static enum tiff_model find_model(TIFF *tiff, struct tiff_layout *layout)
 static enum imgpre_status find_type(TIFF *tiff, struct tiff_layout *layout, struct reader *reader,
                                     enum sample_type *type)
 {
-    unsigned format = tag16(tiff, TIFFTAG_SAMPLEFORMAT);
+    unsigned format = tiff_tag16(tiff, TIFFTAG_SAMPLEFORMAT);
     bool is_unsigned = format == SAMPLEFORMAT_UINT || format == SAMPLEFORMAT_VOID;
     bool is_float = format == SAMPLEFORMAT_IEEEFP;
     bool is_light = layout->model == TIFF_MODEL_GRAY || layout->model == TIFF_MODEL_RGB;
@@ -279,82 +257,20 @@ static enum imgpre_status describe_pixels(struct tiff_handle *handle, struct tif
         reader->info.metadata.palette = layout->palette;
         layout->is_inverted = false;
     }
-    if (layout->model >= TIFF_MODEL_LAB && tag16(tiff, TIFFTAG_PHOTOMETRIC) != PHOTOMETRIC_YCBCR)
+    if (layout->model >= TIFF_MODEL_LAB &&
+        tiff_tag16(tiff, TIFFTAG_PHOTOMETRIC) != PHOTOMETRIC_YCBCR)
         reader->info.unkept = "its colour space";
-    reader->info.is_lossy = tag16(tiff, TIFFTAG_COMPRESSION) == COMPRESSION_JPEG;
+    reader->info.is_lossy = tiff_tag16(tiff, TIFFTAG_COMPRESSION) == COMPRESSION_JPEG;
     reader->info.stored_bits = layout->bits;
     reader->info.is_palette = layout->model == TIFF_MODEL_PALETTE;
     if (reader->info.is_palette && reader->options.mask)
         reader->info.unkept = "its palette";
     reader->info.is_cmyk = layout->model == TIFF_MODEL_CMYK;
-    TRY(raster_set_shape(reader, tag32(tiff, TIFFTAG_IMAGEWIDTH), tag32(tiff, TIFFTAG_IMAGELENGTH),
-                         shape.channels, shape.type));
+    TRY(raster_set_shape(reader, tiff_tag32(tiff, TIFFTAG_IMAGEWIDTH),
+                         tiff_tag32(tiff, TIFFTAG_IMAGELENGTH), shape.channels, shape.type));
     reader->info.shape =
         shape_with_size(shape, reader->info.shape.width, reader->info.shape.height);
     return check_shape_size(reader->info.shape, reader->options.max_pixels, reader->error);
-}
-
-static enum imgpre_status measure_blocks(TIFF *tiff, struct tiff_layout *layout,
-                                         struct reader *reader)
-{
-    struct shape shape = reader->info.shape;
-    uint64_t width = (uint64_t)shape.width;
-    uint64_t height = min_size(tag32(tiff, TIFFTAG_ROWSPERSTRIP), (size_t)shape.height);
-    uint64_t most_pixels = 4 * width * (uint64_t)shape.height + LARGEST_SPARE_TILE;
-
-    if (layout->is_tiled) {
-        width = tag32(tiff, TIFFTAG_TILEWIDTH);
-        height = tag32(tiff, TIFFTAG_TILELENGTH);
-    }
-    if (check_image_size((int64_t)width, (int64_t)height, most_pixels, NULL) != IMGPRE_OK)
-        return fail(reader->error, IMGPRE_ERR_DATA,
-                    "the TIFF is damaged: its strips or tiles do not fit the image");
-    layout->block = (struct extent){ (int)width, (int)height };
-    return IMGPRE_OK;
-}
-
-/* A bound on the bytes that one stored byte decodes to; 0 if there is none. */
-static uint64_t highest_ratio(TIFF *tiff, unsigned compression)
-{
-    switch (compression) {
-    case COMPRESSION_PACKBITS:
-        return 64;
-    case COMPRESSION_DEFLATE:
-    case COMPRESSION_ADOBE_DEFLATE:
-        return 1032;
-    case COMPRESSION_LZW:
-    case COMPRESSION_JPEG:
-        return 4096;
-    case COMPRESSION_LZMA:
-    case COMPRESSION_ZSTD:
-        return 65536;
-    case COMPRESSION_CCITTRLE:
-    case COMPRESSION_CCITTFAX3:
-    case COMPRESSION_CCITTFAX4:
-        /* A row takes one bit or more. */
-        return 8 * (libtiff.TIFFIsTiled(tiff) ? libtiff.TIFFTileRowSize64(tiff)
-                                              : libtiff.TIFFScanlineSize64(tiff));
-    default:
-        return 0;
-    }
-}
-
-static uint64_t decoded_size(TIFF *tiff, const struct tiff_layout *layout, uint32_t block,
-                             int image_height)
-{
-    if (layout->is_tiled)
-        return libtiff.TIFFTileSize64(tiff);
-
-    int rows = layout->block.height;
-    int top = (int)(block % (uint32_t)divide_up(image_height, rows)) * rows;
-
-    return libtiff.TIFFVStripSize64(tiff, (uint32_t)min_int(rows, image_height - top));
-}
-
-bool tiff_block_is_omitted(TIFF *tiff, uint32_t block)
-{
-    return libtiff.TIFFGetStrileOffset(tiff, block) == 0 &&
-           libtiff.TIFFGetStrileByteCount(tiff, block) == 0;
 }
 
 /* The stored no-data value as a decoded sample; none, if no sample can have it. */
@@ -376,43 +292,9 @@ static struct no_data decoded_no_data(struct no_data stored, const struct tiff_l
     return stored;
 }
 
-/* Finds a cut file even under a crop, and a false size before memory is spent on it. */
-static enum imgpre_status check_blocks(const struct tiff_handle *handle, struct tiff_layout *layout,
-                                       struct reader *reader)
-{
-    TIFF *tiff = handle->tiff;
-    bool may_be_sparse = !handle->lacks_blocks && layout->model != TIFF_MODEL_OTHER;
-    unsigned compression = tag16(tiff, TIFFTAG_COMPRESSION);
-    uint64_t ratio = highest_ratio(tiff, compression);
-    uint32_t count =
-        layout->is_tiled ? libtiff.TIFFNumberOfTiles(tiff) : libtiff.TIFFNumberOfStrips(tiff);
-
-    /* The first JPEG scheme keeps its data wherever each writer saw fit. */
-    if (compression == COMPRESSION_OJPEG)
-        return IMGPRE_OK;
-    for (uint32_t block = 0; block < count; block++) {
-        if (may_be_sparse && tiff_block_is_omitted(tiff, block)) {
-            layout->is_sparse = true;
-            continue;
-        }
-
-        uint64_t decoded = decoded_size(tiff, layout, block, reader->info.shape.height);
-        uint64_t stored = libtiff.TIFFGetStrileByteCount(tiff, block);
-
-        if (stored > 0 && compression == COMPRESSION_NONE)
-            stored = decoded;
-        TRY(raster_need_size(reader, size_add(libtiff.TIFFGetStrileOffset(tiff, block), stored)));
-        if (stored == 0 || (ratio > 0 && decoded / ratio > stored))
-            return fail(reader->error, IMGPRE_ERR_DATA,
-                        "the TIFF is damaged: %s %u is too short for its pixels",
-                        layout->is_tiled ? "tile" : "strip", block);
-    }
-    return IMGPRE_OK;
-}
-
 static double read_dpi(TIFF *tiff, uint32_t tag)
 {
-    unsigned unit = tag16(tiff, TIFFTAG_RESOLUTIONUNIT);
+    unsigned unit = tiff_tag16(tiff, TIFFTAG_RESOLUTIONUNIT);
     float per_unit = 0;
 
     if (!libtiff.TIFFGetField(tiff, tag, &per_unit) || !isfinite(per_unit) || per_unit < 0 ||
@@ -424,7 +306,7 @@ static double read_dpi(TIFF *tiff, uint32_t tag)
 /* The profile stays in libtiff's hands until the handle is closed. */
 static void read_metadata(TIFF *tiff, struct image_info *info)
 {
-    unsigned orientation = tag16(tiff, TIFFTAG_ORIENTATION);
+    unsigned orientation = tiff_tag16(tiff, TIFFTAG_ORIENTATION);
     uint32_t size;
     void *profile;
 
@@ -443,14 +325,15 @@ enum imgpre_status tiff_layout_read(struct tiff_layout *layout, struct tiff_hand
 
     TRY(refuse_camera_raw(tiff, reader));
     TRY(check_compression(tiff, reader->error));
-    layout->bits = (int)tag16(tiff, TIFFTAG_BITSPERSAMPLE);
-    layout->samples = (int)tag16(tiff, TIFFTAG_SAMPLESPERPIXEL);
-    layout->is_planar = tag16(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
-    layout->is_tiled = libtiff.TIFFIsTiled(tiff);
+    layout->bits = (int)tiff_tag16(tiff, TIFFTAG_BITSPERSAMPLE);
+    layout->samples = (int)tiff_tag16(tiff, TIFFTAG_SAMPLESPERPIXEL);
+    layout->is_planar = tiff_tag16(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
     layout->model = find_model(tiff, layout);
     TRY(describe_pixels(handle, layout, reader));
-    TRY(measure_blocks(tiff, layout, reader));
-    TRY(check_blocks(handle, layout, reader));
+
+    bool may_be_sparse = !handle->lacks_blocks && layout->model != TIFF_MODEL_OTHER;
+
+    TRY(tiff_blocks_read(&layout->blocks, tiff, may_be_sparse, reader));
 
     struct no_data no_data = tiff_read_no_data(reader);
 

@@ -3,6 +3,7 @@
 #define CODECS_TIFF_LAYOUT_H
 
 #include "codecs/stored_samples.h"
+#include "codecs/tiff/blocks.h"
 #include "codecs/tiff/handle.h"
 
 enum tiff_model {
@@ -21,21 +22,17 @@ struct tiff_layout {
     int samples;                  /* of a pixel in the file */
     int kept_samples;             /* the first ones: the model's own, and then bands or alpha */
     int alpha_sample;             /* 0 if there is none */
-    bool is_planar, is_tiled;
+    bool is_planar;
     bool is_inverted;      /* 0 is white */
     bool is_premultiplied; /* "associated" alpha */
     bool has_signed_lab;
-    struct extent block; /* a tile or a strip */
     struct palette palette;
-    bool is_sparse; /* some blocks are not stored ... */
-    double blank;   /* ... and all their samples are this */
+    struct tiff_blocks blocks;
+    double blank; /* every sample of a block that is omitted */
 };
 
 /* Fills in a zeroed layout and reader->info, and checks that the file holds every block. */
 enum imgpre_status tiff_layout_read(struct tiff_layout *layout, struct tiff_handle *handle,
                                     struct reader *reader);
-
-/* GDAL stores no block that holds only the no-data value, and gives it no offset and no size. */
-bool tiff_block_is_omitted(TIFF *tiff, uint32_t block);
 
 #endif

@@ -60,4 +60,21 @@
 
 DECLARE_LIBRARY(libtiff, TIFF_FUNCTIONS);
 
+/* A tag's value, else its default, else 0. */
+static inline unsigned tiff_tag16(TIFF *tiff, uint32_t tag)
+{
+    uint16_t value = 0;
+
+    libtiff.TIFFGetFieldDefaulted(tiff, tag, &value);
+    return value;
+}
+
+static inline uint32_t tiff_tag32(TIFF *tiff, uint32_t tag)
+{
+    uint32_t value = 0;
+
+    libtiff.TIFFGetFieldDefaulted(tiff, tag, &value);
+    return value;
+}
+
 #endif

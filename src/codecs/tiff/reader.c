@@ -63,7 +63,7 @@ static enum imgpre_status start_rgba(struct reader *reader, struct tiff_reader *
         .bits = 8,
         .samples = 4,
         .kept_samples = 3,
-        .block = { shape.width, min_int(layout->block.height, shape.height) },
+        .blocks.size = { shape.width, min_int(layout->blocks.size.height, shape.height) },
     };
     return IMGPRE_OK;
 }
@@ -72,13 +72,12 @@ static enum access choose_access(const struct tiff_reader *tiff)
 {
     if (tiff->has_rgba)
         return BY_RGBA;
-    if (tiff->layout.is_tiled)
+    if (tiff->layout.blocks.is_tiled)
         return BY_TILE;
 
-    uint16_t compression = 0;
+    unsigned compression = tiff_tag16(tiff->handle.tiff, TIFFTAG_COMPRESSION);
 
     /* Planes would make the decoder jump between strips, and some decoders cannot do rows. */
-    libtiff.TIFFGetField(tiff->handle.tiff, TIFFTAG_COMPRESSION, &compression);
     if (tiff->layout.is_planar || compression == COMPRESSION_JBIG ||
         compression == COMPRESSION_WEBP)
         return BY_STRIP;
@@ -94,7 +93,7 @@ static enum imgpre_status allocate_band(struct reader *reader, struct tiff_reade
     size_t pixel_size = size * layout->kept_samples;
     int height = min_int(tiff->block.height, reader->info.shape.height);
     /* Decoding can only begin at the top of a strip or tile. */
-    struct rect rect = { region.x, region.y - region.y % layout->block.height, region.width,
+    struct rect rect = { region.x, region.y - region.y % layout->blocks.size.height, region.width,
                          height };
     bool needs_unpacking = (size_t)layout->bits != 8 * size || layout->number_kind != NUMBER_FLOAT;
 
@@ -106,7 +105,7 @@ static enum imgpre_status allocate_band(struct reader *reader, struct tiff_reade
         return fail_memory(reader->error);
 
     tiff->band_is_decoded =
-        !needs_unpacking && !layout->is_tiled && tiff->block_samples == layout->kept_samples;
+        !needs_unpacking && !layout->blocks.is_tiled && tiff->block_samples == layout->kept_samples;
     if (tiff->band_is_decoded)
         tiff->band =
             (struct view){ tiff->decoded, (ptrdiff_t)tiff->block_stride, pixel_size, rect };
@@ -130,7 +129,7 @@ static enum imgpre_status tiff_start(struct reader *reader, struct rect *region)
     if (reader->options.everything)
         *region = shape_rect(shape);
 
-    struct extent block = layout->block;
+    struct extent block = layout->blocks.size;
     int left = region->x / block.width * block.width;
     int right = min_int(divide_up(rect_right(*region), block.width) * block.width, shape.width);
 
@@ -229,9 +228,9 @@ static bool is_omitted(const struct tiff_reader *tiff, struct rect block, int pl
     uint32_t x = (uint32_t)block.x;
     uint32_t y = (uint32_t)block.y;
 
-    if (!tiff->layout.is_sparse)
+    if (!tiff->layout.blocks.is_sparse)
         return false;
-    return tiff_block_is_omitted(file, tiff->layout.is_tiled
+    return tiff_block_is_omitted(file, tiff->layout.blocks.is_tiled
                                            ? libtiff.TIFFComputeTile(file, x, y, 0, (uint16_t)plane)
                                            : libtiff.TIFFComputeStrip(file, y, (uint16_t)plane));
 }
