@@ -174,6 +174,17 @@ static bool swaps_axes(const struct matrix *transform)
     return fabs(at[0][0]) + fabs(at[1][1]) < 1e-9 * (fabs(at[0][1]) + fabs(at[1][0]));
 }
 
+/* Another depth scales the numbers, as reading one of 12 bits already has. */
+static bool remaps(struct worker *worker)
+{
+    const struct plan *plan = worker_plan(worker);
+    const struct image_info *info = worker_info(worker);
+    enum sample_type type = info->shape.type;
+
+    return plan->traits.is_remapped || plan->shape.type != type ||
+           (type != SAMPLE_F32 && (size_t)info->stored_bits != 8 * sample_size(type));
+}
+
 static enum imgpre_status find_metadata(struct metadata *metadata, struct worker *worker,
                                         const struct encoding *encoding)
 {
@@ -190,6 +201,7 @@ static enum imgpre_status find_metadata(struct metadata *metadata, struct worker
         .swaps_axes = was_transposed != swaps_axes(&plan->transform),
         .reshapes = worker_reshapes(worker),
         .recolors = plan->traits.color_changed,
+        .remaps = remaps(worker),
         .dpi = encoding->options.dpi,
         .is_srgb = worker->chain->options.srgb && plan->traits.color_changed,
         .is_in_place = encoding->is_in_place,

@@ -28,7 +28,7 @@ struct no_data {
 enum extra_kind {
     EXTRA_PLAIN,
     EXTRA_COLOR,     /* describes the colours, and goes when they change, as the profile does */
-    EXTRA_SAMPLES,   /* says what their numbers measure, and goes with that or with the colours */
+    EXTRA_GDAL,      /* XML about each band, which goes with the colours too */
     EXTRA_GEOMETRY,  /* describes where the pixels are, and is wrong once they move */
     EXTRA_PHOTOSHOP, /* resources, among which are IPTC and a thumbnail */
 };

@@ -36,29 +36,72 @@ static size_t remove_photoshop_thumbnails(uint8_t *data, size_t size)
     return size;
 }
 
+/* Overwrites with spaces each item whose opening tag holds `sign`. */
+static void blank_gdal_items(char *xml, const char *sign)
+{
+    static const char closing[] = "</Item>";
+
+    for (char *end; (xml = strstr(xml, "<Item ")) && (end = strstr(xml, closing)); xml = end) {
+        *end = '\0';
+
+        const char *found = strstr(xml, sign);
+        bool is_stale = found && found < xml + strcspn(xml, ">");
+
+        *end = closing[0];
+        end += strlen(closing);
+        if (is_stale)
+            memset(xml, ' ', (size_t)(end - xml));
+    }
+}
+
+/* The bands' names stay. GDAL works out statistics again when it finds none. */
+static void follow_gdal_items(char *xml, struct image_change change)
+{
+    blank_gdal_items(xml, "name=\"STATISTICS_");
+    if (change.remaps) {
+        blank_gdal_items(xml, "role=\"scale\"");
+        blank_gdal_items(xml, "role=\"offset\"");
+        blank_gdal_items(xml, "role=\"unittype\"");
+    }
+}
+
+static bool stays(const struct extra *extra, struct image_change change)
+{
+    if (!change.is_same_format || !(change.is_in_place || extra_is_tag(extra)))
+        return false;
+    if (extra->kind == EXTRA_COLOR || extra->kind == EXTRA_GDAL)
+        return !change.recolors;
+    return extra->kind != EXTRA_GEOMETRY || !change.reshapes;
+}
+
+static enum imgpre_status add_edited(struct extra_list *list, struct extra extra,
+                                     struct image_change change)
+{
+    if (extra.kind != EXTRA_PHOTOSHOP && extra.kind != EXTRA_GDAL)
+        return extra_list_add(list, extra);
+
+    char *copy = arena_text(list->arena, (const char *)extra.data.data, extra.data.size);
+
+    if (!copy)
+        return fail_memory(list->error);
+    extra.data.data = (const uint8_t *)copy;
+    if (extra.kind == EXTRA_GDAL)
+        follow_gdal_items(copy, change);
+    else
+        extra.count = extra.data.size =
+            remove_photoshop_thumbnails((uint8_t *)copy, extra.data.size);
+    return extra_list_add(list, extra);
+}
+
 static enum imgpre_status follow_extras(struct metadata *metadata, struct image_change change,
                                         struct arena *arena, struct imgpre_error *error)
 {
-    const struct extra *original = change.is_same_format ? metadata->extras : NULL;
+    const struct extra *extra = metadata->extras;
     struct extra_list list = { &metadata->extras, arena, error };
 
-    for (metadata->extras = NULL; original; original = original->next) {
-        struct extra extra = *original;
-
-        if ((extra.kind == EXTRA_COLOR && change.recolors) ||
-            !(change.is_in_place || extra_is_tag(&extra)))
-            continue;
-        if (extra.kind == EXTRA_GEOMETRY && change.reshapes)
-            continue;
-        if (extra.kind == EXTRA_PHOTOSHOP) {
-            uint8_t *copy = arena_copy(arena, extra.data.data, extra.data.size);
-
-            if (!copy)
-                return fail_memory(error);
-            extra.data = (struct span){ copy, remove_photoshop_thumbnails(copy, extra.data.size) };
-            extra.count = extra.data.size;
-        }
-        TRY(extra_list_add(&list, extra));
+    for (metadata->extras = NULL; extra; extra = extra->next) {
+        if (stays(extra, change))
+            TRY(add_edited(&list, *extra, change));
     }
     return IMGPRE_OK;
 }

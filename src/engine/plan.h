@@ -99,6 +99,7 @@ struct traits {
     bool is_signed;     /* f32 with negative values, which no integer format holds */
     bool is_filled;     /* a fill may have added a label that a mask's palette lacks */
     bool color_changed; /* another colour space than the source's, so its ICC profile is wrong */
+    bool is_remapped;   /* the numbers no longer measure what the source's did */
     bool is_palette;    /* the colours were a palette's, so they may have been labels */
     bool is_blended;    /* resampled, by more than the nearest pixel */
     bool assumes_alpha; /* the last channel of an array was taken for it */

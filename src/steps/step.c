@@ -23,8 +23,10 @@ void step_plan(const struct step_type *type, struct plan *plan, const void *args
 {
     if (!type->takes_bands)
         plan_colors(plan);
-    if (!type->takes_bands && !type->geometric)
+    if (!type->takes_bands && !type->geometric) {
+        plan->traits.is_remapped = true;
         plan_lose_no_data(plan);
+    }
 
     if (plan->traits.no_data.is_declared && !type->minds_no_data && !plan->options->mask)
         plan_around_no_data(type, plan, args);

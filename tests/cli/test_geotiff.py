@@ -1,5 +1,7 @@
 """GeoTIFF tags follow the pixels. Each pixel here holds its own place on the earth."""
 
+from xml.etree import ElementTree
+
 import numpy as np
 import pytest
 
@@ -8,6 +10,7 @@ from scenes import scene
 from support import noise, run
 
 SCALE, TIEPOINTS, MATRIX, KEYS, TEXT, RPC = 33550, 33922, 34264, 34735, 34737, 50844
+GDAL_METADATA = 42112
 AREA, POINT = 1, 2
 NORTH_UP = {SCALE: [2.0, 3.0, 0.0], TIEPOINTS: [4.0, 6.0, 0.0, 100.0, 500.0, 0.0]}
 TURNED = {MATRIX: [2.0, 1, 0, 100, 0.5, -3, 0, 500, 0, 0, 0, 0, 0, 0, 0, 1]}
@@ -109,9 +112,8 @@ def test_what_cannot_follow_is_dropped_with_a_warning():
 
 
 def test_band_names_and_scales_do_not_pass_to_other_bands():
-    gdal_metadata = 42112
     text = '<GDALMetadata><Item name="SCALE" sample="0" role="scale">0.1</Item></GDALMetadata>'
-    data = scene(np.zeros((8, 8, 5), np.uint8), tags={gdal_metadata: text.encode()})
+    data = scene(np.zeros((8, 8, 5), np.uint8), tags={GDAL_METADATA: text.encode()})
     crop = ["crop", "--center", 4, "--keep-metadata", "-f", "tiff"]
     assert text.encode() in run(*crop, stdin=data).stdout
     assert text.encode() not in run(*crop, "--bands", "4,3,2,1,0", stdin=data).stdout
@@ -122,3 +124,28 @@ def test_info_tells_of_the_georeference_and_no_data():
     assert b"(" not in run("info", stdin=scene(pixels)).stdout
     assert run("info", stdin=geotiff(NORTH_UP | keys(AREA))).stdout.endswith(b"(GeoTIFF)\n")
     assert run("info", stdin=scene(pixels, no_data=7)).stdout.endswith(b"(no-data 7)\n")
+
+
+@pytest.mark.parametrize(
+    ("chain", "keeps_units"),
+    [
+        ("crop --center 4", True),
+        ("gauss -s 1", True),
+        ("stretch", False),
+        ("equalize", False),
+        ("convert --depth 16", False),
+    ],
+)
+def test_scales_stay_only_while_the_numbers_measure_the_same(chain, keeps_units):
+    items = """<GDALMetadata>
+      <Item name="STATISTICS_MEAN" sample="0">31.5</Item>
+      <Item name="OFFSET" sample="0" role="offset">-273</Item>
+      <Item name="SCALE" sample="0" role="scale">0.1</Item>
+      <Item name="UNITTYPE" sample="0" role="unittype">K</Item>
+      <Item name="DESCRIPTION" sample="0" role="description">role="scale"</Item>
+    </GDALMetadata>"""
+    data = scene(np.uint8(np.arange(64).reshape(8, 8)), tags={GDAL_METADATA: items.encode()})
+    result = run(*chain.split(), "--keep-metadata", "-f", "tiff", stdin=data)
+    kept = ElementTree.fromstring(opened(result.stdout).tag_v2[GDAL_METADATA])
+    units = ["OFFSET", "SCALE", "UNITTYPE"] if keeps_units else []
+    assert [item.get("name") for item in kept] == [*units, "DESCRIPTION"]

@@ -104,7 +104,7 @@ static enum imgpre_status keep_values(struct reader *reader, struct extra_list *
     else if (entry->tag == TAG_PHOTOSHOP && entry->size == entry->count)
         extra.kind = EXTRA_PHOTOSHOP;
     else if (entry->tag == TAG_GDAL_BANDS)
-        extra.kind = EXTRA_COLOR;
+        extra.kind = EXTRA_GDAL;
     return extra_list_add(list, extra);
 }
 

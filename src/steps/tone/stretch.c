@@ -214,6 +214,7 @@ static void plan_stretch(struct plan *plan, const void *args)
                         "become 0, which no other sample does");
     no_data->value = 0;
     plan->traits.is_signed = false;
+    plan->traits.is_remapped = true;
 }
 
 static const char *const examples[] = {
