@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/size.h"
-
 enum { LONGEST_NUMBER = 400 };
 
 /* Doubles hold every integer up to this. */
@@ -39,7 +37,8 @@ static bool parse_short_decimal(const char *text, size_t length, double *value)
 static bool scan_with_strtod(const char **text, size_t length, double *value)
 {
     const char *radix = nl_langinfo(RADIXCHAR);
-    size_t point = min_size(strcspn(*text, "."), length);
+    const char *dot = memchr(*text, '.', length);
+    size_t point = dot ? (size_t)(dot - *text) : length;
     char local[LONGEST_NUMBER + 8];
     char *end;
 

@@ -1,5 +1,4 @@
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for the affinity of threads */
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for the affinity of threads */
 #include "base/team.h"
 
 #include <sched.h>
@@ -30,7 +29,6 @@ struct team {
     struct helper *helpers; /* the newest first */
     int size;               /* with the thread that made it */
     bool cannot_grow;
-    cpu_set_t allowed; /* empty if that cannot be known */
 
     pthread_mutex_t lock; /* guards the rest; the atomic ones are also read without it */
     pthread_cond_t announced, finished;
@@ -70,7 +68,6 @@ static void *help(void *argument)
     unsigned heard = 0;
     bool is_ending = false;
 
-    sched_setaffinity(0, sizeof team->allowed, &team->allowed);
     while (!is_ending) {
         await_announcement(team, heard);
         heard = team->announcements;

@@ -29,8 +29,7 @@ static bool read_line(const char *folder, const char *name, char line[LINE_SIZE]
     return has_line;
 }
 
-/* Version 2 has "QUOTA PERIOD" in one file, and version 1 a file for each. No quota is no number.
- */
+/* Version 2 has "QUOTA PERIOD" in one file, and version 1 a file for each. INT_MAX if none. */
 static int quota_in(const char *folder)
 {
     char quota_line[LINE_SIZE];
