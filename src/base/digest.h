@@ -31,4 +31,10 @@ size_t digest_add(struct digester *digester, const uint8_t *bytes, size_t size);
 /* Takes the last bytes, however many. */
 struct digest digest_finish(struct digester digester, const uint8_t *bytes, size_t size);
 
+/* A hash under no key, which is the same in every run. Stored stamps depend on it. */
+static inline uint64_t digest_hash(const void *data, size_t size)
+{
+    return digest_finish(digest_start((struct digest_key){ 0 }), data, size).words[0];
+}
+
 #endif

@@ -1,17 +1,9 @@
 #include "batch/batch.h"
 
-#include <stdio.h>
-
 #include "base/hash.h"
 #include "batch/frame_feed.h"
-#include "batch/loop.h"
 #include "items/archives/list.h"
 #include "items/frames.h"
-
-enum { MOST_NOTICES = 16 };
-
-/* Up to this many items go one at a time, each split between all the threads, if there are more. */
-enum { FEW_ITEMS = 3 };
 
 /* What is wrong with a file that an option names is wrong with the command line. */
 static enum imgpre_status as_usage_error(enum imgpre_status status)
@@ -28,9 +20,9 @@ static enum imgpre_status settle_labels(struct batch *batch, struct imgpre_error
 }
 
 /* A lost member fails here, as its own cause says more than the lack of a label would. */
-static enum imgpre_status find_label(const struct batch *batch, const struct item *item,
-                                     struct arena *arena, struct label *label,
-                                     struct imgpre_error *error)
+enum imgpre_status batch_find_label(const struct batch *batch, const struct item *item,
+                                    struct arena *arena, struct label *label,
+                                    struct imgpre_error *error)
 {
     const struct member *member = item->member;
 
@@ -43,7 +35,7 @@ static enum imgpre_status find_label(const struct batch *batch, const struct ite
 static const char *advise_on_others(const struct batch *batch, bool is_empty)
 {
     if (batch->list.archives_passed_over)
-        return "; an archive is read only if it is named";
+        return "; to read archives, name them, as in DIR/*.tar";
     if (is_empty || !batch->options->companions.carries_files || batch->options->in_place)
         return "";
     return "; --with EXT takes those that share an image's stem along with it";
@@ -201,7 +193,7 @@ uint64_t batch_hash_item(const struct batch *batch, uint64_t hash, const struct 
     struct label label = UNLABELLED;
 
     arena_reset(scratch);
-    if (batch->labels && find_label(batch, item, scratch, &label, NULL) != IMGPRE_OK)
+    if (batch->labels && batch_find_label(batch, item, scratch, &label, NULL) != IMGPRE_OK)
         label.id = -2; /* as stored hashes have it */
     /* Pages that go into one file are made together, or not at all. */
     if (item->frame && batch->options->joins_pages)
@@ -220,159 +212,8 @@ uint64_t batch_inputs_hash(const struct batch *batch)
     return hash;
 }
 
-/* Wraps a job in what all have in common. */
-struct pass {
-    struct batch *batch;
-    const struct job *job;
-    const char *notices[MOST_NOTICES]; /* those already shown */
-    struct member_cursor cursor;
-    struct frame_feed feed;
-    struct arena scratch;
-};
-
-static enum imgpre_status fetch(void *context, size_t index, struct task *task,
-                                struct buffer *bytes)
+enum imgpre_status batch_report(const struct batch *batch, struct imgpre_error *error)
 {
-    struct pass *pass = context;
-    struct batch *batch = pass->batch;
-
-    task->position = batch->selection.first + index;
-    if (pass->job->fetch)
-        return pass->job->fetch(pass->job->context, task, bytes);
-    if (!batch_is_stream(batch)) {
-        task->item = *batch_item(batch, task->position);
-        frame_feed_from_cursor(&pass->feed, &pass->cursor, task, bytes);
-        return IMGPRE_OK;
-    }
-    TRY(frame_feed_from_stream(&pass->feed, &batch->list, task, bytes));
-    if (task->item.name)
-        batch->stream_hash =
-            batch_hash_item(batch, batch->stream_hash, &task->item, &pass->scratch);
-    return IMGPRE_OK;
-}
-
-static void note_blemish(struct task *task)
-{
-    /* Of bands, the reader's own warning gives the number. */
-    bool lacks_images = task->dropped.pages || task->dropped.frames;
-    const char *blemish = worker_blemish(task->worker);
-
-    if (lacks_images)
-        snprintf(task->warning, sizeof task->warning, "%s%s", dropped_text(task->dropped),
-                 advice_on_dropped(task->dropped, worker_format(task->worker)));
-    else if (blemish[0])
-        snprintf(task->warning, sizeof task->warning, "%s", blemish);
-}
-
-enum imgpre_status batch_process(const struct batch *batch, const struct job *job,
-                                 struct task *task)
-{
-    struct spool *spool = &task->sample.spool;
-
-    TRY(find_label(batch, &task->item, &task->texts, &task->label, &task->error));
-    sample_open(&task->sample, batch->spool_folder);
-
-    enum imgpre_status status = job->process(job->context, task);
-
-    task->is_passed_over = status != IMGPRE_OK && worker_plan(task->worker)->is_passed_over;
-    worker_plan(task->worker)->is_passed_over = false;
-    if (status == IMGPRE_OK)
-        status = spool_finish(spool, &task->error);
-    if (status == IMGPRE_OK && worker_is_open(task->worker))
-        note_blemish(task);
-    if (!spool->sink.write_errno)
-        return status;
-    task->stops_run = true;
-    return fail_errno(&task->error, spool->sink.write_errno, batch->spool_folder);
-}
-
-static enum imgpre_status process(void *context, struct task *task)
-{
-    const struct pass *pass = context;
-
-    return batch_process(pass->batch, pass->job, task);
-}
-
-static void show_once(struct pass *pass, const char *notice)
-{
-    const struct observer *observer = pass->batch->observer;
-
-    for (size_t i = 0; notice && i < MOST_NOTICES && pass->notices[i] != notice; i++) {
-        if (!pass->notices[i]) {
-            pass->notices[i] = notice;
-            observer->warn(observer->context, NULL, notice);
-            return;
-        }
-    }
-}
-
-static enum imgpre_status commit(void *context, struct task *task)
-{
-    struct pass *pass = context;
-    struct batch *batch = pass->batch;
-
-    /* Neither is a verdict on the file, so it must not be left out as if it were bad. */
-    if (task->status == IMGPRE_ERR_MEMORY)
-        return fail(&task->error, IMGPRE_ERR_MEMORY,
-                    "%.700s: out of memory; allow more, or leave such images out with --max-pixels",
-                    task->item.name);
-    if (task->status != IMGPRE_OK && task->item.member)
-        TRY(member_check_archive(task->item.member, &task->error));
-    if (task->status != IMGPRE_OK && task->stops_run)
-        return task->status;
-    if (pass->job->commit)
-        TRY(pass->job->commit(pass->job->context, task));
-
-    if (task->is_passed_over)
-        batch->tally.passed_over++;
-    else if (task->status != IMGPRE_OK)
-        batch->tally.failed++;
-    else if (task->skipped)
-        batch->tally.skipped++;
-    else
-        batch->tally.done++;
-    annotator_count(&batch->annotator, task);
-    for (int i = 0; i < MAX_WARNINGS && task->status == IMGPRE_OK; i++)
-        show_once(pass, task->notices.texts[i]);
-    batch->observer->finished(batch->observer->context, task, &batch->tally);
-
-    if (task->status != IMGPRE_OK && !task->is_passed_over && batch->options->strict)
-        return fail(&task->error, IMGPRE_ERR_DATA, "--strict stops at the first bad item");
-    return IMGPRE_OK;
-}
-
-static enum imgpre_status store(void *context, struct task *task)
-{
-    const struct job *job = ((const struct pass *)context)->job;
-
-    return job->store ? job->store(job->context, task) : IMGPRE_OK;
-}
-
-static bool splits_items(const struct batch *batch)
-{
-    size_t count = batch->tally.total;
-    /* Cutouts come one after another, and are mostly too small to share. */
-    size_t few = batch->chain->cut_count ? 1 : FEW_ITEMS;
-
-    return count <= few && count < (size_t)batch->options->jobs;
-}
-
-enum imgpre_status batch_run(struct batch *batch, const struct job *job, struct imgpre_error *error)
-{
-    struct pass pass = { .batch = batch, .job = job };
-    const struct loop loop = { .job = { &pass, job->state_size, process, commit, store },
-                               .count = batch->tally.total,
-                               .threads = batch->options->jobs,
-                               .splits_items = splits_items(batch),
-                               .fetch = fetch,
-                               .in_turn =
-                                   job->fetch || batch_is_stream(batch) || batch->list.compressed };
-    enum imgpre_status status = loop_run(&loop, error);
-
-    member_cursor_close(&pass.cursor);
-    frame_feed_close(&pass.feed);
-    arena_free(&pass.scratch);
-    TRY(status);
     piped_input_warn(&batch->list.piped, batch->observer);
     annotator_report(&batch->annotator, batch->observer);
     if (batch->labels && batch_is_stream(batch))

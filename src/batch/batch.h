@@ -68,13 +68,16 @@ enum imgpre_status batch_visit(struct batch *batch, item_visitor *visit, void *c
 enum imgpre_status batch_tell_plan(struct batch *batch, const char *output,
                                    struct imgpre_error *error);
 
-/* Adds an item's name and label to `hash`. Threads may call this at once, each with its own arena.
- */
+/* UNLABELLED if the batch has no labels. A vector goes into `arena`. For any thread. */
+enum imgpre_status batch_find_label(const struct batch *batch, const struct item *item,
+                                    struct arena *arena, struct label *label,
+                                    struct imgpre_error *error);
+
+/* Adds an item's name and label to `hash`. For any thread, with an arena of its own. */
 uint64_t batch_hash_item(const struct batch *batch, uint64_t hash, const struct item *item,
                          struct arena *scratch);
 
-/* A hash of the whole job's names and labels, in order: the same for each of its parts.
- * A stream's is known only after the run. */
+/* Of the whole job's names and labels, and so alike in its parts. A stream's, once it has run. */
 uint64_t batch_inputs_hash(const struct batch *batch);
 
 /* Does `job` for each selected item, keeps the tally and tells the observer. */
@@ -84,5 +87,8 @@ enum imgpre_status batch_run(struct batch *batch, const struct job *job,
 /* What that does to process a task. For a `commit` that must do one again, after task_undo. */
 enum imgpre_status batch_process(const struct batch *batch, const struct job *job,
                                  struct task *task);
+
+/* How batch_run ends: tells the observer what could be known only after the last item. */
+enum imgpre_status batch_report(const struct batch *batch, struct imgpre_error *error);
 
 #endif

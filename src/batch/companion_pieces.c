@@ -183,7 +183,7 @@ static enum imgpre_status add_mask(struct task *task, const struct batch *batch,
 static enum imgpre_status add_files(struct task *task)
 {
     struct sample *sample = &task->sample;
-    const struct result *result = sample_result(sample, sample->result_count - 1);
+    const struct result *result = task_last_result(task);
     const char *image_ending = result->piece_count ? sample_piece(sample, result, 0)->ending : NULL;
 
     for (int i = 0; i < task->companions->count; i++) {

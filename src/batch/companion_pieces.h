@@ -1,5 +1,4 @@
-/* An item's mask and other companions, as pieces of its results. These are for a job's `process`.
- */
+/* An item's mask and other companions, as pieces of its results, for a job's `process`. */
 #ifndef BATCH_COMPANION_PIECES_H
 #define BATCH_COMPANION_PIECES_H
 
@@ -35,7 +34,7 @@ enum imgpre_status task_try_mask(struct task *task);
 /* Adds what the run writes of them to the last result. `is_copy` if its image is unchanged. */
 enum imgpre_status task_add_companions(struct task *task, const struct batch *batch, bool is_copy);
 
-/* The same for an item that is not decoded: each file's own bytes, from any mask's source too. */
+/* Reads and adds them for an item that is not decoded: each file's own bytes, the mask's too. */
 enum imgpre_status task_copy_companions(struct task *task, const struct batch *batch);
 
 /* False if results have no such array. It has one row of `size`. */

@@ -51,8 +51,6 @@ static enum imgpre_status look_for_frames(struct frame_feed *feed, struct frame_
     if (frames.count == 0)
         return IMGPRE_OK;
 
-    const struct digest digest =
-        digest_finish(digest_start((struct digest_key){ 0 }), bytes->data, bytes->size);
     struct frame_list *kept = frame_list_keep(&frames, &task->texts);
 
     frame_list_free(&frames);
@@ -61,7 +59,7 @@ static enum imgpre_status look_for_frames(struct frame_feed *feed, struct frame_
     TRY(hold_file(feed, task, bytes));
     kept->id = task->position + 1;
     feed->file->frames = kept;
-    feed->file->hash = digest.words[0];
+    feed->file->hash = digest_hash(feed->file->bytes.data, feed->file->bytes.size);
     feed->next = range.first;
     feed->end = frames_end(kept, range);
     return IMGPRE_OK;

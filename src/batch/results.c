@@ -77,9 +77,11 @@ static enum imgpre_status check_dropped(struct task *task, const struct batch *b
 enum imgpre_status task_make_results(struct task *task, const struct batch *batch,
                                      image_maker *make, void *context)
 {
+    bool is_copy = make == make_copy;
+
     TRY(task_open_image(task, batch));
     TRY(task_open_companions(task, batch));
-    if (make == make_copy)
+    if (is_copy)
         task->dropped = (struct dropped){ 0 };
     TRY(check_dropped(task, batch));
     TRY(task_read_annotations(task, batch));
@@ -91,7 +93,7 @@ enum imgpre_status task_make_results(struct task *task, const struct batch *batc
         /* The output's format may be what leaves them out. */
         task->dropped.bands |= worker_plan(task->worker)->traits.drops_bands;
         TRY(check_dropped(task, batch));
-        TRY(task_add_companions(task, batch, make == make_copy));
+        TRY(task_add_companions(task, batch, is_copy));
         TRY(task_add_annotations(task, batch));
         worker_get_warnings(task->worker, &task->notices);
         TRY(worker_next(task->worker, &has_more));

@@ -82,7 +82,7 @@ enum imgpre_status sample_add_arrays(struct sample *sample, const struct array_s
 enum imgpre_status sample_add_array(struct sample *sample, const struct named_array *array,
                                     const void *data, struct imgpre_error *error);
 
-/* Writes all of a source's bytes to spool.sink. */
+/* Writes all of a source's bytes to spool.sink, for one of the next two. */
 enum imgpre_status sample_write_source(struct sample *sample, struct source *source,
                                        struct imgpre_error *error);
 

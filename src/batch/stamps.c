@@ -13,11 +13,6 @@
 
 enum { ITEMS_PER_SHARE = 1024, PROBED_ITEMS = 32, PROBED_BYTES = 4096 };
 
-static uint64_t hash_span(const void *data, size_t size)
-{
-    return digest_finish(digest_start((struct digest_key){ 0 }), data, size).words[0];
-}
-
 static uint64_t add_file(uint64_t hash, const struct stat *file)
 {
     hash = hash_next(hash, (uint64_t)file->st_size);
@@ -97,7 +92,7 @@ static uint64_t stamp_file_of(struct stamper *stamper, const struct item *item)
     else if (item->path)
         stamp = stamp_path(stamper, item->path, &size);
     else
-        stamp = hash_span(piped->data, piped->size);
+        stamp = digest_hash(piped->data, piped->size);
     stamper->sizes = hash_next(stamper->sizes, size);
     return stamp;
 }
@@ -125,10 +120,10 @@ static uint64_t add_packed_companions(struct stamper *stamper, uint64_t stamp,
     for (const struct companion *at = image ? image->companions : NULL; at; at = at->next) {
         const struct member *member = at->member;
 
-        stamp =
-            hash_next(hash_text(stamp, at->ending),
-                      member->access == MEMBER_HELD ? hash_span(member->bytes, (size_t)member->size)
-                                                    : stamp_member(stamper, member));
+        stamp = hash_next(hash_text(stamp, at->ending),
+                          member->access == MEMBER_HELD
+                              ? digest_hash(member->bytes, (size_t)member->size)
+                              : stamp_member(stamper, member));
     }
     return stamp;
 }
@@ -170,7 +165,7 @@ static void take_share(void *context, size_t index, int thread)
     const struct taking *taking = context;
     struct stamps *stamps = taking->stamps;
     struct stamper stamper = { .list = &taking->batch->list };
-    struct stamper second = stamper; /* for files in another folder */
+    struct stamper of_annotations = stamper; /* which are in another folder */
     size_t end = min_size((index + 1) * ITEMS_PER_SHARE, stamps->count);
     struct arena scratch = { 0 };
     uint64_t all = 0;
@@ -182,7 +177,7 @@ static void take_share(void *context, size_t index, int thread)
             add_companions(&stamper, stamp_file_of(&stamper, item), taking->batch, item);
 
         stamps->at[i] = batch_hash_item(taking->batch, files, item, &scratch);
-        stamps->at[i] = add_annotations(stamps->at[i], &second, taking->batch, item);
+        stamps->at[i] = add_annotations(stamps->at[i], &of_annotations, taking->batch, item);
         all = hash_next(all, stamps->at[i]);
     }
     taking->shares[index] = (struct share){ all, stamper.sizes };
@@ -236,7 +231,7 @@ uint64_t stamp_of_task(const struct stamps *stamps, const struct batch *batch,
     if (task->held)
         contents = task->held->hash;
     else if (bytes)
-        contents = hash_span(bytes->data, bytes->size);
+        contents = digest_hash(bytes->data, bytes->size);
 
     uint64_t files = add_companions(&stamper, contents, batch, &task->item);
     uint64_t stamp = batch_hash_item(batch, files, &task->item, &scratch);
@@ -278,7 +273,7 @@ static uint64_t probe(struct prober *prober, const struct item *item)
 
     if (source_read(source, (source->size - size) / 2, bytes, size, NULL) != IMGPRE_OK)
         return 0;
-    return hash_span(bytes, size);
+    return digest_hash(bytes, size);
 }
 
 uint64_t stamps_hash_contents(const struct stamps *stamps, const struct batch *batch)

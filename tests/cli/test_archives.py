@@ -164,7 +164,7 @@ def test_archives_are_known_by_their_bytes_in_lists_too(files):
     os.rename(write("a.zip", files), "download")
     assert names("-T", "-", stdin=b"download\n") == list(files)
     write("in/a.tar", files)
-    assert "only if it is named" in run("gray", "in", "-o", "out/").stderr
+    assert "to read archives, name them" in run("gray", "in", "-o", "out/").stderr
 
 
 @pytest.mark.parametrize("form", [tarfile.GNU_FORMAT, tarfile.PAX_FORMAT])

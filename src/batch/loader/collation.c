@@ -84,25 +84,14 @@ static enum imgpre_status tell(struct collation *collation, struct imgpre_event 
     return notes_add(collation->notes, collation->ring->filling, event, error);
 }
 
-static bool was_told(const struct collation *collation, const char *notice)
-{
-    for (int i = 0; i < MAX_WARNINGS; i++) {
-        if (collation->told.texts[i] == notice)
-            return true;
-    }
-    return false;
-}
-
 static enum imgpre_status tell_warnings(struct collation *collation, struct task *task)
 {
     struct imgpre_event event = { .kind = IMGPRE_EVENT_WARNING };
 
     for (int i = 0; i < MAX_WARNINGS; i++) {
         event.message = task->notices.texts[i];
-        if (event.message && !was_told(collation, event.message)) {
-            warnings_add(&collation->told, event.message);
+        if (notice_log_add(&collation->notices, event.message))
             TRY(tell(collation, event, &task->error));
-        }
     }
     event.name = task->item.name;
     event.message = task->warning;

@@ -5,6 +5,7 @@
 #include "batch/loader/notes.h"
 #include "batch/loader/ring.h"
 #include "batch/loader/schedule.h"
+#include "batch/notice_log.h"
 
 /* Set the first group, and zero the rest. */
 struct collation {
@@ -21,7 +22,7 @@ struct collation {
 
     struct array_set first; /* the arrays of the first result, which the others must be like */
     struct extent first_size;
-    struct warnings told;
+    struct notice_log notices;
 };
 
 /* Before each run of the job, whose first item has this position. */

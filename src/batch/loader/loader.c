@@ -152,8 +152,10 @@ enum imgpre_status loader_open(struct imgpre_loader *loader, const char *chain,
     loader->items = (struct batch){ &loader->options.items, loader->chain, &loader->observer };
     if (loader->options.is_stream)
         TRY(open_stream(loader, error));
+    else if (loader->options.given_count)
+        TRY(list_given(loader, error));
     else
-        TRY(loader_is_fed(loader) ? list_given(loader, error) : list_files(loader, error));
+        TRY(list_files(loader, error));
     /* Each epoch makes its own. */
     selection_free(&loader->items.selection);
     return describe(loader, error);

@@ -32,11 +32,6 @@ void loader_close(struct imgpre_loader *loader);
 /* For an epoch in one of so many processes. */
 int loader_threads(const struct imgpre_loader *loader, int workers);
 
-static inline bool loader_is_fed(const struct imgpre_loader *loader)
-{
-    return items_are_given(&loader->options);
-}
-
 /* Then every part has the same number of batches. */
 static inline bool loader_has_parts(const struct imgpre_loader *loader)
 {

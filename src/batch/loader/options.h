@@ -20,8 +20,7 @@ static inline bool items_are_given(const struct loader_options *options)
     return options->given_count || options->is_stream;
 }
 
-/* Fills zeroed options and settles a new chain. Any option may stand in its text or in the words.
- */
+/* Fills zeroed options and settles a new chain. An option may be in its text or in the words. */
 enum imgpre_status loader_parse(struct loader_options *options, struct imgpre_chain *chain,
                                 const char *text, const char *const *words,
                                 struct imgpre_error *error);

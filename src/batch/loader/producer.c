@@ -17,7 +17,7 @@ static enum imgpre_status run_pass(struct producer *producer, struct job job,
     bool is_stream = producer->loader->options.is_stream;
 
     job.context = producer;
-    if (loader_is_fed(producer->loader)) {
+    if (items_are_given(&producer->loader->options)) {
         job.fetch = fetch;
         feed_start(producer->feed, schedule, selection.first, selection.first + selection.count);
     }

@@ -1,5 +1,4 @@
-/* What an epoch's threads do: survey the items if need be, and run the loop over them into a ring.
- */
+/* What an epoch's threads do: survey the items if need be, and loop over them into a ring. */
 #ifndef BATCH_LOADER_PRODUCER_H
 #define BATCH_LOADER_PRODUCER_H
 
