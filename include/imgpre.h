@@ -98,12 +98,14 @@ struct imgpre_array {
     bool is_ragged; /* a batch pads the other axes at their ends with zeros, to the largest */
 };
 
-/* The texts live as long as the chain. */
+/* The library owns this struct, and may add to its end. */
 struct imgpre_chain_info {
     const char *recipe;      /* its steps, with any preset spelt out */
     const char *warning;     /* what the user should hear about its options, or NULL */
     const char *model_class; /* of --hf-config, such as "Qwen2VL", or NULL */
-    bool is_random, is_mask, ends_in_tensorize;
+    bool is_random;          /* so that imgpre_worker_seed matters */
+    bool is_mask;            /* it is for label images, under --mask */
+    bool ends_in_tensorize;
 };
 
 struct imgpre_chain;
@@ -123,9 +125,8 @@ IMGPRE_API enum imgpre_status imgpre_chain_parse(const char *text, struct imgpre
 /* NULL is allowed. */
 IMGPRE_API void imgpre_chain_free(struct imgpre_chain *chain);
 
-IMGPRE_API enum imgpre_status imgpre_chain_describe(const struct imgpre_chain *chain,
-                                                    struct imgpre_chain_info *info,
-                                                    struct imgpre_error *error);
+/* The result lives as long as the chain. */
+IMGPRE_API const struct imgpre_chain_info *imgpre_chain_describe(const struct imgpre_chain *chain);
 
 /*
  * A worker holds the memory that is reused from image to image, and splits a large image between
@@ -147,7 +148,7 @@ IMGPRE_API enum imgpre_status imgpre_worker_seed(struct imgpre_worker *worker, u
 
 /*
  * Each of these reads an image's header, plans the chain for it and describes the result.
- * The chain, bytes and pixels must stay valid until imgpre_run returns, another image is opened,
+ * The chain, bytes and pixels must stay valid until the image is run or closed, another is opened,
  * or the worker is freed.
  */
 IMGPRE_API enum imgpre_status imgpre_open_file(struct imgpre_worker *worker,

@@ -21,37 +21,11 @@ const char *imgpre_version(void)
     return IMGPRE_VERSION;
 }
 
-enum imgpre_status imgpre_chain_parse(const char *text, struct imgpre_chain **chain,
-                                      struct imgpre_error *error)
+static struct imgpre_chain_info describe_chain(const struct imgpre_chain *chain)
 {
-    TRY(require(chain, "chain", error));
-    *chain = NULL;
-    TRY(require(text, "text", error));
-    TRY(chain_parse(text, chain, error));
-    if ((*chain)->cut_count == 0)
-        return IMGPRE_OK;
-
-    chain_free(*chain);
-    *chain = NULL;
-    return fail(error, IMGPRE_ERR_ARGUMENT,
-                "tile and --copies give many results for an image, and a run only one; "
-                "use crop --box, or run it again with another seed");
-}
-
-void imgpre_chain_free(struct imgpre_chain *chain)
-{
-    chain_free(chain);
-}
-
-enum imgpre_status imgpre_chain_describe(const struct imgpre_chain *chain,
-                                         struct imgpre_chain_info *info, struct imgpre_error *error)
-{
-    TRY(require(chain, "chain", error));
-    TRY(require(info, "info", error));
-
     const struct tensorize *tensorize = chain_tensorize(chain);
 
-    *info = (struct imgpre_chain_info){
+    return (struct imgpre_chain_info){
         .recipe = buffer_text(&chain->recipe),
         .warning = chain->warning,
         .model_class = tensorize ? tensorize->processor.class_name : NULL,
@@ -59,7 +33,34 @@ enum imgpre_status imgpre_chain_describe(const struct imgpre_chain *chain,
         .is_mask = chain->options.plan.mask,
         .ends_in_tensorize = tensorize != NULL,
     };
-    return IMGPRE_OK;
+}
+
+enum imgpre_status imgpre_chain_parse(const char *text, struct imgpre_chain **chain,
+                                      struct imgpre_error *error)
+{
+    TRY(require(chain, "chain", error));
+    *chain = NULL;
+    TRY(require(text, "text", error));
+    TRY(chain_parse(text, chain, error));
+    (*chain)->info = describe_chain(*chain);
+    if ((*chain)->cut_count == 0)
+        return IMGPRE_OK;
+
+    chain_free(*chain);
+    *chain = NULL;
+    return fail(error, IMGPRE_ERR_ARGUMENT,
+                "tile and --copies give many results for an image, and a run only one; "
+                "use a loader, or crop --box, or run it again with another seed");
+}
+
+void imgpre_chain_free(struct imgpre_chain *chain)
+{
+    chain_free(chain);
+}
+
+const struct imgpre_chain_info *imgpre_chain_describe(const struct imgpre_chain *chain)
+{
+    return chain ? &chain->info : NULL;
 }
 
 enum imgpre_status imgpre_worker_new(int threads, struct imgpre_worker **worker,

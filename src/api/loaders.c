@@ -1,5 +1,4 @@
-/* The entry points of imgpre_loader.h: they check their arguments, and leave the rest to the epoch.
- */
+/* The entry points of imgpre_loader.h: they check their arguments, and pass the work on. */
 #include <stdlib.h>
 
 #include "api/public.h"

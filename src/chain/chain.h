@@ -59,6 +59,8 @@ struct imgpre_chain {
     const char *warning;  /* about its options, or NULL */
     const struct chain_file *files;
     uint64_t fingerprint; /* of what those files held */
+
+    struct imgpre_chain_info info; /* only imgpre_chain_parse fills it */
 };
 
 static inline bool chain_has_tiles(const struct imgpre_chain *chain)

@@ -1,8 +1,10 @@
 """The libraries as a C or C++ program sees them: the examples, the headers and the symbols."""
 
 import re
+import shlex
 import shutil
 import subprocess
+import textwrap
 
 import numpy as np
 import pytest
@@ -14,6 +16,7 @@ from support import BUILD, IS_SANITIZED, ROOT, noise, read_json_lines, run
 pytestmark = pytest.mark.skipif(IS_SANITIZED, reason="these link against the plain libraries")
 
 HEADERS = sorted((ROOT / "include").glob("*.h"))
+MANUAL = (ROOT / "man/libimgpre.3").read_text()
 SHARED, STATIC = BUILD / "libimgpre.so", BUILD / "libimgpre.a"
 
 
@@ -97,6 +100,46 @@ def test_soname():
     assert re.search(r"SONAME\s+libimgpre\.so\.1\n", output_of("objdump", "-p", SHARED).decode())
 
 
-def test_the_manual_covers_every_function():
-    manual = (ROOT / "man" / "libimgpre.3").read_text()
-    assert set(re.findall(r"^\.Fo (\w+)", manual, re.MULTILINE)) == public_functions()
+def test_the_manual_declares_every_function_as_its_header_does(tmp_path):
+    declared = re.findall(r"^\.Ft (.*)\n\.Fn (\w+) (.*)", MANUAL, re.MULTILINE)
+    assert {name for _, name, _ in declared} == public_functions()
+    lines = [f"#include <{header.name}>" for header in HEADERS]
+    lines += [f"{kind} {name}({', '.join(shlex.split(rest))});" for kind, name, rest in declared]
+    (tmp_path / "synopsis.c").write_text("\n".join(lines).replace('"', "") + "\n")
+    output_of(*compiler("c99"), "-fsyntax-only", tmp_path / "synopsis.c")
+
+
+def structs_in(text):
+    bare = re.sub(r"/\*.*?\*/", "", text, flags=re.DOTALL)
+    return {name: body.split() for name, body in re.findall(r"struct (\w+) \{([^}]*)", bare)}
+
+
+def test_the_manual_shows_structs_as_they_are():
+    shown = structs_in(MANUAL)
+    assert shown and shown.items() <= structs_in("".join(h.read_text() for h in HEADERS)).items()
+
+
+EXAMPLE_PROGRAM = """#include <err.h>
+#include <imgpre.h>
+#include <stdio.h>
+
+int main(void)
+{
+    static char jpeg[1 << 20];
+    size_t jpeg_size = fread(jpeg, 1, sizeof jpeg, stdin);
+    int i = 3;
+    EXAMPLE
+    return fwrite(batch[i], sizeof batch[i], 1, stdout) != 1;
+}
+"""
+
+
+def test_the_example_of_the_manual(tmp_path):
+    (example,) = re.findall(r"\.Bd .*?\n(.*?)\.Ed", MANUAL.split(".Sh EXAMPLES")[1], re.DOTALL)
+    source, program = tmp_path / "example.c", tmp_path / "example"
+    source.write_text(EXAMPLE_PROGRAM.replace("    EXAMPLE", textwrap.indent(example, "    ")))
+    output_of(*compiler("c99"), source, "-x", "none", SHARED, f"-Wl,-rpath,{BUILD}", "-o", program)
+    photo = ROOT / "samples/images/photos/day/1.jpg"
+    run("tensorize", "--preset", "imagenet", photo, "-o", tmp_path / "x.npy")
+    written = subprocess.check_output([program], input=photo.read_bytes())
+    assert written == np.load(tmp_path / "x.npy").tobytes()
