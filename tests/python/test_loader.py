@@ -3,6 +3,7 @@
 import gc
 import io
 import json
+import os
 import pickle
 import shutil
 import warnings
@@ -71,12 +72,69 @@ def test_lists_archives_and_shards():
         (Path("in.zip"), {"shuffle": True}, ["in.zip", "--shuffle"]),
         ("in.tar.gz", {}, ["in.tar.gz"]),
         (iter(shards), {"shuffle": True}, [*shards, "--shuffle"]),
+        ("shards/*.tar", {}, shards),
     ]:
         loader = imgpre.Loader(source, RANDOM, batch_size=3, labels="dirs", **options)
         expected = by_the_command(RANDOM, "--labels", "dirs", *words)
         assert len(loader) == 4
         for _ in range(2):
+            loader.set_epoch(0)
             assert_rows_equal(list(loader), expected, ALL_KEYS)
+
+
+def test_a_name_that_exists_is_no_pattern():
+    make_photos("in[1]", 2)
+    make_photos("in1", 3)
+    assert len(imgpre.Loader("in[1]", RANDOM)) == 2
+
+
+def test_a_set_that_lacks_a_class_takes_the_ids_of_another():
+    classes = ["cat", "label", "sea lion, young", os.fsdecode(b"z\xe8bre")]
+    for name in classes:
+        save(Path("train", name, "a.png"))
+    shutil.copytree("train", "val", ignore=shutil.ignore_patterns("cat"))
+    train = imgpre.Loader("train", "convert", labels="dirs")
+    val = imgpre.Loader("val", "convert", batch_size=4, labels="dirs", classes=train.classes)
+    for loader in (val, pickle.loads(pickle.dumps(val))):
+        assert [batch.labels.tolist() for batch in loader] == [[1, 2, 3]]
+
+
+def test_a_list_is_an_option_s_values():
+    pixels = save(Path("a.png"))
+    (batch,) = imgpre.Loader("a.png", "convert", bands=[2, 1, 0])
+    np.testing.assert_array_equal(batch.images[0], pixels[:, :, ::-1])
+
+
+@pytest.mark.parametrize(
+    ("chain", "shuffle", "epochs", "warns"),
+    [
+        (RANDOM, False, [None, None], True),
+        ("resize --size 8", True, [None, None], True),
+        ("resize --size 8", False, [None, None], False),
+        (RANDOM, True, [None, 1], False),
+        (RANDOM, True, [0, 0], False),
+    ],
+)
+def test_forgetting_set_epoch_is_a_warning(chain, shuffle, epochs, warns, recwarn):
+    loader = imgpre.Loader([encoded_noise()] * 3, chain, shuffle=shuffle)
+    next(iter(loader))  # a look at the first batch is no epoch
+    for epoch in epochs:
+        if epoch is not None:
+            loader.set_epoch(epoch)
+        list(loader)
+    assert ["set_epoch" in str(warning.message) for warning in recwarn] == [True] * warns
+
+
+def test_setting_an_attribute_sets_the_key():
+    (batch,) = imgpre.Loader([encoded_noise()], RANDOM)
+    batch.images = "moved"
+    assert batch["images"] == pickle.loads(pickle.dumps(batch)).images == "moved"
+
+
+def encoded_noise():
+    stream = io.BytesIO()
+    Image.fromarray(noise(24, 24)).save(stream, "png")
+    return stream.getvalue()
 
 
 def test_pages_are_items():
@@ -337,6 +395,9 @@ def test_many_bad_files_do_not_flood_the_log():
         ("in", "bucket --size 64..256", {"copies": 2}, ValueError, "one bucket"),
         ("in", RANDOM, {"batch_size": 0}, ValueError, "batch-size"),
         ("in", RANDOM, {"copys": 2}, ValueError, "did you mean '--copies'"),
+        ("in", RANDOM, {"num_workers": 2}, ValueError, "a Loader has threads"),
+        ("in", RANDOM, {"classes": {"cat": 0}}, TypeError, "a list, in order"),
+        ("shards/*.tar", RANDOM, {}, FileNotFoundError, "shards/"),
         ("in", RANDOM, {"part": "2/2"}, ValueError, "K/N"),
         ("in", RANDOM, {"labels": "none.csv"}, ValueError, "none.csv"),
         (b"bytes", RANDOM, {}, TypeError, "not bytes"),

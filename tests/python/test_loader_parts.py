@@ -75,6 +75,7 @@ def test_files_may_fail_for_one_rank_alone(chain):
 
     for name in names[:10]:
         Path("in", name).unlink()
+    unlucky.set_epoch(1)
     with pytest.raises(imgpre.DataError, match="every item has failed"):
         list(unlucky)
 

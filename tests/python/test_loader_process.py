@@ -45,6 +45,7 @@ def run_script(text):
 def test_break_and_exceptions_stop_the_threads_and_leave_the_loader_whole():
     make_photos("in", 400)
     loader = imgpre.Loader("in", RANDOM, batch_size=2, threads=2)
+    loader.set_epoch(0)
     whole, at_rest = list(loader), thread_count()
     for _ in loader:
         assert thread_count() > at_rest
@@ -128,6 +129,7 @@ import warnings
 warnings.simplefilter("ignore", DeprecationWarning)
 loader = imgpre.Loader("in", CHAIN, batch_size=4, shuffle=True, threads=3)
 digest = lambda batches: [batch.images.tobytes() for batch in batches]
+loader.set_epoch(0)
 whole = digest(loader)
 batches = iter(loader)
 first = next(batches)

@@ -3,9 +3,12 @@
 from typing import Any, NamedTuple
 
 from ._arrays import Array
+from ._named import Named
+
+_OPTIONAL = ("labels", "masks", "boxes", "box_labels", "box_offsets")
 
 
-class Batch(dict[str, Any]):
+class Batch(Named):
     """Arrays and lists by name, which are attributes too. A DataLoader can convert and pin it."""
 
     images: Array
@@ -22,12 +25,7 @@ class Batch(dict[str, Any]):
     box_offsets: Array
 
     def __getattr__(self, name: str) -> Any:
-        if name in self or name in _OPTIONAL:
-            return self.get(name)
-        raise AttributeError(f"the batch has no {name!r}, but {', '.join(self)}")
-
-
-_OPTIONAL = ("labels", "masks", "boxes", "box_labels", "box_offsets")
+        return self.get(name) if name in _OPTIONAL else super().__getattr__(name)
 
 
 class Failure(NamedTuple):

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ._arrays import ND, Array
-from ._errors import ArgumentError
+from ._library import check_threads, check_uint64
 from ._memory import Recycler
 from ._sources import Source, as_input
-from ._worker import ParsedChain, Worker, check_threads
+from ._worker import ParsedChain, Worker
 
 
 @dataclass(frozen=True)
@@ -115,9 +115,7 @@ def _draw_from(
     if seed is None and epoch is None and key is None:
         # Python seeds this module anew after a fork, and PyTorch for each worker and epoch.
         return random.getrandbits(64), 0, ""
-    seed, epoch = operator.index(seed or 0), operator.index(epoch or 0)
-    if not (0 <= seed < 2**64 and 0 <= epoch < 2**64):
-        raise ArgumentError("seed and epoch must be from 0 to 2**64 - 1")
+    seed, epoch = check_uint64("seed", seed or 0), check_uint64("epoch", epoch or 0)
     if key is None:
         key = os.path.basename(path or "")
     return seed, epoch, key if isinstance(key, str) else str(operator.index(key))

@@ -1,6 +1,7 @@
 """Finds libimgpre and calls it. ctypes releases the GIL for the length of each call."""
 
 import ctypes
+import operator
 import os
 import weakref
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 from ._errors import ArgumentError, error_for
 
 _SONAME = "libimgpre.so.1"
+_MAX_THREADS = 1024
 
 
 def _load() -> ctypes.CDLL:
@@ -43,6 +45,19 @@ def c_text(text: str | os.PathLike[str]) -> bytes:
     if b"\0" in encoded:
         raise ArgumentError(f"{text!r} holds a NUL character")
     return encoded
+
+
+def check_threads(threads: int) -> int:
+    if not 1 <= operator.index(threads) <= _MAX_THREADS:
+        raise ArgumentError(f"threads must be from 1 to {_MAX_THREADS}")
+    return int(threads)
+
+
+def check_uint64(name: str, number: int) -> int:
+    """ctypes would wrap it round."""
+    if not 0 <= operator.index(number) < 2**64:
+        raise ArgumentError(f"{name} must be from 0 to 2**64 - 1")
+    return int(number)
 
 
 class Handle(ctypes.c_void_p):

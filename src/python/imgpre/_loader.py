@@ -2,7 +2,6 @@
 
 import ctypes
 import io
-import operator
 import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -17,22 +16,29 @@ from ._epoch import PLACE_KEYS, CBatch, Epoch, LoaderInfo, Place
 from ._errors import ArgumentError, DataError, ImgpreWarning, WarningTexts
 from ._given import Given, Reading, Spool, peek
 from ._labels import LabelRows, as_labels
-from ._library import Handle, c_text, library
+from ._library import Handle, c_text, check_threads, check_uint64, library
 from ._memory import Recycler
+from ._options import expand_pattern, is_path, keep_options, option_words, unless_default
 from ._ranks import EpochNumber, register_dataset, resolve_part, worker_turn
 from ._sources import Path
-from ._worker import check_threads
 
 _ALONE = (0, 1)
+_REPEATED_EPOCH = (
+    "this epoch has the same order and draws as the last; call loader.set_epoch(number) before each"
+)
 
 
 class Loader:
     """Makes batches ahead, in threads of its own. Each iteration is an epoch.
 
-    `source` is a folder, an archive or a .txt list of files; or an iterable of paths or of
-    image files' bytes, each perhaps paired with a label. `options` are the command's, such as
-    masks="DIR", annotations="FILE" or strict=True. `allocate` gives so many bytes for an array.
+    `source` is a folder, an archive, a pattern such as "shards/*.tar" or a .txt list of files; or
+    an iterable of paths or of image files' bytes, each perhaps paired with a label. `options` are
+    the command's, such as masks="DIR", classes=other.classes or strict=True. `allocate` gives so
+    many bytes for an array. Call set_epoch before each epoch, for a new order and new draws.
     """
+
+    classes: list[str]  # their names, by id
+    failures: list[Failure]  # of the latest epoch, so far
 
     def __init__(
         self,
@@ -48,27 +54,28 @@ class Loader:
         drop_last: bool = False,
         prefetch: int = 2,
         allocate: Callable[[int], Any] | None = None,
-        **options: Path | float | None,
+        **options: Path | float | Iterable[Any] | None,
     ) -> None:
         self._chain, self._allocate = chain, allocate
         self._options: dict[str, Any] = {
-            "batch_size": _unless_default(batch_size, 1),
+            "batch_size": unless_default(batch_size, 1),
             "shuffle": bool(shuffle),
-            "seed": _unless_default(seed, 0),
+            "seed": unless_default(seed, 0),
             "jobs": None if threads is None else check_threads(threads),
             "part": resolve_part(part),
             "drop_last": bool(drop_last),
-            "prefetch": _unless_default(prefetch, 2),
-            **options,
+            "prefetch": unless_default(prefetch, 2),
+            **keep_options(options),
         }
         self._take_source(source, labels)
         self._epoch = EpochNumber(0)
-        self._state = dict.fromkeys(PLACE_KEYS, 0) | {"workers": 1}
-        self._resumes = False
-        self.failures: list[Failure] = []  # of the latest epoch, so far
+        self._start_afresh()
+        self._has_set_epoch = False
+        self._varied_epoch: int | None = None  # the latest that ended, if it shuffled or drew
+        self.failures = []
 
         info = self._open()
-        self.classes = _texts(info.classes, info.class_count)  # their names, by id
+        self.classes = _texts(info.classes, info.class_count)
         for line in os.fsdecode(info.warnings or b"").splitlines():
             warnings.warn(line, ImgpreWarning, stacklevel=2)
         if info.reads_headers:
@@ -79,8 +86,8 @@ class Loader:
             raise TypeError(f"a source is a path or an iterable, not {type(source).__name__}")
         if isinstance(source, set | frozenset):
             source = sorted(source)  # as each process would have an order of its own
-        head, source = peek([source] if _is_path(source) else source)
-        has_paths = all(map(_is_path, head))
+        head, source = peek(expand_pattern(source) if is_path(source) else source)
+        has_paths = all(map(is_path, head))
         if any(map(_is_labelled_path, head)):
             if labels is not None:
                 raise ArgumentError("the paths come with labels, so give no others")
@@ -95,7 +102,7 @@ class Loader:
     def _take_labels(self, labels: Any) -> None:
         self._labels: Array | None = None
         self._label_row: Callable[[str], int] = int  # of an item's name
-        if labels is None or _is_path(labels):
+        if labels is None or is_path(labels):
             self._options["labels"] = labels
             return
         self._labels = as_labels(labels)
@@ -128,9 +135,10 @@ class Loader:
         options = self._options.copy()
         if self._given:
             options |= {"items": self._given.count, "stream": self._given.count is None}
-        words = [c_text(word) for word in [*_option_words(options), "--", *self._paths]]
-        listed = (ctypes.c_char_p * (len(words) + 1))(*words)
-        return Handle("imgpre_loader_new", "imgpre_loader_free", c_text(self._chain), listed)
+        with option_words(options) as words:
+            texts = [c_text(word) for word in [*words, "--", *self._paths]]
+            listed = (ctypes.c_char_p * (len(texts) + 1))(*texts)
+            return Handle("imgpre_loader_new", "imgpre_loader_free", c_text(self._chain), listed)
 
     def __getstate__(self) -> dict[str, Any]:
         made_anew = ("_handle", "_given", "_memory")
@@ -145,8 +153,9 @@ class Loader:
 
     def set_epoch(self, epoch: int) -> None:
         """Picks the shuffle and the draws of the iterations to come."""
-        epoch = _check_number("epoch", epoch)
+        epoch = check_uint64("epoch", epoch)
         self._epoch.set(epoch)
+        self._has_set_epoch = True
         if not (self._resumes and self._state["epoch"] == epoch):
             self._start_afresh()
 
@@ -167,7 +176,7 @@ class Loader:
                 "the state is of a loader with other items, or another chain, seed, batch size or "
                 "number of parts; to start its epoch again, call set_epoch(state['epoch'])"
             )
-        self._state = {key: _check_number(key, state[key]) for key in self._state}
+        self._state = {key: check_uint64(key, state[key]) for key in self._state}
         self._epoch.set(self._state["epoch"])
         self._resumes = True
 
@@ -202,6 +211,8 @@ class Loader:
 
     def __iter__(self) -> Iterator[Batch]:
         turn = worker_turn() or _ALONE
+        if not (self._has_set_epoch or self._resumes) and self._varied_epoch == self._epoch.get():
+            warnings.warn(_REPEATED_EPOCH, ImgpreWarning, stacklevel=2)
         if not self._resumes or self._state["epoch"] != self._epoch.get():
             self._start_afresh()
         elif self._state["batch"] and self._state["workers"] != turn[1]:
@@ -218,12 +229,14 @@ class Loader:
         self, epoch: Epoch, reading: Reading, place: Place, turn: tuple[int, int]
     ) -> Iterator[Batch]:
         texts = WarningTexts()
+        varies = self._options["shuffle"]
         try:
             while True:
                 if epoch.is_inherited:
                     epoch, reading = self._start(place, turn)
                 event = epoch.next()
                 if event.kind == _epoch.END:
+                    self._varied_epoch = place.epoch if varies else None
                     return
                 if event.kind == _epoch.COUNT:
                     reading.forget_labels()  # of the items whose headers were read
@@ -233,6 +246,7 @@ class Loader:
                     place = Place.from_buffer_copy(event.place)
                     self._state = {key: getattr(place, key) for key in PLACE_KEYS}
                     self._state["workers"] = turn[1]
+                    varies = varies or bool(event.batch.contents.drawn[0])
                     yield self._make_batch(event.batch.contents, epoch, reading)
                 elif event.kind in (_epoch.FAILURE, _epoch.WARNING):
                     self._tell(event, texts)
@@ -258,33 +272,9 @@ class Loader:
         return batch
 
 
-def _is_path(value: object) -> bool:
-    return isinstance(value, str | os.PathLike)
-
-
 def _is_labelled_path(item: object) -> bool:
-    return isinstance(item, tuple) and len(item) == 2 and _is_path(item[0])
-
-
-def _unless_default(number: int, default: int) -> int | None:
-    """The chain may hold the option, which a default must not override."""
-    return None if operator.index(number) == default else int(number)
-
-
-def _option_words(options: Mapping[str, Any]) -> Iterator[str]:
-    for name, value in options.items():
-        word = "--" + name.replace("_", "-")
-        if value is True:
-            yield word
-        elif value is not None and value is not False:
-            yield f"{word}={os.fsdecode(value) if isinstance(value, os.PathLike) else value}"
+    return isinstance(item, tuple) and len(item) == 2 and is_path(item[0])
 
 
 def _texts(pointers: Any, count: int) -> list[str]:
     return [os.fsdecode(text) for text in pointers[:count]]
-
-
-def _check_number(name: str, number: int) -> int:
-    if not 0 <= operator.index(number) < 2**64:
-        raise ArgumentError(f"{name} must be from 0 to 2**64 - 1")
-    return int(number)

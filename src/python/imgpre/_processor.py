@@ -11,9 +11,11 @@ import numpy as np
 
 from ._arrays import Array
 from ._errors import ArgumentError, DataError
+from ._library import check_threads
 from ._memory import Recycler
+from ._named import Named
 from ._sources import Input, Path, Source, as_input
-from ._worker import ParsedChain, check_threads
+from ._worker import ParsedChain
 
 Images = Source | Sequence[Source] | Sequence[Sequence[Source]]
 T = TypeVar("T")
@@ -22,13 +24,8 @@ T = TypeVar("T")
 _CLASSES_OF_PROMPTS = {"Idefics3", "Mllama", "SmolVLM"}
 
 
-class Inputs(dict[str, Any]):
+class Inputs(Named):
     """A model's arguments by name, which are attributes too."""
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in self:
-            raise AttributeError(name)
-        return self[name]
 
     def to(self, device: Any) -> "Inputs":
         """For return_tensors="pt"."""

@@ -1,21 +1,16 @@
 """A parsed chain, and the workers that take one image at a time through it."""
 
 import ctypes
-import operator
 import os
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from ctypes import byref, c_bool, c_char_p, c_double, c_int, c_size_t, c_uint64
+from ctypes import POINTER, byref, c_bool, c_char_p, c_double, c_int, c_size_t, c_uint64
 
 from ._arrays import MAX_ARRAYS, Array, CArray
-from ._errors import ArgumentError, Error, ImgpreWarning, WarningTexts
+from ._errors import Error, ImgpreWarning, WarningTexts
 from ._library import Handle, c_text, call, library
 from ._sources import Input
-
-_MAX_THREADS = 1024
-
-library.imgpre_run_warnings.restype = c_char_p
 
 
 class _ChainInfo(ctypes.Structure):
@@ -27,6 +22,10 @@ class _ChainInfo(ctypes.Structure):
         ("is_mask", c_bool),
         ("ends_in_tensorize", c_bool),
     ]
+
+
+library.imgpre_chain_describe.restype = POINTER(_ChainInfo)
+library.imgpre_run_warnings.restype = c_char_p
 
 
 class Result(ctypes.Structure):
@@ -77,8 +76,7 @@ class Worker:
 class ParsedChain:
     def __init__(self, text: str) -> None:
         self.handle = Handle("imgpre_chain_parse", "imgpre_chain_free", c_text(text))
-        self.info = _ChainInfo()
-        call("imgpre_chain_describe", self.handle, self.info)
+        self.info: _ChainInfo = library.imgpre_chain_describe(self.handle).contents
         if self.info.warning:
             warnings.warn(os.fsdecode(self.info.warning), ImgpreWarning, stacklevel=3)
         # By their threads. Taking one needs no lock, which a fork could leave held for good.
@@ -107,9 +105,3 @@ class ParsedChain:
         """Blames the caller of the public method that has called this one's caller."""
         for line in lines:
             warnings.warn(self._warning_texts.of(name, line), ImgpreWarning, stacklevel=4)
-
-
-def check_threads(threads: int) -> int:
-    if not 1 <= operator.index(threads) <= _MAX_THREADS:
-        raise ArgumentError(f"threads must be from 1 to {_MAX_THREADS}")
-    return int(threads)
