@@ -1,16 +1,21 @@
 """The manual's table of classes. To print it, run `python -m parity.hf_table` in tests/."""
 
+import textwrap
+
 from parity.hf_cases import CASES
-from parity.hf_harness import ENDINGS, backends_of
+from parity.hf_harness import backends_of
+
+
+def heading(name):
+    match = "Within 1e\\-4" if CASES[name].resizes_floats else "Exact"
+    return f"{match}, with {' or '.join(backends_of(name))}"
 
 
 def table():
-    lines = ['.Bl -column "PromptDepthAnything" "within 1e\\-4" "within 1e\\-4"']
-    lines.append(".It Sy Class Ta Sy pillow Ta Sy torchvision")
-    for name in sorted(CASES, key=str.lower):
-        match = "within 1e\\-4" if CASES[name].resizes_floats else "exact"
-        cells = [match if backend in backends_of(name) else "none" for backend in ENDINGS]
-        lines.append(f".It \\&{name} Ta {' Ta '.join(cells)}")
+    lines = [".Bl -tag -width Ds"]
+    for group in sorted({heading(name) for name in CASES}):
+        names = sorted((name for name in CASES if heading(name) == group), key=str.lower)
+        lines += [f".It {group}", *textwrap.wrap(", ".join(names), 80)]
     return "\n".join([*lines, ".El\n"])
 
 
