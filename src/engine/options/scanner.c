@@ -66,8 +66,9 @@ static enum imgpre_status refuse_unknown(const struct scanner *scanner, struct p
     if (nearest.best && strlen(typed) > 1)
         return fail(scanner->error, IMGPRE_ERR_ARGUMENT,
                     "unknown option '%.60s'; did you mean '--%s'?", word, nearest.best);
-    return fail(scanner->error, IMGPRE_ERR_ARGUMENT,
-                "unknown option '%.60s'; --help lists the options", word);
+    /* Only a command line has operands, and a --help. */
+    return fail(scanner->error, IMGPRE_ERR_ARGUMENT, "unknown option '%.60s'%s", word,
+                scanner->operands ? "; --help lists the options" : "");
 }
 
 /* `attached` is a value that was typed in the option's own word, or NULL. */
