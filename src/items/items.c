@@ -149,6 +149,8 @@ static enum imgpre_status add_pipe(struct finder *finder, const char *path,
         error_prefix(error, "%s", path ? path : "standard input");
         return status;
     }
+    if (finder->options->has_room_for_one)
+        piped_input_keep_first(&list->piped);
     if (!list->piped.is_stream)
         return item_list_add(list, path ? path_base(path) : "stdin", NULL, error);
     list->has_collection = true;

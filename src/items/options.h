@@ -32,7 +32,8 @@ struct batch_options {
     const char *manifest;
     bool in_place, resume, sync, dry_run;
     bool keep_metadata;
-    bool joins_pages; /* the frames of a file go into one file again */
+    bool joins_pages;      /* the frames of a file go into one file again */
+    bool has_room_for_one; /* so a stream of images gives only its first */
 
     int jobs;
     bool strict;

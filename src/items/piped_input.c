@@ -103,6 +103,22 @@ enum imgpre_status piped_input_open(struct piped_input *input, const char *path,
     return input->is_stream ? advance(input, error) : IMGPRE_OK;
 }
 
+void piped_input_keep_first(struct piped_input *input)
+{
+    struct inflow *inflow = &input->images.inflow;
+
+    if (!has_many_images(input))
+        return;
+    input->is_stream = false;
+    input->bytes = inflow->bytes;
+    buffer_truncate(&input->bytes, input->images.size);
+
+    /* Whoever fills the pipe would fail if it were closed. */
+    *inflow = (struct inflow){ .fd = inflow->fd };
+    while (inflow_reach(inflow, 1))
+        inflow_drop(inflow, inflow_ahead(inflow).size);
+}
+
 enum imgpre_status piped_input_next(struct piped_input *input, struct imgpre_error *error)
 {
     if (!input->is_ahead)
@@ -133,6 +149,10 @@ void piped_input_warn(const struct piped_input *input, const struct observer *ob
         observer_warn(observer, input->title,
                       "other bytes follow the image, and then what may be more images, but only "
                       "the first is read; name the files, or pipe a tar of them");
+    if (has_many_images(input) && !input->is_stream)
+        observer_warn(observer, input->title,
+                      "it holds several images, and only the first is read; -o FOLDER/ or --tar "
+                      "takes them all");
     if (input->images.trailers > 0)
         observer_warn(observer, input->title, "passed over other bytes after %zu of its images",
                       input->images.trailers);

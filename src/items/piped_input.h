@@ -28,6 +28,9 @@ enum imgpre_status piped_input_open(struct piped_input *input, const char *path,
                                     const struct companion_rules *rules,
                                     struct imgpre_error *error);
 
+/* Once it is open: makes a stream of images one image, and passes over the rest of the pipe. */
+void piped_input_keep_first(struct piped_input *input);
+
 /* Moves to the stream's next item, starting with its first. */
 enum imgpre_status piped_input_next(struct piped_input *input, struct imgpre_error *error);
 
