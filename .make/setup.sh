@@ -97,12 +97,12 @@ list_for_building() {
 }
 
 list_for_testing() {
-    if for_goal test sanitize sanitize-threads fuzz test-cluster test-install; then
+    if for_goal test sanitize sanitize-threads fuzz test-cluster test-install test-release; then
         need "python3-pytest python3-numpy python3-pil" \
             "python3-pytest python3-numpy python3-pillow" "pytest numpy pillow" \
             python_modules "pytest, numpy, PIL"
     fi
-    if for_goal test sanitize sanitize-threads lint; then
+    if for_goal test sanitize sanitize-threads lint test-release; then
         need libcmocka-dev libcmocka-devel cmocka library cmocka
     fi
     if for_goal test; then
@@ -167,7 +167,7 @@ list_for_maintaining() {
     if for_goal deb test-install; then
         need dpkg-dev dpkg-dev dpkg program dpkg-shlibdeps
     fi
-    if for_goal dist test-install test-bare && [ -e .git ]; then
+    if for_goal dist test-install test-bare test-release && [ -e .git ]; then
         need git git git program git
     fi
     if for_goal test-bare; then
