@@ -131,10 +131,16 @@ static enum imgpre_status check_groups(struct invocation *invocation)
 
     for (enum option_group group = 0; group < GROUP_GENERAL; group++) {
         for (const struct param *param = option_tables[group].params; param->name; param++) {
-            if (!(command->groups & TAKES(group)) && invocation_has(invocation, param->name))
+            if ((command->groups & TAKES(group)) || !invocation_has(invocation, param->name))
+                continue;
+            if (group == GROUP_LABELS && command->kind == COMMAND_STEPS)
                 return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
-                            "--%s does not apply to %s; see 'imgpre %s --help'", param->name,
-                            command->name, invocation->help_topic);
+                            "--%s does not apply to images alone; end the chain in tensorize or "
+                            "pack, or give boxes with --annotations",
+                            param->name);
+            return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
+                        "--%s does not apply to %s; see 'imgpre %s --help'", param->name,
+                        command->name, invocation->help_topic);
         }
     }
     return IMGPRE_OK;

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from annotation_files import write_coco
 from support import noise, read_json_lines, run
 from trees import make_classes, make_tar, save, snapshot, visible
 
@@ -182,6 +183,39 @@ def test_what_a_killed_split_has_left_is_removed(dataset, tmp_path):
     os.utime(leftover, (0, 0))
     split("in -o out")
     assert snapshot(tmp_path / "out") == before
+
+
+@pytest.mark.parametrize("more, root", [("", "out"), ("--annotations-out json --link", "json")])
+def test_a_coco_file_is_parted_with_its_images(more, root, tmp_path):
+    names = list(make_classes(tmp_path / "in", 8))
+    shapes = {"area": 5, "iscrowd": 0, "segmentation": [[1, 1, 30, 1, 4, 4.5]], "note": [None]}
+    objects = {f"x/{name}": [shapes | {"bbox": [i, 1, 20, 3]}] * i for i, name in enumerate(names)}
+    write_coco(tmp_path / "all.json", objects, size=(12, 9), info={"year": 2020})
+    whole = json.loads((tmp_path / "all.json").read_text())
+    save(tmp_path / "in/stray.png")
+
+    words = f"in --annotations all.json --ratios 2,1,1 -o out {more}"
+    split(f"{words} -n")
+    assert not (tmp_path / root).exists()
+    assert "stray.png" in split(words, status=3).stderr
+    for name, count in zip(SETS, [4, 2, 2], strict=True):
+        own = visible(tmp_path / "out" / name)
+        images = [image | {"file_name": image["file_name"][2:]} for image in whole["images"]]
+        images = [image for image in images if image["file_name"] in own]
+        ids = [image["id"] for image in images]
+        records = [record for record in whole["annotations"] if record["image_id"] in ids]
+        assert len(images) == len(own) == count
+        part = json.loads((tmp_path / root / f"{name}.json").read_text())
+        assert part == whole | {"images": images, "annotations": records}
+
+
+def test_a_part_never_replaces_the_whole_coco_file(tmp_path):
+    write_coco(tmp_path / "val.json", dict.fromkeys(make_classes(tmp_path / "in"), []), (12, 9))
+    before = snapshot(tmp_path)
+    assert "replace an input" in split("in --annotations val.json -o ./", status=2).stderr
+    words = "in --annotations val.json --annotations-out new.json -o out"
+    assert "name a folder" in split(words, status=2).stderr
+    assert snapshot(tmp_path) == before
 
 
 def test_from_an_archive(dataset, tmp_path):

@@ -69,10 +69,9 @@ static enum imgpre_status check_options(struct invocation *invocation)
     }
     if (invocation->options.batch.part_text)
         return fail(error, IMGPRE_ERR_ARGUMENT, "split must see every item at once; drop --part");
-    if (annotations->input && !is_folder(annotations->input))
+    if (annotations->output && path_ends_with(annotations->output, ".json"))
         return fail(error, IMGPRE_ERR_ARGUMENT,
-                    "--annotations: split takes a folder of YOLO or VOC files, unpacked; a COCO "
-                    "file serves each of the sets as it is");
+                    "--annotations-out: each set gets its own, such as train.json; name a folder");
     if (annotations->output && !annotations->input)
         return fail(error, IMGPRE_ERR_ARGUMENT, "--annotations-out needs --annotations");
     TRY(take_output_as_folder(invocation));
@@ -90,6 +89,9 @@ static enum imgpre_status check_inputs(struct invocation *invocation)
         return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
                     "split needs the whole list, which a tar stream cannot give; save the stream, "
                     "and name the file");
+    if (batch->annotator.set.archive && !batch->annotator.set.coco.root)
+        return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
+                    "--annotations: split copies YOLO and VOC files; extract the archive first");
     if (args->link && batch->list.archives.size)
         return fail(&invocation->error, IMGPRE_ERR_ARGUMENT,
                     "--link cannot lead into an archive; drop it, or extract the archive");
@@ -151,7 +153,7 @@ static enum imgpre_status run_split(struct invocation *invocation, struct survey
 
     TRY(settle_ratios(args->ratios, &survey->ratios, error));
     TRY(check_options(invocation));
-    /* The batch only reads them, to find the bad ones. Their files are copied. */
+    /* The batch only reads them, to find the bad ones. The job writes them. */
     annotations->output = NULL;
     TRY(batch_open(&invocation->batch, error));
     TRY(check_inputs(invocation));
@@ -188,6 +190,7 @@ static enum imgpre_status run(struct invocation *invocation)
 static const char *const examples[] = {
     "imgpre split --ratios 80,10,10 --labels dirs --near 6 photos/ -o sets/",
     "imgpre split --link --masks masks/ --masks-out data/masks photos/ -o data/images/",
+    "imgpre split --annotations train.json photos/ -o coco/",
     NULL,
 };
 
@@ -209,8 +212,10 @@ const struct command command_split = {
             "goes to no set.\n\n"
             "Companions go beside their images. So do masks, as STEM.mask.png, and the files of "
             "an --annotations folder; --masks-out and --annotations-out give those trees of "
-            "their own, with the same train, val and test. A link holds its target's absolute "
-            "path.\n\n"
+            "their own, with the same train, val and test. A COCO file is parted into "
+            "train.json, val.json and test.json, in FOLDER or in --annotations-out, which keep "
+            "its ids and name each image from its set's folder. A link holds its target's "
+            "absolute path.\n\n"
             "It refuses to run if an earlier split has left one of the images in another set. "
             "--json prints the keys train, val and test, and with --near groups and "
             "largest_group.",
