@@ -12,8 +12,11 @@ lint: lint-layers lint-manual lint-shell lint-python lint-c lint-types
 
 lint-c: lint-format $(TIDY_TARGETS)
 
+# clang-format leaves a long initialiser as it finds it.
 lint-format:
 	@clang-format --dry-run --Werror $(FILES)
+	@awk 'length > 100 { print FILENAME ":" FNR ": over 100 columns"; failed = 1 } \
+		END { exit failed }' $(FILES)
 
 tidy/src/kernels/x86/%: TIDY_FLAGS := --target=x86_64-linux-gnu $(AVX2_FLAGS) $(AVX512_FLAGS)
 tidy/src/kernels/arm/%: TIDY_FLAGS := --target=aarch64-linux-gnu -nostdlibinc \
