@@ -298,6 +298,7 @@ def test_len_is_the_number_of_batches(chain, drop_last):
         "select --min-side 2 + crop --random 3..6 + tensorize --pad-to 6",
         "tile --size 8 + resize --size 4..40 + select --min-side 6 + resize --size 4 + tensorize",
         "resize --size 9..40 + select --min-side 14 + resize --size 4 + tensorize --copies 3",
+        "affine --translate 0..26,0 + tile --size 8 + select --min-data 1 + tensorize",
         "resize --size 32 + erase --box 0,0,32,2 + affine --translate 0..26,0 + trim + "
         "bucket --size 16 --multiple 4 + tensorize",
     ],

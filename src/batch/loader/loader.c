@@ -28,6 +28,11 @@ static bool draws_size(const struct step *step, bool follows_draw)
            !(type->keeps_size && type->keeps_size(step->options.args));
 }
 
+static bool judges_pixels(const struct step *step)
+{
+    return step->type == step_find("select") && param_given(&step->options, "min-data");
+}
+
 /* Finds out whether the number of batches follows from the number of items. */
 static enum imgpre_status study_chain(struct imgpre_loader *loader, struct imgpre_error *error)
 {
@@ -40,7 +45,7 @@ static enum imgpre_status study_chain(struct imgpre_loader *loader, struct imgpr
         bool is_tile = step->type->cut && step->type != &step_copies;
         bool is_select = step->type == step_find("select");
 
-        is_drawn |= draws_size(step, follows_draw);
+        is_drawn |= draws_size(step, follows_draw) || (follows_draw && judges_pixels(step));
         follows_draw |= step->is_random;
         loader->groups_sizes |= step->type == step_find("bucket");
         /* Parts would make up with repeats for all that select passes over. */
