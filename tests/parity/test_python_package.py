@@ -42,6 +42,16 @@ def both(name, backend, settings, folder):
     return ours, make_processor(name, backend, settings)
 
 
+def test_to_casts_only_floats_as_transformers_does(tmp_path):
+    pair = both("Qwen2VL", "torchvision", CASES["Qwen2VL"].small, tmp_path)
+    for args, kwargs in [([torch.bfloat16], {}), (["meta"], {"dtype": torch.float16})]:
+        ours, theirs = (
+            {name: (x.dtype, x.device) for name, x in inputs.to(*args, **kwargs).items()}
+            for inputs in (processor(A, return_tensors="pt") for processor in pair)
+        )
+        assert ours == theirs and ours["image_grid_thw"][0] == torch.int64
+
+
 @pytest.mark.parametrize(("name", "backend"), PAIRS)
 def test_a_processor_batches_as_transformers_does(name, backend, tmp_path):
     paths = [tmp_path / f"{stem}.bmp" for stem in "abcd"]

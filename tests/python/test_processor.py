@@ -69,6 +69,11 @@ def test_a_pipe_is_read_once(make, tmp_path):
     assert np.array_equal(make("ViT")(pipe)["pixel_values"][0], IMAGES[0].transpose(2, 0, 1))
 
 
+def test_a_text_that_is_no_path_gives_a_short_error(make):
+    with pytest.raises(imgpre.FileError, match=r"^data:image.{0,500}too long$"):
+        make("ViT")("data:image/jpeg;base64," + "A" * 10_000)
+
+
 def test_failures_name_the_image(make, tmp_path):
     processor = make("ViT", threads=2)
     with pytest.raises(imgpre.DataError, match="image 1: .*does not pad"):

@@ -27,9 +27,17 @@ _CLASSES_OF_PROMPTS = {"Idefics3", "Mllama", "SmolVLM"}
 class Inputs(Named):
     """A model's arguments by name, which are attributes too."""
 
-    def to(self, device: Any) -> "Inputs":
-        """For return_tensors="pt"."""
-        return Inputs({name: tensor.to(device) for name, tensor in self.items()})
+    def to(self, *args: Any, **kwargs: Any) -> "Inputs":
+        """As Tensor.to, for return_tensors="pt". A dtype is only for the floats."""
+
+        def moved(tensor: Any) -> Any:
+            if isinstance(tensor, np.ndarray):
+                raise ArgumentError('to() needs return_tensors="pt"')
+            if tensor.is_floating_point():
+                return tensor.to(*args, **kwargs)
+            return tensor.to(tensor.new_empty(0).to(*args, **kwargs).device)
+
+        return Inputs({name: moved(tensor) for name, tensor in self.items()})
 
 
 @dataclass

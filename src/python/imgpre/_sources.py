@@ -58,9 +58,16 @@ class Input:
 
     def repeatable(self) -> "Input":
         """One that can be opened twice, which a pipe cannot."""
-        if self.path is None or not pathlib.Path(self.path).is_fifo():
+        if self.path is None or not _is_pipe(self.path):
             return self
         return _from_bytes(pathlib.Path(self.path).read_bytes())
+
+
+def _is_pipe(path: str) -> bool:
+    try:
+        return pathlib.Path(path).is_fifo()
+    except OSError:
+        return False  # and opening it will name the cause
 
 
 def _from_bytes(data: bytes | bytearray | memoryview) -> Input:

@@ -12,6 +12,8 @@ from ._errors import Error, ImgpreWarning, WarningTexts
 from ._library import Handle, c_text, call, library
 from ._sources import Input
 
+_LONGEST_NAME = 400
+
 
 class _ChainInfo(ctypes.Structure):
     _fields_ = [
@@ -95,7 +97,7 @@ class ParsedChain:
             yield worker
         except Error as error:
             if name is not None:
-                error.args = (f"{name}: {error}",)
+                error.args = (f"{_shortened(name)}: {error}",)
             raise
         finally:
             library.imgpre_close(worker.handle)
@@ -105,3 +107,8 @@ class ParsedChain:
         """Blames the caller of the public method that has called this one's caller."""
         for line in lines:
             warnings.warn(self._warning_texts.of(name, line), ImgpreWarning, stacklevel=4)
+
+
+def _shortened(name: str) -> str:
+    """A text that was taken for a path may be a whole image, in base64."""
+    return name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}..."
