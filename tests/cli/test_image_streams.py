@@ -140,8 +140,7 @@ def test_names_count_and_keep_the_format():
 @pytest.mark.parametrize(
     ("command", "advice"),
     [
-        ("gray", "-o FOLDER/"),
-        ("gray -o out/x.png", "-o FOLDER/"),
+        ("gray --frames all -o out/x.png", "-o FOLDER/"),
         ("tensorize --labels dirs -o out/x.npy", "--classes"),
         ("gray --shuffle -o out/", "imgpre convert -o FOLDER/"),
         ("gray - x.png -o out/", "imgpre convert -o FOLDER/"),
@@ -150,6 +149,13 @@ def test_names_count_and_keep_the_format():
 def test_what_many_images_cannot_do(command, advice):
     assert advice in run(*command.split(), stdin=saved(FRAMES[0], "PNG") * 2, status=2).stderr
     assert not Path("out").exists()
+
+
+@pytest.mark.parametrize("form", ["PPM", "PNG", "BMP"])
+def test_one_output_takes_the_first_image_and_says_so(form):
+    result = run("convert", "-f", "npy", stdin=b"".join(saved(f, form) for f in FRAMES * 20))
+    assert_same(np.load(io.BytesIO(result.stdout)), FRAMES[0])
+    assert result.stderr.count("only the first is read") == 1 and "-o FOLDER/" in result.stderr
 
 
 def test_the_pages_of_a_tiff_stay_in_it():

@@ -114,6 +114,7 @@ imgpre convert kinds/ formats/ -f bmp -o out/
 for f in pbm pgm ppm pnm pam pfm; do imgpre convert kinds/ --format $f --output $f/; done
 imgpre gauss -s 1.5 < large.jpg | imgpre sobel
 imgpre convert -f npy < kinds/rgb16.ppm | imgpre convert --depth f32 -o -
+cat kinds/rgb16.ppm kinds/gray16.pgm | imgpre flip --vertical -f pnm
 {RGBA_ARRAY} | imgpre convert --channels 4 + resize --size 20 + pad --size 24 --fill 9
 imgpre gray photos/ --tar | imgpre flip --vertical -o out/
 imgpre gray photos/ -o out.tar

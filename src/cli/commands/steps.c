@@ -163,6 +163,9 @@ static enum imgpre_status run(struct invocation *invocation)
 
     TRY(check_room_for_cutouts(invocation));
     TRY(check_room_for_annotations(invocation));
+    invocation->options.batch.has_room_for_one = !invocation->options.tar &&
+                                                 !invocation->options.batch.frames &&
+                                                 destination_of(&invocation->options) != TO_FOLDER;
     TRY(open_for_images(&invocation->runner, &format, &invocation->error));
     if (is_one_piped_image(&invocation->batch.list)) {
         if (invocation->options.batch.joins_pages && !invocation->options.format)
