@@ -123,7 +123,7 @@ static const char *const examples[] = {
 const struct step_type step_select = {
     .name = "select",
     .manual = {
-        .summary = "leave out images or tiles that are too small, large or empty",
+        .summary = "leave out images or tiles by size, or for being empty",
         .description =
             "Judges the size that an image has at this place in the chain, from its header "
             "alone. One that is passed over is never decoded, and is no failure: it is counted "
