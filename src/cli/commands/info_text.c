@@ -220,12 +220,12 @@ void info_add_text(struct buffer *out, const struct item *item,
     struct buffer scratch = { 0 };
 
     add_item_title(&title, whereabouts_of(item));
-    if (description->image)
-        add_remarks(&title, description);
-    if (description->is_tensor)
+    if (description->is_tensor) {
         add_tensor_fields(out, buffer_text(&title), description, &scratch);
-    else
+    } else {
+        add_remarks(&title, description);
         add_image_row(out, table, buffer_text(&title), description);
+    }
     out->failed |= title.failed || scratch.failed;
     buffer_free(&title);
     buffer_free(&scratch);
