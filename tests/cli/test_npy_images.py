@@ -67,6 +67,7 @@ REFUSALS = [
     (with_shape((1,) * 9), "8 axes"),
     (with_shape([1, 1]), "not a tuple"),
     (npy("{'descr': '<f4', 'shape': (1, 1)}", bytes(4)), "lacks"),
+    (with_shape("(1, 1), 'descr': '<u4', 'descr': '<f8'"), "a key twice"),
     (npy("{'descr': '<f4"), "not a string"),
     (npy("{}" + " " * 9999), "10000 bytes"),
     (npy("{}", version=4), "version 4"),

@@ -176,6 +176,8 @@ static enum imgpre_status parse_dictionary(const char *text, struct tensor_file 
             i++;
         if (i == COUNT_OF(entries))
             return refuse_damage(error, "it has an unknown key");
+        if (seen & 1U << i)
+            return refuse_damage(error, "it has a key twice");
         TRY(entries[i].parse(&text, file, error));
         seen |= 1U << i;
         if (!accept(&text, ","))
