@@ -2,6 +2,8 @@
 # `make fuzz-png` one. Each keeps its corpus, log and failing inputs in $(BUILD)/fuzz/NAME.
 
 FUZZ_SECONDS ?= 3
+# 0 picks a new one each time.
+FUZZ_SEED ?= 0
 FUZZ_BUILD := $(abspath $(BUILD))/fuzz
 FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined,float-cast-overflow \
 	-fno-sanitize-recover=all
@@ -34,7 +36,8 @@ $(FUZZ_TARGETS): export FUZZ_FORMATS = $(if $(filter pnm,$*),pnm pam pfm,$*)
 $(FUZZ_TARGETS): fuzz-%: fuzz-setup
 	@mkdir -p $(FUZZ_BUILD)/$*/corpus $(FUZZ_BUILD)/$*/scratch
 	@cd $(FUZZ_BUILD)/$*/scratch && $(FUZZ_BUILD)/tests/fuzz/$(call fuzz_driver,$*)_fuzz \
-		-max_total_time=$(FUZZ_SECONDS) -artifact_prefix=$(FUZZ_BUILD)/$*/ $(FUZZ_FLAGS) \
+		-max_total_time=$(FUZZ_SECONDS) -seed=$(FUZZ_SEED) \
+		-artifact_prefix=$(FUZZ_BUILD)/$*/ $(FUZZ_FLAGS) \
 		$(FUZZ_BUILD)/$*/corpus $(FUZZ_BUILD)/$*/seeds < /dev/null 2> ../log || \
 		{ tail -n 80 ../log >&2; exit 1; }
 	@echo "  FUZZ  $*: $$(tail -n 1 $(FUZZ_BUILD)/$*/log)"
