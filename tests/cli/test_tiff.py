@@ -238,3 +238,12 @@ REFUSALS = [
 @pytest.mark.parametrize("data, cause", REFUSALS, ids=[cause for _, cause in REFUSALS])
 def test_refusals(data, cause):
     assert cause in refusal(data)
+
+
+@pytest.mark.parametrize("planar", [False, True])
+@pytest.mark.parametrize("height", [3, 13])
+def test_a_last_strip_that_is_padded_to_full_height(height, planar):
+    image_length = 257
+    padded = noise(37, height + 2, 3)
+    padded[height - 1 :] = 200  # so that one of deflate's matches runs into the padding
+    assert_reads_as(tiff(padded, RGB, planar=planar, tags={image_length: height}), padded[:height])

@@ -143,6 +143,29 @@ static enum imgpre_status tiff_start(struct reader *reader, struct rect *region)
     return allocate_band(reader, tiff, *region);
 }
 
+/*
+ * Of a block that holds more than is asked for, libtiff's faster inflater leaves the end unwritten
+ * and reports no error. Some writers pad the last strip, so zlib takes that one. Any other such
+ * block is damaged, and must not show what the memory held before.
+ */
+static void guard_against_surplus(const struct tiff_reader *tiff, struct rect block)
+{
+#ifdef TIFFTAG_DEFLATE_SUBCODEC
+    TIFF *file = tiff->handle.tiff;
+    unsigned compression = tiff_tag16(file, TIFFTAG_COMPRESSION);
+    uint32_t rows = tiff_tag32(file, TIFFTAG_ROWSPERSTRIP);
+
+    if (tiff->access == BY_ROW ||
+        (compression != COMPRESSION_DEFLATE && compression != COMPRESSION_ADOBE_DEFLATE))
+        return;
+    if (!tiff->layout.blocks.is_tiled && rows != UINT32_MAX && (uint32_t)block.height < rows)
+        libtiff.TIFFSetField(file, TIFFTAG_DEFLATE_SUBCODEC, DEFLATE_SUBCODEC_ZLIB);
+    memset(tiff->decoded, 0, tiff->block_stride * (size_t)tiff->block.height);
+#else
+    (void)tiff, (void)block;
+#endif
+}
+
 static enum imgpre_status decode_block(struct reader *reader, struct rect block, int plane)
 {
     struct tiff_reader *tiff = reader->state;
@@ -152,6 +175,7 @@ static enum imgpre_status decode_block(struct reader *reader, struct rect block,
     tmsize_t size = (tmsize_t)tiff->block_stride * block.height;
     bool succeeded;
 
+    guard_against_surplus(tiff, block);
     if (tiff->access == BY_TILE) {
         size = (tmsize_t)tiff->block_stride * tiff->block.height;
         succeeded = libtiff.TIFFReadEncodedTile(
